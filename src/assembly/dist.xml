@@ -1,0 +1,19 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>dist</id>
+  <formats><format>tar.gz</format></formats>
+  <files>
+    <file><source>src/main/dist/bin/rkshard</source><outputDirectory>bin</outputDirectory><fileMode>0755</fileMode></file>
+    <file><source>target/rkshard.jar</source><outputDirectory>lib</outputDirectory></file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>.</directory>
+      <includes>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>docs/**</include>
+        <include>samples/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>

@@ -1,0 +1,115 @@
+package dev.rkshard.model;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The text of CLUSTER NODES, or of a nodes.conf. */
+public record ClusterNodes(List<Line> lines) {
+    /**
+     * One node. Open migrations show only on the line of the node that was asked.
+     *
+     * @param masterId whom it replicates, or "-"
+     */
+    public record Line(
+            Topology.Node node,
+            Set<String> flags,
+            String masterId,
+            SlotSet slots,
+            SlotSet migrating,
+            SlotSet importing) {
+        public boolean isMaster() {
+            return flags.contains("master");
+        }
+    }
+
+    private static final int FIRST_SLOT_FIELD = 8;
+
+    /**
+     * Reads the text, in which an empty host stands for {@code askedHost}.
+     *
+     * @param useHostnames prefer announced host names to IPs, as TLS certificates need
+     */
+    public static ClusterNodes parse(String text, String askedHost, boolean useHostnames) {
+        List<Line> nodes = new ArrayList<>();
+        List<String> rows = text.lines().map(String::strip).toList();
+        for (int i = 0; i < rows.size(); i++) {
+            String row = rows.get(i);
+            if (row.isEmpty() || row.startsWith("vars ")) {
+                continue;
+            }
+            try {
+                nodes.add(parseLine(row.split("\\s+", -1), askedHost, useHostnames));
+            } catch (IllegalArgumentException | IndexOutOfBoundsException | Failure e) {
+                throw new Failure(ExitCode.USAGE, "Line " + (i + 1) + " is not a line of CLUSTER NODES.", e);
+            }
+        }
+        return new ClusterNodes(nodes);
+    }
+
+    private static Line parseLine(String[] fields, String askedHost, boolean useHostnames) {
+        List<String> slotFields = Arrays.asList(fields).subList(FIRST_SLOT_FIELD, fields.length);
+        String[] endpoint = fields[1].split(",", -1);
+        String hostAndPort = endpoint[0].split("@", -1)[0];
+        int colon = hostAndPort.lastIndexOf(':');
+        String host = useHostnames && endpoint.length > 1 && !endpoint[1].isEmpty()
+                ? endpoint[1]
+                : hostAndPort.substring(0, colon);
+        Address address = new Address(
+                host.isEmpty() ? askedHost : KeyName.printable(host),
+                Integer.parseInt(hostAndPort.substring(colon + 1)));
+        Set<String> flags = Set.copyOf(Arrays.asList(fields[2].split(",", -1)));
+        return new Line(
+                new Topology.Node(
+                        KeyName.printable(fields[0]), address, flags.contains("fail") || flags.contains("noaddr")),
+                flags,
+                fields[3],
+                SlotSet.parse(slotFields.stream()
+                        .filter(field -> !field.startsWith("["))
+                        .collect(Collectors.joining(","))),
+                marked(slotFields, "->-"),
+                marked(slotFields, "-<-"));
+    }
+
+    private static SlotSet marked(List<String> fields, String arrow) {
+        return SlotSet.parse(fields.stream()
+                .filter(field -> field.contains(arrow))
+                .map(field -> field.substring(1, field.indexOf(arrow)))
+                .collect(Collectors.joining(",")));
+    }
+
+    public @Nullable Line myself() {
+        return lines.stream()
+                .filter(line -> line.flags().contains("myself"))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Leaves out failed masters without slots: they are what a failover leaves behind. */
+    public Topology topology() {
+        return new Topology(
+                true,
+                lines.stream()
+                        .filter(line -> line.isMaster() && !line.flags().contains("handshake"))
+                        .filter(line -> !line.slots().isEmpty() || !line.node().failed())
+                        .map(line -> new Topology.Shard(line.node(), replicasOf(line), line.slots()))
+                        .sorted(Comparator.comparingInt(
+                                        (Topology.Shard shard) -> shard.slots().isEmpty()
+                                                ? Slots.COUNT
+                                                : shard.slots().first())
+                                .thenComparing(Topology.Shard::name))
+                        .toList());
+    }
+
+    private List<Topology.Node> replicasOf(Line master) {
+        return lines.stream()
+                .filter(line -> line.masterId().equals(master.node().id()))
+                .map(Line::node)
+                .sorted(Comparator.comparing(Topology.Node::id))
+                .toList();
+    }
+}

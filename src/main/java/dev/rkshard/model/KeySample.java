@@ -1,0 +1,26 @@
+package dev.rkshard.model;
+
+/**
+ * One key as a source saw it.
+ *
+ * @param lfu the LFU counter, or {@link #UNKNOWN}
+ * @param idleSeconds the time since its last use, or {@link #UNKNOWN}
+ */
+public record KeySample(KeyName key, int db, int slot, KeySize size, int lfu, long idleSeconds) {
+    public static final int UNKNOWN = -1;
+
+    public KeySample withSize(KeySize newSize) {
+        return new KeySample(key, db, slot, newSize, lfu, idleSeconds);
+    }
+
+    /** A copy that is safe to hold on to, however long its name. */
+    public KeySample abbreviated() {
+        return key.length() <= KeyName.MAX_STORED
+                ? this
+                : new KeySample(key.abbreviated(), db, slot, size, lfu, idleSeconds);
+    }
+
+    public KeyId id() {
+        return new KeyId(db, key);
+    }
+}

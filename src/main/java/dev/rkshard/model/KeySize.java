@@ -1,0 +1,34 @@
+package dev.rkshard.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one key's value. Null is "not measured".
+ *
+ * @param bytes memory, as MEMORY USAGE counts it
+ * @param exact whether {@code bytes} rests on every element rather than a sample
+ * @param elements the exact length; for a string, its bytes
+ * @param ttlMillis time to live, or {@link #NO_TTL}
+ */
+public record KeySize(
+        @Nullable KeyType type,
+        @Nullable Long bytes,
+        boolean exact,
+        @Nullable Long elements,
+        @Nullable Long ttlMillis) {
+    public static final long NO_TTL = -1;
+    public static final KeySize UNKNOWN = new KeySize(null, null, false, null, null);
+
+    /** For ranking and sums only: an unknown size weighs nothing. */
+    public long weight() {
+        return bytes == null ? 0 : bytes;
+    }
+
+    public KeySize withBytes(long newBytes, boolean newExact) {
+        return new KeySize(type, newBytes, newExact, elements, ttlMillis);
+    }
+
+    public KeySize withElements(long newElements) {
+        return new KeySize(type, bytes, exact, newElements, ttlMillis);
+    }
+}

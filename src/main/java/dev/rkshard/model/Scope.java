@@ -1,0 +1,16 @@
+package dev.rkshard.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of the keyspace that was asked for. Shards are recorded as their slots, which outlast a failover.
+ *
+ * @param match null for every name
+ */
+public record Scope(@Nullable Glob match, SlotSet slots) {
+    public static final Scope ALL = new Scope(null, SlotSet.ALL);
+
+    public boolean includes(KeyName key, int slot) {
+        return slots.contains(slot) && (match == null || match.matches(key));
+    }
+}

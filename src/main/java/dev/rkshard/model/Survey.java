@@ -1,0 +1,50 @@
+package dev.rkshard.model;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that was measured, before any judgement. Rules and planners are pure functions of it.
+ *
+ * @param startedAt when the data was as described: the scan's start, or the dump's own time
+ * @param gaps what is missing, by name; empty exactly when the survey is complete
+ * @param notes what else a reader should know of how it was measured
+ */
+public record Survey(
+        Instant startedAt,
+        double durationSeconds,
+        Source source,
+        Scope scope,
+        Limits limits,
+        List<String> gaps,
+        List<String> notes,
+        List<ShardStats> shards,
+        Heat heat,
+        Keyspace keyspace) {
+    public boolean complete() {
+        return gaps.isEmpty();
+    }
+
+    public Totals totals() {
+        return Totals.of(shards, complete() && scope.equals(Scope.ALL));
+    }
+
+    /** False if some key's size is unknown, so that size limits cannot be vouched for. */
+    public boolean sizesMeasured() {
+        return shards.stream().allMatch(shard -> shard.coverage().unmeasuredKeys() == 0)
+                && keyspace.budgets().stream().allMatch(usage -> usage.unmeasuredKeys() == 0);
+    }
+
+    public @Nullable ShardStats shard(String name) {
+        return shards.stream()
+                .filter(shard -> shard.shard().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    public Survey with(List<ShardStats> newShards, Heat newHeat, Keyspace newKeyspace) {
+        return new Survey(
+                startedAt, durationSeconds, source, scope, limits, gaps, notes, newShards, newHeat, newKeyspace);
+    }
+}

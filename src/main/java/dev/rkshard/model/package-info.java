@@ -1,0 +1,5 @@
+/** Names, slots, surveys and findings, with no I/O. */
+@NullMarked
+package dev.rkshard.model;
+
+import org.jspecify.annotations.NullMarked;
