@@ -1,0 +1,136 @@
+package dev.rkshard.tally;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.Rates;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The sums for one skeleton, and later for one pattern. */
+final class PatternTotals {
+    /** How many of a pattern's oversized keys are kept by name. */
+    static final int WORST_KEPT = 5;
+
+    private long keys;
+    private long sizedKeys;
+    private long bytes;
+    private KeyName example;
+    private long detailedKeys;
+    private final Map<KeyType, Double> typeWeights = new HashMap<>();
+    private double ttlWeight;
+    private double noTtlWeight;
+    private long oversizedKeys;
+    private long oversizedBytes;
+    private @Nullable TopKeys worst;
+    private boolean coldKnown;
+    private long coldBytes;
+
+    PatternTotals(KeyName example) {
+        this.example = example.abbreviated();
+    }
+
+    void add(KeySample sample) {
+        keys++;
+        if (sample.size().bytes() != null) {
+            sizedKeys++;
+            bytes += sample.size().bytes();
+        }
+        offerExample(sample.key());
+        if (sample.idleSeconds() != KeySample.UNKNOWN || sample.lfu() != KeySample.UNKNOWN) {
+            coldKnown = true;
+            coldBytes += Tally.isCold(sample) ? sample.size().weight() : 0;
+        }
+    }
+
+    /** The least name, so that the example does not depend on the order of a scan. */
+    private void offerExample(KeyName key) {
+        if (key.compareTo(example) < 0) {
+            example = key.abbreviated();
+        }
+    }
+
+    void addDetail(KeySize size, double weight) {
+        detailedKeys++;
+        if (size.type() != null) {
+            typeWeights.merge(size.type(), weight, Double::sum);
+        }
+        if (size.ttlMillis() != null) {
+            ttlWeight += weight;
+            noTtlWeight += size.ttlMillis() == KeySize.NO_TTL ? weight : 0;
+        }
+    }
+
+    void addOversized(KeySample sample, Limits limits) {
+        if (worst == null) {
+            worst = new TopKeys(WORST_KEPT, key -> limits.excess(key.size()));
+        }
+        // A repeat from SCAN must not turn one key into a group.
+        if (!worst.holds(sample)) {
+            oversizedKeys++;
+            oversizedBytes += sample.size().weight();
+            worst.offer(sample);
+        }
+    }
+
+    /** Takes over the other's figures; it must not be used again. */
+    PatternTotals absorb(PatternTotals other) {
+        keys += other.keys;
+        sizedKeys += other.sizedKeys;
+        bytes += other.bytes;
+        offerExample(other.example);
+        detailedKeys += other.detailedKeys;
+        other.typeWeights.forEach((type, weight) -> typeWeights.merge(type, weight, Double::sum));
+        ttlWeight += other.ttlWeight;
+        noTtlWeight += other.noTtlWeight;
+        oversizedKeys += other.oversizedKeys;
+        oversizedBytes += other.oversizedBytes;
+        if (worst == null) {
+            worst = other.worst;
+        } else {
+            other.worst().forEach(worst::offer);
+        }
+        coldKnown |= other.coldKnown;
+        coldBytes += other.coldBytes;
+        return this;
+    }
+
+    long keys() {
+        return keys;
+    }
+
+    long detailedKeys() {
+        return detailedKeys;
+    }
+
+    List<KeySample> worst() {
+        return worst == null ? List.of() : worst.sorted();
+    }
+
+    PatternStats stats(KeyPattern pattern) {
+        double typeWeight =
+                typeWeights.values().stream().mapToDouble(Double::doubleValue).sum();
+        Map<String, Double> types = new TreeMap<>();
+        typeWeights.forEach((type, weight) -> types.put(type.name(), weight / typeWeight));
+        boolean sized = sizedKeys > 0;
+        return new PatternStats(
+                pattern,
+                example,
+                keys,
+                sized ? bytes : null,
+                types,
+                ttlWeight > 0 ? noTtlWeight / ttlWeight : null,
+                detailedKeys < keys,
+                oversizedKeys,
+                sized ? oversizedBytes : null,
+                coldKnown && sized ? coldBytes : null,
+                Rates.UNKNOWN);
+    }
+}

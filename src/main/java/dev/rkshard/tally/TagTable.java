@@ -1,0 +1,99 @@
+package dev.rkshard.tally;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.Slots;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The heaviest hash tags, and the largest families of keys that differ only in a second pair of braces. */
+final class TagTable {
+    /** The keys that share a tag, or a family. */
+    static final class Group extends HeavyHitters.Entry {
+        final int slot;
+        final boolean exact;
+        KeyName example;
+        long keys;
+        long bytes;
+        long largestKeyBytes;
+
+        Group(KeySample first, boolean exact) {
+            this.slot = first.slot();
+            this.exact = exact;
+            this.example = first.key().abbreviated();
+        }
+
+        void add(KeySample sample) {
+            keys++;
+            bytes += sample.size().weight();
+            largestKeyBytes = Math.max(largestKeyBytes, sample.size().weight());
+            if (keys > 1 && sample.key().compareTo(example) < 0) {
+                example = sample.key().abbreviated();
+            }
+        }
+
+        @Override
+        public long weight() {
+            return bytes + keys;
+        }
+    }
+
+    private final BitSet slotsWithEvictions = new BitSet();
+    private final HeavyHitters<KeyName, Group> tags;
+    private final HeavyHitters<KeyName, Group> families;
+
+    private final Set<KeyName> busyTags;
+    private final Map<KeyName, Group> busy = new HashMap<>();
+
+    TagTable(int capacity, Set<KeyName> busyTags) {
+        this.busyTags = busyTags;
+        tags = new HeavyHitters<>(capacity, group -> slotsWithEvictions.set(group.slot));
+        families = new HeavyHitters<>(capacity, group -> {});
+    }
+
+    void add(KeySample sample) {
+        byte[] name = sample.key().bytes();
+        int open = Slots.indexOf(name, '{', 0);
+        int close = Slots.tagEnd(name, open);
+        if (close < 0) {
+            return;
+        }
+        KeyName tag = KeyName.of(Arrays.copyOfRange(name, open + 1, close)).abbreviated();
+        Group group = !busyTags.isEmpty() && busyTags.contains(tag)
+                ? busy.computeIfAbsent(tag, unused -> new Group(sample, true))
+                : tags.get(tag);
+        (group != null ? group : tags.put(tag, new Group(sample, !slotsWithEvictions.get(sample.slot())))).add(sample);
+        int secondOpen = Slots.indexOf(name, '{', close);
+        int secondClose = Slots.tagEnd(name, secondOpen);
+        if (secondClose >= 0) {
+            addToFamily(sample, secondOpen, secondClose);
+        }
+    }
+
+    private void addToFamily(KeySample sample, int open, int close) {
+        byte[] name = sample.key().bytes();
+        byte[] rest = Arrays.copyOf(name, name.length - (close - open));
+        System.arraycopy(name, close, rest, open, name.length - close);
+        KeyName family = KeyName.of(rest).abbreviated();
+        Group group = families.get(family);
+        if (group == null) {
+            families.put(family, new Group(sample, false)).add(sample);
+        } else if (!group.example.equals(sample.key().abbreviated())) {
+            group.add(sample);
+        }
+    }
+
+    Map<KeyName, Group> tags() {
+        Map<KeyName, Group> all = new HashMap<>(tags.entries());
+        all.putAll(busy);
+        return all;
+    }
+
+    Collection<Group> families() {
+        return families.entries().values();
+    }
+}

@@ -1,0 +1,150 @@
+package dev.rkshard.tally;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Slots;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Aggregates one shard's keys in bounded memory. Not thread-safe: each shard has its own, so the hot loop takes no lock. */
+public final class Tally {
+    private static final long COLD_AFTER_SECONDS = Duration.ofDays(1).toSeconds();
+    /** Enough to name the type of a pattern that the weighted sample would miss. */
+    private static final int DETAILS_PER_PATTERN = 3;
+    /** Table rows for all shards together. */
+    private static final int ROWS = 16_384;
+
+    private final String shard;
+    private final Limits limits;
+    final long[] slotKeys = new long[Slots.COUNT];
+    final long[] slotBytes = new long[Slots.COUNT];
+    final long[] slotLargest = new long[Slots.COUNT];
+    final PatternTable patterns;
+    final TagTable tags;
+    final TopKeys largest;
+    final TopKeys mostUsed;
+    final List<BudgetTally> budgets;
+    final Map<KeyId, KeySize> refined = new HashMap<>();
+    private long keys;
+    private long sizedKeys;
+    private long bytes;
+
+    /** With more shards at once, each gets smaller tables. */
+    public Tally(String shard, TallySettings settings, int shards) {
+        this.shard = shard;
+        this.limits = settings.limits();
+        int rows = Integer.highestOneBit(Math.max(512, Math.min(4096, ROWS / Math.max(1, shards))));
+        patterns = new PatternTable(rows);
+        tags = new TagTable(rows, settings.busyTags());
+        largest = new TopKeys(settings.top(), Tally::bulk);
+        mostUsed = new TopKeys(settings.top(), KeySample::lfu);
+        budgets = settings.budgets().stream().map(BudgetTally::new).toList();
+    }
+
+    /** Bytes, or where they are unknown the length. */
+    static double bulk(KeySample sample) {
+        return (double)
+                (sample.size().bytes() != null
+                        ? sample.size().weight()
+                        : requireNonNullElse(sample.size().elements(), 0L));
+    }
+
+    /** Unused for a day, or with an LFU counter that has decayed to nothing. */
+    static boolean isCold(KeySample sample) {
+        return sample.idleSeconds() >= COLD_AFTER_SECONDS || sample.lfu() == 0;
+    }
+
+    /**
+     * Counts a key. Returns true if its type is unknown and its pattern has hardly any known types yet.
+     *
+     * @param detailWeight how many keys its type and TTL stand for, if it has them: 1 unless they were sampled
+     */
+    public boolean add(KeySample sample, double detailWeight) {
+        KeySize size = sample.size();
+        int slot = sample.slot();
+        long weight = size.weight();
+        keys++;
+        sizedKeys += size.bytes() == null ? 0 : 1;
+        bytes += weight;
+        slotKeys[slot]++;
+        slotBytes[slot] += weight;
+        slotLargest[slot] = Math.max(slotLargest[slot], weight);
+        largest.offer(sample);
+        if (sample.lfu() != KeySample.UNKNOWN) {
+            mostUsed.offer(sample);
+        }
+        tags.add(sample);
+        for (int i = 0; i < budgets.size(); i++) {
+            if (budgets.get(i).covers(sample.key())) {
+                budgets.get(i).add(sample);
+            }
+        }
+        PatternTotals pattern = patterns.totalsOf(sample.key());
+        pattern.add(sample);
+        if (limits.excess(size) > 1) {
+            pattern.addOversized(sample, limits);
+        }
+        if (size.type() != null) {
+            pattern.addDetail(size, detailWeight);
+            return false;
+        }
+        return pattern.keys() <= DETAILS_PER_PATTERN && pattern.detailedKeys() < DETAILS_PER_PATTERN;
+    }
+
+    /** Adds the type and TTL of a key that {@link #add} asked about. */
+    public void addDetail(KeyName key, KeySize size) {
+        patterns.totalsOf(key).addDetail(size, 1);
+    }
+
+    /** The budgets that this key falls under. */
+    public List<Budget> budgetsOf(KeyName key) {
+        return budgets.isEmpty()
+                ? List.of()
+                : budgets.stream()
+                        .filter(budget -> budget.covers(key))
+                        .map(BudgetTally::budget)
+                        .toList();
+    }
+
+    public boolean wouldList(KeySample sample) {
+        return largest.wouldTake(sample);
+    }
+
+    /** The keys that a report may name. */
+    public List<KeySample> listedKeys() {
+        return Stream.concat(largest.sorted().stream(), mostUsed.sorted().stream())
+                .toList();
+    }
+
+    /** Records more about a listed key, without changing any sum. */
+    public void refine(KeySample sample) {
+        refined.put(sample.id(), sample.size());
+    }
+
+    public String shard() {
+        return shard;
+    }
+
+    public long keys() {
+        return keys;
+    }
+
+    /** Null if there are keys and none of them could be sized. */
+    public @Nullable Long bytes() {
+        return keys > 0 && sizedKeys == 0 ? null : bytes;
+    }
+
+    public long keysIn(int slot) {
+        return slotKeys[slot];
+    }
+}

@@ -1,0 +1,28 @@
+package dev.rkshard.tally;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Traffic;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What a tally needs to know before the first key.
+ *
+ * @param top how long the lists of keys and tags are
+ * @param busyTags tags to count exactly and list, however light they are
+ */
+public record TallySettings(Limits limits, List<Budget> budgets, int top, Set<KeyName> busyTags) {
+    public static final int DEFAULT_TOP = 50;
+    public static final TallySettings DEFAULT = new TallySettings(Limits.DEFAULT, List.of(), DEFAULT_TOP, Set.of());
+
+    public TallySettings withBusyTags(Traffic traffic) {
+        return new TallySettings(
+                limits,
+                budgets,
+                top,
+                traffic.tags().stream().limit(top).map(Traffic.Tag::tag).collect(Collectors.toSet()));
+    }
+}
