@@ -1,0 +1,92 @@
+package dev.rkshard.redis;
+
+import dev.rkshard.model.Address;
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.Topology;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster or standalone server: its topology, and connections to its nodes. Thread-safe. */
+public final class Cluster implements AutoCloseable {
+    /** Bounds how long a refresh can take while nodes hang. */
+    private static final int NODES_ASKED = 4;
+
+    private final Connector connector;
+    private volatile Topology topology;
+
+    private Cluster(Connector connector, Topology topology) {
+        this.connector = connector;
+        this.topology = topology;
+    }
+
+    /** Learns the topology from the first seed that answers. */
+    public static Cluster connect(ConnectionSettings settings, Cancellation cancellation) {
+        Connector connector = new Connector(settings, cancellation);
+        try {
+            return new Cluster(connector, discover(connector, settings.seeds()));
+        } catch (RuntimeException e) {
+            connector.close();
+            throw e;
+        }
+    }
+
+    private static Topology discover(Connector connector, List<Address> candidates) {
+        List<NodeFailure> failures = new ArrayList<>();
+        for (Address candidate : candidates) {
+            try (NodeConnection connection = connector.open(candidate)) {
+                return Discovery.topology(connection, connector.settings());
+            } catch (NodeFailure e) {
+                failures.add(e);
+            }
+        }
+        // A wrong password says more than a seed that is down.
+        throw failures.stream()
+                .filter(failure -> !failure.mayPass())
+                .findFirst()
+                .orElse(failures.get(0));
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    /** Asks again, leaving a node that is in trouble for last. If nobody answers, the old topology stands. */
+    public Topology refresh(@Nullable Address suspect) {
+        List<Address> candidates = Stream.concat(
+                        topology.shards().stream()
+                                .flatMap(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream()))
+                                .filter(node -> !node.failed())
+                                .map(Topology.Node::address),
+                        connector.settings().seeds().stream())
+                .distinct()
+                .sorted(Comparator.comparing(address -> address.equals(suspect)))
+                .limit(NODES_ASKED)
+                .toList();
+        try {
+            topology = discover(connector, candidates);
+        } catch (NodeFailure e) {
+            // The caller's next attempt on the node itself reports the trouble.
+        }
+        return topology;
+    }
+
+    public NodeConnection open(Address node) {
+        return connector.open(node);
+    }
+
+    public ConnectionSettings settings() {
+        return connector.settings();
+    }
+
+    public Cancellation cancellation() {
+        return connector.cancellation();
+    }
+
+    @Override
+    public void close() {
+        connector.close();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.rkshard.redis;
+
+import dev.rkshard.model.Address;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach and log in to every node.
+ *
+ * @param timeout for connecting, and for each read or write
+ */
+public record ConnectionSettings(
+        List<Address> seeds,
+        Credentials credentials,
+        @Nullable Tls tls,
+        AddressMap addressMap,
+        Duration timeout) {
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
+
+    public static ConnectionSettings plain(Address seed) {
+        return new ConnectionSettings(List.of(seed), Credentials.NONE, null, AddressMap.NONE, DEFAULT_TIMEOUT);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.rkshard.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Address;
+import dev.rkshard.model.Cancellation;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Opens logged-in connections, and aborts them all on cancellation or when a write stalls. Thread-safe. */
+public final class Connector implements AutoCloseable {
+    public static final String CLIENT_NAME = "rkshard";
+
+    private final ConnectionSettings settings;
+    private final Cancellation cancellation;
+    private final Set<Wire> wires = ConcurrentHashMap.newKeySet();
+    private final Cancellation closing = new Cancellation();
+    private final Cancellation.Registration abortOnCancel;
+
+    public Connector(ConnectionSettings settings, Cancellation cancellation) {
+        this.settings = settings;
+        this.cancellation = cancellation;
+        this.abortOnCancel = cancellation.onCancel(() -> wires.forEach(Wire::close));
+        Thread watchdog = new Thread(this::abortStalledWrites, "rkshard-watchdog");
+        watchdog.setDaemon(true);
+        watchdog.start();
+    }
+
+    public ConnectionSettings settings() {
+        return settings;
+    }
+
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    /** Connects to a seed as it was typed, or to an announced address through the address map. */
+    public NodeConnection open(Address node) {
+        Address dialled = settings.addressMap().resolve(node);
+        boolean seed = settings.seeds().contains(node);
+        Wire wire = new Wire(wires::remove);
+        wires.add(wire);
+        try {
+            cancellation.throwIfCancelled();
+            wire.connect(dialled, settings.tls(), settings.timeout());
+            NodeConnection connection = new NodeConnection(node, wire, this);
+            logIn(connection);
+            return connection;
+        } catch (IOException e) {
+            wire.close();
+            cancellation.throwIfCancelled();
+            throw ConnectionErrors.whileConnecting(node, dialled, seed, settings, e);
+        } catch (RuntimeException e) {
+            wire.close();
+            throw e;
+        }
+    }
+
+    private void logIn(NodeConnection connection) {
+        String user = settings.credentials().user();
+        String password = settings.credentials().password();
+        if (user != null || password != null) {
+            Reply reply = user == null
+                    ? connection.call(ReadCommand.AUTH, requireNonNull(password))
+                    : connection.call(ReadCommand.AUTH, user, requireNonNullElse(password, ""));
+            if (reply.isError()) {
+                throw ConnectionErrors.login(connection.address(), user, password != null, reply);
+            }
+        }
+        Reply named = connection.call(ReadCommand.CLIENT_SETNAME, CLIENT_NAME);
+        if (named.isError("NOAUTH") || named.isError("DENIED") || named.isError("ERR max number of clients")) {
+            throw NodeFailure.refusal(connection.address(), ReadCommand.CLIENT_SETNAME, named);
+        }
+    }
+
+    /** A socket has a timeout for reads only. */
+    private void abortStalledWrites() {
+        while (closing.sleep(Duration.ofMillis(250))) {
+            wires.forEach(wire -> wire.abortIfWritingLongerThan(settings.timeout()));
+        }
+    }
+
+    @Override
+    public void close() {
+        closing.cancel();
+        abortOnCancel.close();
+        wires.forEach(Wire::close);
+    }
+}

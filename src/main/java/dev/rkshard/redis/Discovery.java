@@ -1,0 +1,92 @@
+package dev.rkshard.redis;
+
+import dev.rkshard.model.Address;
+import dev.rkshard.model.ClusterNodes;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Topology;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Asks one node what the cluster looks like. */
+public final class Discovery {
+    /** The node id of a standalone server. */
+    public static final String STANDALONE = "standalone";
+
+    private Discovery() {}
+
+    static Topology topology(NodeConnection connection, ConnectionSettings settings) {
+        ClusterNodes nodes = nodes(connection, settings);
+        if (nodes != null) {
+            return nodes.topology();
+        }
+        Reply slots = connection.call(ReadCommand.CLUSTER_SLOTS);
+        if (!slots.isError()) {
+            return fromSlots(slots, connection.address().host());
+        }
+        ServerInfo info = ServerInfo.read(connection);
+        if (info.text("redis_mode").equals("sentinel")
+                || info.text("server_mode").equals("sentinel")) {
+            throw new NodeFailure(
+                    connection.address() + " is a Sentinel, which holds no keys: give the address of its master.",
+                    false,
+                    null);
+        }
+        if (!info.text("cluster_enabled").equals("0")
+                && !String.valueOf(slots.error()).contains("cluster support disabled")) {
+            throw NodeFailure.refusal(
+                    connection.address(), ReadCommand.CLUSTER_NODES, connection.call(ReadCommand.CLUSTER_NODES));
+        }
+        return new Topology(
+                false,
+                List.of(new Topology.Shard(
+                        new Topology.Node(STANDALONE, connection.address(), false), List.of(), SlotSet.ALL)));
+    }
+
+    /** Null where CLUSTER NODES is not available. */
+    public static @Nullable ClusterNodes nodes(NodeConnection connection, ConnectionSettings settings) {
+        Reply reply = connection.call(ReadCommand.CLUSTER_NODES);
+        if (reply.isUnavailable() || reply.isError("NOAUTH")) {
+            throw NodeFailure.refusal(connection.address(), ReadCommand.CLUSTER_NODES, reply);
+        }
+        boolean useHostnames = settings.tls() != null && settings.tls().verifiesEachAddress();
+        return reply.isError()
+                ? null
+                : ClusterNodes.parse(reply.asText(), connection.address().host(), useHostnames);
+    }
+
+    private static Topology fromSlots(Reply reply, String askedHost) {
+        Map<Topology.Node, Topology.Shard> shards = new HashMap<>();
+        for (Reply entry : reply.asList()) {
+            List<Reply> fields = entry.asList();
+            SlotSet range = SlotSet.range(
+                    (int) fields.get(0).asLong(), (int) fields.get(1).asLong());
+            List<Topology.Node> nodes = fields.stream()
+                    .skip(2)
+                    .map(node -> node(node.asList(), askedHost))
+                    .toList();
+            shards.merge(
+                    nodes.get(0),
+                    new Topology.Shard(nodes.get(0), nodes.subList(1, nodes.size()), range),
+                    (known, more) -> new Topology.Shard(
+                            known.master(), known.replicas(), known.slots().union(more.slots())));
+        }
+        return new Topology(
+                true,
+                shards.values().stream()
+                        .sorted(Comparator.comparingInt(shard -> shard.slots().first()))
+                        .toList());
+    }
+
+    private static Topology.Node node(List<Reply> fields, String askedHost) {
+        String host =
+                fields.get(0).isNil() ? "" : KeyName.printable(fields.get(0).asText());
+        Address address = new Address(host.isEmpty() || host.equals("?") ? askedHost : host, (int)
+                fields.get(1).asLong());
+        return new Topology.Node(
+                fields.size() > 2 ? KeyName.printable(fields.get(2).asText()) : address.toString(), address, false);
+    }
+}

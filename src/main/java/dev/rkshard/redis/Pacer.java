@@ -1,0 +1,136 @@
+package dev.rkshard.redis;
+
+import dev.rkshard.model.Cancellation;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one connection's work to a share of the server's main thread, by resting between round trips.
+ *
+ * <p>A round trip's time, less the network's, is an upper bound on what it cost the server. It also grows when the node
+ * is slow, so the work then slows down by itself.
+ */
+public final class Pacer {
+    public static final double DEFAULT_PERCENT = 25;
+    public static final double UNLIMITED_PERCENT = 100;
+
+    private static final double FLOOR_SHARE = 0.02;
+    /** Clocks and the wake-up of the server cost a little that is not timed. */
+    private static final double SAFETY_MARGIN = 0.9;
+
+    private static final long UNTIMED_NANOS = 30_000;
+    /** How long another client may have to wait behind one of our batches. */
+    private static final long BATCH_NANOS = 600_000;
+
+    private static final long UNLIMITED_BATCH_NANOS = 20_000_000;
+    private static final long LONGEST_REST_NANOS = 2_000_000_000L;
+    private static final long CPU_CHECK_NANOS = 1_000_000_000L;
+    private static final long FIRST_CPU_CHECK_NANOS = 100_000_000L;
+
+    private final NodeConnection connection;
+    private final Cancellation cancellation;
+    private final double maxShare;
+    private final long networkNanos;
+    private double share;
+    private long restUntil = System.nanoTime();
+    private long lastBusyNanos;
+    private long nextCpuCheck;
+    private long cpuCheckedAt;
+    private long busySinceCpuCheck;
+    private @Nullable Double cpuSeconds;
+
+    /** The connection must have nothing queued. */
+    public Pacer(NodeConnection connection, double maxLoadPercent, Cancellation cancellation) {
+        this.connection = connection;
+        this.cancellation = cancellation;
+        this.maxShare = maxLoadPercent / 100;
+        long fastest = Long.MAX_VALUE;
+        for (int i = 0; i < 4; i++) {
+            long start = System.nanoTime();
+            connection.call(ReadCommand.PING);
+            fastest = Math.min(fastest, System.nanoTime() - start);
+        }
+        networkNanos = fastest;
+        share = maxShare;
+        if (isLimited()) {
+            cpuSeconds = ServerInfo.read(connection, "cpu").cpuSeconds();
+            cpuCheckedAt = System.nanoTime();
+            nextCpuCheck = cpuCheckedAt + FIRST_CPU_CHECK_NANOS;
+            // Until it is known how busy the node is, assume the worst.
+            share = cpuSeconds == null ? maxShare : Math.min(maxShare, FLOOR_SHARE);
+        }
+    }
+
+    public NodeConnection connection() {
+        return connection;
+    }
+
+    /** Sends what is queued when its turn comes, and reads that many replies. */
+    public List<Reply> exchange(int replies) {
+        return replies == 0 ? List.of() : exchange(() -> connection.read(replies));
+    }
+
+    /** Like {@link #exchange(int)}, for a caller that reads all the replies itself. */
+    public <T> T exchange(Supplier<T> readReplies) {
+        rest();
+        long start = System.nanoTime();
+        T replies = readReplies.get();
+        long end = System.nanoTime();
+        lastBusyNanos = Math.max(0, end - start - networkNanos) + UNTIMED_NANOS;
+        if (isLimited()) {
+            busySinceCpuCheck += lastBusyNanos;
+            restUntil = start
+                    + Math.min(lastBusyNanos + LONGEST_REST_NANOS, (long) (lastBusyNanos / (share * SAFETY_MARGIN)));
+            if (cpuSeconds != null && end - nextCpuCheck >= 0) {
+                adaptToCpu(cpuSeconds);
+            }
+        }
+        return replies;
+    }
+
+    /** The size for the next batch, after one of {@code size} items, so that it neither stalls others nor wastes round trips. */
+    public int nextBatchSize(int size, int least, int most) {
+        double wanted =
+                (double) Math.max(isLimited() ? BATCH_NANOS : UNLIMITED_BATCH_NANOS, networkNanos / 2) / lastBusyNanos;
+        return (int) Math.max(
+                least, Math.min(most, Math.ceil(size * Math.max(0.8, Math.min(isLimited() ? 1.25 : 2, wanted)))));
+    }
+
+    public boolean isLimited() {
+        return maxShare < 1;
+    }
+
+    /** The share of the main thread that work may use just now. */
+    public double share() {
+        return share;
+    }
+
+    private void adaptToCpu(double before) {
+        cpuSeconds = ServerInfo.read(connection, "cpu").cpuSeconds();
+        long now = System.nanoTime();
+        if (cpuSeconds != null) {
+            double elapsed = (double) (now - cpuCheckedAt);
+            // Our time is an upper bound, so only half of it is credited back as ours.
+            double others = Math.max(0, ((cpuSeconds - before) * 1e9 - busySinceCpuCheck / 2.0) / elapsed);
+            share = shareFor(maxShare, others);
+        }
+        cpuCheckedAt = now;
+        nextCpuCheck = now + CPU_CHECK_NANOS;
+        busySinceCpuCheck = 0;
+    }
+
+    /** At most half of what others leave idle, down to a floor that lets the work end. */
+    static double shareFor(double maxShare, double othersShare) {
+        return Math.min(maxShare, Math.max(FLOOR_SHARE, (1 - othersShare) / 2));
+    }
+
+    private void rest() {
+        long nanos = restUntil - System.nanoTime();
+        if (nanos > 0) {
+            cancellation.sleep(Duration.ofNanos(nanos));
+        }
+        cancellation.throwIfCancelled();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.rkshard.redis;
+
+import dev.rkshard.model.KeyType;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that rkshard sends outside {@code split} and {@code demo}. None of it changes data or configuration. */
+public enum ReadCommand implements RedisCommand {
+    AUTH,
+    PING,
+    QUIT,
+    SELECT,
+    READONLY,
+    ASKING,
+    CLIENT_SETNAME,
+    CLIENT_NO_TOUCH,
+    CLIENT_ID,
+    /** Only ever for the id of our own MONITOR connection. */
+    CLIENT_KILL,
+    INFO,
+    DBSIZE,
+    COMMAND,
+    MONITOR,
+    WAIT,
+    XREAD,
+    SLOWLOG_GET,
+    CLUSTER_NODES,
+    CLUSTER_SLOTS,
+    CLUSTER_SLOT_STATS,
+    CLUSTER_COUNTKEYSINSLOT,
+    CLUSTER_GETKEYSINSLOT,
+    SCAN,
+    EXISTS,
+    TYPE,
+    PTTL,
+    MEMORY_USAGE,
+    OBJECT_ENCODING,
+    OBJECT_FREQ,
+    OBJECT_IDLETIME,
+    STRLEN,
+    HLEN,
+    LLEN,
+    SCARD,
+    ZCARD,
+    XLEN,
+    HSCAN,
+    SSCAN,
+    ZSCAN,
+    LRANGE,
+    ZRANGE,
+    XRANGE,
+    HMGET,
+    SMISMEMBER,
+    ZMSCORE,
+    HPEXPIRETIME;
+
+    @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
+    private final List<String> words = Arrays.stream(name().split("_", 2))
+            .map(word -> word.replace('_', '-'))
+            .toList();
+
+    @Override
+    public List<String> words() {
+        return words;
+    }
+
+    /** The command that gives this type's length; null for a module's type. */
+    public static @Nullable ReadCommand lengthOf(@Nullable KeyType type) {
+        return switch (type == null ? "" : type.name()) {
+            case "string" -> STRLEN;
+            case "hash" -> HLEN;
+            case "list" -> LLEN;
+            case "set" -> SCARD;
+            case "zset" -> ZCARD;
+            case "stream" -> XLEN;
+            default -> null;
+        };
+    }
+}

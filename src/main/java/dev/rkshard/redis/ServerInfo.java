@@ -1,0 +1,117 @@
+package dev.rkshard.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.ShardStats;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of an INFO reply. It has none where INFO is denied. */
+public record ServerInfo(Map<String, String> fields) {
+    public static ServerInfo read(NodeConnection connection, String section) {
+        Reply reply = connection.call(ReadCommand.INFO, section);
+        if (reply.isUnavailable() || reply.isError("NOAUTH")) {
+            throw NodeFailure.refusal(connection.address(), ReadCommand.INFO, reply);
+        }
+        Map<String, String> fields = new HashMap<>();
+        if (!reply.isError()) {
+            reply.asText()
+                    .lines()
+                    .map(line -> line.split(":", 2))
+                    .filter(pair -> pair.length == 2)
+                    .forEach(pair -> fields.put(KeyName.printable(pair[0]), KeyName.printable(pair[1])));
+        }
+        return new ServerInfo(fields);
+    }
+
+    public static ServerInfo read(NodeConnection connection) {
+        return read(connection, "default");
+    }
+
+    public String text(String field) {
+        return fields.getOrDefault(field, "");
+    }
+
+    public @Nullable Double number(String field) {
+        return toNumber(text(field));
+    }
+
+    /** One figure of a field such as {@code cmdstat_get:calls=3,usec=9}; 0 if it is not there. */
+    public double part(String field, String name) {
+        return Arrays.stream(text(field).split(",", -1))
+                .filter(part -> part.startsWith(name + "="))
+                .mapToDouble(part -> requireNonNullElse(toNumber(part.substring(name.length() + 1)), 0.0))
+                .sum();
+    }
+
+    private static @Nullable Double toNumber(String text) {
+        try {
+            return text.isEmpty() ? null : Double.valueOf(text);
+        } catch (NumberFormatException e) {
+            return null;
+        }
+    }
+
+    /** Names the server process; empty if unknown. */
+    public String runId() {
+        return text("run_id");
+    }
+
+    public boolean isReplica() {
+        return text("role").equals("slave") || text("role").equals("replica");
+    }
+
+    public boolean hasLfuPolicy() {
+        return text("maxmemory_policy").endsWith("-lfu");
+    }
+
+    /** The databases that have keys. */
+    public List<Integer> databases() {
+        return fields.keySet().stream()
+                .filter(field -> field.matches("db\\d{1,9}"))
+                .map(field -> Integer.parseInt(field.substring(2)))
+                .sorted()
+                .toList();
+    }
+
+    /** The seconds that the main thread has worked. */
+    public @Nullable Double cpuSeconds() {
+        // Valkey's threads wait by spinning, which its CPU time would count as work.
+        Double active = text("io_threads_active").equals("1") ? number("used_active_time_main_thread") : null;
+        if (active != null) {
+            return active;
+        }
+        String suffix = fields.containsKey("used_cpu_sys_main_thread") ? "_main_thread" : "";
+        Double system = number("used_cpu_sys" + suffix);
+        Double user = number("used_cpu_user" + suffix);
+        return system == null || user == null ? null : system + user;
+    }
+
+    /** Valkey also reports a Redis version, which is not its own. */
+    public @Nullable ServerBuild build() {
+        boolean valkey = fields.containsKey("valkey_version");
+        String version = text(valkey ? "valkey_version" : "redis_version");
+        return version.isEmpty()
+                ? null
+                : new ServerBuild(
+                        valkey ? "valkey" : "redis",
+                        version,
+                        !text("mem_allocator").equals("libc"));
+    }
+
+    public ShardStats.Server server(@Nullable String nodeId) {
+        Double used = number("used_memory");
+        Double max = number("maxmemory");
+        return new ShardStats.Server(
+                nodeId,
+                build(),
+                used == null ? null : used.longValue(),
+                max == null || max == 0 ? null : max.longValue(),
+                fields.get("maxmemory_policy"));
+    }
+}

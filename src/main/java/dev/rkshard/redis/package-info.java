@@ -1,0 +1,5 @@
+/** Connections, discovery and pacing. */
+@NullMarked
+package dev.rkshard.redis;
+
+import org.jspecify.annotations.NullMarked;

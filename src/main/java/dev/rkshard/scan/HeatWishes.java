@@ -1,0 +1,16 @@
+package dev.rkshard.scan;
+
+import dev.rkshard.model.Traffic;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What traffic sampling wants from the scan.
+ *
+ * @param hotKeys keys to size before anything else
+ * @param lfuShards the shards whose LFU counters are needed, if they keep any
+ * @param lfuRequired whether a shard without counters deserves a mention
+ */
+public record HeatWishes(List<Traffic.Key> hotKeys, Set<String> lfuShards, boolean lfuRequired) {
+    public static final HeatWishes NONE = new HeatWishes(List.of(), Set.of(), false);
+}

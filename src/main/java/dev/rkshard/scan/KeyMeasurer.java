@@ -1,0 +1,288 @@
+package dev.rkshard.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Units;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.tally.Tally;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Measures pages of keys on one connection. Most keys cost one command; only those large enough to have been sampled or
+ * to be over a limit get more, and only those that could be over a limit are asked for their length, which touches them.
+ */
+final class KeyMeasurer {
+    private static final int FIRST_SAMPLES = 128;
+    /** About a millisecond of the server's time. */
+    static final int SECOND_SAMPLES = 5000;
+    /** A key with more elements than the first look samples cannot be smaller. */
+    private static final int SECOND_LOOK_BYTES = 2048;
+    /** Even on a server where asking touches the key, one this large is worth it. */
+    private static final long NOTABLE_BYTES = Units.MIB;
+
+    private static final byte[] SAMPLES = "SAMPLES".getBytes(UTF_8);
+    private static final byte[] FIRST_SAMPLES_TEXT =
+            String.valueOf(FIRST_SAMPLES).getBytes(UTF_8);
+    private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
+
+    private final Pacer pacer;
+    private final NodeConnection connection;
+    private final Capabilities can;
+    private final ScanSettings settings;
+    private final Limits limits;
+    private final Tally tally;
+    private final Predicate<Reply> worthWaitingFor;
+    private final double secondLookBytes;
+
+    /** An error that {@code worthWaitingFor} accepts fails the page, so that it is tried again; others are the key's. */
+    KeyMeasurer(Pacer pacer, Capabilities can, ScanSettings settings, Tally tally, Predicate<Reply> worthWaitingFor) {
+        this.pacer = pacer;
+        this.connection = pacer.connection();
+        this.can = can;
+        this.settings = settings;
+        this.limits = settings.tally().limits();
+        this.tally = tally;
+        this.worthWaitingFor = worthWaitingFor;
+        double lowestLimit = Stream.of(
+                        KeyType.STRING, KeyType.HASH, KeyType.SET, KeyType.ZSET, KeyType.LIST, KeyType.STREAM)
+                .mapToDouble(limits::maxElements)
+                .min()
+                .orElseThrow();
+        this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, Math.min(lowestLimit, limits.get(Limit.MAX_KEY_BYTES)));
+    }
+
+    /** Queues the first commands for these keys, and returns how many replies they will bring. */
+    int queueFirstLook(List<Look> looks, boolean withLfu) {
+        int replies = 0;
+        for (Look look : looks) {
+            look.reset();
+            if (withLfu) {
+                connection.send(ReadCommand.OBJECT_FREQ, look.key);
+                replies++;
+            }
+            if (can.memoryUsage()) {
+                connection.send(ReadCommand.MEMORY_USAGE, look.key, SAMPLES, FIRST_SAMPLES_TEXT);
+                replies++;
+            }
+            if (look.detailWeight > 0) {
+                replies += queueDetail(look);
+            }
+        }
+        return replies;
+    }
+
+    void readFirstLook(List<Look> looks, boolean withLfu, Iterator<Reply> replies) {
+        for (Look look : looks) {
+            if (withLfu) {
+                Long counter = number(look, replies.next(), false);
+                look.lfu = counter == null ? KeySample.UNKNOWN : counter.intValue();
+            }
+            if (can.memoryUsage()) {
+                Long bytes = number(look, replies.next(), true);
+                if (bytes != null) {
+                    look.size = new KeySize(null, bytes, bytes < SECOND_LOOK_BYTES, null, null);
+                }
+            }
+            if (look.detailWeight > 0) {
+                readDetail(look, replies);
+            }
+        }
+    }
+
+    int queueDetail(Look look) {
+        connection.send(ReadCommand.TYPE, look.key);
+        connection.send(ReadCommand.PTTL, look.key);
+        return 2;
+    }
+
+    void readDetail(Look look, Iterator<Reply> replies) {
+        Reply type = replies.next();
+        Long ttl = number(look, replies.next(), false);
+        if (accepts(look, type, !can.memoryUsage())) {
+            if (type.asText().equals("none")) {
+                look.fate = Look.Fate.GONE;
+            } else {
+                look.size = new KeySize(
+                        new KeyType(KeyName.printable(type.asText())),
+                        look.size.bytes(),
+                        look.size.exact(),
+                        look.size.elements(),
+                        ttl == null || ttl < KeySize.NO_TTL ? null : ttl);
+            }
+        }
+    }
+
+    /** Finishes the keys that need more than a first look. With {@code thorough}, samples the elements of the largest. */
+    void lookCloser(List<Look> page, boolean thorough) {
+        List<Look> large = new ArrayList<>();
+        for (Look look : page) {
+            if (look.isMeasurable()
+                    && (look.size.bytes() == null
+                            || look.size.bytes() >= secondLookBytes
+                            || !tally.budgetsOf(look.key).isEmpty())) {
+                look.detailWeight = 1;
+                large.add(look);
+            }
+        }
+        if (large.isEmpty()) {
+            return;
+        }
+        addDetails(large);
+        resample(large.stream()
+                .filter(look -> look.isMeasurable() && look.size.bytes() != null && !look.size.exact())
+                .toList());
+        addLengths(large.stream().filter(this::needsLength).toList(), true);
+        for (Look look : large) {
+            if (thorough
+                    && look.isMeasurable()
+                    && !look.size.exact()
+                    && (settings.exact() || tally.wouldList(look.sample(0)))) {
+                look.size = new ElementSampler(
+                                pacer, MemoryModel.of(can.build()), look.key, look.size, settings.exact())
+                        .measure();
+            }
+        }
+    }
+
+    /** Adds what a report shows of a listed key and was not needed to count it. */
+    void describe(List<Look> looks) {
+        addDetails(looks);
+        addLengths(
+                looks.stream()
+                        .filter(look -> can.noTouch() && look.size.elements() == null)
+                        .toList(),
+                false);
+    }
+
+    private void addDetails(List<Look> looks) {
+        List<Look> unknown =
+                looks.stream().filter(look -> look.size.type() == null).toList();
+        Iterator<Reply> replies = pacer.exchange(
+                        unknown.stream().mapToInt(this::queueDetail).sum())
+                .iterator();
+        unknown.forEach(look -> readDetail(look, replies));
+    }
+
+    /** Samples more elements, in batches that together visit about as many as one such command may. */
+    private void resample(List<Look> looks) {
+        List<Look> batch = new ArrayList<>();
+        long elements = 0;
+        for (Look look : looks) {
+            if (KeyType.STRING.equals(look.size.type())) {
+                look.size = look.size.withBytes(look.size.weight(), true);
+                continue;
+            }
+            batch.add(look);
+            elements += look.size.weight() / 64;
+            if (elements >= SECOND_SAMPLES / 2) {
+                resampleBatch(batch);
+                batch.clear();
+                elements = 0;
+            }
+        }
+        resampleBatch(batch);
+    }
+
+    private void resampleBatch(List<Look> batch) {
+        for (Look look : batch) {
+            connection.send(ReadCommand.OBJECT_ENCODING, look.key);
+            connection.send(ReadCommand.MEMORY_USAGE, look.key, SAMPLES, SECOND_SAMPLES);
+        }
+        Iterator<Reply> replies = pacer.exchange(2 * batch.size()).iterator();
+        for (Look look : batch) {
+            Reply encoding = replies.next();
+            look.encoding = accepts(look, encoding, false) ? encoding.asText() : "";
+            Long bytes = number(look, replies.next(), true);
+            if (bytes != null) {
+                // Skip-list nodes vary at random, so equal figures from unequal samples show a server that keeps count.
+                boolean counted = look.encoding.equals("skiplist") && bytes == look.size.weight();
+                look.size = look.size.withBytes(bytes, true);
+                look.size = look.size.withBytes(bytes, counted || sampledInFull(look));
+            }
+        }
+    }
+
+    private boolean sampledInFull(Look look) {
+        KeyType type = look.size.type();
+        if (type == null || ReadCommand.lengthOf(type) == null) {
+            return false;
+        }
+        // Lists and streams are sampled by node, and no node is smaller than its header.
+        int leastSample = type.isSplittable() ? can.leastBytesPerElement(type, look.encoding) : 48;
+        return COMPACT_ENCODINGS.contains(look.encoding) || look.size.weight() <= (long) SECOND_SAMPLES * leastSample;
+    }
+
+    private boolean needsLength(Look look) {
+        KeyType type = look.size.type();
+        if (type == null || look.size.bytes() == null) {
+            return true;
+        }
+        double limit = limits.maxElements(type);
+        for (Budget budget : tally.budgetsOf(look.key)) {
+            if (budget.maxElements() != null && !type.equals(KeyType.STRING)) {
+                limit = Math.min(limit, budget.maxElements().doubleValue());
+            }
+        }
+        long bytes = look.size.bytes();
+        return bytes > limit * can.leastBytesPerElement(type, look.encoding)
+                || bytes >= Math.min((double) NOTABLE_BYTES, limits.get(Limit.MAX_KEY_BYTES))
+                || (can.noTouch() && !look.size.exact());
+    }
+
+    private void addLengths(List<Look> looks, boolean essential) {
+        List<Look> asked = looks.stream()
+                .filter(look -> look.isMeasurable() && ReadCommand.lengthOf(look.size.type()) != null)
+                .toList();
+        asked.forEach(look -> connection.send(requireNonNull(ReadCommand.lengthOf(look.size.type())), look.key));
+        Iterator<Reply> replies = pacer.exchange(asked.size()).iterator();
+        for (Look look : asked) {
+            Long length = number(look, replies.next(), essential);
+            if (length != null) {
+                look.size = look.size.withElements(length);
+                if (look.size.bytes() != null && length <= SECOND_SAMPLES) {
+                    look.size = look.size.withBytes(look.size.bytes(), true);
+                }
+            }
+        }
+    }
+
+    private @Nullable Long number(Look look, Reply reply, boolean essential) {
+        return accepts(look, reply, essential) ? reply.longOrNull() : null;
+    }
+
+    /** Whether the reply holds an answer. If not, records what that says of the key. */
+    private boolean accepts(Look look, Reply reply, boolean essential) {
+        if (reply.value() != null) {
+            return true;
+        }
+        if (reply.isNil()) {
+            look.fate = Look.Fate.GONE;
+        } else if (reply.isRedirect()) {
+            look.fate = Look.Fate.MOVED;
+        } else if (worthWaitingFor.test(reply)) {
+            throw new NodeFailure(connection.address() + " answers: " + reply.error(), true, null);
+        } else if (essential && !reply.isError("WRONGTYPE")) {
+            look.refusal = reply;
+        }
+        return false;
+    }
+}

@@ -1,0 +1,190 @@
+package dev.rkshard.scan;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyListener;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Parallel;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Topology;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.tally.KeyspaceSummary;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Scans every shard in scope at once, and checks afterwards that no slot moved underneath. */
+public final class LiveScan {
+    private static final int MOST_THREADS = 32;
+
+    /**
+     * What a scan found.
+     *
+     * @param hotKeys the sizes of the keys that {@link HeatWishes} asked about
+     */
+    public record Result(Survey survey, List<KeyStats> hotKeys) {}
+
+    private final Cluster cluster;
+    private final ScanSettings settings;
+
+    public LiveScan(Cluster cluster, ScanSettings settings) {
+        this.cluster = cluster;
+        this.settings = settings;
+    }
+
+    /** Returns what it has, marked incomplete, when the cluster's cancellation fires. */
+    public Result run(Instant startedAt, HeatWishes wishes, KeyListener listener, ScanProgress progress) {
+        Topology topology = currentTopology();
+        List<Topology.Shard> inScope =
+                topology.shards().stream().filter(this::isInScope).toList();
+        List<ShardJob> jobs = Parallel.map(
+                topology.shards(),
+                MOST_THREADS,
+                shard -> new ShardJob(
+                        shard,
+                        Ownership.ask(cluster, shard, isInScope(shard)),
+                        inScope.size(),
+                        wishes.hotKeys().stream()
+                                .filter(key -> shard.slots().contains(key.slot()))
+                                .toList(),
+                        wishes.lfuShards().contains(shard.name()),
+                        listener,
+                        progress));
+        List<ShardScan> scans = Parallel.map(
+                jobs.stream().filter(job -> isInScope(job.shard())).toList(),
+                MOST_THREADS,
+                job -> new ShardScan(cluster, settings, job).run());
+        SlotSet unsettled = topology.cluster() ? unsettledSlots(jobs, scans) : SlotSet.NONE;
+        List<ShardStats> shards = scans.stream()
+                .map(scan -> scan.stats(
+                        unsettled,
+                        scan.job().ownership() == null
+                                ? SlotSet.NONE
+                                : scan.job().ownership().importing()))
+                .toList();
+        List<NodeWalk> walks =
+                scans.stream().map(ShardScan::walk).filter(Objects::nonNull).toList();
+        Keyspace keyspace =
+                KeyspaceSummary.of(walks.stream().map(NodeWalk::tally).toList(), settings.tally());
+        Survey survey = new Survey(
+                startedAt.truncatedTo(ChronoUnit.SECONDS),
+                Duration.between(startedAt, Instant.now()).toMillis() / 1000.0,
+                settings.source(),
+                settings.scope(),
+                settings.tally().limits(),
+                gaps(topology, shards),
+                notes(scans, shards),
+                shards,
+                lfuHeat(scans, wishes),
+                keyspace);
+        return new Result(
+                survey, walks.stream().flatMap(walk -> walk.hotKeys().stream()).toList());
+    }
+
+    private Topology currentTopology() {
+        try {
+            return cluster.refresh(null);
+        } catch (Failure interrupted) {
+            return cluster.topology();
+        }
+    }
+
+    /** A master without slots may still hold stranded keys. */
+    private boolean isInScope(Topology.Shard shard) {
+        return settings.scope().slots().equals(SlotSet.ALL)
+                || !shard.slots().intersection(settings.scope().slots()).isEmpty();
+    }
+
+    private SlotSet unsettledSlots(List<ShardJob> jobs, List<ShardScan> scans) {
+        Topology after = currentTopology();
+        Set<String> silent = scans.stream()
+                .filter(scan -> scan.walk() == null)
+                .map(scan -> scan.job().shard().name())
+                .collect(Collectors.toSet());
+        Stream<SlotSet> byOwners =
+                Parallel.map(
+                        jobs,
+                        MOST_THREADS,
+                        job -> movedSlots(
+                                job, after, !silent.contains(job.shard().name())))
+                        .stream();
+        Stream<SlotSet> byRedirects =
+                scans.stream().map(ShardScan::walk).filter(Objects::nonNull).map(NodeWalk::movedSlots);
+        return Stream.concat(byOwners, byRedirects)
+                .reduce(SlotSet.NONE, SlotSet::union)
+                .intersection(settings.scope().slots());
+    }
+
+    private SlotSet movedSlots(ShardJob job, Topology after, boolean worthAsking) {
+        Topology.Shard now = job.within(after);
+        SlotSet moved = Ownership.difference(job.shard().slots(), now == null ? SlotSet.NONE : now.slots());
+        Ownership before = job.ownership();
+        Ownership later = now == null || !worthAsking ? null : Ownership.ask(cluster, now, false);
+        if (before == null) {
+            return later == null ? moved : moved.union(later.importing()).union(later.migrating());
+        }
+        moved = moved.union(Ownership.difference(job.shard().slots(), before.slots()));
+        if (later == null || !isInScope(job.shard())) {
+            moved = moved.union(before.importing());
+        }
+        // A migration that began meanwhile may lead to a master that this scan never heard of.
+        return later == null
+                ? moved
+                : moved.union(before.movedBy(later)).union(later.migrating().minus(before.migrating()));
+    }
+
+    private List<String> gaps(Topology topology, List<ShardStats> shards) {
+        List<String> gaps = new ArrayList<>();
+        for (ShardStats shard : shards) {
+            if (shard.status() != ShardStats.Status.COMPLETE
+                    && !shard.slotRanges().isEmpty()) {
+                gaps.add(shard.shard() + " (slots " + shard.slotRanges().brief() + "): " + shard.problem());
+            }
+        }
+        SlotSet ownerless = settings.scope().slots().minus(topology.assignedSlots());
+        if (!ownerless.isEmpty()) {
+            gaps.add("Slots " + ownerless.brief() + " have no owner.");
+        }
+        return gaps;
+    }
+
+    private static List<String> notes(List<ShardScan> scans, List<ShardStats> shards) {
+        return Stream.concat(
+                        scans.stream().flatMap(scan -> scan.notes().stream()),
+                        shards.stream()
+                                .filter(shard -> shard.slotRanges().isEmpty())
+                                .map(shard -> shard.shard() + " is a master without slots"
+                                        + (shard.problem() == null ? "." : ", and was not read: " + shard.problem())))
+                .distinct()
+                .toList();
+    }
+
+    private static Heat lfuHeat(List<ShardScan> scans, HeatWishes wishes) {
+        List<Heat.Source> sources = new ArrayList<>();
+        for (ShardScan scan : scans) {
+            NodeWalk walk = scan.walk();
+            if (walk != null
+                    && walk.withLfu()
+                    && walk.tally().listedKeys().stream().anyMatch(key -> key.lfu() != KeySample.UNKNOWN)) {
+                sources.add(Heat.Source.used(Heat.Kind.LFU, scan.name(), scan.name()));
+            } else if (walk != null && walk.tally().keys() > 0 && (walk.withLfu() || wishes.lfuRequired())) {
+                sources.add(Heat.Source.unused(
+                        Heat.Kind.LFU,
+                        scan.name(),
+                        scan.name(),
+                        walk.withLfu() ? "OBJECT FREQ is not available" : "the eviction policy is not LFU"));
+            }
+        }
+        return new Heat(sources.stream().anyMatch(Heat.Source::used), null, sources, List.of());
+    }
+}

@@ -1,0 +1,51 @@
+package dev.rkshard.scan;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.redis.Reply;
+import org.jspecify.annotations.Nullable;
+
+/** One key while it is being measured. */
+final class Look {
+    /** What became of the key. */
+    enum Fate {
+        PRESENT,
+        GONE,
+        MOVED
+    }
+
+    final KeyName key;
+    final int slot;
+    /** How many keys its type and TTL will stand for; 0 if they are not asked for at first. */
+    double detailWeight;
+
+    Fate fate = Fate.PRESENT;
+    KeySize size = KeySize.UNKNOWN;
+    int lfu = KeySample.UNKNOWN;
+    String encoding = "";
+    /** The error that kept the key from being measured. */
+    @Nullable
+    Reply refusal;
+
+    Look(KeyName key, int slot, double detailWeight) {
+        this.key = key;
+        this.slot = slot;
+        this.detailWeight = detailWeight;
+    }
+
+    boolean isMeasurable() {
+        return fate == Fate.PRESENT && refusal == null;
+    }
+
+    /** Forgets the answers of an attempt that failed halfway. */
+    void reset() {
+        fate = Fate.PRESENT;
+        size = KeySize.UNKNOWN;
+        refusal = null;
+    }
+
+    KeySample sample(int db) {
+        return new KeySample(key, db, slot, size, lfu, KeySample.UNKNOWN);
+    }
+}

@@ -1,0 +1,336 @@
+package dev.rkshard.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Glob;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Units;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.tally.Tally;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass over the keys of one server process. A page is counted whole or not at all, so after a lost connection the
+ * pass goes on where it was.
+ */
+final class NodeWalk {
+    /** On a shard with no more keys, all get their type and TTL read; on a larger one, about this many. */
+    private static final int DETAIL_SAMPLE = 20_000;
+    /** Bounds the extra commands for patterns that the sample would miss. */
+    private static final int EXTRA_DETAILS = 3000;
+
+    private static final int FIRST_PAGE = 32;
+    private static final int LARGEST_PAGE = 1500;
+    private static final int PAGE_NAME_BYTES = 256 * 1024;
+    /** A failover holds the cluster down for about this long at most. After that, keys are counted without sizes. */
+    private static final Duration CLUSTER_DOWN_PATIENCE = Duration.ofSeconds(4);
+
+    private final ScanSettings settings;
+    private final ShardJob job;
+    private final Tally tally;
+    private final Deque<Integer> databases;
+    private final long keysBefore;
+    private final double detailShare;
+    private final boolean withLfu;
+    private final List<KeyStats> hotKeys = new ArrayList<>();
+    private final Map<Integer, Long> foreignKeys = new HashMap<>();
+    private final BitSet movedSlots = new BitSet();
+    private final List<Look> wantDetail = new ArrayList<>();
+    private List<Look> page = List.of();
+    private @Nullable String cursor = "0";
+    private int pageSize = FIRST_PAGE;
+    private int selected;
+    private boolean prepared;
+    private int extraDetails;
+    private long seenKeys;
+    private long unmeasuredKeys;
+    private long refusedKeys;
+    private @Nullable String refusal;
+    private @Nullable Long clusterDownSince;
+
+    NodeWalk(ScanSettings settings, ShardJob job, String shard, Map<Integer, Long> keysByDatabase, boolean withLfu) {
+        this.settings = settings;
+        this.job = job;
+        this.tally = new Tally(shard, settings.tally(), job.shardCount());
+        this.databases = new ArrayDeque<>(keysByDatabase.keySet());
+        this.keysBefore =
+                keysByDatabase.values().stream().mapToLong(Long::longValue).sum();
+        this.detailShare = Math.min(1, (double) DETAIL_SAMPLE / Math.max(1, keysBefore));
+        this.withLfu = withLfu;
+        job.progress().add(keysBefore, 0);
+    }
+
+    /** Goes on to the end, on a connection that has database 0 selected. */
+    void run(Pacer pacer, Capabilities can, boolean onReplica) {
+        selected = 0;
+        KeyMeasurer measurer = new KeyMeasurer(pacer, can, settings, tally, this::worthWaitingFor);
+        if (!prepared) {
+            sizeHotKeys(pacer, measurer, can);
+            countImported(pacer, measurer, can);
+            prepared = true;
+        }
+        while (!databases.isEmpty()) {
+            select(pacer.connection(), databases.getFirst());
+            while (cursor != null || !page.isEmpty() || !wantDetail.isEmpty()) {
+                step(pacer, measurer, can, onReplica);
+            }
+            databases.removeFirst();
+            cursor = "0";
+        }
+        describeListedKeys(pacer, measurer);
+    }
+
+    /** One round trip measures this page and fetches the next. */
+    private void step(Pacer pacer, KeyMeasurer measurer, Capabilities can, boolean onReplica) {
+        NodeConnection connection = pacer.connection();
+        int expected = measurer.queueFirstLook(page, withLfu)
+                + wantDetail.stream().mapToInt(measurer::queueDetail).sum();
+        if (cursor != null) {
+            Glob match = settings.scope().match();
+            connection.send(
+                    ReadCommand.SCAN,
+                    match == null
+                            ? new Object[] {cursor, "COUNT", pageSize}
+                            : new Object[] {cursor, "COUNT", pageSize, "MATCH", match.bytes()});
+            expected++;
+        }
+        Iterator<Reply> replies = pacer.exchange(expected).iterator();
+        int nextPageSize = pacer.nextBatchSize(pageSize, FIRST_PAGE, LARGEST_PAGE);
+        measurer.readFirstLook(page, withLfu, replies);
+        wantDetail.forEach(look -> measurer.readDetail(look, replies));
+        Reply scanned = cursor == null ? null : replies.next();
+        if (scanned != null && scanned.isError()) {
+            throw NodeFailure.refusal(connection.address(), ReadCommand.SCAN, scanned);
+        }
+        measurer.lookCloser(page, true);
+        if (!onReplica
+                && anyMoved(page)
+                && ServerInfo.read(connection, "replication").isReplica()) {
+            throw new NodeFailure(connection.address() + " is no longer the master.", true, null);
+        }
+        wantDetail.stream()
+                .filter(look -> look.size.type() != null)
+                .forEach(look -> tally.addDetail(look.key, look.size));
+        wantDetail.clear();
+        count(page);
+        page = scanned == null ? List.of() : nextPage(scanned.asList(), nextPageSize, can);
+    }
+
+    private static boolean anyMoved(List<Look> looks) {
+        for (Look look : looks) {
+            if (look.fate == Look.Fate.MOVED) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private List<Look> nextPage(List<Reply> scanned, int wantedSize, Capabilities can) {
+        String next = scanned.get(0).asText();
+        cursor = next.equals("0") ? null : next;
+        List<Reply> names = scanned.get(1).asList();
+        List<Look> looks = new ArrayList<>(names.size());
+        long nameBytes = 1;
+        for (Reply name : names) {
+            KeyName key = KeyName.of(name.asBytes());
+            int slot = key.slot();
+            nameBytes += key.length();
+            if (!settings.scope().slots().contains(slot)) {
+                continue;
+            }
+            if (job.shard().slots().contains(slot)) {
+                looks.add(new Look(key, slot, can.memoryUsage() ? detailWeight(key) : 1));
+            } else {
+                foreignKeys.merge(slot, 1L, Long::sum);
+            }
+        }
+        pageSize = (int) Math.max(1, Math.min(wantedSize, (long) PAGE_NAME_BYTES * pageSize / nameBytes));
+        seenKeys += names.size();
+        job.progress().add(0, settings.scope().match() == null ? names.size() : pageSize);
+        return looks;
+    }
+
+    /** Chosen by name, so that the same data gives the same sample. */
+    private double detailWeight(KeyName key) {
+        long mixed = key.hashCode() * 0x9E3779B97F4A7C15L;
+        mixed = (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
+        return (mixed >>> 40) < detailShare * (1 << 24) ? 1 / detailShare : 0;
+    }
+
+    private void count(List<Look> looks) {
+        for (Look look : looks) {
+            if (look.fate == Look.Fate.MOVED) {
+                movedSlots.set(look.slot);
+            } else if (look.fate == Look.Fate.PRESENT) {
+                KeySample sample = look.sample(selected);
+                if (tally.add(sample, look.detailWeight) && look.refusal == null && extraDetails++ < EXTRA_DETAILS) {
+                    wantDetail.add(look);
+                }
+                job.listener().key(tally.shard(), sample);
+                unmeasuredKeys += look.size.bytes() == null || look.refusal != null ? 1 : 0;
+                if (look.refusal != null) {
+                    refusedKeys++;
+                    refusal = look.refusal.isKeyDenied()
+                            ? "this user's ACL hides them; allow it ~* or %R~*"
+                            : look.refusal.error();
+                }
+            }
+        }
+    }
+
+    private void sizeHotKeys(Pacer pacer, KeyMeasurer measurer, Capabilities can) {
+        hotKeys.clear();
+        job.hotKeys().stream()
+                .filter(key -> !key.id().key().isAbbreviation())
+                .collect(Collectors.groupingBy(key -> key.id().db()))
+                .forEach((db, keys) -> {
+                    select(pacer.connection(), db);
+                    List<Look> looks = keys.stream()
+                            .map(key -> new Look(key.id().key(), key.slot(), 1))
+                            .toList();
+                    measurer.readFirstLook(
+                            looks,
+                            can.lfuPolicy(),
+                            pacer.exchange(measurer.queueFirstLook(looks, can.lfuPolicy()))
+                                    .iterator());
+                    measurer.lookCloser(looks, false);
+                    measurer.describe(looks.stream().filter(Look::isMeasurable).toList());
+                    for (Look look : looks) {
+                        if (look.fate != Look.Fate.MOVED && look.refusal == null) {
+                            boolean exists = look.fate == Look.Fate.PRESENT;
+                            hotKeys.add(new KeyStats(
+                                    look.key,
+                                    db,
+                                    look.slot,
+                                    tally.shard(),
+                                    null,
+                                    exists,
+                                    exists ? look.size : KeySize.UNKNOWN,
+                                    Rates.UNKNOWN,
+                                    null,
+                                    look.lfu == KeySample.UNKNOWN ? null : look.lfu,
+                                    null));
+                        }
+                    }
+                });
+    }
+
+    /** The keys of half-moved slots that were already here before any shard was scanned. */
+    private void countImported(Pacer pacer, KeyMeasurer measurer, Capabilities can) {
+        List<Look> looks = job.importedNames().stream()
+                .filter(key -> settings.scope().includes(key, key.slot()))
+                .map(key -> new Look(key, key.slot(), 1))
+                .toList();
+        select(pacer.connection(), 0);
+        pacer.connection().setAsking(true);
+        for (int from = 0; from < looks.size(); from += FIRST_PAGE) {
+            List<Look> some = looks.subList(from, Math.min(looks.size(), from + FIRST_PAGE));
+            measurer.readFirstLook(
+                    some,
+                    withLfu && can.lfuPolicy(),
+                    pacer.exchange(measurer.queueFirstLook(some, withLfu && can.lfuPolicy()))
+                            .iterator());
+            measurer.lookCloser(some, true);
+        }
+        pacer.connection().setAsking(false);
+        count(looks);
+    }
+
+    private void describeListedKeys(Pacer pacer, KeyMeasurer measurer) {
+        tally.listedKeys().stream()
+                .filter(sample -> !sample.key().isAbbreviation())
+                .collect(Collectors.groupingBy(KeySample::db))
+                .forEach((db, samples) -> {
+                    select(pacer.connection(), db);
+                    List<Look> looks = new ArrayList<>();
+                    for (KeySample sample : samples) {
+                        Look look = new Look(sample.key(), sample.slot(), 1);
+                        look.size = sample.size();
+                        looks.add(look);
+                    }
+                    measurer.describe(looks);
+                    looks.forEach(look -> tally.refine(look.sample(db)));
+                });
+    }
+
+    private void select(NodeConnection connection, int db) {
+        if (db != selected) {
+            connection.require(ReadCommand.SELECT, db);
+            selected = db;
+        }
+    }
+
+    private boolean worthWaitingFor(Reply error) {
+        if (!error.isError("CLUSTERDOWN")) {
+            return error.isUnavailable();
+        }
+        clusterDownSince = requireNonNullElse(clusterDownSince, System.nanoTime());
+        return System.nanoTime() - clusterDownSince
+                < Math.min(CLUSTER_DOWN_PATIENCE.toNanos(), settings.retryFor().toNanos() / 2);
+    }
+
+    /** Takes back what this pass has told others. */
+    void discard() {
+        job.listener().discard(tally.shard());
+        job.progress().add(-keysBefore, -seenKeys);
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
+    List<KeyStats> hotKeys() {
+        return hotKeys;
+    }
+
+    /** Keys per slot that the shard did not own when the scan began. */
+    Map<Integer, Long> foreignKeys() {
+        return foreignKeys;
+    }
+
+    SlotSet movedSlots() {
+        return SlotSet.of(movedSlots);
+    }
+
+    long keysBefore() {
+        return keysBefore;
+    }
+
+    long seenKeys() {
+        return seenKeys;
+    }
+
+    long unmeasuredKeys() {
+        return unmeasuredKeys;
+    }
+
+    boolean withLfu() {
+        return withLfu;
+    }
+
+    /** Why some keys could not be measured, or null. */
+    @Nullable
+    String refusals() {
+        return refusal == null ? null : Units.count(refusedKeys, "key") + " could not be measured: " + refusal;
+    }
+}

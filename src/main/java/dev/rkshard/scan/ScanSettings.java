@@ -1,0 +1,21 @@
+package dev.rkshard.scan;
+
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.Source;
+import dev.rkshard.tally.TallySettings;
+import java.time.Duration;
+
+/**
+ * How to scan.
+ *
+ * @param exact walk big keys in full rather than sample them
+ * @param retryFor how long a shard may make no progress before it is given up
+ */
+public record ScanSettings(
+        Source source,
+        Scope scope,
+        TallySettings tally,
+        double maxLoadPercent,
+        boolean exact,
+        boolean preferReplicas,
+        Duration retryFor) {}

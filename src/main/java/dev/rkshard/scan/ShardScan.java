@@ -1,0 +1,261 @@
+package dev.rkshard.scan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Address;
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Topology;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.ServerInfo;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Gets one shard scanned through lost connections, restarts and failovers, or says why it could not. */
+final class ShardScan {
+    private static final int MOST_RESTARTS = 3;
+    private static final int MOST_RECONNECTS = 200;
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final int DEFAULT_DATABASES = 16;
+
+    private final Cluster cluster;
+    private final ScanSettings settings;
+    private final ShardJob job;
+    private final List<String> notes = new ArrayList<>();
+    private final Deque<Topology.Node> replicasToTry = new ArrayDeque<>();
+    private Topology.Shard shard;
+    private @Nullable NodeWalk walk;
+    private @Nullable Address walkedNode;
+    private ServerInfo info = new ServerInfo(Map.of());
+    private boolean everAnswered;
+    private int restarts;
+    private @Nullable Long keysAfter;
+    private @Nullable String problem;
+
+    ShardScan(Cluster cluster, ScanSettings settings, ShardJob job) {
+        this.cluster = cluster;
+        this.settings = settings;
+        this.job = job;
+        this.shard = job.shard();
+        this.everAnswered = job.ownership() != null;
+        boolean countersOnMaster = job.wantsLfu()
+                && job.ownership() != null
+                && job.ownership().info().hasLfuPolicy();
+        // A replica cannot serve the keys of a half-imported slot, and its LFU counters know nothing of the master's
+        // reads.
+        if (settings.preferReplicas() && job.importedNames().isEmpty() && !countersOnMaster) {
+            shard.replicas().stream().filter(replica -> !replica.failed()).forEach(replicasToTry::add);
+        }
+    }
+
+    ShardScan run() {
+        long lastProgress = System.nanoTime();
+        for (int attempt = 0; attempt < MOST_RECONNECTS; attempt++) {
+            NodeWalk walkBefore = walk;
+            long seenBefore = walk == null ? 0 : walk.seenKeys();
+            try {
+                attempt();
+                problem = requireNonNull(walk).refusals();
+                break;
+            } catch (NodeFailure e) {
+                problem = e.getMessage();
+                if (walk != null && walk.seenKeys() > (walk == walkBefore ? seenBefore : 0)) {
+                    lastProgress = System.nanoTime();
+                }
+                if (!recover(e, Duration.ofNanos(System.nanoTime() - lastProgress))) {
+                    break;
+                }
+            } catch (Failure e) {
+                if (e.exitCode() != ExitCode.INTERRUPTED) {
+                    throw e;
+                }
+                problem = "the scan was stopped early";
+                break;
+            }
+        }
+        return this;
+    }
+
+    /** Prepares another attempt, if one makes sense. */
+    private boolean recover(NodeFailure failure, Duration withoutProgress) {
+        everAnswered |= failure.getCause() == null;
+        if (!replicasToTry.isEmpty()) {
+            notes.add("A replica of " + shard.name() + " was passed over. " + failure.getMessage());
+            replicasToTry.removeFirst();
+            return true;
+        }
+        boolean hopeless = !everAnswered && shard.replicas().stream().allMatch(Topology.Node::failed);
+        if (!failure.mayPass()
+                || hopeless
+                || withoutProgress.compareTo(settings.retryFor()) > 0
+                || !cluster.cancellation().sleep(PAUSE)) {
+            return false;
+        }
+        try {
+            shard = requireNonNullElse(job.within(cluster.refresh(shard.master().address())), shard);
+            return true;
+        } catch (Failure interrupted) {
+            return false;
+        }
+    }
+
+    private void attempt() {
+        boolean onReplica = !replicasToTry.isEmpty();
+        Address node = (onReplica ? replicasToTry.getFirst() : shard.master()).address();
+        try (NodeConnection connection = cluster.open(node)) {
+            everAnswered = true;
+            ServerInfo now = ServerInfo.read(connection);
+            checkRole(connection, now, onReplica);
+            Capabilities can = Capabilities.probe(connection, now);
+            // A cursor means something only to the process that gave it.
+            if (walk == null
+                    || !node.equals(walkedNode)
+                    || now.runId().isEmpty()
+                    || !now.runId().equals(info.runId())) {
+                startOver(connection, now, can);
+            }
+            requireNonNull(walk)
+                    .run(new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation()), can, onReplica);
+            info = ServerInfo.read(connection);
+            keysAfter = keysByDatabase(connection, info).values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+        }
+    }
+
+    private void checkRole(NodeConnection connection, ServerInfo now, boolean onReplica) {
+        if (now.text("loading").equals("1")) {
+            throw new NodeFailure(connection.address() + " is still LOADING its data.", true, null);
+        }
+        if (now.isReplica() && cluster.topology().cluster() && !onReplica) {
+            throw new NodeFailure(connection.address() + " is no longer the master.", true, null);
+        }
+        if (onReplica) {
+            if (!now.text("master_link_status").equals("up")) {
+                throw new NodeFailure(connection.address() + " is not in step with its master.", true, null);
+            }
+            connection.require(ReadCommand.READONLY);
+        }
+    }
+
+    private void startOver(NodeConnection connection, ServerInfo now, Capabilities can) {
+        Map<Integer, Long> keys = keysByDatabase(connection, now);
+        if (walk != null) {
+            if (++restarts > MOST_RESTARTS) {
+                throw new NodeFailure(
+                        connection.address() + " restarted or failed over more than " + MOST_RESTARTS + " times.",
+                        false,
+                        null);
+            }
+            walk.discard();
+            notes.add("The scan of " + shard.name() + " began again after a restart, failover or change of node.");
+        }
+        walk = new NodeWalk(settings, job, shard.name(), keys, job.wantsLfu() && can.lfuPolicy());
+        walkedNode = connection.address();
+        info = now;
+        if (!can.memoryUsage()) {
+            notes.add("MEMORY USAGE is not available, so bytes are unknown and keys are judged by their length alone."
+                    + (can.noTouch() ? "" : " Reading the lengths refreshed the keys' LRU and LFU clocks."));
+        }
+    }
+
+    /** Database 0 is always there, since keys may arrive during the scan. Leaves it selected. */
+    private static Map<Integer, Long> keysByDatabase(NodeConnection connection, ServerInfo info) {
+        Map<Integer, Long> keys = new TreeMap<>(Map.of(0, 0L));
+        info.databases().forEach(db -> keys.put(db, (long) info.part("db" + db, "keys")));
+        if (info.fields().isEmpty()) {
+            for (int db = DEFAULT_DATABASES - 1; db >= 0; db--) {
+                if (!connection.call(ReadCommand.SELECT, db).isError() || db == 0) {
+                    keys.put(db, connection.require(ReadCommand.DBSIZE).asLong());
+                }
+            }
+        }
+        return keys;
+    }
+
+    ShardJob job() {
+        return job;
+    }
+
+    /** Null if no node of the shard could be read. */
+    @Nullable
+    NodeWalk walk() {
+        return walk;
+    }
+
+    List<String> notes() {
+        return notes;
+    }
+
+    String name() {
+        return walk == null ? shard.name() : walk.tally().shard();
+    }
+
+    /**
+     * The shard's row in the report.
+     *
+     * @param unsettled the slots, of any shard, whose keys moved during the scan
+     * @param imported the slots whose keys it may rightly hold without owning them
+     */
+    ShardStats stats(SlotSet unsettled, SlotSet imported) {
+        SlotSet slots = job.shard().slots();
+        if (walk == null) {
+            boolean neverTried = cluster.cancellation().isCancelled() && everAnswered;
+            return new ShardStats(
+                    name(),
+                    neverTried ? ShardStats.Status.PARTIAL : ShardStats.Status.UNREACHABLE,
+                    null,
+                    null,
+                    new ShardStats.Server(shard.master().id(), null, null, null, null),
+                    Rates.UNKNOWN,
+                    null,
+                    slots,
+                    ShardStats.Coverage.NONE,
+                    problem);
+        }
+        Map<Integer, Long> stranded = new HashMap<>(walk.foreignKeys());
+        stranded.keySet().removeIf(slot -> unsettled.contains(slot) || imported.contains(slot));
+        SlotSet moved = unsettled.intersection(slots);
+        String trouble = problem != null || moved.isEmpty()
+                ? problem
+                : "keys of slot" + (moved.size() > 1 ? "s " : " ") + moved.brief()
+                        + " were migrating, so some may be missing; scan again when the migration is over";
+        boolean onReplica = !shard.master().address().equals(walkedNode) && !replicasToTry.isEmpty();
+        ServerInfo master =
+                onReplica && job.ownership() != null ? job.ownership().info() : info;
+        return new ShardStats(
+                name(),
+                trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
+                walk.tally().keys(),
+                walk.tally().bytes(),
+                master.server(shard.master().id()),
+                Rates.UNKNOWN,
+                null,
+                slots,
+                new ShardStats.Coverage(
+                        String.valueOf(walkedNode),
+                        walk.keysBefore(),
+                        keysAfter,
+                        keysAfter == null || settings.scope().match() != null ? null : walk.seenKeys() - keysAfter,
+                        walk.unmeasuredKeys(),
+                        stranded.values().stream().mapToLong(Long::longValue).sum(),
+                        SlotSet.of(stranded.keySet()),
+                        null),
+                trouble);
+    }
+}
