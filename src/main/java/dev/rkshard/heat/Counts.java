@@ -1,0 +1,44 @@
+package dev.rkshard.heat;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Rates;
+import dev.rkshard.tally.HeavyHitters;
+
+/** Sampled requests to one key, tag, slot or shard. */
+final class Counts extends HeavyHitters.Entry {
+    /** The first key that was counted here. */
+    final KeyName example;
+
+    final int slot;
+    private long reads;
+    private long writes;
+    private long writeBytes;
+    private long wholeReads;
+
+    Counts(Use first) {
+        example = first.key().abbreviated();
+        slot = first.slot();
+    }
+
+    void add(Use use) {
+        reads += use.write() ? 0 : 1;
+        writes += use.write() ? 1 : 0;
+        writeBytes += use.writeBytes();
+        wholeReads += use.whole() ? 1 : 0;
+    }
+
+    @Override
+    public long weight() {
+        return reads + writes;
+    }
+
+    Rates rates(Scale scale) {
+        double perSec = scale.perSec();
+        double error = 1.96 * Math.sqrt(weight() * Math.max(0, 1 - scale.sampledShare())) + missedAtMost();
+        return new Rates(weight() * perSec, error * perSec, reads * perSec, writes * perSec, writeBytes * perSec, null);
+    }
+
+    double wholeReadsPerSec(Scale scale) {
+        return wholeReads * scale.perSec();
+    }
+}

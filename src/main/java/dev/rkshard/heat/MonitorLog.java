@@ -1,0 +1,132 @@
+package dev.rkshard.heat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Traffic;
+import dev.rkshard.model.Units;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+
+/** Reads captures made with {@code redis-cli monitor}, one for each node. */
+public final class MonitorLog {
+    /** A file with this many bytes and no readable line is refused without reading on. */
+    private static final long PATIENCE_BYTES = 4 * Units.MIB;
+
+    private final Path file;
+    private final TrafficTally tally;
+    private final RequestAssembler assembler;
+    private long lines;
+    private long unreadableLines;
+    private long firstMicros = Long.MAX_VALUE;
+    private long lastMicros = Long.MIN_VALUE;
+
+    private MonitorLog(Path file, CommandTable commands, Scope scope, int files) {
+        this.file = file;
+        this.tally = new TrafficTally(scope, files);
+        this.assembler = new RequestAssembler(commands, tally, false);
+    }
+
+    /** A shard that no capture has a request for is left unknown, rather than idle. */
+    public static Traffic read(
+            List<Path> files, Scope scope, Map<String, SlotSet> slotsByShard, Cancellation cancellation) {
+        CommandTable commands = CommandTable.builtIn();
+        TrafficBuilder traffic = new TrafficBuilder();
+        double longest = 0;
+        for (Path file : files) {
+            MonitorLog log = new MonitorLog(file, commands, scope, files.size());
+            log.parse(cancellation);
+            longest = Math.max(longest, log.seconds());
+            log.addTo(traffic, slotsByShard);
+        }
+        return traffic.build(longest);
+    }
+
+    private void parse(Cancellation cancellation) {
+        // A FileInputStream, since a capture may be a pipe.
+        try (InputStream raw = new BufferedInputStream(new java.io.FileInputStream(file.toFile()));
+                InputStream in = isGzip(raw) ? new GZIPInputStream(raw) : raw) {
+            LineSplitter splitter = new LineSplitter(this::line);
+            byte[] chunk = new byte[64 * 1024];
+            long total = 0;
+            for (int count = in.read(chunk);
+                    count >= 0 && (lines > 0 || splitter.openLineLength() > 0 || total < PATIENCE_BYTES);
+                    count = in.read(chunk)) {
+                cancellation.throwIfCancelled();
+                splitter.feed(chunk, count);
+                total += count;
+            }
+            splitter.endLine();
+            assembler.endOfBurst();
+        } catch (IOException e) {
+            throw Failure.file("read", file, Files.exists(file) ? e : new NoSuchFileException(file.toString()));
+        }
+        if (lines == 0) {
+            throw Failure.usage(
+                    file
+                            + " holds no line of MONITOR output, such as 1700000000.806044 [0 10.0.0.5:5930] \"GET\" \"k\". It must be UTF-8 or ASCII text, plain or gzip.");
+        }
+        if (lastMicros - firstMicros < 1000) {
+            throw Failure.usage(
+                    file + " spans less than a millisecond, which gives no rates. Capture for a few seconds.");
+        }
+    }
+
+    private static boolean isGzip(InputStream in) throws IOException {
+        in.mark(2);
+        boolean gzip = (in.read() | in.read() << 8) == GZIPInputStream.GZIP_MAGIC;
+        in.reset();
+        return gzip;
+    }
+
+    private void line(byte[] bytes, int length, long fullLength) {
+        MonitorLine line = MonitorLine.parse(bytes, length, fullLength);
+        if (line != null) {
+            lines++;
+            firstMicros = Math.min(firstMicros, line.micros());
+            lastMicros = Math.max(lastMicros, line.micros());
+            assembler.add(line);
+        } else if (!new String(bytes, 0, length, UTF_8).matches("\uFEFF?\\s*(OK)?\\s*")) {
+            unreadableLines++;
+        }
+    }
+
+    private double seconds() {
+        return (lastMicros - firstMicros) / 1e6;
+    }
+
+    private void addTo(TrafficBuilder traffic, Map<String, SlotSet> slotsByShard) {
+        Scale scale = new Scale(seconds(), 1);
+        tally.addTo(traffic, scale);
+        List<String> seen = new ArrayList<>();
+        slotsByShard.forEach((shard, slots) -> {
+            Rates rates = tally.rates(slots::contains, scale);
+            if (rates.weight() > 0) {
+                traffic.addShard(shard, new Traffic.Shard(rates, null, true));
+                seen.add(shard);
+            }
+        });
+        traffic.add(new Heat.Source(
+                Heat.Kind.MONITOR_LOG,
+                String.join(", ", seen),
+                KeyName.printable(String.valueOf(file.getFileName())),
+                true,
+                tally.requests(),
+                1.0,
+                unreadableLines == 0 ? null : Units.count(unreadableLines, "line") + " could not be read"));
+    }
+}

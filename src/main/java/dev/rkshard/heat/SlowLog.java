@@ -1,0 +1,50 @@
+package dev.rkshard.heat;
+
+import dev.rkshard.model.KeyId;
+import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The recent entries of a node's SLOWLOG, reduced to their keys.
+ *
+ * @param keys the first key of each entry that has one
+ */
+record SlowLog(long entries, List<KeyId> keys) {
+    private static final int MOST_ENTRIES = 128;
+    /** SLOWLOG cuts longer arguments. */
+    private static final int LONGEST_ARGUMENT = 128;
+
+    /** Null where SLOWLOG is denied. */
+    static @Nullable SlowLog read(NodeConnection connection, CommandTable commands, long sinceEpochSecond) {
+        Reply reply = connection.call(ReadCommand.SLOWLOG_GET, MOST_ENTRIES);
+        if (reply.isError()) {
+            return null;
+        }
+        long entries = 0;
+        List<KeyId> keys = new ArrayList<>();
+        for (Reply entry : reply.asList()) {
+            List<Reply> fields = entry.asList();
+            if (fields.get(1).asLong() < sinceEpochSecond
+                    || (fields.size() > 5 && fields.get(5).asText().equals(Connector.CLIENT_NAME))) {
+                continue;
+            }
+            entries++;
+            List<byte[]> arguments =
+                    fields.get(3).asList().stream().map(Reply::asBytes).toList();
+            CommandTable.Entry command =
+                    arguments.isEmpty() ? null : commands.find(CommandTable.lowerCase(arguments.get(0)), arguments);
+            if (command != null) {
+                command.keys(arguments).stream()
+                        .limit(1)
+                        .filter(key -> key.length() <= LONGEST_ARGUMENT)
+                        .forEach(key -> keys.add(new KeyId(0, key)));
+            }
+        }
+        return new SlowLog(entries, keys);
+    }
+}

@@ -1,0 +1,266 @@
+package dev.rkshard.heat;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.TagStats;
+import dev.rkshard.model.Traffic;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts sampled traffic beside the sizes of a survey. */
+public final class TrafficJoin {
+    private static final int PATTERNS_WITHOUT_KEYS = 20;
+    private static final int LISTED_BOUNDARIES = 200;
+
+    private final Survey survey;
+    private final Keyspace keyspace;
+    private final Traffic traffic;
+    private final int top;
+    private final ShardStats[] owners = new ShardStats[Slots.COUNT];
+    private final Map<KeyId, Traffic.Key> keys;
+    private final TrafficPatterns patterns;
+
+    private TrafficJoin(Survey survey, Traffic traffic, int top) {
+        this.survey = survey;
+        this.keyspace = survey.keyspace();
+        this.traffic = traffic;
+        this.top = top;
+        survey.shards().forEach(shard -> shard.slotRanges().stream().forEach(slot -> owners[slot] = shard));
+        keys = traffic.keys().stream().collect(Collectors.toMap(Traffic.Key::id, key -> key));
+        patterns = new TrafficPatterns(
+                keyspace.patterns(),
+                Stream.of(
+                                traffic.requests().stream()
+                                        .map(request -> request.id().key()),
+                                traffic.groups().stream().flatMap(group -> group.keys().stream()),
+                                notableKeys(traffic, top).stream()
+                                        .map(key -> key.id().key()),
+                                traffic.tags().stream().limit(top).map(Traffic.Tag::example),
+                                traffic.slowCommands().stream().map(KeyId::key))
+                        .flatMap(names -> names));
+    }
+
+    /** The hot keys whose sizes a report needs. */
+    public static List<Traffic.Key> notableKeys(Traffic traffic, int top) {
+        return traffic.keys().stream().limit(top).toList();
+    }
+
+    /** Returns the survey with traffic; {@code sized} holds what is known of the {@link #notableKeys}. */
+    public static Survey join(Survey survey, Traffic traffic, List<KeyStats> sized, int top) {
+        return traffic.heat().sources().isEmpty() ? survey : new TrafficJoin(survey, traffic, top).survey(sized);
+    }
+
+    private Survey survey(List<KeyStats> sized) {
+        List<ShardStats> shards = survey.shards().stream()
+                .map(shard -> {
+                    Traffic.Shard load = traffic.shards().get(shard.shard());
+                    return load == null ? shard : shard.withTraffic(load.rates(), load.load());
+                })
+                .toList();
+        Heat heat = new Heat(
+                traffic.heat().measured() || survey.heat().measured(),
+                traffic.heat().windowSeconds(),
+                Stream.concat(traffic.heat().sources().stream(), survey.heat().sources().stream())
+                        .toList(),
+                patterns.boundaries(traffic.groups()).stream()
+                        .limit(LISTED_BOUNDARIES)
+                        .toList());
+        return survey.with(
+                shards,
+                heat,
+                new Keyspace(
+                        keyspace.bigKeys().stream().map(this::withTraffic).toList(),
+                        hotKeys(sized),
+                        tags(),
+                        patterns(),
+                        keyspace.unlistedPatterns(),
+                        keyspace.tagFamilies(),
+                        keyspace.budgets(),
+                        slots()));
+    }
+
+    /** What was not seen is idle on a shard that was sampled, and else unknown. */
+    private Rates complete(@Nullable Rates seen, int slot, Predicate<KeyName> slowKey) {
+        Traffic.Shard shard = owners[slot] == null ? null : traffic.shards().get(owners[slot].shard());
+        Rates rates = seen != null ? seen : shard != null && shard.keysSampled() ? Rates.ZERO : Rates.UNKNOWN;
+        return shard == null || shard.rates().slowCommands() == null
+                ? rates
+                : rates.withSlowCommands(slowCommands(slowKey));
+    }
+
+    private long slowCommands(Predicate<KeyName> slowKey) {
+        return traffic.slowCommands().stream().map(KeyId::key).filter(slowKey).count();
+    }
+
+    private KeyStats withTraffic(KeyStats key) {
+        Traffic.Key seen = keys.get(key.id());
+        Rates rates = complete(seen == null ? null : seen.rates(), key.slot(), key.key()::equals);
+        return key.withTraffic(rates, seen != null ? Double.valueOf(seen.wholeReadsPerSec()) : rates.opsPerSec());
+    }
+
+    /** By rate; then the big keys whose reads cost bandwidth; then, by LFU counter, those of shards without rates. */
+    private List<KeyStats> hotKeys(List<KeyStats> sized) {
+        Map<KeyId, KeyStats> probed = sized.stream().collect(Collectors.toMap(KeyStats::id, key -> key, (a, b) -> a));
+        Map<KeyId, KeyStats> counted = keyspace.bigKeys().stream().collect(Collectors.toMap(KeyStats::id, key -> key));
+        Map<KeyId, KeyStats> hot = new LinkedHashMap<>();
+        for (Traffic.Key key : notableKeys(traffic, top)) {
+            KeyStats probe = probed.get(key.id());
+            KeyStats known = counted.getOrDefault(key.id(), probe);
+            if (owners[key.slot()] != null) {
+                hot.put(
+                        key.id(),
+                        withTraffic(new KeyStats(
+                                key.id().key(),
+                                key.id().db(),
+                                key.slot(),
+                                owners[key.slot()].shard(),
+                                patterns.of(key.id().key()),
+                                known == null ? null : known.exists(),
+                                known == null ? KeySize.UNKNOWN : known.size(),
+                                Rates.UNKNOWN,
+                                null,
+                                probe != null ? probe.lfu() : known == null ? null : known.lfu(),
+                                null)));
+            }
+        }
+        keyspace.bigKeys().stream()
+                .map(this::withTraffic)
+                .filter(key -> key.readBandwidth() >= survey.limits().get(Limit.MAX_KEY_BANDWIDTH))
+                .forEach(key -> hot.putIfAbsent(key.id(), key));
+        keyspace.hotKeys().forEach(key -> hot.putIfAbsent(key.id(), withTraffic(key)));
+        return hot.values().stream()
+                .sorted(Comparator.comparingDouble(key -> -key.rates().weight()))
+                .toList();
+    }
+
+    private List<TagStats> tags() {
+        Map<KeyName, Traffic.Tag> seen =
+                traffic.tags().stream().collect(Collectors.toMap(Traffic.Tag::tag, tag -> tag));
+        Map<KeyName, Double> hottestKeys = new HashMap<>();
+        for (Traffic.Key key : traffic.keys()) {
+            KeyName tag = key.id().key().tag();
+            if (tag != null) {
+                hottestKeys.putIfAbsent(tag, key.rates().weight());
+            }
+        }
+        Map<KeyName, TagStats> tags = new LinkedHashMap<>();
+        keyspace.tags().forEach(tag -> tags.put(tag.tag(), tag));
+        traffic.tags().stream()
+                .limit(top)
+                .filter(tag -> owners[tag.slot()] != null)
+                .forEach(tag -> tags.putIfAbsent(
+                        tag.tag(),
+                        new TagStats(
+                                tag.tag(),
+                                tag.slot(),
+                                owners[tag.slot()].shard(),
+                                null,
+                                null,
+                                false,
+                                null,
+                                tag.example(),
+                                patterns.of(tag.example()),
+                                Rates.UNKNOWN,
+                                null)));
+        return tags.values().stream()
+                .map(tag -> {
+                    Traffic.Tag used = seen.get(tag.tag());
+                    return tag.withTraffic(
+                            complete(used == null ? null : used.rates(), tag.slot(), key -> tag.tag()
+                                    .equals(key.tag())),
+                            hottestKeys.get(tag.tag()));
+                })
+                .toList();
+    }
+
+    private List<PatternStats> patterns() {
+        Map<KeyPattern, Rates> rates = patterns.rates(traffic.requests());
+        boolean allSampled = survey.shards().stream()
+                .filter(shard -> !shard.slotRanges().isEmpty())
+                .allMatch(shard -> traffic.shards().containsKey(shard.shard())
+                        && requireNonNull(traffic.shards().get(shard.shard())).keysSampled());
+        boolean slowLogRead = traffic.shards().values().stream()
+                .anyMatch(shard -> shard.rates().slowCommands() != null);
+        Map<KeyPattern, PatternStats> all = new LinkedHashMap<>();
+        keyspace.patterns().forEach(pattern -> all.put(pattern.pattern(), pattern));
+        Map<KeyPattern, KeyName> examples = new HashMap<>();
+        traffic.requests()
+                .forEach(request -> examples.putIfAbsent(
+                        patterns.of(request.id().key()), request.id().key()));
+        rates.entrySet().stream()
+                .filter(entry -> !all.containsKey(entry.getKey()))
+                .sorted(Comparator.comparingDouble(entry -> -entry.getValue().weight()))
+                .limit(PATTERNS_WITHOUT_KEYS)
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(pattern -> all.put(
+                        pattern,
+                        new PatternStats(
+                                pattern,
+                                requireNonNull(examples.get(pattern)),
+                                null,
+                                null,
+                                Map.of(),
+                                null,
+                                false,
+                                0,
+                                null,
+                                null,
+                                Rates.UNKNOWN)));
+        Map<KeyPattern, Long> slow = traffic.slowCommands().stream()
+                .collect(Collectors.groupingBy(id -> patterns.of(id.key()), Collectors.counting()));
+        return all.values().stream()
+                .map(pattern ->
+                        pattern.withRates(rates.getOrDefault(pattern.pattern(), allSampled ? Rates.ZERO : Rates.UNKNOWN)
+                                .withSlowCommands(slowLogRead ? slow.getOrDefault(pattern.pattern(), 0L) : null)))
+                .toList();
+    }
+
+    private List<SlotStats> slots() {
+        Map<Integer, Long> slow = traffic.slowCommands().stream()
+                .collect(Collectors.groupingBy(id -> id.key().slot(), Collectors.counting()));
+        Map<Integer, SlotStats> slots = new TreeMap<>();
+        keyspace.slots().forEach(slot -> slots.put(slot.slot(), slot));
+        Stream.of(traffic.slots().keySet(), traffic.slotUsage().keySet(), slow.keySet())
+                .flatMap(Set::stream)
+                .filter(slot -> owners[slot] != null && survey.scope().slots().contains(slot))
+                .forEach(slot -> {
+                    Long none = owners[slot].status() == ShardStats.Status.COMPLETE ? 0L : null;
+                    slots.putIfAbsent(
+                            slot, new SlotStats(slot, owners[slot].shard(), none, none, none, Rates.UNKNOWN, null));
+                });
+        return slots.values().stream()
+                .map(slot -> {
+                    Rates rates = complete(traffic.slots().get(slot.slot()), slot.slot(), key -> false);
+                    return slot.withTraffic(
+                            rates.slowCommands() == null
+                                    ? rates
+                                    : rates.withSlowCommands(slow.getOrDefault(slot.slot(), 0L)),
+                            traffic.slotUsage().get(slot.slot()));
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,5 @@
+/** Samples traffic and joins it with sizes. */
+@NullMarked
+package dev.rkshard.heat;
+
+import org.jspecify.annotations.NullMarked;
