@@ -1,0 +1,93 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.demo.LocalCluster;
+import dev.rkshard.demo.LocalServer;
+import dev.rkshard.demo.Shop;
+import dev.rkshard.demo.ShopTraffic;
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.ConnectionSettings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Start a throwaway cluster, load a shop, drive traffic and scan it.",
+        footer = {"%nExamples:", "  rkshard demo", "  rkshard demo --traffic hot-sku --keep"})
+final class DemoCommand implements Callable<ExitCode> {
+    private static final int MASTERS = 3;
+
+    private final Invocation invocation;
+
+    @Option(
+            names = "--traffic",
+            paramLabel = "spread|hot-sku|mixed",
+            description = "Ordinary orders, one product that takes most requests, or some of each. Default: mixed.")
+    ShopTraffic.Mix mix = ShopTraffic.Mix.MIXED;
+
+    @Option(
+            names = "--keep",
+            description = "Keep the cluster and its traffic running after the report, until Ctrl-C or for an hour.")
+    boolean keep;
+
+    @Mixin
+    HeatOptions heat = new HeatOptions();
+
+    @Mixin
+    OutputOptions output = new OutputOptions();
+
+    @Mixin
+    GateOptions gate = new GateOptions();
+
+    @Mixin
+    LimitOptions limits = new LimitOptions();
+
+    DemoCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        Path program = LocalServer.findProgram(invocation.environment());
+        ScanCommand scan = scanCommand();
+        scan.prepare();
+        invocation.say("Starting " + MASTERS + " masters on loopback...");
+        try (LocalCluster local = LocalCluster.start(
+                        new LocalCluster.Layout(program, MASTERS, 0, List.of(), ConnectionSettings::plain),
+                        invocation.cancellation());
+                Cluster cluster = Cluster.connect(local.settings(), invocation.cancellation())) {
+            invocation.say("Loading the shop...");
+            Shop.load(cluster);
+            String seed = local.servers().get(0).address().toString();
+            invocation.workspace().setTarget(new Workspace.Target(local.settings(), List.of("--cluster", seed)));
+            try (ShopTraffic traffic = new ShopTraffic(cluster, mix)) {
+                ExitCode exitCode = scan.scan();
+                if (keep) {
+                    invocation.say(
+                            "The cluster stays up until Ctrl-C. In another terminal, try: rkshard watch --cluster "
+                                    + seed);
+                    invocation.cancellation().sleep(ShopTraffic.LONGEST_RUN);
+                } else {
+                    invocation.say(
+                            "The demo cluster is gone. To try the commands above on it, run the demo with --keep.");
+                }
+                return exitCode;
+            }
+        }
+    }
+
+    private ScanCommand scanCommand() {
+        ScanCommand scan = new ScanCommand(invocation);
+        scan.source.heat = heat;
+        scan.output = output;
+        scan.gate = gate;
+        scan.limits = limits;
+        return scan;
+    }
+}

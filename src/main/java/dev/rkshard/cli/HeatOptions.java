@@ -1,0 +1,73 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.heat.HeatMode;
+import dev.rkshard.heat.MonitorLog;
+import dev.rkshard.heat.TrafficSampler;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Traffic;
+import dev.rkshard.model.Units;
+import dev.rkshard.redis.Cluster;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Option;
+
+/** Where traffic figures come from. */
+public final class HeatOptions {
+    /** Slow commands are rare, so a scan counts them from before its own window too. */
+    private static final Duration SLOW_LOG_REACH = Duration.ofMinutes(10);
+
+    private static final Duration SHORTEST_WINDOW = Duration.ofMillis(100);
+
+    @Option(
+            names = "--heat",
+            paramLabel = "auto|monitor|lfu|off",
+            description = "Where traffic figures come from. Default: auto.")
+    HeatMode mode = HeatMode.AUTO;
+
+    @Option(names = "--heat-window", paramLabel = "DURATION", description = "How long to sample traffic. Default: 5s.")
+    Duration window = Duration.ofSeconds(5);
+
+    @Option(
+            names = "--monitor-log",
+            paramLabel = "FILE",
+            description = "Take traffic from a capture of redis-cli monitor, plain or gzip. One for each node.")
+    List<Path> logs = new ArrayList<>();
+
+    public HeatMode mode() {
+        return logs.isEmpty() ? mode : HeatMode.OFF;
+    }
+
+    /** Samples the cluster, or reads the captures. */
+    public Traffic traffic(Invocation invocation, Cluster cluster, Scope scope) {
+        if (mode() == HeatMode.OFF) {
+            Map<String, SlotSet> slots = new LinkedHashMap<>();
+            cluster.topology().shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
+            return captured(invocation, scope, slots);
+        }
+        checkWindow(window);
+        invocation.say("Sampling traffic for " + Units.duration(window) + "...");
+        return new TrafficSampler(cluster, mode, scope, SLOW_LOG_REACH).sample(window);
+    }
+
+    /** The traffic of the captures, if there are any. */
+    public Traffic captured(Invocation invocation, Scope scope, Map<String, SlotSet> slotsByShard) {
+        if (!logs.isEmpty() && mode != HeatMode.AUTO) {
+            throw Failure.usage("--monitor-log takes the place of live sampling, so it does not go with --heat "
+                    + mode.name().toLowerCase(Locale.ROOT) + ".");
+        }
+        return logs.isEmpty() ? Traffic.NONE : MonitorLog.read(logs, scope, slotsByShard, invocation.cancellation());
+    }
+
+    static void checkWindow(Duration window) {
+        if (window.compareTo(SHORTEST_WINDOW) < 0) {
+            throw Failure.usage("--heat-window must be at least " + Units.duration(SHORTEST_WINDOW) + ".");
+        }
+    }
+}

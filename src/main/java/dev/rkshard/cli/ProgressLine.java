@@ -1,0 +1,65 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.Units;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/** One line of progress, with rate and time left, that rewrites itself on a terminal and is absent anywhere else. */
+public final class ProgressLine implements AutoCloseable {
+    private static final Duration REFRESH = Duration.ofMillis(250);
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    private final PrintWriter err;
+    private final Cancellation closed = new Cancellation();
+    private boolean shown;
+
+    /** The noun "bytes" makes the figures sizes. */
+    public ProgressLine(Invocation invocation, String noun, LongSupplier done, LongSupplier expected) {
+        err = invocation.err();
+        if (invocation.terminals().err()) {
+            long start = System.nanoTime();
+            Thread ticker = new Thread(
+                    () -> {
+                        while (closed.sleep(REFRESH)) {
+                            show(describe(
+                                    noun, done.getAsLong(), expected.getAsLong(), (System.nanoTime() - start) / 1e9));
+                        }
+                    },
+                    "rkshard-progress");
+            ticker.setDaemon(true);
+            ticker.start();
+        }
+    }
+
+    static String describe(String noun, long done, long expected, double seconds) {
+        Function<Number, String> show = noun.equals("bytes") ? Units::bytes : Units::count;
+        String unit = noun.equals("bytes") ? "" : " " + noun;
+        String rate = ", " + show.apply(done / seconds) + "/s";
+        if (done == 0 || expected < done) {
+            return show.apply(done) + unit + rate;
+        }
+        return Units.percent((double) done / expected) + "  " + show.apply(done) + " of " + show.apply(expected) + unit
+                + rate + ", ETA "
+                + Units.duration(Duration.ofSeconds((long) Math.ceil((expected - done) * seconds / done)));
+    }
+
+    private synchronized void show(String line) {
+        if (!closed.isCancelled()) {
+            shown = true;
+            err.print(CLEAR_LINE + line);
+            err.flush();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed.cancel();
+        if (shown) {
+            err.print(CLEAR_LINE);
+            err.flush();
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Survey;
+import dev.rkshard.rules.Rules;
+
+/** Makes the report of a survey. */
+public final class Reports {
+    private Reports() {}
+
+    public static Report of(Survey survey) {
+        return Rules.judge(survey, null);
+    }
+}

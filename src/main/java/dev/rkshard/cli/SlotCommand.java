@@ -1,0 +1,78 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Slots;
+import dev.rkshard.report.Json;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "slot",
+        sortOptions = false,
+        description = "Show the slot and tag of each key, and whether the keys can share a command.",
+        footer = {
+            "%nExamples:",
+            "  rkshard slot 'order:{o-1}:status' 'order:{o-1}:items'",
+            "  rkshard slot --format json 'raw:\\xff\\x00'"
+        })
+final class SlotCommand implements Callable<ExitCode> {
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    record Row(KeyName key, int slot, @Nullable KeyName tag) {}
+
+    record Answer(List<Row> keys, boolean sameSlot) {}
+
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "KEY", arity = "1..*", description = "Key names; \\xhh is any byte and \\\\ a backslash.")
+    List<KeyName> keys = new ArrayList<>();
+
+    @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
+    Format format = Format.TEXT;
+
+    SlotCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        long slots = keys.stream().mapToInt(KeyName::slot).distinct().count();
+        Answer answer = new Answer(
+                keys.stream().map(key -> new Row(key, key.slot(), key.tag())).toList(), slots == 1);
+        if (format == Format.JSON) {
+            invocation.out().println(Json.line(answer));
+            return ExitCode.DONE;
+        }
+        Table table = new Table(">Slot", "Tag", "Key");
+        answer.keys().forEach(row -> table.row(row.slot(), row.tag() == null ? "(none)" : row.tag(), row.key()));
+        Page page = invocation.page().table(table);
+        if (keys.stream().anyMatch(SlotCommand::hasIgnoredTag)) {
+            page.paragraph("Only the first {tag} of a key is hashed; later braces are ignored.");
+        }
+        if (keys.size() > 1) {
+            page.paragraph(
+                    answer.sameSlot()
+                            ? "Same slot: these keys can share a command, MULTI or script."
+                            : slots + " slots: one command, MULTI or script on these keys fails with CROSSSLOT.");
+        }
+        invocation.out().print(page);
+        return ExitCode.DONE;
+    }
+
+    private static boolean hasIgnoredTag(KeyName key) {
+        byte[] name = key.bytes();
+        int close = Slots.tagEnd(name, Slots.indexOf(name, '{', 0));
+        return close >= 0 && Slots.tagEnd(name, Slots.indexOf(name, '{', close)) >= 0;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.KeyListener;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Traffic;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What a command wants from a survey, whatever its source.
+ *
+ * @param keys sees every key
+ * @param onTraffic gets the traffic as soon as it is known, before the scan
+ */
+public record SurveyRequest(Limits limits, List<Budget> budgets, KeyListener keys, Consumer<Traffic> onTraffic) {
+    public static SurveyRequest of(Limits limits) {
+        return new SurveyRequest(limits, List.of(), KeyListener.NONE, traffic -> {});
+    }
+}

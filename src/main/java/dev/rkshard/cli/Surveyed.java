@@ -1,0 +1,7 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Traffic;
+
+/** A survey, with the sampled traffic that went into it. */
+public record Surveyed(Survey survey, Traffic traffic) {}

@@ -1,0 +1,151 @@
+package dev.rkshard.demo;
+
+import dev.rkshard.model.Address;
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.ClusterNodes;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Topology;
+import dev.rkshard.model.Units;
+import dev.rkshard.redis.ConnectionSettings;
+import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** A throwaway cluster on loopback, with its slots in equal ranges. */
+public final class LocalCluster implements AutoCloseable {
+    private static final Duration FORM_TIMEOUT = Duration.ofSeconds(60);
+
+    /**
+     * What to start.
+     *
+     * @param options for each server, as {@link LocalServer#start} takes them
+     * @param access how to connect to a server started with those options
+     */
+    public record Layout(
+            Path program,
+            int masters,
+            int replicasEach,
+            List<String> options,
+            Function<Address, ConnectionSettings> access) {}
+
+    private final Layout layout;
+    private final List<LocalServer> servers = new ArrayList<>();
+
+    private LocalCluster(Layout layout) {
+        this.layout = layout;
+    }
+
+    /** Returns when every node knows every other and serves its slots. */
+    public static LocalCluster start(Layout layout, Cancellation cancellation) {
+        LocalCluster cluster = new LocalCluster(layout);
+        try {
+            cluster.form(cancellation);
+            return cluster;
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    private void form(Cancellation cancellation) {
+        List<String> options = new ArrayList<>(List.of("--cluster-enabled", "yes", "--repl-diskless-sync-delay", "0"));
+        options.addAll(layout.options());
+        for (int i = 0; i < layout.masters() * (1 + layout.replicasEach()); i++) {
+            cancellation.throwIfCancelled();
+            servers.add(LocalServer.start(layout.program(), options));
+        }
+        try (Connector connector = new Connector(settings(), cancellation)) {
+            List<NodeConnection> nodes = servers.stream()
+                    .map(server -> connector.open(server.address()))
+                    .toList();
+            for (int i = 0; i < nodes.size(); i++) {
+                nodes.get(i).require(ShopCommand.CLUSTER_SET_CONFIG_EPOCH, i + 1);
+                if (i < layout.masters()) {
+                    nodes.get(i)
+                            .require(
+                                    ShopCommand.CLUSTER_ADDSLOTS,
+                                    IntStream.range(firstSlot(i), firstSlot(i + 1))
+                                            .boxed()
+                                            .toArray());
+                }
+            }
+            // Meeting everyone directly is quicker than gossip.
+            for (int i = 0; i < nodes.size(); i++) {
+                for (NodeConnection other : nodes.subList(0, i)) {
+                    nodes.get(i)
+                            .require(
+                                    ShopCommand.CLUSTER_MEET,
+                                    other.address().host(),
+                                    other.address().port());
+                }
+            }
+            for (int i = layout.masters(); i < nodes.size(); i++) {
+                NodeConnection replica = nodes.get(i);
+                String master = nodes.get(i % layout.masters())
+                        .require(ShopCommand.CLUSTER_MYID)
+                        .asText();
+                await(() -> !replica.call(ShopCommand.CLUSTER_REPLICATE, master).isError(), cancellation);
+            }
+            await(() -> nodes.stream().allMatch(this::isReady), cancellation);
+        }
+    }
+
+    private int firstSlot(int master) {
+        return (int) Math.round((double) master * Slots.COUNT / layout.masters());
+    }
+
+    private boolean isReady(NodeConnection node) {
+        Reply state = node.call(ShopCommand.CLUSTER_INFO);
+        if (state.isError() || !state.asText().contains("cluster_state:ok")) {
+            return false;
+        }
+        Topology topology = ClusterNodes.parse(
+                        node.require(ReadCommand.CLUSTER_NODES).asText(),
+                        node.address().host(),
+                        false)
+                .topology();
+        return topology.shards().size() == layout.masters()
+                && topology.assignedSlots().equals(SlotSet.ALL)
+                && topology.shards().stream().allMatch(shard -> shard.replicas().size() == layout.replicasEach())
+                && !ServerInfo.read(node, "replication")
+                        .text("master_link_status")
+                        .equals("down");
+    }
+
+    private static void await(BooleanSupplier condition, Cancellation cancellation) {
+        long deadline = System.nanoTime() + FORM_TIMEOUT.toNanos();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw Failure.access("The local cluster did not form within " + Units.duration(FORM_TIMEOUT) + ".");
+            }
+            cancellation.sleep(Duration.ofMillis(25));
+            cancellation.throwIfCancelled();
+        }
+    }
+
+    /** The first masters in the order of their slots, then the replicas: server {@code i} follows master {@code i % masters}. */
+    public List<LocalServer> servers() {
+        return Collections.unmodifiableList(servers);
+    }
+
+    public ConnectionSettings settings() {
+        return layout.access().apply(servers.get(0).address());
+    }
+
+    @Override
+    public void close() {
+        servers.forEach(LocalServer::close);
+    }
+}

@@ -1,0 +1,5 @@
+/** A throwaway local cluster, its data and its traffic. */
+@NullMarked
+package dev.rkshard.demo;
+
+import org.jspecify.annotations.NullMarked;

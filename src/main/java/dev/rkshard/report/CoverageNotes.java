@@ -1,0 +1,138 @@
+package dev.rkshard.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Source;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Totals;
+import dev.rkshard.model.Units;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** What a survey covered, what in it is estimated, and where its traffic figures came from, as sentences. */
+public final class CoverageNotes {
+    private static final int NODES_NAMED = 3;
+
+    private CoverageNotes() {}
+
+    /** For example "3 masters, 1,000 keys, 2.0 MiB, 500 requests/s". */
+    public static String summary(Survey survey) {
+        Totals totals = survey.totals();
+        String source = survey.source().kind() == Source.Kind.RDB
+                ? Units.count(survey.shards().size(), "dump")
+                : survey.source().cluster() ? Units.count(survey.shards().size(), "master") : "a standalone server";
+        String atLeast = survey.complete() ? "" : "at least ";
+        return source + ", " + atLeast + Units.count(totals.keys(), "key")
+                + (totals.bytes() == null ? "" : ", " + Units.bytes(totals.bytes()))
+                + (totals.opsPerSec() == null ? "" : ", " + Units.rate(totals.opsPerSec()) + " requests/s");
+    }
+
+    public static List<String> of(Survey survey) {
+        List<String> notes = new ArrayList<>(List.of(scope(survey)));
+        Totals totals = survey.totals();
+        if (!survey.source().cluster()) {
+            notes.add("This is not a cluster: slots show how its keys would shard.");
+        }
+        long drift = survey.shards().stream()
+                .mapToLong(shard -> Math.abs(requireNonNullElse(shard.coverage().drift(), 0L)))
+                .sum();
+        if (drift > 0) {
+            notes.add(
+                    "Keys came or went during the scan, and SCAN may then repeat some: the shards' counts drift from DBSIZE at the end by "
+                            + Units.count(drift) + ".");
+        }
+        if (totals.unexplainedBytes() != null && totals.usedMemory() != null) {
+            notes.add(
+                    totals.unexplainedBytes() < 0
+                            ? "The keys' sizes add up to " + Units.bytes(-totals.unexplainedBytes())
+                                    + " more than used_memory (" + Units.bytes(totals.usedMemory())
+                                    + "), through estimates or shared values."
+                            : "Of " + Units.bytes(totals.usedMemory()) + " used_memory, the keys do not explain "
+                                    + Units.bytes(totals.unexplainedBytes()) + " ("
+                                    + Units.percent((double) totals.unexplainedBytes() / totals.usedMemory())
+                                    + "): key and expiry tables, client and replication buffers, scripts.");
+        }
+        notes.addAll(heat(survey.heat()));
+        notes.addAll(survey.notes());
+        notes.add(
+                "~ marks an estimate from a sample, ± its 95% sampling error, ≥ a lower bound, and - what was not measured.");
+        return notes;
+    }
+
+    private static String scope(Survey survey) {
+        Scope scope = survey.scope();
+        long complete = survey.shards().stream()
+                .filter(shard -> shard.status() == ShardStats.Status.COMPLETE)
+                .count();
+        return "Read " + (complete == survey.shards().size() ? "" : complete + " of ")
+                + Units.count(survey.shards().size(), "shard") + " to the end in "
+                + Units.duration(Duration.ofMillis(Math.round(survey.durationSeconds() * 1000))) + ", as of "
+                + survey.startedAt()
+                + (scope.match() == null ? "" : "; only keys matching " + scope.match())
+                + (scope.slots().equals(SlotSet.ALL)
+                        ? ""
+                        : "; only slots " + scope.slots().brief()) + ".";
+    }
+
+    /** One sentence for each source that was used, and for each reason why one was not. */
+    public static List<String> heat(Heat heat) {
+        List<String> notes = new ArrayList<>();
+        if (!heat.measured()) {
+            notes.add("Heat was not measured, so hot keys are unknown.");
+        }
+        record Outcome(Heat.Kind source, boolean used, String note) {}
+        heat.sources().stream()
+                .collect(Collectors.groupingBy(
+                        source -> new Outcome(source.source(), source.used(), requireNonNullElse(source.note(), "")),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .forEach((outcome, sources) -> notes.add(name(outcome.source()) + " on " + nodes(sources)
+                        + (outcome.used()
+                                ? " gave " + outcome.source().figures() + sample(heat, sources)
+                                        + (outcome.note().isEmpty() ? "" : "; ")
+                                : " gave nothing: ")
+                        + outcome.note().replaceFirst("\\.$", "") + "."));
+        return notes;
+    }
+
+    private static String name(Heat.Kind source) {
+        return switch (source) {
+            case MONITOR_LOG -> "The MONITOR capture";
+            case SLOT_STATS -> "CLUSTER SLOT-STATS";
+            case LFU -> "OBJECT FREQ";
+            default -> source.name();
+        };
+    }
+
+    private static String nodes(List<Heat.Source> sources) {
+        boolean plain = sources.stream().allMatch(source -> source.used() && source.note() == null);
+        return sources.size() > (plain ? 1 : NODES_NAMED)
+                ? Units.count(sources.size(), "node")
+                : sources.stream().map(Heat.Source::node).collect(Collectors.joining(", "));
+    }
+
+    private static String sample(Heat heat, List<Heat.Source> sources) {
+        if (sources.get(0).requests() == null || heat.windowSeconds() == null) {
+            return "";
+        }
+        double least = sources.stream()
+                .mapToDouble(source -> requireNonNullElse(source.sampledShare(), 1.0))
+                .min()
+                .orElseThrow();
+        return ", from "
+                + Units.count(
+                        sources.stream()
+                                .mapToLong(source -> requireNonNullElse(source.requests(), 0L))
+                                .sum(),
+                        "request")
+                + " in " + Units.duration(Duration.ofMillis(Math.round(heat.windowSeconds() * 1000))) + " (at least "
+                + Units.percent(least) + " of each node's)";
+    }
+}

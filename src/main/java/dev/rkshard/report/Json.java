@@ -1,0 +1,152 @@
+package dev.rkshard.report;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.EnumNamingStrategies;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.util.NameTransformer;
+import dev.rkshard.model.Address;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.Glob;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Instant;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How records map to JSON. Names are written in their text form and enums in kebab case. The parts in {@link #INLINED}
+ * are written as fields of whatever holds them, which keeps the format flat and the model free of annotations.
+ */
+public final class Json {
+    private static final Set<Class<?>> INLINED =
+            Set.of(Rates.class, KeySize.class, ShardStats.Server.class, Finding.Subject.class, Finding.Measure.class);
+    private static final MathContext PRECISION = new MathContext(6);
+
+    /** Thread-safe, and slow to build. */
+    public static final ObjectMapper MAPPER = JsonMapper.builder()
+            .annotationIntrospector(new Inlining())
+            .addModule(textForms())
+            .enumNamingStrategy(EnumNamingStrategies.KEBAB_CASE)
+            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+            .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+            .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    private Json() {}
+
+    /** Writes a document with a line for each field at the top and each item of its lists, which reads and diffs well. */
+    public static void write(Object document, Writer out) throws IOException {
+        MAPPER.writer(new RowPrinter()).writeValue(out, document);
+        out.write('\n');
+    }
+
+    public static String line(Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static SimpleModule textForms() {
+        SimpleModule module = new SimpleModule();
+        asText(module, KeyName.class, KeyName::parse);
+        asText(module, KeyPattern.class, KeyPattern::parse);
+        asText(module, KeyType.class, KeyType::new);
+        asText(module, SlotSet.class, SlotSet::parse);
+        asText(module, Glob.class, Glob::parse);
+        asText(module, Address.class, Address::parse);
+        asText(module, Instant.class, Instant::parse);
+        JsonSerializer<Double> numbers = new JsonSerializer<>() {
+            @Override
+            public void serialize(Double value, JsonGenerator out, SerializerProvider provider) throws IOException {
+                if (!Double.isFinite(value)) {
+                    out.writeNull();
+                } else if (value == Math.rint(value) || Math.abs(value) >= 1e5) {
+                    out.writeNumber(Math.round(value));
+                } else {
+                    out.writeNumber(new BigDecimal(value, PRECISION).stripTrailingZeros());
+                }
+            }
+        };
+        return module.addSerializer(Double.class, numbers).addSerializer(double.class, numbers);
+    }
+
+    private static <T> void asText(SimpleModule module, Class<T> type, Function<String, T> parse) {
+        module.addSerializer(type, com.fasterxml.jackson.databind.ser.std.ToStringSerializer.instance);
+        module.addDeserializer(type, new JsonDeserializer<T>() {
+            @Override
+            public T deserialize(JsonParser in, DeserializationContext context) throws IOException {
+                return parse.apply(context.readValue(in, String.class));
+            }
+        });
+    }
+
+    private static final class Inlining extends JacksonAnnotationIntrospector {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public @Nullable NameTransformer findUnwrappingNameTransformer(AnnotatedMember member) {
+            return INLINED.contains(member.getRawType())
+                    ? NameTransformer.NOP
+                    : super.findUnwrappingNameTransformer(member);
+        }
+    }
+
+    private static final class RowPrinter extends DefaultPrettyPrinter {
+        private static final long serialVersionUID = 1L;
+        private static final int DEEPEST_LINE = 2;
+
+        RowPrinter() {
+            super(Separators.createDefaultInstance()
+                    .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                    .withArrayEmptySeparator("")
+                    .withObjectEmptySeparator(""));
+            Indenter indenter = new DefaultIndenter("  ", "\n") {
+                private static final long serialVersionUID = 1L;
+
+                @Override
+                public void writeIndentation(JsonGenerator out, int level) throws IOException {
+                    if (out.getOutputContext().getNestingDepth() <= DEEPEST_LINE) {
+                        super.writeIndentation(out, level);
+                    } else {
+                        out.writeRaw(' ');
+                    }
+                }
+            };
+            indentArraysWith(indenter);
+            indentObjectsWith(indenter);
+        }
+
+        @Override
+        public DefaultPrettyPrinter createInstance() {
+            return new RowPrinter();
+        }
+    }
+}

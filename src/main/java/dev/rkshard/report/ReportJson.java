@@ -1,0 +1,135 @@
+package dev.rkshard.report;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Source;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.TagFamily;
+import dev.rkshard.model.TagStats;
+import dev.rkshard.model.Totals;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The stored form of a report. {@code report.schema.json} describes it. */
+public final class ReportJson {
+    public static final int VERSION = 1;
+
+    /** The fields at the top, in the order in which a reader wants them. */
+    record Document(
+            int schemaVersion,
+            Instant startedAt,
+            double durationSeconds,
+            boolean complete,
+            boolean redacted,
+            String verdict,
+            @Nullable String sizing,
+            List<String> gaps,
+            List<String> notes,
+            Source source,
+            Scope scope,
+            Map<Limit, Double> limits,
+            Totals totals,
+            List<Finding> findings,
+            List<ShardStats> shards,
+            Heat heat,
+            List<KeyStats> bigKeys,
+            List<KeyStats> hotKeys,
+            List<TagStats> tags,
+            List<PatternStats> patterns,
+            long unlistedPatterns,
+            List<TagFamily> tagFamilies,
+            List<Budget.Usage> budgets,
+            List<SlotStats> slots) {}
+
+    private ReportJson() {}
+
+    public static void write(Report report, Writer out) throws IOException {
+        Survey survey = report.survey();
+        Keyspace keys = survey.keyspace();
+        Json.write(
+                new Document(
+                        VERSION,
+                        survey.startedAt(),
+                        survey.durationSeconds(),
+                        survey.complete(),
+                        report.redacted(),
+                        report.verdict(),
+                        report.sizing(),
+                        survey.gaps(),
+                        survey.notes(),
+                        survey.source(),
+                        survey.scope(),
+                        survey.limits().values(),
+                        survey.totals(),
+                        report.findings(),
+                        survey.shards(),
+                        survey.heat(),
+                        keys.bigKeys(),
+                        keys.hotKeys(),
+                        keys.tags(),
+                        keys.patterns(),
+                        keys.unlistedPatterns(),
+                        keys.tagFamilies(),
+                        keys.budgets(),
+                        keys.slots()),
+                out);
+    }
+
+    public static Report read(Path file) {
+        Document saved = JsonFile.read(file, "report", "findings", VERSION, Document.class);
+        if (Stream.of(
+                        saved.slots().stream().map(SlotStats::slot),
+                        saved.bigKeys().stream().map(KeyStats::slot),
+                        saved.hotKeys().stream().map(KeyStats::slot),
+                        saved.tags().stream().map(TagStats::slot))
+                .flatMap(slots -> slots)
+                .anyMatch(slot -> slot < 0 || slot >= Slots.COUNT)) {
+            throw Failure.usage(file + " is a damaged report: it has a slot outside 0 to 16383.");
+        }
+        List<String> gaps = saved.complete() || !saved.gaps().isEmpty()
+                ? saved.gaps()
+                : List.of("The report is marked incomplete.");
+        return new Report(
+                saved.verdict(),
+                saved.sizing(),
+                saved.redacted(),
+                saved.findings(),
+                new Survey(
+                        saved.startedAt(),
+                        saved.durationSeconds(),
+                        saved.source(),
+                        saved.scope(),
+                        new Limits(saved.limits()),
+                        gaps,
+                        saved.notes(),
+                        saved.shards(),
+                        saved.heat(),
+                        new Keyspace(
+                                saved.bigKeys(),
+                                saved.hotKeys(),
+                                saved.tags(),
+                                saved.patterns(),
+                                saved.unlistedPatterns(),
+                                saved.tagFamilies(),
+                                saved.budgets(),
+                                saved.slots())));
+    }
+}

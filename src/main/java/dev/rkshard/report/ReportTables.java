@@ -1,0 +1,195 @@
+package dev.rkshard.report;
+
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.NodeLoad;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.TagStats;
+import dev.rkshard.model.Units;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of a report. A figure after {@code ~} is an estimate. */
+public final class ReportTables {
+    private static final int BAR_CELLS = 10;
+
+    private ReportTables() {}
+
+    public static Table shards(List<ShardStats> shards) {
+        double mostBytes = shards.stream().mapToLong(ShardStats::weight).max().orElse(0);
+        double mostRequests = shards.stream()
+                .mapToDouble(shard -> shard.rates().weight())
+                .max()
+                .orElse(0);
+        Table table = new Table("Shard", ">Keys", ">Bytes", "", ">Req/s", "", ">CPU", ">Memory");
+        shards.forEach(shard -> table.row(
+                shard.shard() + (shard.status() == ShardStats.Status.COMPLETE ? "" : " " + shard.status()),
+                Units.count(shard.keys()),
+                Units.bytes(shard.bytes()),
+                Page.bar(shard.bytes(), mostBytes, BAR_CELLS),
+                Units.rate(shard.rates().opsPerSec()),
+                Page.bar(shard.rates().opsPerSec(), mostRequests, BAR_CELLS),
+                Units.percent(shard.cpuShare()),
+                Units.bytes(shard.server().usedMemory())
+                        + (shard.memoryShare() == null ? "" : " " + Units.percent(shard.memoryShare()))));
+        return table;
+    }
+
+    public static Table load(List<ShardStats> shards) {
+        Table table = new Table(
+                "Shard",
+                ">CPU",
+                ">Req/s",
+                ">In/s",
+                ">Out/s",
+                ">us/cmd",
+                ">Slow",
+                ">Rejected/s",
+                ">Errors/s",
+                ">Evicted/s");
+        for (ShardStats shard : shards) {
+            NodeLoad load = shard.load();
+            if (load != null) {
+                table.row(
+                        shard.shard(),
+                        Units.percent(shard.cpuShare()),
+                        Units.rate(shard.rates().opsPerSec()),
+                        Units.bytes(load.inputBytesPerSec()),
+                        Units.bytes(load.outputBytesPerSec()),
+                        Units.rate(load.microsPerCommand()),
+                        Units.count(shard.rates().slowCommands()),
+                        Units.rate(load.rejectedPerSec()),
+                        Units.rate(load.errorsPerSec()),
+                        Units.rate(load.evictionsPerSec()));
+            }
+        }
+        return table;
+    }
+
+    public static Table bigKeys(List<KeyStats> keys) {
+        Table table = new Table("Key", "Type", ">Bytes", ">Length", ">Req/s", ">Slot", "Shard", ">Split");
+        keys.forEach(key -> table.row(
+                name(key),
+                key.size().type(),
+                bytes(key.size()),
+                Units.count(key.size().elements()),
+                estimate(key.rates().opsPerSec()),
+                key.slot(),
+                key.shard(),
+                key.suggestedShards() == null ? "" : key.suggestedShards()));
+        return table;
+    }
+
+    public static Table hotKeys(List<KeyStats> keys) {
+        boolean rated = keys.stream().anyMatch(key -> key.rates().weight() > 0);
+        Table table = rated
+                ? new Table("Key", ">Req/s", ">Error", ">Writes", ">Bytes", ">Slot", "Shard")
+                : new Table("Key", ">LFU counter", "Type", ">Bytes", ">Slot", "Shard");
+        for (KeyStats key : keys) {
+            Rates rates = key.rates();
+            String bytes = Boolean.FALSE.equals(key.exists()) ? "absent" : bytes(key.size());
+            if (rated) {
+                table.row(
+                        name(key),
+                        rates.weight() == 0 && key.lfu() != null ? "LFU " + key.lfu() : estimate(rates.opsPerSec()),
+                        rates.opsError() == null ? null : "±" + Units.rate(rates.opsError()),
+                        rates.writesPerSec() == null ? null : Units.percent(rates.writesPerSec() / rates.weight()),
+                        bytes,
+                        key.slot(),
+                        key.shard());
+            } else {
+                table.row(name(key), key.lfu(), key.size().type(), bytes, key.slot(), key.shard());
+            }
+        }
+        return table;
+    }
+
+    public static Table slots(List<SlotStats> slots) {
+        Table table = new Table(">Slot", "Shard", ">Keys", ">Bytes", ">Largest key", ">Req/s", ">Written/s", ">Slow");
+        slots.forEach(slot -> table.row(
+                slot.slot(),
+                slot.shard(),
+                Units.count(slot.keys()),
+                Units.bytes(slot.bytes()),
+                Units.bytes(slot.largestKeyBytes()),
+                estimate(slot.rates().opsPerSec()),
+                Units.bytes(slot.rates().writeBytesPerSec()),
+                Units.count(slot.rates().slowCommands())));
+        return table;
+    }
+
+    public static Table tags(List<TagStats> tags) {
+        Table table = new Table("Tag", ">Keys", ">Bytes", ">Req/s", ">Slot", "Shard");
+        for (TagStats tag : tags) {
+            String atLeast = tag.exact() || tag.keys() == null ? "" : "≥";
+            table.row(
+                    "{" + tag.tag() + "}",
+                    atLeast + Units.count(tag.keys()),
+                    (tag.bytes() == null ? "" : atLeast) + Units.bytes(tag.bytes()),
+                    estimate(tag.rates().opsPerSec()),
+                    tag.slot(),
+                    tag.shard());
+        }
+        return table;
+    }
+
+    public static Table patterns(List<PatternStats> patterns) {
+        boolean cold = patterns.stream().anyMatch(pattern -> pattern.coldBytes() != null);
+        Table table = cold
+                ? new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">Req/s", ">Cold")
+                : new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">Req/s");
+        patterns.forEach(pattern -> table.row(
+                pattern.pattern(),
+                Units.count(pattern.keys()),
+                Units.bytes(pattern.bytes()),
+                types(pattern),
+                (pattern.sampled() && pattern.noTtlShare() != null ? "~" : "") + Units.percent(pattern.noTtlShare()),
+                estimate(pattern.rates().opsPerSec()),
+                Units.bytes(pattern.coldBytes())));
+        return table;
+    }
+
+    /** The first few by bytes, then those of the first few by requests that are not among them. */
+    public static <T> List<T> heaviestAndBusiest(
+            List<T> items, ToDoubleFunction<T> bytes, ToDoubleFunction<T> requests, int each) {
+        return Stream.concat(
+                        items.stream()
+                                .sorted(Comparator.comparingDouble(bytes).reversed())
+                                .limit(each),
+                        items.stream()
+                                .filter(item -> requests.applyAsDouble(item) > 0)
+                                .sorted(Comparator.comparingDouble(requests).reversed())
+                                .limit(each))
+                .distinct()
+                .toList();
+    }
+
+    private static String types(PatternStats pattern) {
+        return pattern.types().isEmpty()
+                ? Units.UNKNOWN
+                : pattern.types().entrySet().stream()
+                        .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+                        .map(Map.Entry::getKey)
+                        .collect(Collectors.joining(","));
+    }
+
+    private static String name(KeyStats key) {
+        return key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")");
+    }
+
+    public static String bytes(KeySize size) {
+        return (size.exact() || size.bytes() == null ? "" : "~") + Units.bytes(size.bytes());
+    }
+
+    public static String estimate(@Nullable Double perSecond) {
+        return (perSecond == null || perSecond == 0 ? "" : "~") + Units.rate(perSecond);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.rkshard.report;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Units;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows under headings. On a terminal the widest text columns give way when the table would not fit. */
+public final class Table {
+    private static final String GAP = "  ";
+    private static final int NARROWEST_TEXT = 8;
+
+    private final List<String> headings;
+    private final List<List<String>> rows = new ArrayList<>();
+
+    /** A heading that starts with {@code >} is that of a right-aligned column of figures. */
+    public Table(String... headings) {
+        this.headings = List.of(headings);
+    }
+
+    /** A null cell is shown as unknown. */
+    public Table row(@Nullable Object... cells) {
+        List<String> row = new ArrayList<>();
+        for (Object cell : cells) {
+            row.add(cell == null ? Units.UNKNOWN : KeyName.printable(cell.toString()));
+        }
+        rows.add(row);
+        return this;
+    }
+
+    public List<String> headings() {
+        return headings.stream().map(heading -> heading.replaceFirst("^>", "")).toList();
+    }
+
+    public boolean isFigure(int column) {
+        return headings.get(column).startsWith(">");
+    }
+
+    public List<List<String>> rows() {
+        return Collections.unmodifiableList(rows);
+    }
+
+    /** The heading line, then a line for each row. */
+    public List<String> lines(int columns) {
+        List<List<String>> all =
+                Stream.concat(Stream.of(headings()), rows.stream()).toList();
+        int[] widths = IntStream.range(0, headings.size())
+                .map(column -> all.stream()
+                        .mapToInt(row -> Page.width(row.get(column)))
+                        .max()
+                        .orElse(0))
+                .toArray();
+        for (int over = Arrays.stream(widths).sum() + GAP.length() * (widths.length - 1) - columns; over > 0; over--) {
+            IntStream.range(0, widths.length)
+                    .filter(column -> !isFigure(column) && widths[column] > NARROWEST_TEXT)
+                    .boxed()
+                    .max(Comparator.comparingInt(column -> widths[column]))
+                    .ifPresent(column -> widths[column]--);
+        }
+        return all.stream()
+                .map(row -> IntStream.range(0, widths.length)
+                        .mapToObj(column -> fit(row.get(column), widths[column], isFigure(column)))
+                        .collect(Collectors.joining(GAP))
+                        .stripTrailing())
+                .toList();
+    }
+
+    /** Cuts from the middle, since names tend to differ at their ends. */
+    private static String fit(String cell, int width, boolean right) {
+        String shown = cell;
+        if (Page.width(cell) > width) {
+            String tail = new StringBuilder(
+                            Page.head(new StringBuilder(cell).reverse().toString(), (width - 1) / 2))
+                    .reverse()
+                    .toString();
+            shown = Page.head(cell, width - 1 - Page.width(tail)) + "…" + tail;
+        }
+        String padding = " ".repeat(width - Page.width(shown));
+        return right ? padding + shown : shown + padding;
+    }
+}

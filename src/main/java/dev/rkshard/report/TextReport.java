@@ -1,0 +1,153 @@
+package dev.rkshard.report;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.Survey;
+import java.util.Comparator;
+import java.util.List;
+
+/** The report for a terminal: the verdict and what to do, then the figures, then what they rest on. */
+public final class TextReport {
+    private static final int PROBLEMS_FIRST = 3;
+    private static final int MOST_PROBLEMS = 25;
+    private static final int ROWS = 10;
+
+    private TextReport() {}
+
+    public static String render(Report report, boolean colour) {
+        Survey survey = report.survey();
+        Keyspace keyspace = survey.keyspace();
+        Page page = new Page(colour)
+                .item(
+                        Page.Style.BOLD,
+                        "rkshard: ",
+                        CoverageNotes.summary(survey) + (report.redacted() ? " (redacted)" : ""))
+                .blank();
+        List<Report.Problem> problems = report.problems();
+        Severity worst = problems.stream()
+                .map(Report.Problem::severity)
+                .max(Comparator.naturalOrder())
+                .orElse(Severity.INFO);
+        page.item(
+                !survey.complete() ? Page.Style.RED : worst == Severity.INFO ? Page.Style.GREEN : Page.Style.of(worst),
+                "Verdict  ",
+                report.verdict());
+        survey.gaps().forEach(gap -> page.item(Page.Style.RED, "Missing  ", gap));
+        if (report.sizing() != null) {
+            page.item(Page.Style.BOLD, "Masters  ", report.sizing());
+        }
+        problems(page, report, problems, 0, PROBLEMS_FIRST);
+        page.heading("Shards").table(ReportTables.shards(survey.shards()));
+        section(page, "Load", ReportTables.load(survey.shards()));
+        if (problems.size() > PROBLEMS_FIRST) {
+            page.heading("More to do");
+            problems(page, report, problems, PROBLEMS_FIRST, MOST_PROBLEMS);
+            if (problems.size() > MOST_PROBLEMS) {
+                page.blank()
+                        .paragraph("And " + (problems.size() - MOST_PROBLEMS) + " more; --format json has them all.");
+            }
+        }
+        section(
+                page,
+                "Big keys",
+                ReportTables.bigKeys(keyspace.bigKeys().stream().limit(ROWS).toList()));
+        if (keyspace.hotKeys().isEmpty()) {
+            page.heading("Hot keys")
+                    .paragraph(
+                            survey.heat().measured()
+                                    ? "No key was seen in use where traffic was sampled."
+                                    : "Not measured.");
+        }
+        section(
+                page,
+                "Hot keys",
+                ReportTables.hotKeys(keyspace.hotKeys().stream().limit(ROWS).toList()));
+        section(
+                page,
+                "Slots",
+                ReportTables.slots(ReportTables.heaviestAndBusiest(
+                        keyspace.slots(),
+                        slot -> (double) slot.weight(),
+                        slot -> slot.rates().weight(),
+                        ROWS / 2)));
+        section(
+                page,
+                "Tags",
+                ReportTables.tags(ReportTables.heaviestAndBusiest(
+                        keyspace.tags(),
+                        tag -> (double) tag.weight(),
+                        tag -> tag.rates().weight(),
+                        ROWS / 2)));
+        section(
+                page,
+                "Patterns",
+                ReportTables.patterns(ReportTables.heaviestAndBusiest(
+                        keyspace.patterns(),
+                        pattern -> (double) pattern.weight(),
+                        pattern -> pattern.rates().weight(),
+                        2 * ROWS)));
+        page.heading("Coverage");
+        CoverageNotes.of(survey).forEach(note -> page.item(Page.Style.DIM, "- ", note));
+        return page.toString();
+    }
+
+    /** Writes the problems numbered {@code from + 1} to {@code to}. */
+    public static void problems(Page page, Report report, List<Report.Problem> problems, int from, int to) {
+        for (int i = from; i < Math.min(to, problems.size()); i++) {
+            Report.Problem problem = problems.get(i);
+            Finding cause = problem.cause();
+            String number = (i + 1) + ". ";
+            String indent = " ".repeat(number.length());
+            page.blank()
+                    .item(
+                            Page.Style.of(problem.severity()),
+                            number,
+                            (cause.accepted() != null && problem.severity() == Severity.INFO
+                                            ? "ACCEPTED"
+                                            : problem.severity().name())
+                                    + " " + cause.code() + ": " + cause.message());
+            List<Finding> effects = problem.effects();
+            // A slot that is heavy because of its key or tag adds nothing to read.
+            effects.stream()
+                    .filter(effect -> effect.code() != FindingCode.SKEWED_SLOT)
+                    .limit(PROBLEMS_FIRST)
+                    .forEach(effect -> page.item(
+                            Page.Style.DIM,
+                            indent + "Also: ",
+                            effect.code()
+                                    + (report.verdict().endsWith(effect.message())
+                                            ? ", as in the verdict."
+                                            : ": " + effect.message())
+                                    + (effect.about().subjectKind() == Finding.SubjectKind.SHARD
+                                            ? " " + effect.adviceText()
+                                            : "")));
+            List<String> slots = effects.stream()
+                    .filter(effect -> effect.code() == FindingCode.SKEWED_SLOT)
+                    .map(Finding::subject)
+                    .distinct()
+                    .toList();
+            if (!slots.isEmpty()) {
+                page.item(
+                        Page.Style.DIM,
+                        indent + "Also: ",
+                        FindingCode.SKEWED_SLOT + " " + String.join(", ", slots) + ".");
+            }
+            if (cause.accepted() != null) {
+                page.item(Page.Style.DIM, indent + "Accepted: ", cause.accepted());
+            }
+            page.item(Page.Style.BOLD, indent + "Fix:  ", cause.adviceText());
+            if (cause.command() != null) {
+                page.command(indent.length() + 6, cause.command());
+            }
+        }
+    }
+
+    private static void section(Page page, String title, Table table) {
+        if (!table.rows().isEmpty()) {
+            page.heading(title).table(table);
+        }
+    }
+}

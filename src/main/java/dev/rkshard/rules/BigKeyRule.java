@@ -1,0 +1,138 @@
+package dev.rkshard.rules;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.PieceCount;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keys over a limit of length or bytes. More than a few of one pattern are one finding, since they have one fix. */
+final class BigKeyRule implements Rule {
+    private static final int MOST_NAMED_PER_PATTERN = 5;
+
+    @Override
+    public Stream<Finding> apply(Survey survey) {
+        Map<String, Finding> findings = new LinkedHashMap<>();
+        survey.keyspace().bigKeys().stream()
+                .filter(key -> survey.limits().excess(key.size()) > 1)
+                .sorted(Comparator.comparingDouble(key -> -survey.limits().excess(key.size())))
+                .forEachOrdered(key -> findings.computeIfAbsent(
+                        Draft.id(FindingCode.BIG_KEY, identity(survey, key)), unused -> finding(survey, key)));
+        return findings.values().stream();
+    }
+
+    /** The identity of the finding that covers this key. */
+    static String identity(Survey survey, KeyStats key) {
+        PatternStats group = groupOf(survey, key);
+        return group == null ? Draft.identity(key) : Draft.identity(group.pattern());
+    }
+
+    private static @Nullable PatternStats groupOf(Survey survey, KeyStats key) {
+        return survey.keyspace().patterns().stream()
+                .filter(pattern -> pattern.oversizedKeys() > MOST_NAMED_PER_PATTERN
+                        && pattern.pattern().equals(key.pattern()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Finding finding(Survey survey, KeyStats key) {
+        Limits limits = survey.limits();
+        KeySize size = key.size();
+        PatternStats group = groupOf(survey, key);
+        long keys = group == null ? 1 : group.oversizedKeys();
+        boolean byLength = size.elements() != null && size.elements() > limits.maxElements(size.type());
+        Finding.Measure measure = byLength
+                ? new Finding.Measure(
+                        requireNonNull(size.elements()).doubleValue(),
+                        limits.maxElements(size.type()),
+                        KeyType.STRING.equals(size.type()) ? Finding.Unit.BYTES : Finding.Unit.ELEMENTS,
+                        keys)
+                : new Finding.Measure(
+                        (double) size.weight(), limits.get(Limit.MAX_KEY_BYTES), Finding.Unit.BYTES, keys);
+        String limit =
+                measure.unit() == Finding.Unit.BYTES ? Units.bytes(measure.limit()) : Units.count(measure.limit());
+        String facts = describe(size) + ", "
+                + Units.decimal(Math.round(10 * measure.value() / requireNonNull(measure.limit())) / 10.0)
+                + " times the limit of " + limit + ".";
+        String message = group == null
+                ? key.key() + (key.db() == 0 ? "" : " in database " + key.db()) + " is " + facts
+                : Units.count(keys, "key") + " like " + group.pattern() + " are too big"
+                        + (group.oversizedBytes() == null
+                                ? ""
+                                : ", " + Units.bytes(group.oversizedBytes()) + " together")
+                        + ". The worst, " + key.key() + ", is " + facts;
+        Stream<KeyStats> covered = group == null
+                ? Stream.of(key)
+                : survey.keyspace().bigKeys().stream()
+                        .filter(other -> group.pattern().equals(other.pattern()));
+        return new Draft(
+                        FindingCode.BIG_KEY,
+                        identity(survey, key),
+                        group == null ? Draft.about(key) : Draft.about(group.pattern()),
+                        measure)
+                .command(NextCommand.planSplit(survey, key))
+                .finish(
+                        covered.anyMatch(other -> isCritical(other.size(), limits))
+                                ? Severity.CRITICAL
+                                : Severity.WARNING,
+                        message,
+                        advice(key, limits));
+    }
+
+    private static boolean isCritical(KeySize size, Limits limits) {
+        return limits.excess(size) >= limits.get(Limit.CRITICAL_FACTOR)
+                && size.weight() >= limits.get(Limit.CRITICAL_KEY_BYTES);
+    }
+
+    private static String describe(KeySize size) {
+        KeyType type = size.type();
+        if (KeyType.STRING.equals(type) && size.elements() != null) {
+            return "a string of " + Units.bytes(size.elements());
+        }
+        String length =
+                size.elements() == null || type == null ? "" : Units.count(size.elements()) + " " + type.elementNoun();
+        String bytes = size.bytes() == null ? "" : (size.exact() ? "" : "about ") + Units.bytes(size.bytes());
+        return "a " + (type == null ? "key" : type.name()) + " of " + length
+                + (length.isEmpty() || bytes.isEmpty() ? "" : " and ") + bytes;
+    }
+
+    private static String advice(KeyStats key, Limits limits) {
+        PieceCount count = PieceCount.of(key.size(), key.rates().opsPerSec(), limits);
+        String arithmetic = " (" + count.arithmetic() + ")";
+        String remedy =
+                switch (key.size().type() == null ? "" : key.size().type().name()) {
+                    case "hash", "set" ->
+                        "Split it into " + count.pieces() + " pieces by a stable hash of the "
+                                + (KeyType.HASH.equals(key.size().type()) ? "field" : "member") + arithmetic + ".";
+                    case "zset" ->
+                        "Trim it with ZREMRANGEBYRANK in batches if only the top matters, or split it into "
+                                + count.pieces() + " pieces by member and merge their tops" + arithmetic + ".";
+                    case "list" ->
+                        "If it is a backlog, add consumers; if a log, cap it with LTRIM in batches. Order holds only within one list, so spread it over "
+                                + count.pieces() + " only by a stable entity id" + arithmetic + ".";
+                    case "stream" ->
+                        "Cap it with XTRIM MAXLEN ~ or MINID and a LIMIT. Order holds only within one stream, so spread it over "
+                                + count.pieces() + " only by a stable entity id" + arithmetic + ".";
+                    case "string" ->
+                        "Compress it, move it to object storage, or store it so that readers fetch only the part that they need, such as "
+                                + count.pieces() + " chunks" + arithmetic + ".";
+                    default ->
+                        "Spread its content over about " + count.pieces() + " keys by a stable id" + arithmetic + ".";
+                };
+        return remedy + " Remove the old key with UNLINK or in batches.";
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rkshard.rules;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Diagnosis;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.TagStats;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a slot heavy: one key, one tag, or neither.
+ *
+ * @param amount the key's or tag's load
+ */
+record Blame(
+        Load load,
+        SlotStats slot,
+        @Nullable KeyStats key,
+        @Nullable TagStats tag,
+        double amount) {
+    /** A key or tag with this part of a slot is to blame for it. */
+    private static final double MAJORITY = 0.5;
+
+    static Blame of(Survey survey, Load load, SlotStats slot) {
+        double half = MAJORITY * load.of(slot);
+        Optional<KeyStats> key = load.topKeys(survey.keyspace()).stream()
+                .filter(candidate -> candidate.slot() == slot.slot() && load.of(candidate) >= half)
+                .findFirst();
+        if (key.isPresent()) {
+            return new Blame(load, slot, key.get(), null, load.of(key.get()));
+        }
+        return survey.keyspace().tags().stream()
+                .filter(tag -> tag.slot() == slot.slot()
+                        && load.of(tag) >= half
+                        && (load == Load.REQUESTS || requireNonNullElse(tag.keys(), 0L) > 1))
+                .findFirst()
+                .map(tag -> new Blame(load, slot, null, tag, load.of(tag)))
+                .orElseGet(() -> new Blame(load, slot, null, null, 0));
+    }
+
+    /** The skewed slots, heaviest first. */
+    static List<Blame> forSkewedSlots(Survey survey, Load load) {
+        double even = load.evenShard(survey);
+        double fairSlot =
+                survey.keyspace().slots().stream().mapToDouble(load::of).sum()
+                        / Math.max(1, survey.scope().slots().size());
+        return even == 0
+                ? List.of()
+                : survey.keyspace().slots().stream()
+                        .filter(slot -> load.of(slot) >= slotLimit(survey, even)
+                                && load.of(slot) - fairSlot >= load.leastExcess(survey.limits()))
+                        .sorted(Comparator.comparingDouble(slot -> -load.of(slot)))
+                        .map(slot -> of(survey, load, slot))
+                        .toList();
+    }
+
+    static double slotLimit(Survey survey, double evenShard) {
+        return evenShard * survey.limits().share(Limit.MAX_SLOT_SHARE);
+    }
+
+    Diagnosis.Cause cause() {
+        return key != null
+                ? (load == Load.BYTES ? Diagnosis.Cause.BIG_KEY : Diagnosis.Cause.HOT_KEY)
+                : tag != null ? Diagnosis.Cause.WIDE_TAG : Diagnosis.Cause.SHARED_SLOT;
+    }
+
+    @Nullable
+    String culprit() {
+        return key != null ? key.key().toString() : tag != null ? tag.tag().toString() : null;
+    }
+
+    /** For example "the hot key a:1". */
+    String phrase() {
+        return key != null
+                ? (load == Load.BYTES ? "the big key " : "the hot key ") + key.key()
+                : tag != null ? "the wide tag {" + tag.tag() + "}" : "unrelated keys that share slot " + slot.slot();
+    }
+
+    String slotIdentity() {
+        return load + " slot " + slot.slot();
+    }
+
+    String tagIdentity() {
+        return load + " tag " + requireNonNull(tag).tag();
+    }
+
+    /** The id of the finding about the culprit, if it has one. */
+    @Nullable
+    String culpritFinding(Survey survey) {
+        if (key == null) {
+            return tag == null ? null : Draft.id(FindingCode.WIDE_TAG, tagIdentity());
+        }
+        return load == Load.BYTES
+                ? Draft.id(FindingCode.BIG_KEY, BigKeyRule.identity(survey, key))
+                : Draft.id(FindingCode.HOT_KEY, Draft.identity(key));
+    }
+
+    Diagnosis diagnosis(double whole, boolean movingHelps) {
+        return new Diagnosis(
+                cause(),
+                culprit(),
+                culprit() == null ? null : amount / whole,
+                slot.slot(),
+                load.of(slot) / whole,
+                movingHelps,
+                movingHelps);
+    }
+
+    @Nullable
+    String command(Survey survey) {
+        return key != null
+                ? NextCommand.planSplit(survey, key)
+                : tag != null ? TagAdvice.of(survey, tag).command() : null;
+    }
+
+    /** A standalone server has no slots yet, so their skew is only a forecast. */
+    Severity severity(Survey survey) {
+        return !survey.source().cluster()
+                ? Severity.INFO
+                : load.isCritical(survey.shard(slot.shard()), survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.rkshard.rules;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Diagnosis;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.NodeLoad;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Shards that are short of CPU although they take no more requests than the others. */
+final class BusyShardRule implements Rule {
+    private static final double MAJORITY = 0.5;
+
+    @Override
+    public Stream<Finding> apply(Survey survey) {
+        return survey.shards().stream()
+                .filter(shard -> Load.REQUESTS.isCritical(shard, survey.limits())
+                        && !new SkewedShardRule(Load.REQUESTS).isSkewed(survey, shard))
+                .map(shard -> finding(survey, shard, requireNonNull(shard.load())));
+    }
+
+    private static Finding finding(Survey survey, ShardStats shard, NodeLoad node) {
+        double cpu = requireNonNull(node.cpuPercent());
+        Draft draft = new Draft(
+                FindingCode.BUSY_SHARD,
+                Draft.identity(shard),
+                Draft.about(shard),
+                new Finding.Measure(cpu, survey.limits().get(Limit.CRITICAL_CPU), Finding.Unit.CPU_PERCENT, null));
+        String message = shard.shard() + " is at " + Units.percent(cpu / 100) + " CPU"
+                + node.busiestCommands().stream()
+                        .findFirst()
+                        .map(command -> ", most of it in " + command.command().toUpperCase(Locale.ROOT) + " ("
+                                + Units.rate(command.callsPerSec()) + " a second, "
+                                + Units.rate(command.microsPerCall()) + " us each)")
+                        .orElse("")
+                + ".";
+        KeyStats costly = costliestKey(survey, shard);
+        if (costly != null) {
+            Double share = node.outputBytesPerSec() == null || costly.readBandwidth() == 0
+                    ? null
+                    : Math.min(1, costly.readBandwidth() / node.outputBytesPerSec());
+            String big = Draft.id(FindingCode.BIG_KEY, BigKeyRule.identity(survey, costly));
+            return draft.diagnosis(new Diagnosis(
+                            Diagnosis.Cause.BIG_KEY,
+                            costly.key().toString(),
+                            share,
+                            costly.slot(),
+                            share,
+                            false,
+                            false))
+                    .causedBy(
+                            HotKeyRule.isHot(survey, costly)
+                                    ? Draft.id(FindingCode.HOT_KEY, Draft.identity(costly))
+                                    : big)
+                    .command(NextCommand.planSplit(survey, costly))
+                    .finish(
+                            Severity.CRITICAL,
+                            message + " The cause is the big key " + costly.key()
+                                    + (share == null
+                                            ? ", which is in most of its slow commands."
+                                            : ", with about " + Units.percent(share) + " of its output."),
+                            "One key lives on one master, so neither moving slots nor adding masters can help: read less of it, or split it.");
+        }
+        Blame blame = dominantSlot(survey, shard);
+        if (blame != null) {
+            return draft.diagnosis(blame.diagnosis(shard.rates().weight(), false))
+                    .causedBy(blame.culpritFinding(survey))
+                    .command(blame.command(survey))
+                    .finish(
+                            Severity.CRITICAL,
+                            message + " The cause is " + blame.phrase() + ", whose slot has "
+                                    + Units.percent(blame.load().of(blame.slot())
+                                            / shard.rates().weight()) + " of its requests.",
+                            "That is all in one slot, so neither moving slots nor adding masters can help.");
+        }
+        double meanCpu = survey.shards().stream()
+                .map(ShardStats::cpuShare)
+                .filter(Objects::nonNull)
+                .mapToDouble(share -> 100 * share)
+                .average()
+                .orElse(cpu);
+        if (cpu >= meanCpu * survey.limits().get(Limit.MAX_SHARD_RATIO)
+                || !survey.heat().measured()) {
+            return draft.diagnosis(new Diagnosis(Diagnosis.Cause.UNKNOWN, null, null, null, null, null, null))
+                    .finish(
+                            Severity.WARNING,
+                            message + " No one key or slot was found to explain it.",
+                            "Look at who sends that command, and at the node's SLOWLOG.");
+        }
+        return draft.diagnosis(new Diagnosis(Diagnosis.Cause.SLOT_ASSIGNMENT, null, null, null, null, false, true))
+                .command(NextCommand.of(survey, "plan cluster"))
+                .finish(
+                        Severity.WARNING,
+                        message + " Its load is spread over many slots, and no other master has much to spare.",
+                        "Moving slots cannot help, but more masters can.");
+    }
+
+    /** The key that costs the most bandwidth, or else the big one that most slow commands were about. */
+    private static @Nullable KeyStats costliestKey(Survey survey, ShardStats shard) {
+        long slow = requireNonNullElse(shard.rates().slowCommands(), 0L);
+        return survey.keyspace().hotKeys().stream()
+                .filter(key -> key.shard().equals(shard.shard()) && HotKeyRule.takesBandwidth(survey, key))
+                .max(Comparator.comparingDouble(KeyStats::readBandwidth))
+                .or(() -> survey.keyspace().bigKeys().stream()
+                        .filter(key -> key.shard().equals(shard.shard())
+                                && survey.limits().excess(key.size()) > 1
+                                && key.rates().weight() > 0)
+                        .filter(key -> requireNonNullElse(key.rates().slowCommands(), 0L) > MAJORITY * slow)
+                        .findFirst())
+                .orElse(null);
+    }
+
+    /** The slot with most of the shard's requests, or of its CPU where the server counts that. */
+    private static @Nullable Blame dominantSlot(Survey survey, ShardStats shard) {
+        List<SlotStats> slots = survey.keyspace().slots().stream()
+                .filter(slot -> slot.shard().equals(shard.shard()))
+                .toList();
+        ToDoubleFunction<SlotStats> cost = slots.stream().anyMatch(slot -> slot.usage() != null)
+                ? slot -> slot.usage() == null ? 0 : slot.usage().cpuPercent()
+                : Load.REQUESTS::of;
+        double all = slots.stream().mapToDouble(cost).sum();
+        return slots.stream()
+                .filter(slot -> shard.rates().weight() > 0 && cost.applyAsDouble(slot) > MAJORITY * all)
+                .findFirst()
+                .map(slot -> Blame.of(survey, Load.REQUESTS, slot))
+                .orElse(null);
+    }
+}

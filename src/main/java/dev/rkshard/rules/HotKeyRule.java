@@ -1,0 +1,133 @@
+package dev.rkshard.rules;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.PieceCount;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Keys that take too many requests, or too much bandwidth. */
+final class HotKeyRule implements Rule {
+    /** Below this, a value costs its request rather than its bytes. */
+    private static final long BANDWIDTH_FROM_BYTES = 32 * Units.KIB;
+    /** With default settings, some hundreds of hits. */
+    private static final int NOTABLE_LFU = 12;
+
+    private static final int MOST_BY_LFU = 3;
+
+    @Override
+    public Stream<Finding> apply(Survey survey) {
+        List<KeyStats> keys = survey.keyspace().hotKeys();
+        return Stream.concat(
+                keys.stream().filter(key -> isHot(survey, key)).map(key -> byRate(survey, key)),
+                keys.stream()
+                        .filter(key -> key.rates().weight() == 0 && key.lfu() != null && key.lfu() >= NOTABLE_LFU)
+                        .limit(MOST_BY_LFU)
+                        .map(HotKeyRule::byRank));
+    }
+
+    static boolean isHot(Survey survey, KeyStats key) {
+        return takesManyRequests(survey, key) || takesBandwidth(survey, key);
+    }
+
+    private static boolean takesManyRequests(Survey survey, KeyStats key) {
+        Limits limits = survey.limits();
+        double rate = key.rates().weight();
+        return rate >= limits.get(Limit.MAX_KEY_OPS)
+                || (rate >= limits.get(Limit.MIN_HOT_OPS)
+                        && shareOfShard(survey, key) >= limits.share(Limit.MAX_KEY_SHARE));
+    }
+
+    static boolean takesBandwidth(Survey survey, KeyStats key) {
+        return key.size().weight() >= BANDWIDTH_FROM_BYTES
+                && key.readBandwidth() >= survey.limits().get(Limit.MAX_KEY_BANDWIDTH);
+    }
+
+    /** In a narrowed scan the shard's sampled rate is of the scope only, so its own counter has to stand in. */
+    private static double shareOfShard(Survey survey, KeyStats key) {
+        ShardStats shard = survey.shard(key.shard());
+        if (shard == null) {
+            return 0;
+        }
+        boolean narrowed = survey.scope().match() != null
+                || !shard.slotRanges().minus(survey.scope().slots()).isEmpty();
+        double all = narrowed && shard.load() != null
+                ? requireNonNullElse(shard.load().commandsPerSec(), 0.0)
+                : shard.rates().weight();
+        return all == 0 ? 0 : Math.min(1, key.rates().weight() / all);
+    }
+
+    private static Finding byRate(Survey survey, KeyStats key) {
+        Limits limits = survey.limits();
+        double rate = key.rates().weight();
+        double readShare = requireNonNullElse(key.rates().readsPerSec(), 0.0) / rate;
+        boolean bandwidth = takesBandwidth(survey, key);
+        boolean missing = Boolean.FALSE.equals(key.exists()) && readShare >= 0.5;
+        Finding.Measure measure = bandwidth
+                ? new Finding.Measure(
+                        key.readBandwidth(), limits.get(Limit.MAX_KEY_BANDWIDTH), Finding.Unit.BYTES_PER_SEC, 1L)
+                : new Finding.Measure(
+                        rate,
+                        limits.get(rate >= limits.get(Limit.MAX_KEY_OPS) ? Limit.MAX_KEY_OPS : Limit.MIN_HOT_OPS),
+                        Finding.Unit.OPS_PER_SEC,
+                        1L);
+        String message = key.key() + " takes about " + Units.rate(rate) + " requests a second ("
+                + Units.percent(readShare) + " reads), "
+                + Units.percent(shareOfShard(survey, key)) + " of the requests on " + key.shard() + "."
+                + (bandwidth
+                        ? " It is read whole, which at "
+                                + Units.bytes(key.size().bytes()) + " costs about " + Units.bytes(key.readBandwidth())
+                                + " a second."
+                        : "")
+                + (missing ? " The key does not exist: this is a cache miss storm." : "");
+        Draft draft = new Draft(FindingCode.HOT_KEY, Draft.identity(key), Draft.about(key), measure);
+        String advice;
+        if (missing) {
+            advice = "Cache the absence for a short time, and let one caller load the value while the others wait.";
+        } else if (bandwidth) {
+            advice =
+                    "Read only the part that is needed (HMGET, SISMEMBER, a range), or keep a local copy for a short time.";
+            draft.command(
+                            key.size().type() != null && key.size().type().isSplittable()
+                                    ? NextCommand.planSplit(survey, key)
+                                    : null)
+                    .causedBy(Draft.id(FindingCode.BIG_KEY, BigKeyRule.identity(survey, key)));
+        } else if (readShare >= 0.5) {
+            advice =
+                    "Keep a local cache of it for a second or so, coalesce concurrent requests for it, and send its reads to replicas.";
+        } else {
+            PieceCount count = PieceCount.of(key.size(), rate, limits);
+            advice = "Spread its writes over " + count.pieces()
+                    + " buckets with distinct first tags, chosen by a stable id, and add them up to read ("
+                    + count.arithmetic() + ").";
+            draft.command(NextCommand.planSplit(survey, key));
+        }
+        return draft.finish(
+                Load.REQUESTS.isCritical(survey.shard(key.shard()), limits) ? Severity.CRITICAL : Severity.WARNING,
+                message,
+                advice);
+    }
+
+    private static Finding byRank(KeyStats key) {
+        return new Draft(
+                        FindingCode.HOT_KEY,
+                        Draft.identity(key),
+                        Draft.about(key),
+                        new Finding.Measure(requireNonNull(key.lfu()), null, Finding.Unit.LFU, 1L))
+                .finish(
+                        Severity.INFO,
+                        key.key() + " on " + key.shard() + " is among the most used keys, with an LFU counter of "
+                                + key.lfu() + ". That is a rank, not a rate.",
+                        "To get its rate, scan while the traffic runs, as a user who may run MONITOR.");
+    }
+}

@@ -1,0 +1,41 @@
+package dev.rkshard.rules;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.TagFamily;
+import dev.rkshard.model.Units;
+import java.util.stream.Stream;
+
+/** Families that vary only in a second pair of braces, which Redis does not hash. */
+final class IgnoredTagRule implements Rule {
+    @Override
+    public Stream<Finding> apply(Survey survey) {
+        return survey.keyspace().tagFamilies().stream().map(family -> finding(survey, family));
+    }
+
+    private static Finding finding(Survey survey, TagFamily family) {
+        long keys = survey.keyspace().patterns().stream()
+                .filter(pattern -> pattern.pattern().equals(family.pattern()))
+                .mapToLong(pattern -> requireNonNullElse(pattern.keys(), 0L))
+                .findFirst()
+                .orElse(family.keys());
+        TagAdvice advice = TagAdvice.of(
+                survey, family.pattern(), "If they are meant to spread, put what varies into the first tag.");
+        return new Draft(
+                        FindingCode.IGNORED_TAG,
+                        Draft.identity(family.pattern()),
+                        Draft.about(family.pattern()),
+                        new Finding.Measure((double) keys, null, Finding.Unit.KEYS, keys))
+                .command(advice.command())
+                .finish(
+                        survey.source().cluster() ? Severity.WARNING : Severity.INFO,
+                        "Only the first {tag} of " + family.pattern() + " is hashed, so its second spreads nothing: "
+                                + family.example() + " and " + Units.count(family.keys() - 1)
+                                + " more like it all land in slot " + family.slot() + ".",
+                        advice.text());
+    }
+}

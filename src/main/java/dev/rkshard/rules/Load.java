@@ -1,0 +1,91 @@
+package dev.rkshard.rules;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.TagStats;
+import dev.rkshard.model.Units;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The two things that a cluster should spread evenly. Even memory is not even load, so each is judged by itself. */
+enum Load {
+    BYTES,
+    REQUESTS;
+
+    private double pick(long bytes, Rates rates) {
+        return this == BYTES ? (double) bytes : rates.weight();
+    }
+
+    double of(ShardStats shard) {
+        return pick(shard.weight(), shard.rates());
+    }
+
+    double of(SlotStats slot) {
+        return pick(slot.weight(), slot.rates());
+    }
+
+    double of(TagStats tag) {
+        return pick(tag.weight(), tag.rates());
+    }
+
+    double of(KeyStats key) {
+        return pick(key.size().weight(), key.rates());
+    }
+
+    List<KeyStats> topKeys(Keyspace keyspace) {
+        return this == BYTES ? keyspace.bigKeys() : keyspace.hotKeys();
+    }
+
+    /** The shards that have slots, all in scope, and whose load is known in full. */
+    List<ShardStats> comparableShards(Survey survey) {
+        return survey.shards().stream()
+                .filter(shard -> !shard.slotRanges().isEmpty()
+                        && shard.slotRanges().minus(survey.scope().slots()).isEmpty())
+                .filter(shard -> this == BYTES
+                        ? shard.bytes() != null && shard.status() == ShardStats.Status.COMPLETE
+                        : shard.rates().opsPerSec() != null)
+                .toList();
+    }
+
+    /** What an even shard would carry; 0 if that is unknown. */
+    double evenShard(Survey survey) {
+        return comparableShards(survey).stream().mapToDouble(this::of).average().orElse(0);
+    }
+
+    double leastExcess(Limits limits) {
+        return limits.get(this == BYTES ? Limit.MIN_SKEW_BYTES : Limit.MIN_SKEW_OPS);
+    }
+
+    boolean isCritical(@Nullable ShardStats shard, Limits limits) {
+        Double used = shard == null ? null : this == BYTES ? shard.memoryShare() : shard.cpuShare();
+        return used != null && used > limits.share(this == BYTES ? Limit.CRITICAL_MEMORY : Limit.CRITICAL_CPU);
+    }
+
+    /** How close the shard is to its capacity, as a sentence; empty if unknown. */
+    String pressure(@Nullable ShardStats shard) {
+        Double used = shard == null ? null : this == BYTES ? shard.memoryShare() : shard.cpuShare();
+        return used == null ? "" : " It is at " + Units.percent(used) + (this == BYTES ? " of maxmemory." : " CPU.");
+    }
+
+    Finding.Unit unit() {
+        return this == BYTES ? Finding.Unit.BYTES : Finding.Unit.OPS_PER_SEC;
+    }
+
+    /** For example "holds 3.0 MiB" or "takes about 500 requests a second". */
+    String carries(double amount) {
+        return this == BYTES
+                ? "holds " + Units.bytes(amount)
+                : "takes about " + Units.rate(amount) + " requests a second";
+    }
+
+    String noun() {
+        return this == BYTES ? "bytes" : "requests";
+    }
+}

@@ -1,0 +1,113 @@
+package dev.rkshard.rules;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Diagnosis;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Shards that carry more than their part, each with one diagnosis. */
+record SkewedShardRule(Load load) implements Rule {
+    /** What explains this part of a shard's excess is its cause. */
+    private static final double MAJORITY = 0.5;
+
+    @Override
+    public Stream<Finding> apply(Survey survey) {
+        return load.comparableShards(survey).stream()
+                .filter(shard -> isSkewed(survey, shard))
+                .map(shard -> finding(survey, shard));
+    }
+
+    boolean isSkewed(Survey survey, ShardStats shard) {
+        double mean = load.evenShard(survey);
+        return load.of(shard) > mean
+                && load.of(shard) >= mean * survey.limits().get(Limit.MAX_SHARD_RATIO)
+                && load.of(shard) - mean >= load.leastExcess(survey.limits());
+    }
+
+    private Finding finding(Survey survey, ShardStats shard) {
+        List<ShardStats> shards = load.comparableShards(survey);
+        double amount = load.of(shard);
+        double mean = load.evenShard(survey);
+        double excess = amount - (mean * shards.size() - amount) / (shards.size() - 1);
+        List<Blame> skewed = Blame.forSkewedSlots(survey, load).stream()
+                .filter(blame -> blame.slot().shard().equals(shard.shard()))
+                .toList();
+        Draft draft = new Draft(
+                FindingCode.SKEWED_SHARD,
+                load + " " + Draft.identity(shard),
+                Draft.about(shard),
+                new Finding.Measure(amount, mean * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null));
+        Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
+        String message = shard.shard() + " " + load.carries(amount) + ", " + Units.decimal(amount / mean)
+                + " times the mean." + load.pressure(shard);
+        String planSlots = NextCommand.of(survey, "plan slots --by " + load.noun());
+        if (skewed.stream().mapToDouble(blame -> load.of(blame.slot())).sum() >= MAJORITY * excess) {
+            Blame worst = skewed.get(0);
+            boolean oneSlot = load.of(worst.slot()) >= MAJORITY * excess;
+            return draft.diagnosis(worst.diagnosis(amount, !oneSlot))
+                    .command(oneSlot ? worst.command(survey) : planSlots)
+                    .causedBy(requireNonNullElse(
+                            worst.culpritFinding(survey), Draft.id(FindingCode.SKEWED_SLOT, worst.slotIdentity())))
+                    .finish(
+                            severity,
+                            message
+                                    + (oneSlot
+                                            ? " The cause is "
+                                            : " It has " + skewed.size() + " heavy slots; the largest part is ")
+                                    + worst.phrase() + ", with "
+                                    + Units.percent(Math.min(
+                                            1,
+                                            (worst.culprit() == null ? load.of(worst.slot()) : worst.amount())
+                                                    / amount))
+                                    + " of its " + load.noun() + ".",
+                            oneSlot
+                                    ? "That is all in slot " + worst.slot().slot()
+                                            + ", so neither moving slots nor adding masters can help."
+                                    : "Moving those slots apart helps, and so can more masters, but no slot can be divided.");
+        }
+        double slotRatio = shard.slotRanges().size()
+                / shards.stream()
+                        .mapToInt(other -> other.slotRanges().size())
+                        .average()
+                        .orElseThrow();
+        SlotStats heaviest = survey.keyspace().slots().stream()
+                .filter(slot -> slot.shard().equals(shard.shard()) && load.of(slot) > 0)
+                .max(Comparator.comparingDouble(load::of))
+                .orElse(null);
+        if (heaviest == null && slotRatio < survey.limits().get(Limit.MAX_SHARD_RATIO)) {
+            return draft.diagnosis(new Diagnosis(Diagnosis.Cause.UNKNOWN, null, null, null, null, null, null))
+                    .finish(
+                            severity,
+                            message + " Its keys could not be sampled, so the cause is unknown.",
+                            "Scan as a user who may run MONITOR, or give a capture with --monitor-log, before you move slots or add masters.");
+        }
+        return draft.command(planSlots)
+                .diagnosis(new Diagnosis(
+                        Diagnosis.Cause.SLOT_ASSIGNMENT,
+                        null,
+                        null,
+                        heaviest == null ? null : heaviest.slot(),
+                        heaviest == null ? null : load.of(heaviest) / amount,
+                        true,
+                        true))
+                .finish(
+                        severity,
+                        message + " The cause is the slot assignment: it owns "
+                                + Units.count(shard.slotRanges().size(), "slot")
+                                + (heaviest == null
+                                        ? "."
+                                        : ", and the heaviest has only " + Units.percent(load.of(heaviest) / amount)
+                                                + " of its " + load.noun() + "."),
+                        "Moving slots to other masters helps, and so would more masters.");
+    }
+}

@@ -1,0 +1,35 @@
+package dev.rkshard.rules;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.stream.Stream;
+
+/** Keys that a node holds in slots which it does not own. No client can reach them. */
+final class StrandedKeysRule implements Rule {
+    @Override
+    public Stream<Finding> apply(Survey survey) {
+        return survey.shards().stream()
+                .filter(shard -> shard.coverage().strandedKeys() > 0)
+                .map(StrandedKeysRule::finding);
+    }
+
+    private static Finding finding(ShardStats shard) {
+        long keys = shard.coverage().strandedKeys();
+        return new Draft(
+                        FindingCode.STRANDED_KEYS,
+                        Draft.identity(shard),
+                        Draft.about(shard),
+                        new Finding.Measure((double) keys, 0.0, Finding.Unit.KEYS, keys))
+                .finish(
+                        Severity.WARNING,
+                        shard.shard() + " holds " + Units.count(keys, "key") + " in slots that it does not own ("
+                                + shard.coverage().strandedSlots().brief()
+                                + "). Clients cannot reach them, and they are left out of the totals.",
+                        "They are usually left by a broken migration or a restored dump. List them there with CLUSTER GETKEYSINSLOT, back the node up, "
+                                + "and compare them with the owner's copies before you run redis-cli --cluster fix.");
+    }
+}

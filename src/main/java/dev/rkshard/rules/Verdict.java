@@ -1,0 +1,54 @@
+package dev.rkshard.rules;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The sentence that a report opens with. */
+public final class Verdict {
+    private Verdict() {}
+
+    public static String of(Survey survey, List<Finding> findings) {
+        List<Report.Problem> problems = Report.problems(findings).stream()
+                .filter(problem -> problem.severity() != Severity.INFO)
+                .toList();
+        String incomplete = survey.complete()
+                ? ""
+                : "INCOMPLETE: part of the keyspace was not read, so totals are too low and problems may be missing. ";
+        if (problems.isEmpty()) {
+            return incomplete + noProblems(survey, findings);
+        }
+        Report.Problem first = problems.get(0);
+        Finding lead = Stream.concat(first.effects().stream(), Stream.of(first.cause()))
+                .filter(finding -> finding.about().subjectKind() == Finding.SubjectKind.SHARD)
+                .max(Comparator.comparing(finding -> finding.measure().unit().isTraffic()))
+                .orElse(first.cause());
+        long critical = problems.stream()
+                .filter(problem -> problem.severity() == Severity.CRITICAL)
+                .count();
+        return incomplete + Units.count(problems.size(), "problem")
+                + (critical == 0 ? "" : ", " + critical + " critical") + ". " + lead.message();
+    }
+
+    private static String noProblems(Survey survey, List<Finding> findings) {
+        if (!survey.complete()) {
+            return "Nothing is over a limit in what was read.";
+        }
+        long accepted =
+                findings.stream().filter(finding -> finding.accepted() != null).count();
+        String verdict = survey.totals().keys() == 0
+                ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
+                : accepted > 0
+                        ? "No problems but " + Units.count(accepted, "accepted finding") + "."
+                        : "No problems found.";
+        return verdict
+                + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.")
+                + (survey.heat().measured() ? "" : " Heat was not measured.");
+    }
+}

@@ -1,0 +1,91 @@
+package dev.rkshard;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.RedisCommand;
+import java.net.Socket;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.rkshard");
+
+    @ParameterizedTest
+    @CsvSource({
+        "model,model",
+        "memory,model",
+        "tally,model",
+        "redis,model",
+        "scan,model memory tally redis",
+        "heat,model tally redis",
+        "rdb,model memory tally",
+        "rules,model",
+        "plan,model memory",
+        "inspect,model memory tally redis plan",
+        "gate,model",
+        "report,model plan gate tally",
+        "split,model memory redis plan",
+        "demo,model redis"
+    })
+    void packagesUseOnlyThoseBelowThem(String name, String allowed) {
+        Set<String> permitted = Stream.concat(Stream.of(name), Arrays.stream(allowed.split(" ", -1)))
+                .collect(Collectors.toSet());
+        assertThat(CLASSES.stream()
+                        .filter(type -> name.equals(layerOf(type.getName())))
+                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                        .filter(use -> use.getTargetClass().getName().startsWith("dev.rkshard.")
+                                && !permitted.contains(
+                                        layerOf(use.getTargetClass().getName())))
+                        .map(use -> use.getDescription()))
+                .isEmpty();
+    }
+
+    private static String layerOf(String className) {
+        return className.split("\\.", -1)[2];
+    }
+
+    @Test
+    void onlySplitAndDemoDefineCommandsOfTheirOwn() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..rkshard.split..", "..rkshard.demo..", "..rkshard.redis..")
+                .should()
+                .implement(RedisCommand.class)
+                .check(CLASSES);
+        classes()
+                .that()
+                .resideInAPackage("..rkshard.redis..")
+                .and()
+                .implement(RedisCommand.class)
+                .should()
+                .be(ReadCommand.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheRedisPackageCanReachAServer() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..rkshard.redis..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("redis.clients..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Socket.class, java.nio.channels.SocketChannel.class)
+                .check(CLASSES);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.rkshard.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.StreamSupport;
+
+/** Look-ups in JSON output. */
+public final class Nodes {
+    private Nodes() {}
+
+    public static List<JsonNode> list(JsonNode array) {
+        return StreamSupport.stream(array.spliterator(), false).toList();
+    }
+
+    public static List<JsonNode> where(JsonNode array, String field, Object value) {
+        return list(array).stream()
+                .filter(item -> item.path(field).asText().equals(value.toString()))
+                .toList();
+    }
+
+    public static JsonNode one(JsonNode array, String field, Object value) {
+        List<JsonNode> found = where(array, field, value);
+        assertThat(found)
+                .as(
+                        "items with %s = %s among %s",
+                        field, value, texts(array, field).stream().limit(40).toList())
+                .hasSize(1);
+        return found.get(0);
+    }
+
+    public static List<String> texts(JsonNode array, String field) {
+        return list(array).stream().map(item -> item.path(field).asText()).toList();
+    }
+}
