@@ -38,7 +38,9 @@ class ArchitectureTest {
         "gate,model",
         "report,model plan gate tally",
         "split,model memory redis plan",
-        "demo,model redis"
+        "demo,model redis",
+        "watch,model report",
+        "redact,model tally rules"
     })
     void packagesUseOnlyThoseBelowThem(String name, String allowed) {
         Set<String> permitted = Stream.concat(Stream.of(name), Arrays.stream(allowed.split(" ", -1)))

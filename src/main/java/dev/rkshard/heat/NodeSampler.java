@@ -40,6 +40,7 @@ final class NodeSampler {
     private final Address node;
     private @Nullable InfoDelta lastWindow;
     private @Nullable String monitorStopped;
+    private long newestSlowId = -1;
 
     NodeSampler(Setup setup, Address node) {
         this.setup = setup;
@@ -105,7 +106,9 @@ final class NodeSampler {
             slowLog = SlowLog.read(
                     connection,
                     setup.commands(),
-                    Math.round(now - setup.slowLogReach().toMillis() / 1e3));
+                    (long) (now - setup.slowLogReach().toMillis() / 1e3),
+                    newestSlowId);
+            newestSlowId = slowLog == null ? -1 : slowLog.newestId();
             return this;
         }
 

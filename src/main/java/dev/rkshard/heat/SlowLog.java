@@ -13,23 +13,28 @@ import org.jspecify.annotations.Nullable;
  * The recent entries of a node's SLOWLOG, reduced to their keys.
  *
  * @param keys the first key of each entry that has one
+ * @param newestId the id of the newest entry, or -1
  */
-record SlowLog(long entries, List<KeyId> keys) {
+record SlowLog(long entries, List<KeyId> keys, long newestId) {
     private static final int MOST_ENTRIES = 128;
     /** SLOWLOG cuts longer arguments. */
     private static final int LONGEST_ARGUMENT = 128;
 
-    /** Null where SLOWLOG is denied. */
-    static @Nullable SlowLog read(NodeConnection connection, CommandTable commands, long sinceEpochSecond) {
+    /** The entries since that time and after that id. Null where SLOWLOG is denied. */
+    static @Nullable SlowLog read(
+            NodeConnection connection, CommandTable commands, long sinceEpochSecond, long afterId) {
         Reply reply = connection.call(ReadCommand.SLOWLOG_GET, MOST_ENTRIES);
         if (reply.isError()) {
             return null;
         }
         long entries = 0;
+        long newestId = -1;
         List<KeyId> keys = new ArrayList<>();
         for (Reply entry : reply.asList()) {
             List<Reply> fields = entry.asList();
-            if (fields.get(1).asLong() < sinceEpochSecond
+            newestId = Math.max(newestId, fields.get(0).asLong());
+            if (fields.get(0).asLong() <= afterId
+                    || fields.get(1).asLong() < sinceEpochSecond
                     || (fields.size() > 5 && fields.get(5).asText().equals(Connector.CLIENT_NAME))) {
                 continue;
             }
@@ -45,6 +50,6 @@ record SlowLog(long entries, List<KeyId> keys) {
                         .forEach(key -> keys.add(new KeyId(0, key)));
             }
         }
-        return new SlowLog(entries, keys);
+        return new SlowLog(entries, keys, newestId);
     }
 }

@@ -26,7 +26,7 @@ public final class TrafficSampler {
     private final NodeSampler.Setup setup;
     private final Map<Address, NodeSampler> samplers = new HashMap<>();
 
-    /** Slow commands count if they ran within {@code slowLogReach} before the end of a window. */
+    /** A slow command counts once, if it ran within {@code slowLogReach} before the end of a window. */
     public TrafficSampler(Cluster cluster, HeatMode mode, Scope scope, Duration slowLogReach) {
         int nodes = cluster.topology().shards().stream()
                 .mapToInt(shard -> 1 + shard.replicas().size())

@@ -67,8 +67,8 @@ public final class Cluster implements AutoCloseable {
                 .toList();
         try {
             topology = discover(connector, candidates);
-        } catch (NodeFailure e) {
-            // The caller's next attempt on the node itself reports the trouble.
+        } catch (Failure e) {
+            // The caller's next attempt on the node itself reports the trouble, or the cancellation.
         }
         return topology;
     }

@@ -1,6 +1,5 @@
 package dev.rkshard.scan;
 
-import dev.rkshard.model.Failure;
 import dev.rkshard.model.Heat;
 import dev.rkshard.model.KeyListener;
 import dev.rkshard.model.KeySample;
@@ -44,7 +43,7 @@ public final class LiveScan {
 
     /** Returns what it has, marked incomplete, when the cluster's cancellation fires. */
     public Result run(Instant startedAt, HeatWishes wishes, KeyListener listener, ScanProgress progress) {
-        Topology topology = currentTopology();
+        Topology topology = cluster.refresh(null);
         List<Topology.Shard> inScope =
                 topology.shards().stream().filter(this::isInScope).toList();
         List<ShardJob> jobs = Parallel.map(
@@ -91,14 +90,6 @@ public final class LiveScan {
                 survey, walks.stream().flatMap(walk -> walk.hotKeys().stream()).toList());
     }
 
-    private Topology currentTopology() {
-        try {
-            return cluster.refresh(null);
-        } catch (Failure interrupted) {
-            return cluster.topology();
-        }
-    }
-
     /** A master without slots may still hold stranded keys. */
     private boolean isInScope(Topology.Shard shard) {
         return settings.scope().slots().equals(SlotSet.ALL)
@@ -106,7 +97,7 @@ public final class LiveScan {
     }
 
     private SlotSet unsettledSlots(List<ShardJob> jobs, List<ShardScan> scans) {
-        Topology after = currentTopology();
+        Topology after = cluster.refresh(null);
         Set<String> silent = scans.stream()
                 .filter(scan -> scan.walk() == null)
                 .map(scan -> scan.job().shard().name())

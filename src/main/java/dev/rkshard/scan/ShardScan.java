@@ -106,12 +106,8 @@ final class ShardScan {
                 || !cluster.cancellation().sleep(PAUSE)) {
             return false;
         }
-        try {
-            shard = requireNonNullElse(job.within(cluster.refresh(shard.master().address())), shard);
-            return true;
-        } catch (Failure interrupted) {
-            return false;
-        }
+        shard = requireNonNullElse(job.within(cluster.refresh(shard.master().address())), shard);
+        return true;
     }
 
     private void attempt() {

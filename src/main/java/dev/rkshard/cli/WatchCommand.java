@@ -1,0 +1,134 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.heat.HeatMode;
+import dev.rkshard.heat.TrafficSampler;
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Parallel;
+import dev.rkshard.model.Traffic;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.report.Json;
+import dev.rkshard.watch.Frame;
+import dev.rkshard.watch.FullScreen;
+import dev.rkshard.watch.Screen;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "watch",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Show live traffic by shard, slot, tag and key. Piped, print one JSON line for each window.",
+        footer = {
+            "%nExamples:",
+            "  rkshard watch --cluster 10.0.0.1:7001",
+            "  rkshard watch --cluster 10.0.0.1:7001 --heat-window 10s --count 30 > load.jsonl"
+        })
+final class WatchCommand implements Callable<ExitCode> {
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    private final Invocation invocation;
+
+    @Mixin
+    ConnectionOptions connection = new ConnectionOptions();
+
+    @Mixin
+    ScopeOptions scope = new ScopeOptions();
+
+    @Option(
+            names = "--heat",
+            paramLabel = "auto|monitor",
+            description = "With monitor, use MONITOR even where auto would spare the node. Default: auto.")
+    HeatMode mode = HeatMode.AUTO;
+
+    @Option(
+            names = {"--heat-window", "--interval"},
+            paramLabel = "DURATION",
+            description = "The length of each window. Default: 2s.")
+    Duration window = Duration.ofSeconds(2);
+
+    @Option(names = "--count", paramLabel = "WINDOWS", description = "Stop after this many windows. Default: never.")
+    long count = Long.MAX_VALUE;
+
+    @Option(
+            names = "--format",
+            paramLabel = "text|json",
+            description = "With json, print JSON lines on a terminal too.")
+    Format format = Format.TEXT;
+
+    WatchCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        HeatOptions.checkWindow(window);
+        if (mode == HeatMode.OFF || mode == HeatMode.LFU) {
+            throw Failure.usage("watch needs rates, so --heat takes auto or monitor.");
+        }
+        if (count < 1) {
+            throw Failure.usage("--count must be at least 1.");
+        }
+        Cancellation stop = new Cancellation();
+        try (Cancellation.Registration unused = invocation.cancellation().onCancel(stop::cancel);
+                Cluster cluster = connection.connect(invocation.with(stop))) {
+            TrafficSampler sampler = new TrafficSampler(cluster, mode, scope.in(cluster.topology()), window);
+            if (format == Format.JSON
+                    || !invocation.terminals().out()
+                    || !invocation.terminals().in()) {
+                sample(cluster, sampler, frame -> {
+                    invocation.out().println(Json.line(frame));
+                    // The reader has gone, as after "| head".
+                    if (invocation.out().checkError()) {
+                        stop.cancel();
+                    }
+                });
+                return ExitCode.DONE;
+            }
+            return showFullScreen(cluster, sampler, stop);
+        }
+    }
+
+    private ExitCode showFullScreen(Cluster cluster, TrafficSampler sampler, Cancellation stop) {
+        Screen screen = new Screen();
+        // One job samples while the other draws; whichever ends first stops the other.
+        List<Boolean> interrupted = Parallel.map(
+                List.<BooleanSupplier>of(() -> FullScreen.show(screen, stop::isCancelled), () -> {
+                    sample(cluster, sampler, screen::add);
+                    return false;
+                }),
+                2,
+                job -> {
+                    try {
+                        return job.getAsBoolean();
+                    } finally {
+                        stop.cancel();
+                    }
+                });
+        return interrupted.contains(true) ? ExitCode.INTERRUPTED : ExitCode.DONE;
+    }
+
+    private void sample(Cluster cluster, TrafficSampler sampler, Consumer<Frame> show) {
+        Cancellation stop = cluster.cancellation();
+        for (long shown = 0; shown < count && !stop.isCancelled(); shown++) {
+            long start = System.nanoTime();
+            Traffic traffic = sampler.sample(window);
+            // Nodes that are down answer at once.
+            if (stop.sleep(window.minusNanos(System.nanoTime() - start))) {
+                show.accept(Frame.of(traffic, cluster.topology(), Instant.now()));
+                cluster.refresh(null);
+            }
+        }
+    }
+}

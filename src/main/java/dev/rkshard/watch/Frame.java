@@ -1,0 +1,168 @@
+package dev.rkshard.watch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.NodeLoad;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Topology;
+import dev.rkshard.model.Traffic;
+import dev.rkshard.model.Units;
+import dev.rkshard.report.CoverageNotes;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One window of traffic. Each list but {@code shards} has the busiest rows by each {@link Order}, most requests first.
+ *
+ * @param measured false if no keys could be sampled, so that empty lists mean "unknown"
+ */
+public record Frame(
+        Instant at,
+        double windowSeconds,
+        boolean measured,
+        List<Shard> shards,
+        List<Slot> slots,
+        List<Tag> tags,
+        List<Key> keys,
+        List<String> notes) {
+    private static final int ROWS = 20;
+
+    /** What rows can be ranked by. */
+    public enum Order {
+        REQUESTS,
+        WRITTEN_BYTES,
+        SLOW_COMMANDS;
+
+        double of(Rates rates) {
+            return switch (this) {
+                case REQUESTS -> rates.weight();
+                case WRITTEN_BYTES -> requireNonNullElse(rates.writeBytesPerSec(), 0.0);
+                case SLOW_COMMANDS ->
+                    requireNonNullElse(rates.slowCommands(), 0L).doubleValue();
+            };
+        }
+
+        <T extends Row> List<T> top(List<T> rows, int count) {
+            return rows.stream()
+                    .sorted(Comparator.comparingDouble((T row) -> of(row.rates()))
+                            .thenComparingDouble(row -> row.rates().weight())
+                            .reversed())
+                    .limit(count)
+                    .toList();
+        }
+    }
+
+    /** Anything with traffic. */
+    public interface Row {
+        Rates rates();
+    }
+
+    /** A master with its replicas' reads. */
+    public record Shard(String shard, Rates rates, @Nullable NodeLoad load) implements Row {}
+
+    /** A hash slot. */
+    public record Slot(int slot, String shard, Rates rates) implements Row {}
+
+    /** A hash tag. */
+    public record Tag(KeyName tag, int slot, String shard, Rates rates) implements Row {}
+
+    /** A key. */
+    public record Key(KeyName key, int db, int slot, String shard, Rates rates) implements Row {}
+
+    public static Frame of(Traffic traffic, Topology topology, Instant at) {
+        String[] owners = new String[Slots.COUNT];
+        Arrays.fill(owners, Units.UNKNOWN);
+        topology.shards().forEach(shard -> shard.slots().stream().forEach(slot -> owners[slot] = shard.name()));
+        SlowCounts slow = new SlowCounts(traffic, owners);
+        Map<Integer, Rates> slots = new HashMap<>(traffic.slots());
+        Map<KeyId, Rates> keys = traffic.keys().stream()
+                .collect(Collectors.toMap(Traffic.Key::id, Traffic.Key::rates, Rates::plus, HashMap::new));
+        for (KeyId id : traffic.slowCommands()) {
+            slots.putIfAbsent(id.key().slot(), Rates.UNKNOWN);
+            keys.putIfAbsent(id, Rates.UNKNOWN);
+        }
+        return new Frame(
+                at.truncatedTo(ChronoUnit.MILLIS),
+                requireNonNullElse(traffic.heat().windowSeconds(), 0.0),
+                traffic.heat().measured(),
+                traffic.shards().entrySet().stream()
+                        .map(shard -> new Shard(
+                                shard.getKey(),
+                                shard.getValue().rates(),
+                                shard.getValue().load()))
+                        .toList(),
+                busiest(slots.entrySet().stream()
+                        .map(slot -> new Slot(
+                                slot.getKey(),
+                                owners[slot.getKey()],
+                                slow.addTo(slot.getValue(), slot.getKey(), key -> true)))),
+                busiest(traffic.tags().stream()
+                        .map(tag -> new Tag(
+                                tag.tag(),
+                                tag.slot(),
+                                owners[tag.slot()],
+                                slow.addTo(tag.rates(), tag.slot(), key -> tag.tag()
+                                        .equals(key.tag()))))),
+                busiest(keys.entrySet().stream().map(entry -> {
+                    KeyName key = entry.getKey().key();
+                    return new Key(
+                            key,
+                            entry.getKey().db(),
+                            key.slot(),
+                            owners[key.slot()],
+                            slow.addTo(entry.getValue(), key.slot(), key::equals));
+                })),
+                CoverageNotes.heat(new Heat(
+                        traffic.heat().measured(),
+                        null,
+                        traffic.heat().sources().stream()
+                                .filter(source -> source.note() != null)
+                                .toList(),
+                        List.of())));
+    }
+
+    private static <T extends Row> List<T> busiest(Stream<T> rows) {
+        List<T> all = rows.toList();
+        return Order.REQUESTS.top(
+                Arrays.stream(Order.values())
+                        .flatMap(order -> order.top(all, ROWS).stream())
+                        .distinct()
+                        .toList(),
+                Integer.MAX_VALUE);
+    }
+
+    /** The window's slow commands by slot. */
+    private static final class SlowCounts {
+        private final Traffic traffic;
+        private final String[] owners;
+        private final Map<Integer, List<KeyName>> bySlot;
+
+        SlowCounts(Traffic traffic, String[] owners) {
+            this.traffic = traffic;
+            this.owners = owners;
+            bySlot = traffic.slowCommands().stream().map(KeyId::key).collect(Collectors.groupingBy(KeyName::slot));
+        }
+
+        Rates addTo(Rates rates, int slot, Predicate<KeyName> counts) {
+            Traffic.Shard shard = traffic.shards().get(owners[slot]);
+            return shard == null || shard.rates().slowCommands() == null
+                    ? rates
+                    : rates.withSlowCommands(bySlot.getOrDefault(slot, List.of()).stream()
+                            .filter(counts)
+                            .count());
+        }
+    }
+}
