@@ -2,6 +2,7 @@ package dev.rkshard.redis;
 
 import dev.rkshard.model.Address;
 import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.Failure;
 import dev.rkshard.model.Topology;
 import java.util.ArrayList;
 import java.util.Comparator;
