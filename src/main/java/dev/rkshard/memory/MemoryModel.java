@@ -3,59 +3,183 @@ package dev.rkshard.memory;
 import dev.rkshard.model.KeyType;
 import dev.rkshard.model.ServerBuild;
 
-/** What a server's MEMORY USAGE charges for the elements of large collections. */
+/** What a 64-bit server's MEMORY USAGE charges for keys, strings and the parts of collections. */
 public final class MemoryModel {
-    private static final int POINTER = 8;
+    static final int POINTER = 8;
+    private static final int OBJECT = 16;
+    private static final int EXPIRY = 8;
+    private static final int DICT = 56;
     private static final int DICT_ENTRY = 24;
-    private static final double MEAN_SKIPLIST_NODE = 53.3;
+    private static final int LONGEST_EMBEDDED_STRING = 44;
+    private static final int KEY_WITH_ROOM_FOR_EXPIRY = 128;
+    private static final int LARGEST_JOINED_FIELD = 128;
+    private static final int BUCKET = 64;
+    private static final int BUCKET_TABLE = 80;
+    private static final int BUCKET_ELEMENTS = 7;
+    private static final int SKIPLIST_LEVEL = 16;
+    private static final int SKIPLIST_LEVELS = 32;
+    /** The index of fields by expiry varies with how their times cluster; this is its mean. */
+    private static final int FIELD_EXPIRY_INDEX = 14;
 
-    private final ServerBuild build;
+    final Layout layout;
+    private final Allocator allocator;
+    private final int slotLinkBytes;
+    private final double plainNodeBytes;
 
-    private MemoryModel(ServerBuild build) {
-        this.build = build;
+    private MemoryModel(Layout layout, Allocator allocator, boolean cluster) {
+        this.layout = layout;
+        this.allocator = allocator;
+        this.slotLinkBytes = cluster && layout.slotLinks() ? 2 * POINTER : 0;
+        this.plainNodeBytes = meanSkiplistNode(3 * POINTER);
     }
 
+    /** For a node of a cluster. */
     public static MemoryModel of(ServerBuild build) {
-        return new MemoryModel(build);
+        return of(build, build.jemalloc() ? Allocator.JEMALLOC : Allocator.LIBC, true);
+    }
+
+    public static MemoryModel of(ServerBuild build, Allocator allocator, boolean cluster) {
+        return new MemoryModel(Layout.of(build), allocator, cluster);
+    }
+
+    /** Sizes a hash, set or sorted set that is built by adding its elements. */
+    public CollectionSizer collection(KeyType type) {
+        return new CollectionSizer(this, type, false);
+    }
+
+    /** Sizes a hash, set or sorted set that is loaded from a dump, which sizes its table at once. */
+    public CollectionSizer loadedCollection(KeyType type) {
+        return new CollectionSizer(this, type, true);
+    }
+
+    /** What a key on this server costs beyond the same key on a standalone one. */
+    public int slotLinkBytes() {
+        return slotLinkBytes;
+    }
+
+    /** A key without its value. It is also the whole of a string that is an integer. */
+    public long keyBytes(long keyLength, boolean expires) {
+        return switch (layout.keyHome()) {
+            case OWN_STRING -> OBJECT + DICT_ENTRY + slotLinkBytes + stringBytes(keyLength);
+            case TABLE_ENTRY -> OBJECT + allocation(2 * POINTER + 1 + sds(keyLength));
+            case OBJECT ->
+                allocation(
+                        OBJECT + 1 + sds(keyLength) + (expires || keyLength >= KEY_WITH_ROOM_FOR_EXPIRY ? EXPIRY : 0));
+        };
+    }
+
+    /** A key with a string value that is no integer. */
+    public long stringKeyBytes(long keyLength, boolean expires, long valueLength) {
+        if (layout.keyHome() == Layout.KeyHome.OBJECT) {
+            int header = layout.joinedNodes() ? OBJECT - POINTER : OBJECT;
+            long joined = header + (expires ? EXPIRY : 0) + 1 + sds(keyLength) + Math.max(POINTER, sds8(valueLength));
+            if (joined <= layout.embeddedBytes()) {
+                return allocation(joined);
+            }
+        } else if (valueLength <= LONGEST_EMBEDDED_STRING) {
+            return keyBytes(keyLength, expires) - OBJECT + allocation(OBJECT + sds8(valueLength));
+        }
+        return keyBytes(keyLength, expires) + stringBytes(valueLength);
     }
 
     /** One element of a hash, set, sorted set or list in its large encoding; {@code valueLength} is a hash's only. */
     public double elementBytes(KeyType type, long memberLength, long valueLength) {
-        int entry = hasBucketTables() ? 0 : DICT_ENTRY;
         return switch (type.name()) {
-            case "hash" -> entry + stringBytes(memberLength) + stringBytes(valueLength);
-            case "zset" -> entry + MEAN_SKIPLIST_NODE + stringBytes(memberLength);
-            case "set" -> entry + stringBytes(memberLength);
-            default -> memberLength + (memberLength < 64 ? 2 : memberLength < 4096 ? 4 : 8);
+            case "hash" -> fieldBytes(memberLength, valueLength, false);
+            case "zset" -> rankedMemberBytes(memberLength);
+            case "set" -> setMemberBytes(memberLength);
+            default -> Listpacks.stringEntry(memberLength);
         };
+    }
+
+    long fieldBytes(long fieldLength, long valueLength, boolean expires) {
+        if (!layout.joinedFields()) {
+            int expiry = expires ? 18 : 0;
+            return DICT_ENTRY + allocation(sds(fieldLength) + expiry) + stringBytes(valueLength);
+        }
+        long joined = (expires ? EXPIRY + sds8(fieldLength) : sds(fieldLength)) + sds8(valueLength);
+        long entry = joined <= LARGEST_JOINED_FIELD
+                ? allocation(joined)
+                : allocation(POINTER + (expires ? EXPIRY : 0) + sds8(fieldLength)) + stringBytes(valueLength);
+        return entry + (expires ? FIELD_EXPIRY_INDEX : 0);
+    }
+
+    long setMemberBytes(long length) {
+        return (layout.bareSetMembers() ? 0 : DICT_ENTRY) + stringBytes(length);
+    }
+
+    double rankedMemberBytes(long length) {
+        return layout.joinedNodes()
+                ? meanSkiplistNode(2 * POINTER + 1 + sds(length))
+                : (layout.bucketTables() ? 0 : DICT_ENTRY) + plainNodeBytes + stringBytes(length);
+    }
+
+    /** A node has one level, and each further one with a chance of a quarter. */
+    private double meanSkiplistNode(long withoutLevels) {
+        double mean = 0;
+        double chance = 0.75;
+        for (int levels = 1; levels <= 8; levels++) {
+            mean += chance * allocation(withoutLevels + (long) levels * SKIPLIST_LEVEL);
+            chance /= 4;
+        }
+        return mean;
     }
 
     /** The index that holds this many elements. */
     public long tableBytes(KeyType type, long elements) {
-        if (!type.isSplittable()) {
-            return 0;
-        }
-        return hasBucketTables() ? 64 * powerOfTwoFrom(elements / 7 + 1) : POINTER * powerOfTwoFrom(elements);
+        return type.isSplittable() ? tableBytes(type, elements, false) : 0;
     }
 
-    private boolean hasBucketTables() {
-        return build.isValkey() && build.atLeast(8, 1);
+    long tableBytes(KeyType type, long elements, boolean loaded) {
+        long skiplist = !type.equals(KeyType.ZSET)
+                ? 0
+                : layout.joinedNodes()
+                        ? 4 * POINTER + SKIPLIST_LEVELS * SKIPLIST_LEVEL
+                        : 6 * POINTER + allocation(3 * POINTER + SKIPLIST_LEVELS * SKIPLIST_LEVEL);
+        if (layout.bucketTables()) {
+            // A table grows when it is full, but one that is sized in advance is left a tenth of room.
+            long buckets = powerOfTwoFrom((long) Math.ceil(elements / (loaded ? 6.4 : BUCKET_ELEMENTS)));
+            return skiplist + BUCKET_TABLE + Math.round(BUCKET * buckets * (1 + overflow((double) elements / buckets)));
+        }
+        long buckets = Math.max(4, powerOfTwoFrom(elements));
+        double collisions = layout.bareSetMembers() && type.equals(KeyType.SET)
+                ? elements + buckets * Math.expm1(-(double) elements / buckets)
+                : 0;
+        return skiplist + DICT + POINTER * buckets + Math.round(2 * POINTER * collisions);
+    }
+
+    /** How many further buckets hang on each, when elements fall into them at random. A link takes one place. */
+    private static double overflow(double meanElements) {
+        double chance = Math.exp(-meanElements);
+        double further = 0;
+        for (int elements = 1; elements <= 4 * BUCKET_ELEMENTS; elements++) {
+            chance *= meanElements / elements;
+            int links = Math.max(0, elements - 2) / (BUCKET_ELEMENTS - 1);
+            further += chance * links;
+        }
+        return further;
+    }
+
+    /** What one block of this size takes, such as a listpack or an intset. */
+    public long allocation(long size) {
+        return allocator.round(size);
     }
 
     private long stringBytes(long length) {
-        int header = length < 32 ? 1 : length < 256 ? 3 : length < 65_536 ? 5 : 9;
-        return allocation(header + length + 1);
+        return allocation(length == 0 ? sds8(0) : sds(length));
     }
 
-    private long allocation(long size) {
-        if (!build.jemalloc()) {
-            return Math.max(24, (size + 23) / 16 * 16 - 8);
-        }
-        long step = size <= 8 ? 8 : Math.max(16, Long.highestOneBit(size - 1) / 4);
-        return (size + step - 1) / step * step;
+    /** A string with its header and terminator. */
+    private static long sds(long length) {
+        return length < 32 ? length + 2 : sds8(length);
+    }
+
+    /** The same where the shortest header is not used. */
+    private static long sds8(long length) {
+        return length + (length < 256 ? 4 : length < 65_536 ? 6 : 10);
     }
 
     private static long powerOfTwoFrom(long least) {
-        return Math.max(4, Long.highestOneBit(Math.max(1, least - 1)) << 1);
+        return least <= 1 ? 1 : Long.highestOneBit(least - 1) << 1;
     }
 }
