@@ -1,6 +1,11 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Report;
+import dev.rkshard.model.Survey;
+import dev.rkshard.redact.Redactor;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.ReportFormat;
 import java.io.IOException;
@@ -10,11 +15,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where a report goes, and in which forms. */
 public final class OutputOptions {
-    @Option(names = "--format", paramLabel = "text|json", description = "What goes to stdout. Default: text.")
+    @Option(names = "--format", paramLabel = "text|json|markdown", description = "What goes to stdout. Default: text.")
     ReportFormat format = ReportFormat.TEXT;
 
     @Option(
@@ -23,10 +30,28 @@ public final class OutputOptions {
             description = "Also write this file, in the format of its extension. Repeatable.")
     List<Path> paths = new ArrayList<>();
 
+    @Option(
+            names = "--redact",
+            description = "Replace the ids in key names everywhere, so that the output can be shared.")
+    boolean redact;
+
+    @Option(
+            names = "--redact-keep",
+            paramLabel = "WORD",
+            split = ",",
+            description = "Words of your key names that --redact should keep, besides common ones.")
+    List<String> keptWords = new ArrayList<>();
+
     private final Map<OutputFile, ReportFormat> files = new LinkedHashMap<>();
+    private @Nullable Redactor redactor;
 
     /** Refuses what cannot be written, before the work begins. */
     public void prepare() {
+        if (!redact && !keptWords.isEmpty()) {
+            throw Failure.usage("--redact-keep needs --redact.");
+        }
+        redactor = redact ? new Redactor(keptWords) : null;
+        files.clear();
         for (Path path : paths) {
             ReportFormat fileFormat = ReportFormat.of(path);
             files.put(OutputFile.check(path), fileFormat);
@@ -34,13 +59,38 @@ public final class OutputOptions {
     }
 
     /** Returns the report as it was shown. If a file fails, the report still reaches stdout. */
-    public Report publish(Invocation invocation, Report report) {
+    public Report publish(Invocation invocation, Report plain) {
+        Report report = redactor == null ? plain : redactor.report(plain);
         try {
             files.forEach((file, fileFormat) -> file.write(out -> fileFormat.write(report, out, false)));
         } finally {
             print(invocation, report);
         }
         return report;
+    }
+
+    /** Whether the report goes to this file. */
+    boolean writes(Path file) {
+        return paths.stream().anyMatch(path -> path.toAbsolutePath()
+                .normalize()
+                .equals(file.toAbsolutePath().normalize()));
+    }
+
+    /** A key as it may be shown before there is a report. */
+    KeyName present(KeyName key) {
+        return redactor == null ? key : redactor.key(key);
+    }
+
+    /** How any key of this survey may be shown. */
+    UnaryOperator<KeyName> presenterOf(Survey survey) {
+        return redactor == null ? UnaryOperator.identity() : redactor.everyKeyOf(survey);
+    }
+
+    /** A failure as it may be shown: a server's error, or one about a dump, can quote a key. */
+    Failure present(Failure failure) {
+        return redactor == null || failure.exitCode() == ExitCode.USAGE
+                ? failure
+                : new Failure(failure.exitCode(), redactor.message(failure.getMessage()), failure);
     }
 
     private void print(Invocation invocation, Report report) {

@@ -1,11 +1,19 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyListener;
 import dev.rkshard.model.Report;
+import dev.rkshard.model.Survey;
+import dev.rkshard.report.OutputFile;
+import dev.rkshard.report.csv.KeysCsv;
+import dev.rkshard.rules.FindingIds;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "scan",
@@ -16,7 +24,8 @@ import picocli.CommandLine.Mixin;
             "%nExamples:",
             "  rkshard scan --cluster 10.0.0.1:7001",
             "  rkshard scan --cluster rediss://ops@cache.example:6380 --askpass --match 'cart:*'",
-            "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json"
+            "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json",
+            "  rkshard scan --cluster 10.0.0.1:7001 --redact --output report.html --keys-csv keys.csv"
         })
 final class ScanCommand implements Callable<ExitCode> {
     private final Invocation invocation;
@@ -26,6 +35,13 @@ final class ScanCommand implements Callable<ExitCode> {
 
     @Mixin
     OutputOptions output = new OutputOptions();
+
+    @Option(
+            names = "--keys-csv",
+            paramLabel = "FILE",
+            description = "Also list every key, with its slot, shard and size.")
+    @Nullable
+    Path keysCsv;
 
     @Mixin
     GateOptions gate = new GateOptions();
@@ -47,17 +63,41 @@ final class ScanCommand implements Callable<ExitCode> {
     void prepare() {
         gate.prepare(invocation);
         output.prepare();
+        if (keysCsv != null && output.writes(keysCsv)) {
+            throw Failure.usage("--keys-csv and --output both name " + keysCsv + ".");
+        }
     }
 
     ExitCode scan() {
+        if (keysCsv == null) {
+            return gate.check(invocation, output.publish(invocation, report(KeyListener.NONE)));
+        }
+        try (KeysCsv csv = new KeysCsv(OutputFile.check(keysCsv))) {
+            Report report = report(csv.listener());
+            Report published;
+            try {
+                published = output.publish(invocation, report);
+            } finally {
+                csv.write(report.survey().complete(), output.presenterOf(report.survey()));
+            }
+            return gate.check(invocation, published);
+        }
+    }
+
+    private Report report(KeyListener keys) {
         SurveyRequest request = new SurveyRequest(
                 limits.over(gate.limits()),
                 gate.budgets(),
-                KeyListener.NONE,
-                traffic -> LoadPreview.show(invocation, traffic, name -> name));
-        Report report =
-                gate.review(Reports.of(source.survey(invocation, request).survey()));
+                keys,
+                traffic -> LoadPreview.show(invocation, traffic, output::present));
+        Survey survey;
+        try {
+            survey = source.survey(invocation, request).survey();
+        } catch (Failure e) {
+            throw output.present(e);
+        }
+        Report report = gate.review(FindingIds.published(Reports.of(survey)));
         invocation.workspace().setReport(report);
-        return gate.check(invocation, output.publish(invocation, report));
+        return report;
     }
 }

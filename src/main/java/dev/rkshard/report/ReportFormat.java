@@ -2,6 +2,7 @@ package dev.rkshard.report;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Report;
+import dev.rkshard.report.markdown.MarkdownReport;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -13,7 +14,8 @@ import java.util.stream.Collectors;
 /** The forms that a report can take. */
 public enum ReportFormat {
     TEXT("txt", "text", "log"),
-    JSON("json");
+    JSON("json"),
+    MARKDOWN("md", "markdown");
 
     @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
     private final List<String> extensions;
@@ -38,6 +40,7 @@ public enum ReportFormat {
         switch (this) {
             case TEXT -> out.write(TextReport.render(report, colour));
             case JSON -> ReportJson.write(report, out);
+            case MARKDOWN -> out.write(MarkdownReport.render(report));
         }
     }
 }

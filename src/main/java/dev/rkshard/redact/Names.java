@@ -1,0 +1,103 @@
+package dev.rkshard.redact;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.PatternIndex;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.TagStats;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Redacts the keys, tags and patterns of one survey, so that they still agree with one another. */
+final class Names {
+    private static final Pattern WILDCARD = Pattern.compile("<[A-Za-z_][\\w-]*>|[*?]");
+
+    private final Secrets secrets;
+    private final Placeholders placeholders;
+    private final Map<KeyName, KeyPattern> families = new HashMap<>();
+    private final Map<KeyName, KeyName> tagExamples = new HashMap<>();
+    private final PatternIndex index;
+
+    Names(Secrets secrets, Placeholders placeholders, Keyspace keyspace) {
+        this.secrets = secrets;
+        this.placeholders = placeholders;
+        Stream.concat(keyspace.bigKeys().stream(), keyspace.hotKeys().stream())
+                .forEach(key -> learn(key.key(), key.pattern()));
+        keyspace.patterns().forEach(pattern -> learn(pattern.example(), pattern.pattern()));
+        keyspace.tagFamilies().forEach(family -> learn(family.example(), family.pattern()));
+        for (TagStats tag : keyspace.tags()) {
+            learn(tag.example(), tag.pattern());
+            tagExamples.put(tag.tag(), tag.example());
+        }
+        index = new PatternIndex(
+                keyspace.patterns().stream().map(PatternStats::pattern).toList());
+    }
+
+    private void learn(KeyName key, @Nullable KeyPattern family) {
+        if (family != null && family.captureLoosely(key) != null) {
+            families.putIfAbsent(key, family);
+        }
+    }
+
+    KeyName key(KeyName key) {
+        return Secrets.name(Secrets.replace(Secrets.chars(key), hiddenIn(key), placeholders::brief));
+    }
+
+    /** Like {@link #key}, in constant memory. */
+    KeyName anyKey(KeyName key) {
+        return Secrets.name(Secrets.replace(Secrets.chars(key), hiddenIn(key), placeholders::full));
+    }
+
+    private BitSet hiddenIn(KeyName key) {
+        KeyPattern family = families.get(key);
+        return secrets.in(key, family != null ? family : index.find(key));
+    }
+
+    /** As it reads inside its keys. */
+    KeyName tag(KeyName tag) {
+        KeyName example = tagExamples.get(tag);
+        BitSet hidden = new BitSet();
+        if (example != null && tag.equals(example.tag())) {
+            int start = Slots.indexOf(example.bytes(), '{', 0) + 1;
+            hidden = hiddenIn(example).get(start, start + tag.length());
+        } else {
+            hidden.set(0, tag.length());
+        }
+        return Secrets.name(Secrets.replace(Secrets.chars(tag), hidden, placeholders::brief));
+    }
+
+    KeyPattern pattern(KeyPattern pattern) {
+        String shape = Secrets.chars(pattern);
+        String shown = Secrets.replace(shape, secrets.in(shape), placeholders::brief);
+        return new KeyPattern(
+                Arrays.stream(shown.split(String.valueOf(Secrets.PART), -1))
+                        .map(Secrets::name)
+                        .toList(),
+                pattern.parts());
+    }
+
+    /** A glob or template as the user typed it. */
+    String glob(String text) {
+        return glob(text, secrets, placeholders::brief);
+    }
+
+    static String glob(String text, Secrets secrets, UnaryOperator<String> placeholder) {
+        String chars = Secrets.chars(KeyName.utf8(text));
+        String shape = WILDCARD.matcher(chars).replaceAll(wildcard -> String.valueOf(Secrets.PART)
+                .repeat(wildcard.group().length()));
+        return new String(
+                Secrets.name(Secrets.replace(chars, secrets.in(shape), placeholder))
+                        .bytes(),
+                UTF_8);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.rkshard.redact;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.Glob;
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.rules.FindingIds;
+import dev.rkshard.rules.Verdict;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Hides the ids in key names. One instance gives an id the same placeholder wherever it meets it. Not thread-safe. */
+public final class Redactor {
+    private static final Pattern REDACTED_MATCH = Pattern.compile(".* #\\d+", Pattern.DOTALL);
+
+    private final Secrets secrets;
+    private final Placeholders placeholders = new Placeholders();
+
+    /** Besides the common words, it keeps these. */
+    public Redactor(Collection<String> keptWords) {
+        secrets = new Secrets(new Vocabulary(keptWords));
+    }
+
+    public Report report(Report report) {
+        Survey plain = report.survey();
+        if (report.redacted()) {
+            // A config file may have accepted findings since, with reasons of its own.
+            Prose prose = prose(plain);
+            return report.withFindings(report.findings().stream()
+                    .map(finding -> finding.withAccepted(RedactedSurvey.ifKnown(finding.accepted(), prose::reason)))
+                    .toList());
+        }
+        Names names = new Names(secrets, placeholders, plain.keyspace());
+        Keyspace keyspace = RedactedSurvey.keyspace(plain.keyspace(), names);
+        Prose prose = prose(plain);
+        Survey survey = RedactedSurvey.around(keyspace, plain, names, prose);
+        List<Finding> findings = RedactedFindings.of(report.findings(), survey, names, prose);
+        return new Report(
+                Verdict.of(survey, findings),
+                RedactedSurvey.ifKnown(report.sizing(), prose::message),
+                true,
+                findings,
+                survey);
+    }
+
+    /** A key whose family is not known yet. */
+    public KeyName key(KeyName key) {
+        return Secrets.name(Secrets.replace(Secrets.chars(key), secrets.in(key, null), placeholders::brief));
+    }
+
+    /** For all the keys of a survey, in constant memory. Its placeholders are longer, and start as the report's do. */
+    public UnaryOperator<KeyName> everyKeyOf(Survey plain) {
+        return new Names(secrets, placeholders, plain.keyspace())::anyKey;
+    }
+
+    /** An error message, which may quote a key. */
+    public String message(String text) {
+        return new Prose(secrets, placeholders, Set.of()).message(text);
+    }
+
+    /**
+     * The scope as every redacted report records it. A baseline must be of the same scope, so a glob that loses words
+     * ends in a short checksum in place of random placeholders. A scope that is redacted already stays as it is.
+     */
+    public static Scope scope(Scope scope) {
+        String match = scope.match() == null ? null : scope.match().toString();
+        if (match == null || REDACTED_MATCH.matcher(match).matches()) {
+            return scope;
+        }
+        String shown = Names.glob(match, new Secrets(new Vocabulary(List.of())), secret -> Placeholders.MARK);
+        return shown.equals(match)
+                ? scope
+                : new Scope(Glob.parse(shown + " #" + FindingIds.weakChecksum(match.getBytes(UTF_8))), scope.slots());
+    }
+
+    private Prose prose(Survey survey) {
+        return new Prose(
+                secrets,
+                placeholders,
+                Stream.of(
+                                survey.shards().stream().map(ShardStats::shard),
+                                survey.heat().sources().stream().map(Heat.Source::node),
+                                survey.source().arguments().stream())
+                        .flatMap(places -> places)
+                        .collect(Collectors.toSet()));
+    }
+}
