@@ -21,7 +21,10 @@ import picocli.CommandLine.Option;
 
 /** Where a report goes, and in which forms. */
 public final class OutputOptions {
-    @Option(names = "--format", paramLabel = "text|json|markdown", description = "What goes to stdout. Default: text.")
+    @Option(
+            names = "--format",
+            paramLabel = "text|json|markdown|html",
+            description = "What goes to stdout. Default: text.")
     ReportFormat format = ReportFormat.TEXT;
 
     @Option(

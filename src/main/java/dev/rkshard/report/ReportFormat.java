@@ -2,6 +2,7 @@ package dev.rkshard.report;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Report;
+import dev.rkshard.report.html.HtmlReport;
 import dev.rkshard.report.markdown.MarkdownReport;
 import java.io.IOException;
 import java.io.Writer;
@@ -15,7 +16,8 @@ import java.util.stream.Collectors;
 public enum ReportFormat {
     TEXT("txt", "text", "log"),
     JSON("json"),
-    MARKDOWN("md", "markdown");
+    MARKDOWN("md", "markdown"),
+    HTML("html", "htm");
 
     @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
     private final List<String> extensions;
@@ -41,6 +43,7 @@ public enum ReportFormat {
             case TEXT -> out.write(TextReport.render(report, colour));
             case JSON -> ReportJson.write(report, out);
             case MARKDOWN -> out.write(MarkdownReport.render(report));
+            case HTML -> out.write(HtmlReport.render(report));
         }
     }
 }

@@ -1,0 +1,151 @@
+package dev.rkshard.report.html;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.PatternStats;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Totals;
+import dev.rkshard.model.Units;
+import dev.rkshard.report.ReportTables;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the page's script draws its charts from. */
+record ChartData(
+        List<Shard> shards,
+        SlotColumns slots,
+        List<Key> keys,
+        List<Tag> tags,
+        List<Family> patterns,
+        double maxKeyBytes,
+        double maxKeyRequests) {
+    record Shard(String name, boolean complete) {}
+
+    /**
+     * One of the top keys.
+     *
+     * @param size its type, bytes and length in words
+     * @param flagged whether a finding is about it, or about its family for keys like it
+     */
+    record Key(
+            String name,
+            int slot,
+            @Nullable Long bytes,
+            String size,
+            @Nullable Double requests,
+            @Nullable Integer lfu,
+            boolean flagged) {}
+
+    record Tag(String name, int slot) {}
+
+    record Family(
+            String name,
+            @Nullable KeyName example,
+            @Nullable Long keys,
+            @Nullable Long bytes,
+            @Nullable Double requests) {}
+
+    static ChartData of(Report report, SlotColumns slots, int rows) {
+        Survey survey = report.survey();
+        Keyspace keyspace = survey.keyspace();
+        Set<String> subjects = report.findings().stream()
+                .filter(finding -> finding.about().subjectKind() == Finding.SubjectKind.KEY)
+                .map(Finding::subject)
+                .collect(Collectors.toSet());
+        Map<KeyId, Key> keys = new LinkedHashMap<>();
+        Stream.concat(
+                        keyspace.hotKeys().stream().limit(rows),
+                        keyspace.bigKeys().stream().limit(rows))
+                .forEachOrdered(key -> keys.putIfAbsent(
+                        key.id(),
+                        key(
+                                key,
+                                subjects.contains(key.key().toString())
+                                        || survey.limits().excess(key.size()) > 1)));
+        return new ChartData(
+                survey.shards().stream()
+                        .map(shard -> new Shard(
+                                KeyName.printable(shard.shard()), shard.status() == ShardStats.Status.COMPLETE))
+                        .toList(),
+                slots,
+                List.copyOf(keys.values()),
+                Listing.tags(keyspace, rows).stream()
+                        .map(tag -> new Tag("{" + tag.tag() + "}", tag.slot()))
+                        .toList(),
+                families(survey, rows),
+                survey.limits().get(Limit.MAX_KEY_BYTES),
+                survey.limits().get(Limit.MAX_KEY_OPS));
+    }
+
+    private static Key key(KeyStats key, boolean flagged) {
+        KeySize size = key.size();
+        StringJoiner words = new StringJoiner(" · ");
+        if (size.type() != null) {
+            words.add(KeyName.printable(size.type().name()));
+        }
+        words.add(
+                Boolean.FALSE.equals(key.exists())
+                        ? "absent"
+                        : size.bytes() == null ? "size not measured" : ReportTables.bytes(size));
+        if (size.type() != null && size.elements() != null) {
+            words.add(Units.count(size.elements()) + " " + size.type().elementNoun());
+        }
+        return new Key(
+                key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"),
+                key.slot(),
+                size.bytes(),
+                words.toString(),
+                key.rates().opsPerSec(),
+                key.lfu(),
+                flagged);
+    }
+
+    /** The patterns that are left out get one tile together, so that the areas are shares of the whole. */
+    private static List<Family> families(Survey survey, int rows) {
+        List<PatternStats> shown = Listing.patterns(survey.keyspace(), rows);
+        List<Family> families = new ArrayList<>();
+        shown.forEach(pattern -> families.add(new Family(
+                pattern.pattern().toString(),
+                pattern.example(),
+                pattern.keys(),
+                pattern.bytes(),
+                pattern.rates().opsPerSec())));
+        long others = survey.keyspace().patterns().size()
+                - shown.size()
+                + survey.keyspace().unlistedPatterns();
+        if (others > 0) {
+            Totals totals = survey.totals();
+            families.add(new Family(
+                    Units.count(others, "other pattern"),
+                    null,
+                    totals.keys()
+                            - shown.stream()
+                                    .mapToLong(pattern -> requireNonNullElse(pattern.keys(), 0L))
+                                    .sum(),
+                    totals.bytes() == null
+                            ? null
+                            : totals.bytes()
+                                    - shown.stream()
+                                            .mapToLong(PatternStats::weight)
+                                            .sum(),
+                    null));
+        }
+        return families;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.rkshard.report.html;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.samskivert.mustache.Mustache;
+import com.samskivert.mustache.Template;
+import dev.rkshard.model.Report;
+import dev.rkshard.report.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The report as one page that loads nothing else. Its content policy lets only its own script and style run. */
+public final class HtmlReport {
+    private static final int MOST_BYTES = 1_900_000;
+    private static final int MOST_ROWS = 1024;
+
+    private final Template template = Mustache.compiler()
+            .emptyStringIsFalse(true)
+            .withLoader(name -> new StringReader(resource(name + ".mustache")))
+            .compile(resource("report.mustache"));
+    private final String style = resource("report.css");
+    private final String script = Stream.of("common.js", "slot-map.js", "treemap.js", "scatter.js", "tables.js")
+            .map(HtmlReport::resource)
+            .collect(Collectors.joining("\n"));
+
+    private HtmlReport() {}
+
+    /** Lists are as long as fits. They grow from short, since with long names the full page would not fit in memory. */
+    public static String render(Report report) {
+        HtmlReport html = new HtmlReport();
+        SlotColumns slots = SlotColumns.of(report.survey());
+        String fitting = html.render(report, slots, 1);
+        for (int rows = 2; rows <= MOST_ROWS; rows *= 2) {
+            String longer = html.render(report, slots, rows);
+            if (longer.getBytes(UTF_8).length > MOST_BYTES) {
+                break;
+            }
+            fitting = longer;
+        }
+        return fitting;
+    }
+
+    private String render(Report report, SlotColumns slots, int rows) {
+        return template.execute(Map.of(
+                "page", PageView.of(report, rows),
+                // Without a <, nothing in the data can end its element or open a comment.
+                "data", Json.line(ChartData.of(report, slots, rows)).replace("<", "\\u003c"),
+                "style", style,
+                "styleHash", hash(style),
+                "script", script,
+                "scriptHash", hash(script)));
+    }
+
+    private static String hash(String source) {
+        try {
+            return "sha256-"
+                    + Base64.getEncoder()
+                            .encodeToString(MessageDigest.getInstance("SHA-256").digest(source.getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static String resource(String name) {
+        try (InputStream in = requireNonNull(HtmlReport.class.getResourceAsStream(name))) {
+            // A browser hashes its sources with plain line feeds, whatever a checkout made of them.
+            return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package dev.rkshard.report.html;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import dev.rkshard.report.CoverageNotes;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The text of the page, for the template to escape. What is absent is empty.
+ *
+ * @param tone the CSS class of the verdict
+ */
+record PageView(
+        String summary,
+        String startedAt,
+        boolean redacted,
+        String tone,
+        String status,
+        String verdict,
+        List<String> gaps,
+        String sizing,
+        List<Problem> problems,
+        String moreProblems,
+        List<Shard> shards,
+        String moreShards,
+        List<Listing> tables,
+        List<String> notes) {
+    record Problem(
+            String tone,
+            String label,
+            FindingCode code,
+            String id,
+            String message,
+            String accepted,
+            String advice,
+            String command,
+            String effectsTitle,
+            List<String> effects) {}
+
+    record Shard(String name, String detail, List<Bar> bars) {}
+
+    /**
+     * A shard's bytes or requests.
+     *
+     * @param share of all shards together
+     * @param width in percent of the greatest
+     */
+    record Bar(String figure, String share, long width) {}
+
+    /** No list is longer than {@code rows}, and each that is cut says so. */
+    static PageView of(Report report, int rows) {
+        Survey survey = report.survey();
+        List<Report.Problem> problems = report.problems();
+        Severity worst = problems.stream()
+                .map(Report.Problem::severity)
+                .max(Comparator.naturalOrder())
+                .orElse(Severity.INFO);
+        String tone = !survey.complete() ? "incomplete" : worst == Severity.INFO ? "clear" : worst.toString();
+        return new PageView(
+                CoverageNotes.summary(survey),
+                survey.startedAt().toString(),
+                report.redacted(),
+                tone,
+                tone.equals("clear") ? "No problems" : capitalized(tone),
+                text(report.verdict()),
+                sentences(survey.gaps(), rows),
+                text(report.sizing()),
+                problems.stream()
+                        .limit(rows)
+                        .map(problem -> problem(problem, rows))
+                        .toList(),
+                more(problems, rows),
+                shards(survey.shards(), rows),
+                more(survey.shards(), rows),
+                Listing.all(survey, rows),
+                sentences(CoverageNotes.of(survey), rows));
+    }
+
+    private static Problem problem(Report.Problem problem, int rows) {
+        Finding cause = problem.cause();
+        boolean accepted = cause.accepted() != null && problem.severity() == Severity.INFO;
+        List<Finding> effects = problem.effects();
+        return new Problem(
+                problem.severity().toString(),
+                accepted ? "Accepted" : capitalized(problem.severity().toString()),
+                cause.code(),
+                text(cause.id()),
+                text(cause.message()),
+                text(cause.accepted()),
+                text(cause.adviceText()),
+                text(cause.command()),
+                effects.isEmpty()
+                        ? ""
+                        : "Also "
+                                + effects.stream()
+                                        .map(effect -> effect.code().toString())
+                                        .distinct()
+                                        .collect(Collectors.joining(", ")),
+                sentences(
+                        effects.stream()
+                                .map(effect -> effect.message() + " " + effect.adviceText())
+                                .toList(),
+                        rows));
+    }
+
+    private static List<Shard> shards(List<ShardStats> shards, int rows) {
+        DoubleSummaryStatistics bytes =
+                shards.stream().mapToDouble(shard -> (double) shard.weight()).summaryStatistics();
+        DoubleSummaryStatistics requests =
+                shards.stream().mapToDouble(shard -> shard.rates().weight()).summaryStatistics();
+        return shards.stream()
+                .limit(rows)
+                .map(shard -> new Shard(
+                        text(shard.shard()),
+                        detail(shard),
+                        List.of(
+                                bar(
+                                        shard.bytes(),
+                                        (shard.status() == ShardStats.Status.COMPLETE ? "" : "≥")
+                                                + Units.bytes(shard.bytes()),
+                                        bytes),
+                                bar(
+                                        shard.rates().opsPerSec(),
+                                        Units.rate(shard.rates().opsPerSec()),
+                                        requests))))
+                .toList();
+    }
+
+    private static String detail(ShardStats shard) {
+        return Stream.of(
+                        shard.status() == ShardStats.Status.COMPLETE
+                                ? ""
+                                : shard.status().name(),
+                        shard.keys() == null ? "" : Units.count(shard.keys(), "key"),
+                        shard.cpuShare() == null ? "" : Units.percent(shard.cpuShare()) + " CPU",
+                        shard.memoryShare() == null ? "" : Units.percent(shard.memoryShare()) + " of maxmemory")
+                .filter(fact -> !fact.isEmpty())
+                .collect(Collectors.joining(" · "));
+    }
+
+    private static Bar bar(@Nullable Number amount, String figure, DoubleSummaryStatistics all) {
+        if (amount == null || all.getMax() <= 0) {
+            return new Bar(amount == null ? "not measured" : figure, "", 0);
+        }
+        return new Bar(
+                figure,
+                Units.percent(amount.doubleValue() / all.getSum()),
+                Math.round(100 * amount.doubleValue() / all.getMax()));
+    }
+
+    private static List<String> sentences(List<String> all, int rows) {
+        return Stream.concat(all.stream().limit(rows).map(PageView::text), Stream.of(more(all, rows)))
+                .filter(sentence -> !sentence.isEmpty())
+                .toList();
+    }
+
+    private static String more(List<?> all, int rows) {
+        return all.size() <= rows
+                ? ""
+                : "And " + Units.count(all.size() - rows) + " more; the JSON report has them all.";
+    }
+
+    private static String text(@Nullable String untrusted) {
+        return untrusted == null ? "" : KeyName.printable(untrusted);
+    }
+
+    private static String capitalized(String word) {
+        return word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1);
+    }
+}
