@@ -1,0 +1,204 @@
+package dev.rkshard.report.html;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.Units;
+import dev.rkshard.support.Await;
+import dev.rkshard.support.HostileNames;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Run;
+import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The HTML report in a real browser. It leaves screenshots in {@code target/screenshots}. */
+@Tag("extra")
+class HtmlBrowserIT {
+    @TempDir
+    static Path folder;
+
+    private static Browser browser;
+    private static Path demo;
+    private static JsonNode report;
+
+    @BeforeAll
+    static void start() {
+        demo = folder.resolve("demo.html");
+        report = Run.of("demo", "--heat-window", "2s", "--format", "json", "-o", demo)
+                .expect(0)
+                .json();
+        browser = new Browser(folder.resolve("profile"));
+        browser.connect();
+    }
+
+    @AfterAll
+    static void stop() {
+        if (browser != null) {
+            browser.close();
+        }
+    }
+
+    @AfterEach
+    void thePageRanCleanlyAndAskedForNothing() {
+        assertThat(browser.events("Runtime.exceptionThrown")).isEmpty();
+        assertThat(browser.events("Log.entryAdded")).isEmpty();
+        assertThat(browser.events("Network.requestWillBeSent")).hasSize(1);
+    }
+
+    private static String readout(String section) {
+        return browser.texts("#" + section + " .readout").get(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1360,light,255", "1360,dark,23", "380,light,255", "380,dark,23"})
+    void fitsTheWindowInTheReadersColours(int width, String scheme, int red) throws IOException {
+        browser.open(demo, width, scheme);
+        browser.screenshot(
+                Files.createDirectories(Path.of("target/screenshots")).resolve(scheme + "-" + width + ".png"));
+
+        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
+                .isEqualTo(width);
+        assertThat(browser.evaluate("getComputedStyle(document.querySelector('.card')).backgroundColor")
+                        .asText())
+                .startsWith("rgb(" + red + ",");
+        assertThat(browser.texts("main > :first-child .lead"))
+                .containsExactly(report.get("verdict").asText());
+        assertThat(browser.texts("#findings h3")).anyMatch(title -> title.startsWith("Critical big-key"));
+        assertThat(browser.texts("#shards tbody th")).hasSize(3);
+    }
+
+    @Test
+    void pointingAtASlotNamesItsOwnerAndContent() {
+        browser.open(demo, 1360, "light");
+        JsonNode cart = Nodes.one(report.get("bigKeys"), "key", "cart:1001");
+        int slot = cart.get("slot").asInt();
+        int row = slot / 128;
+
+        browser.point("canvas", (slot % 128 + 0.5) / 128, (row + 0.5) / 128);
+
+        Await.until("the slot is named", () -> readout("slots").startsWith("Slot " + slot + " "));
+        assertThat(readout("slots"))
+                .contains(
+                        cart.get("shard").asText(),
+                        "cart:1001",
+                        Units.bytes(Nodes.one(report.get("slots"), "slot", slot)
+                                .get("bytes")
+                                .asLong()));
+    }
+
+    @Test
+    void theChartsWorkByKeyboard() {
+        browser.open(demo, 1360, "light");
+        String byBytes =
+                browser.evaluate("document.querySelector('canvas').toDataURL()").asText();
+
+        browser.focus("#slots [value=keys]");
+        browser.press("Tab");
+        browser.press("Enter");
+        assertThat(browser.texts("#slots [aria-pressed=true]")).containsExactly("Requests");
+        assertThat(browser.evaluate("document.querySelector('canvas').toDataURL()")
+                        .asText()
+                        .equals(byBytes))
+                .isFalse();
+
+        browser.press("Tab");
+        Stream.of("Home", "ArrowDown", "ArrowRight").forEach(browser::press);
+        assertThat(readout("slots"))
+                .startsWith("Slot 129 on " + report.at("/shards/0/shard").asText());
+
+        browser.focus(".treemap [tabindex=\"0\"]");
+        browser.press("ArrowRight");
+        assertThat(readout("patterns"))
+                .startsWith(report.at("/patterns/1/pattern").asText());
+
+        browser.press("Tab");
+        String first = readout("keys");
+        browser.press("ArrowRight");
+        assertThat(readout("keys"))
+                .isNotEqualTo(first)
+                .startsWith(browser.evaluate("document.activeElement.ariaLabel").asText());
+    }
+
+    @Test
+    void tilesAreAsLargeAsTheirShare() {
+        browser.open(demo, 1360, "light");
+
+        double share = browser.evaluate(
+                        "{ const area = node => node.offsetWidth * node.offsetHeight; const map = document.querySelector('.treemap'); area(map.firstChild) / area(map) }")
+                .asDouble();
+
+        assertThat(share)
+                .isCloseTo(
+                        report.at("/patterns/0/bytes").asDouble()
+                                / report.at("/totals/bytes").asDouble(),
+                        withinPercentage(2));
+    }
+
+    @Test
+    void tablesSortByValueAndFilter() {
+        browser.open(demo, 1360, "light");
+        List<String> heaviestFirst = Nodes.texts(report.get("patterns"), "pattern");
+
+        browser.focus("#pattern-list th:nth-child(3) button");
+        browser.press("Enter");
+        browser.press("Enter");
+        List<String> shown = new ArrayList<>(browser.texts("#pattern-list td:first-child"));
+        Collections.reverse(shown);
+        assertThat(shown).isEqualTo(heaviestFirst);
+
+        browser.focus("#pattern-list input");
+        browser.type("CART");
+        assertThat(browser.texts("#pattern-list td:first-child")).containsExactly("cart:<id>");
+    }
+
+    @Test
+    void hostileNamesStayText() throws IOException {
+        Path page = folder.resolve("hostile.html");
+        HostileNames.load().scan(HostileNames.LIMIT, "-o", page).expect(0);
+        browser.open(page, 380, "light");
+
+        browser.evaluate(
+                "document.querySelectorAll('.treemap button, .scatter [tabindex]').forEach(mark => mark.focus())");
+        browser.evaluate("document.querySelectorAll('.top button').forEach(button => button.click())");
+        browser.screenshot(
+                Files.createDirectories(Path.of("target/screenshots")).resolve("hostile.png"));
+
+        assertThat(browser.texts("#big-keys td:first-child")).containsExactlyInAnyOrderElementsOf(HostileNames.texts());
+        assertThat(browser.evaluate("document.querySelectorAll('img, [onerror], [onload]').length")
+                        .asInt())
+                .isZero();
+        assertThat(browser.evaluate("document.title").asText()).startsWith("rkshard report");
+        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
+                .isEqualTo(380);
+    }
+
+    @Test
+    void whatWasNotMeasuredIsNotShownAsZero() throws IOException {
+        Path page = folder.resolve("empty.html");
+        TestCluster.shared().scan("--slot", "0-8000", "-o", page).expect(0);
+        browser.open(page, 1360, "light");
+        browser.screenshot(
+                Files.createDirectories(Path.of("target/screenshots")).resolve("empty.png"));
+
+        assertThat(readout("slots")).contains("0 keys", "requests not measured");
+        assertThat(browser.texts("#slots button:disabled")).contains("Requests");
+        browser.focus("canvas");
+        browser.press("End");
+        assertThat(readout("slots")).contains("Slot 16383", "keys not measured");
+    }
+}
