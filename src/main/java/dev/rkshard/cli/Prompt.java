@@ -20,6 +20,11 @@ public final class Prompt {
     private Prompt() {}
 
     public static @Nullable String line(Invocation invocation, String question) {
+        Workspace.Asker shell = invocation.workspace().asker();
+        if (shell != null) {
+            invocation.out().flush();
+            return shell.ask(question, false);
+        }
         if (invocation.terminals().in()) {
             invocation.err().print(question);
             invocation.err().flush();
@@ -33,12 +38,19 @@ public final class Prompt {
                 invocation.cancellation().onCancel(() -> answer.complete(Optional.empty()))) {
             Optional<String> line = answer.join();
             invocation.cancellation().throwIfCancelled();
+            if (line.isPresent() && line.get().getBytes(UTF_8).length >= LONGEST_LINE) {
+                throw Failure.usage("A line on stdin is 64 KiB or longer.");
+            }
             return line.orElse(null);
         }
     }
 
     /** Without echo, also when stdout is redirected and Java's own console is therefore absent. */
     public static @Nullable String secret(Invocation invocation, String question) {
+        Workspace.Asker shell = invocation.workspace().asker();
+        if (shell != null) {
+            return shell.ask(question, true);
+        }
         if (!invocation.terminals().in()) {
             return line(invocation, question);
         }

@@ -1,10 +1,12 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
 import dev.rkshard.model.Report;
 import dev.rkshard.report.ReportJson;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -14,11 +16,20 @@ import picocli.CommandLine.Parameters;
         sortOptions = false,
         abbreviateSynopsis = true,
         description = "Show, convert or check a saved report.",
-        footer = {"%nExamples:", "  rkshard report report.json", "  rkshard report report.json --fail-on critical"})
+        footer = {
+            "%nExamples:",
+            "  rkshard report report.json",
+            "  rkshard report report.json --redact --output incident.html",
+            "  rkshard report report.json --config rkshard.yaml --baseline last-week.json"
+        })
 final class ReportCommand implements Callable<ExitCode> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "FILE.json", description = "A report that scan saved.")
+    @Parameters(
+            paramLabel = "FILE.json",
+            arity = "0..1",
+            description = "A report that scan saved. In the shell, the current one by default.")
+    @Nullable
     Path file;
 
     @Mixin
@@ -35,7 +46,13 @@ final class ReportCommand implements Callable<ExitCode> {
     public ExitCode call() {
         gate.prepare(invocation);
         output.prepare();
-        Report report = gate.review(ReportJson.read(file));
+        Report saved =
+                file != null ? ReportJson.read(file) : invocation.workspace().report();
+        if (saved == null) {
+            throw Failure.usage(
+                    "Name the report to show, as in: report FILE.json. Scan saves one with --output FILE.json.");
+        }
+        Report report = gate.reviewSaved(saved);
         invocation.workspace().setReport(report);
         return gate.check(invocation, output.publish(invocation, report));
     }

@@ -14,6 +14,13 @@ public final class Workspace {
      */
     public record Target(ConnectionSettings settings, List<String> arguments) {}
 
+    /** Reads the user's answer to a question; null if input has ended. */
+    public interface Asker {
+        @Nullable
+        String ask(String question, boolean secret);
+    }
+
+    private @Nullable Asker asker;
     private @Nullable Report report;
     private @Nullable Target target;
 
@@ -31,7 +38,16 @@ public final class Workspace {
         return target;
     }
 
-    public void setTarget(Target latest) {
+    public void setTarget(@Nullable Target latest) {
         target = latest;
+    }
+
+    /** Set while the shell has the keyboard: a second reader of stdin would steal its lines. */
+    public @Nullable Asker asker() {
+        return asker;
+    }
+
+    public void setAsker(Asker shell) {
+        asker = shell;
     }
 }

@@ -1,0 +1,40 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.gate.Redaction;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.Severity;
+import dev.rkshard.redact.Redactor;
+import dev.rkshard.rules.FindingIds;
+import java.util.List;
+
+/** Tells the gate how reports hide names. */
+final class PublishedNames implements Redaction {
+    @Override
+    public Scope scope(Scope scope) {
+        return Redactor.scope(scope);
+    }
+
+    @Override
+    public String groupId(Report report, KeyPattern pattern) {
+        Finding group = new Finding(
+                "",
+                FindingCode.BIG_KEY,
+                Severity.WARNING,
+                new Finding.Subject(pattern.toString(), Finding.SubjectKind.PATTERN, null, pattern),
+                new Finding.Measure(0, null, Finding.Unit.KEYS, null),
+                "",
+                "",
+                null,
+                null,
+                null,
+                null);
+        return FindingIds.published(report.withFindings(List.of(group)))
+                .findings()
+                .get(0)
+                .id();
+    }
+}

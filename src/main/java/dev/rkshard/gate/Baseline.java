@@ -1,0 +1,204 @@
+package dev.rkshard.gate;
+
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Glob;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.Units;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The findings of an earlier report, against which later ones are new, worse or known. */
+public final class Baseline {
+    /** A fifth more counts as worse. */
+    private static final double WORSE = 1.2 - 1e-9;
+
+    /** How a finding stands to the baseline. */
+    public enum Status {
+        NEW,
+        WORSE,
+        KNOWN
+    }
+
+    /**
+     * A finding's standing.
+     *
+     * @param change how it is worse, without any name
+     * @param earlier the baseline's findings that it continues
+     */
+    public record Standing(Status status, @Nullable String change, List<Finding> earlier) {}
+
+    private final Map<String, Finding> byId = new LinkedHashMap<>();
+    private final Scope scope;
+    private final boolean redacted;
+    private final boolean heatMeasured;
+    private final Redaction redaction;
+
+    /** Keeps little of the report, since a scan is still to come. */
+    public Baseline(Report report, Redaction redaction) {
+        report.findings().forEach(finding -> byId.put(finding.id(), finding));
+        this.scope = report.survey().scope();
+        this.redacted = report.redacted();
+        this.heatMeasured = report.survey().heat().measured();
+        this.redaction = redaction;
+    }
+
+    public boolean heatMeasured() {
+        return heatMeasured;
+    }
+
+    /** How the scopes differ, or null. It repeats no glob, since one may hold an id that a report hides. */
+    public @Nullable String scopeDifference(Report later) {
+        Scope now = later.survey().scope();
+        if (!scope.slots().equals(now.slots())) {
+            return "the earlier report covers slots " + scope.slots().brief() + " and the later one "
+                    + now.slots().brief();
+        }
+        boolean hidden = redacted || later.redacted();
+        if (glob(scope, hidden).equals(glob(now, hidden))) {
+            return null;
+        }
+        return scope.match() != null && now.match() != null
+                ? "they were made with different --match"
+                : "only the " + (scope.match() == null ? "later" : "earlier") + " report was made with --match";
+    }
+
+    private String glob(Scope of, boolean hidden) {
+        Glob match = (hidden ? redaction.scope(of) : of).match();
+        return match == null ? "*" : match.toString();
+    }
+
+    /** The standing of each of the report's findings, by its id. */
+    public Map<String, Standing> compare(Report later) {
+        boolean named = !redacted && !later.redacted();
+        Map<String, Standing> standings = new HashMap<>();
+        Map<String, Finding> unmatched = new LinkedHashMap<>(byId);
+        for (Finding now : later.findings()) {
+            Finding same = byId.get(now.id());
+            // Ids give little of a name away, so two names can share one.
+            if (same != null
+                    && (!named
+                            || now.about().subjectKind() == Finding.SubjectKind.SHARD
+                            || same.subject().equals(now.subject()))) {
+                standings.put(
+                        now.id(), against(List.of(same), now, same.measure().keys()));
+                unmatched.remove(now.id());
+            }
+        }
+        later.findings()
+                .forEach(now ->
+                        standings.computeIfAbsent(now.id(), unused -> underAnotherId(now, later, unmatched.values())));
+        return standings;
+    }
+
+    /** A pattern's big keys are one finding or several, by how many they are. Crossing that line is no change in itself. */
+    private Standing underAnotherId(Finding now, Report later, Collection<Finding> unmatched) {
+        KeyPattern pattern = now.about().pattern();
+        String groupId = redacted && !later.redacted() && pattern != null && isBigKey(now, Finding.SubjectKind.KEY)
+                ? redaction.groupId(later, pattern)
+                : null;
+        Optional<Finding> earlier = unmatched.stream()
+                .filter(old -> isRenumbered(old, now)
+                        || includes(old, now, later.redacted())
+                        || old.id().equals(groupId))
+                .findFirst();
+        if (earlier.isPresent()) {
+            return against(List.of(earlier.get()), now, earlier.get().measure().keys());
+        }
+        List<Finding> members = unmatched.stream()
+                .filter(old -> includes(now, old, later.redacted()))
+                .toList();
+        return members.isEmpty()
+                ? new Standing(Status.NEW, null, List.of())
+                : against(members, now, (long) members.size());
+    }
+
+    private static boolean isRenumbered(Finding old, Finding now) {
+        return old.code() == now.code()
+                && old.about().subjectKind() == Finding.SubjectKind.KEY
+                && now.about().subjectKind() == Finding.SubjectKind.KEY
+                && old.subject().equals(now.subject());
+    }
+
+    private static boolean isBigKey(Finding finding, Finding.SubjectKind kind) {
+        return finding.code() == FindingCode.BIG_KEY && finding.about().subjectKind() == kind;
+    }
+
+    /** Patterns are learned from the keys, so with fewer of them a key may be filed under a narrower one. */
+    private static boolean includes(Finding group, Finding key, boolean byShape) {
+        KeyPattern pattern = group.about().pattern();
+        KeyPattern own = key.about().pattern();
+        return pattern != null
+                && isBigKey(group, Finding.SubjectKind.PATTERN)
+                && isBigKey(key, Finding.SubjectKind.KEY)
+                && (pattern.equals(own)
+                        || pattern.capture(KeyName.parse(key.subject())) != null
+                        || (byShape
+                                && Redaction.shape(pattern.toString()).equals(Redaction.shape(String.valueOf(own)))));
+    }
+
+    private static Standing against(List<Finding> earlier, Finding now, @Nullable Long keysBefore) {
+        Severity severity = earlier.stream()
+                .map(Finding::severity)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        Finding.Measure worst = earlier.stream()
+                .map(Finding::measure)
+                .max(Comparator.comparingDouble(Baseline::timesLimit))
+                .orElseThrow();
+        Long keys = now.measure().keys();
+        String change = growth(worst, now.measure());
+        if (!severity.atLeast(now.severity())) {
+            change = severity + " to " + now.severity();
+        } else if (change == null
+                && keys != null
+                && keysBefore != null
+                && isWorse(keysBefore.doubleValue(), keys.doubleValue())) {
+            change = Units.count(keysBefore) + " to " + Units.count(keys, "key");
+        }
+        return new Standing(change == null ? Status.KNOWN : Status.WORSE, change, earlier);
+    }
+
+    private static @Nullable String growth(Finding.Measure before, Finding.Measure now) {
+        if (before.unit() == now.unit()) {
+            return isWorse(before.value(), now.value())
+                    ? amount(before.value(), before.unit()) + " to " + amount(now.value(), now.unit())
+                    : null;
+        }
+        // A key is measured by whichever limit it breaks, so the two runs may have used different ones.
+        return timesLimit(before) > 0 && isWorse(timesLimit(before), timesLimit(now))
+                ? Units.decimal(timesLimit(before)) + " to " + Units.decimal(timesLimit(now)) + " times its limit"
+                : null;
+    }
+
+    private static double timesLimit(Finding.Measure measure) {
+        return measure.limit() == null || measure.limit() == 0 ? 0 : measure.value() / measure.limit();
+    }
+
+    private static boolean isWorse(double before, double now) {
+        return now > before && now >= before * WORSE;
+    }
+
+    /** For example "5,000 elements". */
+    public static String amount(double value, Finding.Unit unit) {
+        return switch (unit) {
+            case BYTES -> Units.bytes(value);
+            case ELEMENTS -> Units.count(Math.round(value), "element");
+            case KEYS -> Units.count(Math.round(value), "key");
+            case OPS_PER_SEC -> Units.rate(value) + " requests/s";
+            case BYTES_PER_SEC -> Units.bytes(value) + "/s";
+            case CPU_PERCENT -> Units.percent(value / 100) + " CPU";
+            case LFU -> "LFU " + Units.count(value);
+        };
+    }
+}

@@ -1,0 +1,38 @@
+package dev.rkshard.gate;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Severity;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a config file says.
+ *
+ * @param codes the findings that can fail the gate
+ * @param gatesTraffic whether findings that rest on traffic can
+ * @param scanOptions values for options that the command line leaves out, by their names without dashes
+ * @param limits only those that the file sets
+ */
+public record Config(
+        @Nullable Severity failOn,
+        Set<FindingCode> codes,
+        boolean gatesTraffic,
+        Map<String, Object> scanOptions,
+        Map<Limit, Double> limits,
+        List<Budget> budgets,
+        List<Acceptance> accepted) {
+    public static final Config NONE =
+            new Config(null, Set.of(FindingCode.values()), true, Map.of(), Map.of(), List.of(), List.of());
+
+    /** Whether this finding fails the gate, if it is severe enough and the baseline does not have it. */
+    public boolean gates(Finding finding) {
+        return finding.accepted() == null
+                && codes.contains(finding.code())
+                && (gatesTraffic || !finding.measure().unit().isTraffic());
+    }
+}

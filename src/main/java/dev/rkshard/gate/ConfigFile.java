@@ -1,0 +1,147 @@
+package dev.rkshard.gate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.Units;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Reads {@code rkshard.yaml}. */
+public final class ConfigFile {
+    private static final List<String> SECTIONS = List.of("limits", "budgets", "accept", "gate", "scan");
+    private static final List<String> GATE = List.of("fail-on", "codes", "traffic");
+    private static final List<String> SCAN = List.of("heat-window", "max-duration", "retry-for", "timeout", "max-load");
+    private static final List<String> BUDGET =
+            List.of("pattern", "max-bytes", "max-key-bytes", "max-elements", "require-ttl");
+    private static final List<String> ACCEPTANCE = List.of("id", "code", "subject", "reason");
+    private static final List<String> LIMITS =
+            Arrays.stream(Limit.values()).map(Limit::optionName).toList();
+    private static final List<FindingCode> CODES = List.of(FindingCode.values());
+
+    private ConfigFile() {}
+
+    public static Config read(Path file) {
+        return YamlFile.read(file)
+                .map(root -> config(root.section(SECTIONS, homes())))
+                .orElse(Config.NONE);
+    }
+
+    private static Map<String, String> homes() {
+        Map<String, String> homes = new HashMap<>();
+        Map.of("gate", GATE, "scan", SCAN, "limits", LIMITS)
+                .forEach((home, keys) -> keys.forEach(key -> homes.put(key, home)));
+        return homes;
+    }
+
+    private static Config config(Setting.Section root) {
+        Setting.Section gate = section(root, "gate", GATE);
+        return new Config(
+                gate.value("fail-on", text -> Setting.choice(text, List.of(Severity.WARNING, Severity.CRITICAL))),
+                gate.get("codes").map(ConfigFile::codes).orElse(Config.NONE.codes()),
+                requireNonNullElse(gate.value("traffic", Setting::truth), true),
+                scanOptions(section(root, "scan", SCAN)),
+                limits(section(root, "limits", LIMITS)),
+                budgets(items(root, "budgets")),
+                items(root, "accept").stream().map(ConfigFile::acceptance).toList());
+    }
+
+    private static Setting.Section section(Setting.Section root, String name, List<String> keys) {
+        return root.get(name)
+                .map(setting -> setting.section(keys, homes()))
+                .orElseGet(() -> new Setting.Section(Map.of()));
+    }
+
+    private static List<Setting> items(Setting.Section root, String name) {
+        return root.get(name).map(Setting::items).orElse(List.of());
+    }
+
+    private static Set<FindingCode> codes(Setting list) {
+        if (list.items().isEmpty()) {
+            throw list.problem("codes is empty, so nothing could fail. Name some, or leave it out for all of them.");
+        }
+        return list.items().stream()
+                .map(item -> item.as(text -> Setting.choice(text, CODES)))
+                .collect(Collectors.toSet());
+    }
+
+    private static Map<String, Object> scanOptions(Setting.Section scan) {
+        Map<String, Object> options = new HashMap<>();
+        scan.settings()
+                .forEach((name, setting) -> options.put(
+                        name,
+                        name.equals("max-load") ? setting.as(Units::parsePercent) : setting.as(Units::parseDuration)));
+        return options;
+    }
+
+    private static Map<Limit, Double> limits(Setting.Section section) {
+        Map<Limit, Double> limits = new EnumMap<>(Limit.class);
+        for (Limit limit : Limit.values()) {
+            section.get(limit.optionName()).ifPresent(setting -> limits.put(limit, setting.as(limit::parse)));
+        }
+        return limits;
+    }
+
+    /** A budget's findings are identified by its pattern, so a second one would hide behind the first. */
+    private static List<Budget> budgets(List<Setting> items) {
+        Map<String, Budget> budgets = new LinkedHashMap<>();
+        for (Setting item : items) {
+            Budget budget = budget(item);
+            if (budgets.put(budget.pattern(), budget) != null) {
+                throw item.problem("This pattern has a budget already. Make one of the two.");
+            }
+        }
+        return List.copyOf(budgets.values());
+    }
+
+    private static Budget budget(Setting item) {
+        Setting.Section entry = item.section(BUDGET, Map.of());
+        String pattern = entry.value("pattern", ConfigFile::pattern);
+        if (pattern == null) {
+            throw item.problem("A budget needs a pattern, such as 'session:*'.");
+        }
+        if (entry.settings().size() == 1) {
+            throw item.problem("A budget needs max-bytes, max-key-bytes, max-elements or require-ttl.");
+        }
+        return new Budget(
+                pattern,
+                entry.value("max-bytes", Units::parseBytes),
+                entry.value("max-key-bytes", Units::parseBytes),
+                entry.value("max-elements", Units::parseCount),
+                requireNonNullElse(entry.value("require-ttl", Setting::truth), false));
+    }
+
+    private static Acceptance acceptance(Setting item) {
+        Setting.Section entry = item.section(ACCEPTANCE, Map.of());
+        String reason = entry.value("reason", String::strip);
+        if (reason == null) {
+            throw item.problem("An accepted finding needs a reason.");
+        }
+        if (entry.settings().size() == 1) {
+            throw item.problem("Say which finding is accepted, by its id, or by its code and subject.");
+        }
+        return new Acceptance(
+                entry.value("id", String::strip),
+                entry.value("code", text -> Setting.choice(text, CODES)),
+                entry.value("subject", ConfigFile::pattern),
+                reason.replaceAll("\\s+", " "),
+                item.line());
+    }
+
+    private static String pattern(String text) {
+        Predicate<KeyName> unused = Budget.matcher(text);
+        return text;
+    }
+}

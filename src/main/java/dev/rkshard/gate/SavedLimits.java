@@ -1,0 +1,97 @@
+package dev.rkshard.gate;
+
+import dev.rkshard.model.Budget;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a saved report to the limits and budgets of a config, which it may not have been made with. */
+public final class SavedLimits {
+    /** These decide which keys a scan measures closely and keeps, so they cannot be applied afterwards. */
+    private static final Set<Limit> APPLIED_WHILE_SCANNING = Set.of(
+            Limit.MAX_HASH_FIELDS,
+            Limit.MAX_SET_MEMBERS,
+            Limit.MAX_ZSET_MEMBERS,
+            Limit.MAX_LIST_ITEMS,
+            Limit.MAX_STREAM_ENTRIES,
+            Limit.MAX_STRING_BYTES,
+            Limit.MAX_KEY_BYTES,
+            Limit.MAX_KEY_BANDWIDTH);
+
+    /** A report keeps six digits. */
+    private static final double PRECISION = 1e-5;
+
+    private static final String REMEDY = " Scan again with this config.";
+
+    private SavedLimits() {}
+
+    /** The survey to judge again, or null if the report stands. Refuses what only a new scan could answer. */
+    public static @Nullable Survey toJudgeAgain(Report report, Config config) {
+        Survey saved = report.survey();
+        checkBudgets(report, config.budgets());
+        List<Limit> changed = config.limits().entrySet().stream()
+                .filter(limit ->
+                        Math.abs(limit.getValue() - saved.limits().get(limit.getKey())) > PRECISION * limit.getValue())
+                .map(Map.Entry::getKey)
+                .toList();
+        Limits limits = saved.limits().with(config.limits());
+        for (Limit limit : changed) {
+            if (report.redacted() || APPLIED_WHILE_SCANNING.contains(limit)) {
+                throw Failure.usage("The config sets " + limit + " to " + Units.decimal(limits.get(limit))
+                        + ", but the report was made with "
+                        + Units.decimal(saved.limits().get(limit)) + ", and "
+                        + (report.redacted()
+                                ? "a redacted report cannot be judged again."
+                                : "that limit applies during a scan.")
+                        + REMEDY);
+            }
+        }
+        return changed.isEmpty()
+                ? null
+                : new Survey(
+                        saved.startedAt(),
+                        saved.durationSeconds(),
+                        saved.source(),
+                        saved.scope(),
+                        limits,
+                        saved.gaps(),
+                        saved.notes(),
+                        saved.shards(),
+                        saved.heat(),
+                        saved.keyspace());
+    }
+
+    private static void checkBudgets(Report report, List<Budget> wanted) {
+        List<Budget> tallied = report.survey().keyspace().budgets().stream()
+                .map(Budget.Usage::budget)
+                .toList();
+        if (!wanted.isEmpty()
+                && !comparable(wanted, report.redacted()).equals(comparable(tallied, report.redacted()))) {
+            throw Failure.usage(
+                    "The config's budgets are not those that the report was made with, and budgets are counted during a scan."
+                            + REMEDY);
+        }
+    }
+
+    /** Redaction may have replaced the ids in a pattern, but not its separators and wildcards. */
+    private static Set<Budget> comparable(List<Budget> budgets, boolean redacted) {
+        return budgets.stream()
+                .map(budget -> redacted
+                        ? new Budget(
+                                budget.pattern().replaceAll("[^:{}*]", ""),
+                                budget.maxBytes(),
+                                budget.maxKeyBytes(),
+                                budget.maxElements(),
+                                budget.requireTtl())
+                        : budget)
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,79 @@
+package dev.rkshard.gate;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Reads a YAML file of bounded size and depth into nodes that know their lines. */
+final class YamlFile {
+    private static final int MAX_BYTES = 256 << 10;
+    private static final int MAX_DEPTH = 16;
+
+    private YamlFile() {}
+
+    /** Empty for a file with nothing but comments. */
+    static Optional<Setting> read(Path file) {
+        byte[] content;
+        try (InputStream in = Files.newInputStream(file)) {
+            content = in.readNBytes(MAX_BYTES + 1);
+        } catch (IOException e) {
+            throw Failure.file("read", file, e);
+        }
+        if (content.length > MAX_BYTES) {
+            throw Failure.usage(file + " is over 256 KiB, too large for a config file.");
+        }
+        LoadSettings settings =
+                LoadSettings.builder().setBufferSize(MAX_BYTES + 1).build();
+        try {
+            checkDepth(file, new Parse(settings).parseInputStream(new ByteArrayInputStream(content)));
+            return new Compose(settings)
+                    .composeInputStream(new ByteArrayInputStream(content))
+                    .map(node -> new Setting(file, "the file", lineOf(node.getStartMark()), node));
+        } catch (MarkedYamlEngineException e) {
+            throw new Failure(
+                    ExitCode.USAGE,
+                    file + ", line " + lineOf(e.getProblemMark()) + ": This is not valid YAML: "
+                            + String.valueOf(e.getProblem()).strip().replaceFirst("\\.$", "")
+                            + ". Indent with spaces, and put patterns and reasons in single quotes.",
+                    e);
+        } catch (YamlEngineException e) {
+            throw new Failure(
+                    ExitCode.USAGE,
+                    e.getCause() instanceof CharacterCodingException
+                            ? file + " is not UTF-8 text. Save it as UTF-8."
+                            : file + " is not YAML text: " + e.getMessage() + ".",
+                    e);
+        }
+    }
+
+    /** Composing recurses; parsing does not. */
+    private static void checkDepth(Path file, Iterable<Event> events) {
+        int depth = 0;
+        for (Event event : events) {
+            depth += event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
+            if (depth > MAX_DEPTH) {
+                throw Failure.usage(file + ", line " + lineOf(event.getStartMark()) + ": This is nested more than "
+                        + MAX_DEPTH + " levels deep.");
+            }
+        }
+    }
+
+    static int lineOf(Optional<Mark> mark) {
+        return mark.map(Mark::getLine).orElse(0) + 1;
+    }
+}

@@ -1,0 +1,226 @@
+package dev.rkshard.report.diff;
+
+import dev.rkshard.gate.Diff;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.Units;
+import dev.rkshard.report.Table;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a diff shows, whatever its markup. */
+final class DiffSections {
+    private static final int ROWS = 15;
+    private static final double FARTHEST_DAYS = 3650;
+
+    /** A table, which may be empty, and sentences after it. */
+    record Section(String title, Table table, List<String> lines) {
+        boolean hasTable() {
+            return !table.rows().isEmpty();
+        }
+    }
+
+    private DiffSections() {}
+
+    static String summary(Diff diff) {
+        Diff.Total totals = diff.totals();
+        return (diff.complete()
+                        ? ""
+                        : "INCOMPLETE: part of the keyspace was not read, so totals, patterns and tags are not compared. ")
+                + "From " + diff.from().truncatedTo(ChronoUnit.SECONDS) + " to "
+                + diff.to().truncatedTo(ChronoUnit.SECONDS)
+                + " (" + Units.duration(Duration.between(diff.from(), diff.to()).abs()) + ")"
+                + (diff.complete()
+                        ? ": " + Units.count(totals.keys().after()) + " keys (" + delta(totals.keys(), Units::count)
+                                + "), " + Units.bytes(totals.bytes().after()) + " ("
+                                + delta(totals.bytes(), Units::bytes) + ")"
+                        : "")
+                + ". Findings: " + count(diff, Diff.Outcome.NEW) + " new, " + count(diff, Diff.Outcome.WORSE)
+                + " worse, "
+                + count(diff, Diff.Outcome.GONE) + " gone, " + diff.unchangedFindings() + " no worse.";
+    }
+
+    private static long count(Diff diff, Diff.Outcome outcome) {
+        return diff.findings().stream()
+                .filter(finding -> finding.status() == outcome)
+                .count();
+    }
+
+    static List<Section> of(Diff diff) {
+        return Stream.of(
+                        findings(diff.findings()),
+                        forecasts(diff.forecasts()),
+                        shards(diff.shards()),
+                        groups("Pattern", diff.patterns(), name -> name),
+                        keys(diff.keys()),
+                        groups("Tag", diff.tags(), name -> "{" + name + "}"),
+                        new Section("Notes", new Table(), diff.notes()))
+                .filter(section -> section.hasTable() || !section.lines().isEmpty())
+                .toList();
+    }
+
+    private static Section findings(List<Diff.FindingChange> findings) {
+        List<String> lines = new ArrayList<>();
+        findings.stream()
+                .limit(2 * ROWS)
+                .forEach(finding -> lines.add(finding.status() + " " + finding.severity() + " " + finding.code()
+                        + switch (finding.status()) {
+                            case NEW -> ": " + finding.message();
+                            case WORSE -> ", from " + finding.change() + ": " + finding.message();
+                            case GONE -> ": " + finding.subject();
+                            case UNCHECKED -> ": " + finding.subject() + ". The later report did not measure this.";
+                        }));
+        lines.addAll(more(findings, 2 * ROWS));
+        return new Section("Findings", new Table(), lines);
+    }
+
+    private static Section forecasts(List<Diff.Forecast> forecasts) {
+        List<Diff.Forecast> near = forecasts.stream()
+                .filter(forecast -> forecast.days() <= FARTHEST_DAYS)
+                .toList();
+        Table table = new Table(">Days", "Subject", "Reaches", ">Limit", ">Now", ">Per day");
+        for (Diff.Forecast forecast : first(near)) {
+            Function<Number, String> show = forecast.unit() == Finding.Unit.BYTES ? Units::bytes : Units::count;
+            table.row(
+                    forecast.days() == 0
+                            ? "reached"
+                            : forecast.days() < 0.1 ? "<0.1" : "~" + Units.rate(forecast.days()),
+                    forecast.subject(),
+                    forecast.limitName(),
+                    show.apply(forecast.limit()),
+                    show.apply(forecast.value()),
+                    forecast.perDay() < 0.5 ? "<1" : "+" + show.apply(forecast.perDay()));
+        }
+        return new Section("Days until a limit, at this rate", table, more(near, ROWS));
+    }
+
+    private static Section shards(List<Diff.Shard> shards) {
+        Table table = new Table("Shard", ">Keys", ">Change", ">Bytes", ">Change", ">Memory", ">Change");
+        List<String> lines = new ArrayList<>();
+        for (Diff.Shard shard : first(shards)) {
+            table.row(
+                    shard.shard(),
+                    Units.count(shard.keys().after()),
+                    delta(shard.keys(), Units::count),
+                    Units.bytes(shard.bytes().after()),
+                    delta(shard.bytes(), Units::bytes),
+                    Units.bytes(shard.usedMemory().after()),
+                    delta(shard.usedMemory(), Units::bytes));
+            if (shard.formerly() != null) {
+                lines.add(shard.shard() + " took over from " + shard.formerly() + ".");
+            }
+            if (shard.slotsChanged()) {
+                lines.add(shard.shard()
+                        + (shard.presence() == Diff.Presence.BOTH
+                                ? " owns other slots now, so its change is not all growth."
+                                : shard.presence() == Diff.Presence.NEW ? " is new." : " is no longer a master."));
+            }
+        }
+        lines.addAll(more(shards, ROWS));
+        return new Section("Shards", table, lines);
+    }
+
+    private static Section groups(String noun, List<Diff.Group> groups, UnaryOperator<String> name) {
+        List<Diff.Group> changed = groups.stream()
+                .filter(group -> group.bytes().size() > 0 || group.keys().size() > 0)
+                .toList();
+        Table table = new Table(noun, ">Keys", ">Change", ">Bytes", ">Change", ">Growth");
+        for (Diff.Group group : first(changed)) {
+            String about = group.exact() ? "" : "~";
+            table.row(
+                    name.apply(group.name()),
+                    about + Units.count(group.keys().after()),
+                    delta(group.keys(), Units::count),
+                    about + Units.bytes(group.bytes().after()),
+                    delta(group.bytes(), Units::bytes),
+                    group.presence() == Diff.Presence.BOTH
+                            ? growth(group.bytes())
+                            : group.presence().name().toLowerCase(Locale.ROOT));
+        }
+        List<String> lines = new ArrayList<>(more(changed, ROWS));
+        lines.addAll(listedOnce(
+                groups.stream().map(Diff.Group::presence).toList(),
+                group -> name.apply(groups.get(group).name())));
+        return new Section(noun + "s", table, lines);
+    }
+
+    private static Section keys(List<Diff.Key> keys) {
+        List<Diff.Key> changed = keys.stream()
+                .filter(key -> key.certainChange() > 0 || key.elements().size() > 0)
+                .toList();
+        Table table = new Table("Key", ">Before", ">After", ">Change", ">Length", ">Change");
+        for (Diff.Key key : first(changed)) {
+            table.row(
+                    key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"),
+                    side(key, key.bytes().before()),
+                    side(key, key.bytes().after()),
+                    delta(key.bytes(), Units::bytes),
+                    Units.count(key.elements().after()),
+                    delta(key.elements(), Units::count));
+        }
+        List<String> lines = new ArrayList<>(more(changed, ROWS));
+        if (first(changed).stream().anyMatch(key -> key.presence() != Diff.Presence.BOTH)) {
+            lines.add(
+                    "A size after ≤ is that of the largest key in the slot: that report does not list the key itself.");
+        }
+        lines.addAll(listedOnce(
+                keys.stream().map(Diff.Key::presence).toList(),
+                key -> keys.get(key).key().toString()));
+        return new Section("Keys", table, lines);
+    }
+
+    private static String side(Diff.Key key, @Nullable Long bytes) {
+        if (bytes == null) {
+            return key.atMostBytes() == null ? Units.UNKNOWN : "≤" + Units.bytes(key.atMostBytes());
+        }
+        return (key.exact() ? "" : "~") + Units.bytes(bytes);
+    }
+
+    private static List<String> listedOnce(List<Diff.Presence> presences, IntFunction<String> name) {
+        List<String> lines = new ArrayList<>();
+        for (Diff.Presence presence : List.of(Diff.Presence.ENTERED_LIST, Diff.Presence.LEFT_LIST)) {
+            int count = Collections.frequency(presences, presence);
+            if (count > 0) {
+                lines.add(name.apply(presences.indexOf(presence))
+                        + (count == 1 ? "" : " and " + Units.count(count - 1) + " more")
+                        + (presence == Diff.Presence.LEFT_LIST
+                                ? " left the top list, and may still exist."
+                                : " entered the top list, and may have existed before."));
+            }
+        }
+        return lines;
+    }
+
+    private static String delta(Diff.Change figure, Function<Number, String> show) {
+        Long change = figure.change();
+        return change == null
+                ? Units.UNKNOWN
+                : change == 0 ? "0" : (change > 0 ? "+" : "-") + show.apply(figure.size());
+    }
+
+    private static String growth(Diff.Change figure) {
+        if (figure.change() == null || figure.before() == null || figure.before() == 0) {
+            return Units.UNKNOWN;
+        }
+        long percent = Math.round(100.0 * figure.change() / figure.before());
+        return (percent > 0 ? "+" : "") + Units.count(percent) + "%";
+    }
+
+    private static <T> List<T> first(List<T> items) {
+        return items.stream().limit(ROWS).toList();
+    }
+
+    private static List<String> more(List<?> items, int shown) {
+        return items.size() > shown
+                ? List.of("And " + Units.count(items.size() - shown) + " more; --format json has them all.")
+                : List.of();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.rkshard.shell;
+
+import dev.rkshard.cli.Invocation;
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Report;
+import dev.rkshard.report.CoverageNotes;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportJson;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "open",
+        description = "Make a saved report the current one.",
+        footer = {"%nExamples:", "  open report.json"})
+final class OpenCommand implements Callable<ExitCode> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "FILE.json", description = "A report that scan or save wrote.")
+    Path file;
+
+    OpenCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        open(invocation, file);
+        return ExitCode.DONE;
+    }
+
+    static void open(Invocation invocation, Path file) {
+        Report report = ReportJson.read(file);
+        invocation.workspace().setReport(report);
+        invocation
+                .err()
+                .print(new Page(false)
+                        .paragraph(file + ": " + CoverageNotes.summary(report.survey()) + ", as of "
+                                + report.survey().startedAt() + ".")
+                        .paragraph(report.verdict()));
+        invocation.err().flush();
+    }
+}
