@@ -1,17 +1,33 @@
 package dev.rkshard.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.heat.HeatMode;
 import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyId;
 import dev.rkshard.tally.TallySettings;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** Everything that says what to survey and how. Every command that needs a survey has these. */
 public final class SourceOptions {
     private static final int MOST_LISTED = 10_000;
 
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
     @Mixin
     ConnectionOptions connection = new ConnectionOptions();
+
+    @Mixin
+    DumpOptions dumps = new DumpOptions();
 
     @Mixin
     ScopeOptions scope = new ScopeOptions();
@@ -30,14 +46,51 @@ public final class SourceOptions {
 
     /** Whether the command line names a source. */
     public boolean isGiven() {
-        return connection.isGiven();
+        return connection.isGiven() || dumps.isGiven();
     }
 
     public Surveyed survey(Invocation invocation, SurveyRequest request) {
+        if (dumps.isGiven()) {
+            return surveyDumps(invocation, request, Set.of()).surveyed();
+        }
+        if (!connection.isGiven() && invocation.workspace().target() == null) {
+            throw Failure.usage(
+                    "Say where to connect, with --cluster HOST:PORT, or which dumps to read, with --rdb PATH.");
+        }
+        given("dumps").findFirst().ifPresent(option -> {
+            throw Failure.usage(option + " describes dumps, so it needs --rdb.");
+        });
+        return new LiveSurvey(connection, scope, heat, live).run(invocation, request, tally(request));
+    }
+
+    /** Surveys the dumps of --rdb, and looks out for these keys. */
+    DumpSurvey.Result surveyDumps(Invocation invocation, SurveyRequest request, Set<KeyId> keys) {
+        Stream.of(
+                        given("connection"),
+                        given("live"),
+                        given("heat").filter("--heat-window"::equals),
+                        Stream.of("--heat monitor").filter(unused -> heat.mode() == HeatMode.MONITOR))
+                .flatMap(options -> options)
+                .findFirst()
+                .ifPresent(option -> {
+                    throw Failure.usage(option + " is for a running server, so it does not go with --rdb.");
+                });
+        return new DumpSurvey(dumps, scope, heat).run(invocation, request, tally(request), keys);
+    }
+
+    private TallySettings tally(SurveyRequest request) {
         if (top < 20 || top > MOST_LISTED) {
             throw Failure.usage("--top must be from 20 to " + MOST_LISTED + ".");
         }
-        return new LiveSurvey(connection, scope, heat, live)
-                .run(invocation, request, new TallySettings(request.limits(), request.budgets(), top, Set.of()));
+        return new TallySettings(request.limits(), request.budgets(), top, Set.of());
+    }
+
+    /** The names of one mixin's options that are on the command line. */
+    private Stream<String> given(String mixin) {
+        return spec == null
+                ? Stream.empty()
+                : requireNonNull(spec.mixins().get(mixin)).options().stream()
+                        .filter(option -> !option.originalStringValues().isEmpty())
+                        .map(OptionSpec::longestName);
     }
 }

@@ -103,7 +103,8 @@ public final class CollectionSizer {
             return model.allocation(INTSET_HEADER + elements * (integerBits <= 16 ? 2 : integerBits <= 32 ? 4 : 8));
         }
         if (!isCompact()) {
-            return Math.round(largeBytes) + model.tableBytes(type, elements, loaded);
+            long outgrown = loaded && expiringFields > 0 ? model.outgrownTableBytes(elements) : 0;
+            return Math.round(largeBytes) + model.tableBytes(type, elements, loaded) + outgrown;
         }
         // Where one field expires, each gets a third entry: 0, or a time in milliseconds.
         return expiringFields == 0

@@ -148,6 +148,16 @@ public final class MemoryModel {
         return skiplist + DICT + POINTER * buckets + Math.round(2 * POINTER * collisions);
     }
 
+    /**
+     * Redis loads a hash with expiring fields by letting its table grow. Each field that it adds moves one used bucket out
+     * of the old table, which stays until it is empty.
+     */
+    long outgrownTableBytes(long elements) {
+        long oldBuckets = powerOfTwoFrom(elements) / 2;
+        boolean emptied = elements - oldBuckets > -Math.expm1(-1) * oldBuckets;
+        return layout.bucketTables() || emptied ? 0 : POINTER * oldBuckets;
+    }
+
     /** How many further buckets hang on each, when elements fall into them at random. A link takes one place. */
     private static double overflow(double meanElements) {
         double chance = Math.exp(-meanElements);

@@ -1,0 +1,80 @@
+package dev.rkshard.rdb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Units;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds dumps that hold the same shard, such as a master's and its replica's, so that it is counted once. */
+final class Copies {
+    /** Fewer shared slots may be a migration or stranded keys, even where they are most of a tiny dump. */
+    private static final int LEAST_CLASH = 8;
+
+    private final List<Reading> kept = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    /** Keeps the latest dump of each shard. Refuses dumps that are of different data in the same slots. */
+    Copies(List<Reading> readings) {
+        Comparator<Reading> best = Comparator.comparing((Reading reading) -> reading.complete)
+                .thenComparing(reading -> requireNonNullElse(reading.madeAt(), Instant.EPOCH))
+                .thenComparingLong(Copies::replicationOffset)
+                .reversed();
+        for (Reading reading : readings.stream().sorted(best).toList()) {
+            Optional<Reading> original =
+                    kept.stream().filter(other -> isCopy(reading, other)).findFirst();
+            if (original.isPresent()) {
+                notes.add(reading.file.name() + " is left out: it holds the same shard as "
+                        + original.get().file.name() + ", as a replica or an earlier backup does.");
+            } else {
+                kept.forEach(other -> refuseClash(other, reading));
+                kept.add(reading);
+            }
+        }
+        kept.sort(Comparator.comparingInt(readings::indexOf));
+    }
+
+    List<Reading> kept() {
+        return kept;
+    }
+
+    List<String> notes() {
+        return notes;
+    }
+
+    private static long replicationOffset(Reading reading) {
+        DumpHeader header = reading.header();
+        return header == null ? 0 : header.replicationOffset();
+    }
+
+    private static @Nullable String replicationId(Reading reading) {
+        DumpHeader header = reading.header();
+        return header == null ? null : header.replicationId();
+    }
+
+    private static boolean isCopy(Reading one, Reading other) {
+        String id = replicationId(one);
+        return (id != null && id.equals(replicationId(other))) || one.footprint.resembles(other.footprint);
+    }
+
+    private static void refuseClash(Reading one, Reading other) {
+        SlotSet slots = one.footprint.slots();
+        SlotSet otherSlots = other.footprint.slots();
+        SlotSet shared = slots.intersection(otherSlots);
+        if (one.complete
+                && other.complete
+                && shared.size() >= LEAST_CLASH
+                && 2 * shared.size() > Math.max(slots.size(), otherSlots.size())) {
+            throw Failure.usage(
+                    one.file.label() + " and " + other.file.label() + " have different keys in the same "
+                            + Units.count(shared.size(), "slot")
+                            + ", so they are not two shards of one cluster. Give one dump for each shard, or scan them one at a time.");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.rkshard.rdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.memory.Allocator;
+import dev.rkshard.model.Units;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** What a reader should know of figures that come from dumps. */
+final class DumpNotes {
+    private static final Pattern CALIBRATED = Pattern.compile("(redis (7\\.0|8\\.0)|valkey (8\\.0|9\\.1))\\..*");
+    private static final Duration FAR_APART = Duration.ofMinutes(10);
+    private static final int FILES_NAMED = 3;
+
+    private final List<Reading> readings;
+    private final List<String> notes = new ArrayList<>();
+
+    private DumpNotes(List<Reading> readings) {
+        this.readings = readings;
+    }
+
+    static List<String> of(List<Reading> readings, Allocator allocator) {
+        return new DumpNotes(readings.stream()
+                        .filter(reading -> reading.header() != null)
+                        .toList())
+                .all(allocator);
+    }
+
+    private List<String> all(Allocator allocator) {
+        noteModel(allocator);
+        long unmodelled =
+                readings.stream().mapToLong(reading -> reading.unmodelledKeys).sum();
+        if (unmodelled > 0) {
+            notes.add("For " + Units.count(unmodelled, "key")
+                    + " of a module's or another new type, the size is that of the data alone; the server needs more.");
+        }
+        long expired =
+                readings.stream().mapToLong(reading -> reading.expiredKeys).sum();
+        if (expired > 0) {
+            notes.add("Left out: " + Units.count(expired, "key") + " that had expired when the dump was made.");
+        }
+        noteTimes();
+        noteFiles(
+                header -> header.madeAt() == null,
+                "No time is recorded in %s, so no key counts as expired and TTLs are unknown.");
+        noteFiles(header -> header.checksumOff, "There is no checksum in %s, so damage may go unnoticed.");
+        noteFiles(DumpHeader::is32Bit, "A 32-bit server wrote %s; sizes are those on a 64-bit one.");
+        return notes;
+    }
+
+    private void noteModel(Allocator allocator) {
+        List<String> builds = readings.stream()
+                .map(reading ->
+                        requireNonNull(reading.header()).build(allocator).toString())
+                .distinct()
+                .toList();
+        if (!builds.isEmpty()) {
+            boolean calibrated =
+                    allocator == Allocator.JEMALLOC && builds.stream().allMatch(CALIBRATED.asMatchPredicate());
+            notes.add("Sizes are modelled, as MEMORY USAGE on " + String.join(" and ", builds) + " with --allocator "
+                    + allocator.name().toLowerCase(Locale.ROOT)
+                    + (calibrated ? "." : "; the model was not checked against such a server."));
+        }
+    }
+
+    private void noteTimes() {
+        List<Instant> times = readings.stream()
+                .map(reading -> requireNonNull(reading.header()).madeAt())
+                .filter(Objects::nonNull)
+                .sorted()
+                .toList();
+        if (!times.isEmpty() && times.get(0).plus(FAR_APART).isBefore(times.get(times.size() - 1))) {
+            notes.add("The dumps were made at different times, from " + times.get(0) + " to "
+                    + times.get(times.size() - 1) + ".");
+        }
+    }
+
+    private void noteFiles(Predicate<DumpHeader> applies, String sentence) {
+        List<String> names = readings.stream()
+                .filter(reading -> applies.test(requireNonNull(reading.header())))
+                .map(reading -> reading.file.name())
+                .toList();
+        if (!names.isEmpty()) {
+            notes.add(sentence.replace(
+                    "%s", names.size() > FILES_NAMED ? Units.count(names.size(), "dump") : String.join(", ", names)));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.rkshard.rdb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Parallel;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Survey;
+import dev.rkshard.tally.Tally;
+import dev.rkshard.tally.TallySettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Surveys the dumps of one cluster, or of one standalone server, several at a time. */
+public final class DumpScan {
+    /** A few more than most machines have cores to spare, so that three dumps on two cores end together. */
+    private static final int MOST_THREADS = 6;
+
+    /**
+     * What the dumps hold.
+     *
+     * @param wantedKeys what is known of the keys that were asked about
+     */
+    public record Result(Survey survey, List<KeyStats> wantedKeys) {}
+
+    private final DumpSettings settings;
+    private final TallySettings tally;
+    private final Set<KeyId> wanted;
+    private final ShardChoice choice;
+    private final AtomicLong readBytes = new AtomicLong();
+    private final AtomicLong expectedBytes = new AtomicLong();
+
+    public DumpScan(DumpSettings settings, TallySettings tally, Set<KeyId> wanted) {
+        this.settings = settings;
+        this.tally = tally;
+        this.wanted = wanted;
+        this.choice = new ShardChoice(settings);
+    }
+
+    public long readBytes() {
+        return readBytes.get();
+    }
+
+    /** 0 if a pipe makes it unknown. */
+    public long expectedBytes() {
+        return settings.files().stream().allMatch(DumpFile::canBeReadAgain) ? expectedBytes.get() : 0;
+    }
+
+    /** Returns what it has, marked incomplete, when the cancellation fires. */
+    public Result run(Cancellation cancellation) {
+        long start = System.nanoTime();
+        List<DumpFile> files = choice.filesToRead();
+        Boolean likelyCluster = (settings.nodes() != null || settings.files().size() > 1) ? true : null;
+        List<Reading> readings = readAll(
+                files.stream()
+                        .map(file -> reading(file, new Reading.Premise(likelyCluster, SlotSet.ALL)))
+                        .toList(),
+                cancellation);
+        Copies copies = new Copies(readings);
+        Placement placement = settings.nodes() == null
+                ? PlacementByKeys.of(
+                        copies.kept(), files.size() < settings.files().size())
+                : PlacementByNodes.of(copies.kept(), settings.nodes());
+        Scope scope = choice.scope(placement);
+        List<Placement.Seat> seats = placement.seats().stream()
+                .filter(seat -> isInScope(seat, scope))
+                .sorted(Comparator.comparingInt(seat ->
+                        seat.slots().isEmpty() ? Slots.COUNT : seat.slots().first()))
+                .toList();
+        readings.stream()
+                .filter(reading ->
+                        seats.stream().noneMatch(seat -> seat.reading().equals(reading)))
+                .forEach(reading -> settings.listener().discard(reading.file.name()));
+        DumpSummary summary = new DumpSummary(settings, scope, corrected(placement.with(seats), cancellation));
+        return new Result(
+                summary.survey(
+                        tally,
+                        copies.notes(),
+                        Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0),
+                summary.stats(wanted));
+    }
+
+    private boolean isInScope(Placement.Seat seat, Scope scope) {
+        return scope.slots().equals(SlotSet.ALL)
+                || !seat.slots().intersection(scope.slots()).isEmpty()
+                || (settings.shards().isEmpty() && seat.reading().tally.keys() > 0);
+    }
+
+    /** Reads those dumps again whose first reading took something for granted that the whole set disproves. */
+    private Placement corrected(Placement placement, Cancellation cancellation) {
+        List<Placement.Seat> seats = new ArrayList<>(placement.seats());
+        List<Reading> again = new ArrayList<>();
+        for (int i = 0; i < seats.size() && !cancellation.isCancelled(); i++) {
+            Placement.Seat seat = seats.get(i);
+            Reading first = seat.reading();
+            boolean right = first.isSizedFor(placement.cluster())
+                    && first.countedSlots().minus(seat.allowed()).isEmpty();
+            if (!right && first.file.canBeReadAgain()) {
+                settings.listener().discard(first.file.name());
+                Reading second = reading(first.file, new Reading.Premise(placement.cluster(), seat.allowed()));
+                again.add(second);
+                seats.set(i, seat.with(second));
+            }
+        }
+        readAll(again, cancellation);
+        return placement.with(seats);
+    }
+
+    private Reading reading(DumpFile file, Reading.Premise premise) {
+        expectedBytes.addAndGet(requireNonNullElse(file.size(), 0L));
+        return new Reading(
+                file, settings, new Tally(file.name(), tally, settings.files().size()), wanted, premise);
+    }
+
+    /** One damaged file stops the others, since there will be no report. */
+    private List<Reading> readAll(List<Reading> readings, Cancellation cancellation) {
+        Cancellation stop = new Cancellation();
+        try (Cancellation.Registration unused = cancellation.onCancel(stop::cancel)) {
+            return Parallel.map(readings, MOST_THREADS, reading -> {
+                try {
+                    return reading.run(stop, readBytes::addAndGet);
+                } catch (Failure e) {
+                    stop.cancel();
+                    throw e;
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.rkshard.rdb;
+
+import dev.rkshard.memory.Allocator;
+import dev.rkshard.model.ClusterNodes;
+import dev.rkshard.model.KeyListener;
+import dev.rkshard.model.Scope;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to read, and how.
+ *
+ * @param arguments the options that reach the same dumps again
+ * @param nodes who owns which slots; null to judge by the keys
+ * @param scope by name and slot
+ * @param shards the chosen shards, each by its file's name or, with {@code nodes}, a node's address or id; empty for all
+ */
+public record DumpSettings(
+        List<DumpFile> files,
+        List<String> arguments,
+        @Nullable ClusterNodes nodes,
+        Allocator allocator,
+        Scope scope,
+        List<String> shards,
+        boolean withLfu,
+        KeyListener listener) {}

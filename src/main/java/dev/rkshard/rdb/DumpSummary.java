@@ -1,0 +1,220 @@
+package dev.rkshard.rdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Source;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Topology;
+import dev.rkshard.model.Units;
+import dev.rkshard.tally.KeyspaceSummary;
+import dev.rkshard.tally.TallySettings;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Makes a survey of the dumps that were read and placed. */
+final class DumpSummary {
+    private static final String INTERRUPTED = "interrupted before the end of the file";
+    private static final String NO_DUMP = "no dump of this master was given";
+
+    private final DumpSettings settings;
+    private final Scope scope;
+    private final Placement placement;
+    private final List<Reading> readings;
+
+    DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
+        this.settings = settings;
+        this.scope = scope;
+        this.placement = placement;
+        this.readings = placement.seats().stream().map(Placement.Seat::reading).toList();
+    }
+
+    Survey survey(TallySettings tally, List<String> copyNotes, double seconds) {
+        List<ShardStats> shards = Stream.concat(
+                        placement.seats().stream().map(this::shard),
+                        placement.absent().stream()
+                                .filter(node -> !node.slots()
+                                        .intersection(scope.slots())
+                                        .isEmpty())
+                                .map(DumpSummary::absentShard))
+                .sorted(Comparator.comparingInt(shard -> shard.slotRanges().isEmpty()
+                        ? Slots.COUNT
+                        : shard.slotRanges().first()))
+                .toList();
+        Instant madeAt = readings.stream()
+                .map(Reading::madeAt)
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder())
+                .orElseGet(Instant::now);
+        return new Survey(
+                madeAt.truncatedTo(ChronoUnit.SECONDS),
+                seconds,
+                new Source(Source.Kind.RDB, placement.cluster(), settings.arguments()),
+                scope,
+                tally.limits(),
+                gaps(shards),
+                Stream.of(copyNotes, placement.notes(), DumpNotes.of(readings, settings.allocator()))
+                        .flatMap(List::stream)
+                        .toList(),
+                shards,
+                heat(),
+                KeyspaceSummary.of(
+                        readings.stream().map(reading -> reading.tally).toList(), tally));
+    }
+
+    private ShardStats shard(Placement.Seat seat) {
+        Reading reading = seat.reading();
+        DumpHeader header = reading.header();
+        return new ShardStats(
+                reading.file.name(),
+                reading.complete ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
+                header == null ? null : reading.tally.keys(),
+                header == null ? null : reading.tally.bytes(),
+                new ShardStats.Server(
+                        seat.node() == null ? null : seat.node().master().id(),
+                        header == null ? null : header.build(settings.allocator()),
+                        header == null ? null : header.usedMemory(),
+                        null,
+                        null),
+                Rates.UNKNOWN,
+                null,
+                seat.slots(),
+                new ShardStats.Coverage(
+                        null,
+                        null,
+                        null,
+                        null,
+                        0,
+                        reading.strandedKeys,
+                        SlotSet.of(reading.strandedSlots),
+                        header == null || header.madeAt() == null ? null : reading.expiredKeys),
+                reading.complete ? null : INTERRUPTED);
+    }
+
+    private static ShardStats absentShard(Topology.Shard node) {
+        return new ShardStats(
+                node.name(),
+                ShardStats.Status.UNREACHABLE,
+                null,
+                null,
+                new ShardStats.Server(node.master().id(), null, null, null, null),
+                Rates.UNKNOWN,
+                null,
+                node.slots(),
+                ShardStats.Coverage.NONE,
+                NO_DUMP);
+    }
+
+    private List<String> gaps(List<ShardStats> shards) {
+        List<String> gaps = new ArrayList<>();
+        shards.stream()
+                .filter(shard -> shard.problem() != null)
+                .forEach(shard -> gaps.add(shard.shard()
+                        + (shard.status() == ShardStats.Status.UNREACHABLE
+                                ? " (slots " + shard.slotRanges().brief() + "): "
+                                : ": ")
+                        + shard.problem() + "."));
+        if (readings.stream().allMatch(reading -> reading.complete)) {
+            SlotSet missing = placement.missing().intersection(scope.slots());
+            if (!missing.isEmpty()) {
+                gaps.add(
+                        settings.nodes() != null
+                                ? "Slots " + missing.brief() + " have no owner."
+                                : "A shard is missing: no dump has a key in slots " + missing.brief()
+                                        + ". Add its dump, or choose the shards that you have with --shard FILE.");
+            }
+            gaps.addAll(doubtfulCounts());
+        }
+        return gaps;
+    }
+
+    private List<String> doubtfulCounts() {
+        List<String> gaps = new ArrayList<>();
+        SlotSet seen = SlotSet.NONE;
+        for (Placement.Seat seat : placement.seats()) {
+            String name = seat.reading().file.name();
+            SlotSet counted = seat.reading().countedSlots();
+            SlotSet foreign = counted.minus(seat.allowed());
+            SlotSet twice = counted.intersection(seen).minus(foreign);
+            seen = seen.union(counted.minus(foreign));
+            if (!foreign.isEmpty()) {
+                gaps.add(name + " has keys in slots " + foreign.brief()
+                        + ", which it does not own. They are counted, since a pipe cannot be read again without them.");
+            }
+            if (!twice.isEmpty()) {
+                gaps.add("Slots " + twice.brief() + " have keys in " + name
+                        + " and in another dump, so keys may be counted twice: "
+                        + (settings.nodes() == null
+                                ? "they are stranded or being moved. --nodes tells which."
+                                : "they were being moved."));
+            }
+            long commands = requireNonNull(seat.reading().header()).inlineCommands;
+            if (commands > 0) {
+                gaps.add(name + " also holds " + Units.count(commands, "command") + ", whose changes are not counted.");
+            }
+        }
+        return gaps;
+    }
+
+    private Heat heat() {
+        List<Heat.Source> sources = readings.stream()
+                .filter(reading -> settings.withLfu() && reading.tally.keys() > 0)
+                .map(reading -> reading.hasLfu
+                        ? Heat.Source.used(Heat.Kind.LFU, reading.file.name(), reading.file.name())
+                        : Heat.Source.unused(
+                                Heat.Kind.LFU,
+                                reading.file.name(),
+                                reading.file.name(),
+                                "the eviction policy was not LFU"))
+                .toList();
+        return new Heat(sources.stream().anyMatch(Heat.Source::used), null, sources, List.of());
+    }
+
+    /** A key that was not seen is absent only if its shard was read to the end. */
+    List<KeyStats> stats(Set<KeyId> wanted) {
+        List<KeyStats> stats = new ArrayList<>();
+        for (KeyId id : wanted) {
+            int slot = id.key().slot();
+            placement.seats().stream()
+                    .filter(seat -> seat.reading().watched.containsKey(id)
+                            || (seat.reading().complete
+                                    && seat.slots().contains(slot)
+                                    && scope.includes(id.key(), slot)))
+                    .map(Placement.Seat::reading)
+                    .max(Comparator.comparing(reading -> reading.watched.containsKey(id)))
+                    .ifPresent(reading -> stats.add(stats(id, slot, reading)));
+        }
+        return stats;
+    }
+
+    private static KeyStats stats(KeyId id, int slot, Reading reading) {
+        KeySample sample = reading.watched.get(id);
+        return new KeyStats(
+                id.key(),
+                id.db(),
+                slot,
+                reading.file.name(),
+                null,
+                sample != null,
+                sample == null ? KeySize.UNKNOWN : sample.size(),
+                Rates.UNKNOWN,
+                null,
+                sample == null || sample.lfu() == KeySample.UNKNOWN ? null : sample.lfu(),
+                null);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.rkshard.rdb;
+
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Topology;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which slots each dump stands for.
+ *
+ * @param absent the masters that are known by name, own slots and have no dump
+ * @param missing the slots that no dump stands for
+ */
+record Placement(boolean cluster, List<Seat> seats, List<Topology.Shard> absent, SlotSet missing, List<String> notes) {
+    /**
+     * One dump.
+     *
+     * @param node its shard, where the nodes are known
+     * @param allowed the slots in which its keys are not stranded
+     */
+    record Seat(Reading reading, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {
+        Seat with(Reading again) {
+            return new Seat(again, node, slots, allowed);
+        }
+    }
+
+    Placement with(List<Seat> newSeats) {
+        return new Placement(cluster, newSeats, absent, missing, notes);
+    }
+}

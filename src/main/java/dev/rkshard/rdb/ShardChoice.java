@@ -1,0 +1,67 @@
+package dev.rkshard.rdb;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Topology;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The shards that --shard names: by their files, or by their nodes where those are known. */
+final class ShardChoice {
+    private final DumpSettings settings;
+    private final List<DumpFile> files = new ArrayList<>();
+    private final List<Topology.Shard> nodes = new ArrayList<>();
+
+    ShardChoice(DumpSettings settings) {
+        this.settings = settings;
+        settings.shards().forEach(name -> choose(name.strip()));
+    }
+
+    private void choose(String name) {
+        List<DumpFile> named = settings.files().stream()
+                .filter(file -> file.name().equals(name) || file.label().equals(name))
+                .toList();
+        List<Topology.Shard> masters = settings.nodes() == null
+                ? List.of()
+                : settings.nodes().topology().shards();
+        List<Topology.Shard> addressed = masters.stream()
+                .filter(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
+                        .anyMatch(node -> node.id().equalsIgnoreCase(name)
+                                || node.address().toString().equalsIgnoreCase(name)))
+                .toList();
+        if (named.isEmpty() && addressed.isEmpty()) {
+            throw Failure.usage("There is no shard " + name + ". The dumps are "
+                    + settings.files().stream().map(DumpFile::name).collect(Collectors.joining(", "))
+                    + (masters.isEmpty() ? "; an address needs --nodes." : "."));
+        }
+        files.addAll(named);
+        nodes.addAll(addressed);
+    }
+
+    /** Which file is a node's shows only once it has been read. */
+    List<DumpFile> filesToRead() {
+        return files.isEmpty() || !nodes.isEmpty()
+                ? settings.files()
+                : settings.files().stream().filter(files::contains).toList();
+    }
+
+    Scope scope(Placement placement) {
+        if (settings.shards().isEmpty()) {
+            return settings.scope();
+        }
+        SlotSet chosen = Stream.concat(
+                        nodes.stream().map(Topology.Shard::slots),
+                        placement.seats().stream()
+                                .filter(seat -> files.contains(seat.reading().file))
+                                .map(Placement.Seat::slots))
+                .reduce(SlotSet.NONE, SlotSet::union)
+                .intersection(settings.scope().slots());
+        if (chosen.isEmpty()) {
+            throw Failure.usage("The chosen shards own none of the slots in scope.");
+        }
+        return new Scope(settings.scope().match(), chosen);
+    }
+}
