@@ -97,6 +97,11 @@ public final class LocalCluster implements AutoCloseable {
                         .require(ShopCommand.CLUSTER_MYID)
                         .asText();
                 await(() -> !replica.call(ShopCommand.CLUSTER_REPLICATE, master).isError(), cancellation);
+                // Meeting again tells everyone its new role at once.
+                servers.forEach(other -> replica.require(
+                        ShopCommand.CLUSTER_MEET,
+                        other.address().host(),
+                        other.address().port()));
             }
             await(() -> nodes.stream().allMatch(this::isReady), cancellation);
         }

@@ -153,6 +153,12 @@ public final class KeyName implements Comparable<KeyName> {
         return text.toString();
     }
 
+    /** A hash whose bits are all evenly spread, for sampling by name. */
+    public int mixedHash() {
+        long mixed = hashCode() * 0x9E3779B97F4A7C15L;
+        return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L) >>> 32);
+    }
+
     @Override
     public int compareTo(KeyName other) {
         return Arrays.compareUnsigned(bytes, other.bytes);

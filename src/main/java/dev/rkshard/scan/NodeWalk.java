@@ -172,9 +172,7 @@ final class NodeWalk {
 
     /** Chosen by name, so that the same data gives the same sample. */
     private double detailWeight(KeyName key) {
-        long mixed = key.hashCode() * 0x9E3779B97F4A7C15L;
-        mixed = (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
-        return (mixed >>> 40) < detailShare * (1 << 24) ? 1 / detailShare : 0;
+        return (key.mixedHash() >>> 8) < detailShare * (1 << 24) ? 1 / detailShare : 0;
     }
 
     private void count(List<Look> looks) {

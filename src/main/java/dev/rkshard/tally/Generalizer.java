@@ -138,11 +138,12 @@ final class Generalizer {
 
     private Collection<String> idsAmong(Map<String, List<Shape>> byWord, int position) {
         Shape any = byWord.values().iterator().next().get(0);
-        // A word that is a whole hash tag names an entity, such as a queue, however few there are.
+        String before = any.gaps.get(position);
+        // A whole hash tag names an entity, such as a queue, and what follows = is a value, however few there are.
         if (byWord.size() > 1
                 && position > 0
-                && any.gaps.get(position).endsWith("{")
-                && any.gaps.get(position + 1).startsWith("}")
+                && (before.endsWith("=")
+                        || (before.endsWith("{") && any.gaps.get(position + 1).startsWith("}")))
                 && byWord.keySet().stream().noneMatch(word -> word.contains(ID_WORD))) {
             return byWord.keySet();
         }

@@ -112,7 +112,7 @@ public final class Skeleton {
         return seen;
     }
 
-    /** An e-mail address fills its segment, unless underscores are all that structure the name. */
+    /** An e-mail address fills its segment or its step of a path, unless underscores are all that structure the name. */
     private void readAddress(byte[] name, int from, int to) {
         int at = Slots.indexOf(name, '@', from);
         if (at == from || at == to - 1) {
@@ -121,16 +121,20 @@ public final class Skeleton {
         }
         int start = from;
         int end = to;
-        if (to - from == name.length) {
-            int before = Slots.indexOf(name, '_', from);
-            int after = Slots.indexOf(name, '_', at);
-            start = before >= 0 && before < at ? before + 1 : from;
-            end = after >= 0 ? after : to;
+        for (int i = from; i < end; i++) {
+            if (name[i] == '/' || (name[i] == '_' && to - from == name.length && (i > at || start == from))) {
+                start = i < at ? i + 1 : start;
+                end = i > at ? i : end;
+            }
         }
-        append(name, from, start);
+        if (start > from) {
+            readWords(name, from, start - 1);
+            append(name, start - 1, start);
+        }
         appendId();
         if (end < to) {
-            readWords(name, end, to);
+            append(name, end, end + 1);
+            readWords(name, end + 1, to);
         }
     }
 
@@ -146,11 +150,14 @@ public final class Skeleton {
             looks[count] = look(name, start, end);
             hasToken |= looks[count] == Look.TOKEN;
         }
+        hasToken = hasToken || (count > 1 && scrapsMakeAToken(name, from, count));
         boolean afterId = false;
         for (int i = 0; i < count; i++) {
             int start = i == 0 ? from : wordEnds[i - 1] + 1;
             // Base64 has joiners among its digits, which cut a token into scraps of any look.
-            boolean id = isId(i) || (hasToken && looks[i] != Look.WORD) || (afterId && leadsToId(name, i, count));
+            boolean id = isId(i)
+                    || (hasToken && looks[i] != Look.WORD && !(start == 0 && isPrefix(name, wordEnds[i])))
+                    || (afterId && leadsToId(name, i, count));
             if (i > 0 && !(id && afterId)) {
                 chars[length++] = (char) name[start - 1];
             }
@@ -163,6 +170,28 @@ public final class Skeleton {
             }
             afterId = id;
         }
+    }
+
+    /** Whether what is not plain words, taken together, has the mix of cases that random letters have. */
+    private boolean scrapsMakeAToken(byte[] name, int from, int count) {
+        int size = 0;
+        int capitals = 0;
+        int lower = 0;
+        for (int word = 0; word < count; word++) {
+            for (int i = word == 0 ? from : wordEnds[word - 1] + 1;
+                    looks[word] != Look.WORD && i < wordEnds[word];
+                    i++) {
+                size++;
+                capitals += (CLASSES[name[i] & 0xff] & UPPER) >> 1;
+                lower += CLASSES[name[i] & 0xff] & LOWER;
+            }
+        }
+        return size >= 10 && capitals * 5 > size && lower * 5 > size;
+    }
+
+    /** However short, lower-case letters that open a name are its family. */
+    private static boolean isPrefix(byte[] name, int end) {
+        return (classesOf(name, 0, end) & ~NOT_HEX) == LOWER;
     }
 
     private boolean isId(int word) {
@@ -218,7 +247,7 @@ public final class Skeleton {
         if (size <= 2) {
             return Look.SHORT;
         }
-        return digits == 0 && capitals * 4 <= size ? Look.WORD : Look.DOUBTFUL;
+        return digits == 0 && (capitals * 4 <= size || (capitals == size && size >= 4)) ? Look.WORD : Look.DOUBTFUL;
     }
 
     private void rereadIfBinary(byte[] name, int end) {
@@ -332,7 +361,7 @@ public final class Skeleton {
             } else if (Character.isLetter(c)) {
                 classes[c] = (Character.isUpperCase(c) ? UPPER : LOWER) | (HexFormat.isHexDigit(c) ? 0 : NOT_HEX);
             } else {
-                classes[c] = c == '@' ? JOINER | AT_SIGN : "-_.+%".indexOf(c) >= 0 ? JOINER : SEPARATOR;
+                classes[c] = c == '@' ? JOINER | AT_SIGN : "-_.+%/".indexOf(c) >= 0 ? JOINER : SEPARATOR;
             }
         }
         return classes;

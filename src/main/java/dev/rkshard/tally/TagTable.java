@@ -17,6 +17,7 @@ final class TagTable {
         final int slot;
         final boolean exact;
         KeyName example;
+        int exampleHash = Integer.MAX_VALUE;
         long keys;
         long bytes;
         long largestKeyBytes;
@@ -31,7 +32,10 @@ final class TagTable {
             keys++;
             bytes += sample.size().weight();
             largestKeyBytes = Math.max(largestKeyBytes, sample.size().weight());
-            if (keys > 1 && sample.key().compareTo(example) < 0) {
+            // The least hash picks a typical key, whatever the order of the scan.
+            int hash = sample.key().mixedHash();
+            if (hash < exampleHash) {
+                exampleHash = hash;
                 example = sample.key().abbreviated();
             }
         }

@@ -20,7 +20,7 @@ import org.jline.utils.NonBlockingReader;
 
 /** Shows a {@link Screen} on the whole terminal until q, and then puts the terminal back as it was. */
 public final class FullScreen {
-    private static final int POLL_MILLIS = 100;
+    private static final int POLL_MILLIS = 250;
     private static final int CTRL_C = 3;
     private static final int CTRL_D = 4;
 
@@ -28,9 +28,11 @@ public final class FullScreen {
 
     /** Returns true if the user ended it with Ctrl-C. */
     public static boolean show(Screen screen, BooleanSupplier finished) {
-        // Signals stay with whoever handles them now: the JVM, or the shell.
+        // Signals stay with whoever handles them now: the JVM, or the shell. The native provider would reset the
+        // line's speed along with its modes; stty does not.
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
+                .provider("exec")
                 .nativeSignals(false)
                 .encoding(UTF_8)
                 .dumb(true)
@@ -61,7 +63,8 @@ public final class FullScreen {
         Display display = new Display(terminal, true);
         Size shown = new Size();
         while (!finished.getAsBoolean()) {
-            Size size = terminal.getWidth() > 0 ? terminal.getSize() : new Size(80, 24);
+            Size reported = terminal.getSize();
+            Size size = reported.getColumns() > 0 ? reported : new Size(80, 24);
             if (!size.equals(shown)) {
                 display.clear();
                 display.resize(size.getRows(), size.getColumns());

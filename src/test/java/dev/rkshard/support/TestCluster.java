@@ -149,11 +149,15 @@ public final class TestCluster implements AutoCloseable {
 
     /** Scans without sampling traffic or limiting load, as JSON, unless the options say otherwise. */
     public Run scan(Object... options) {
+        return scanFrom(seed(), options);
+    }
+
+    public static Run scanFrom(String seed, Object... options) {
         List<String> given = Run.words(options);
         List<String> words = new ArrayList<>(List.of("scan"));
         Map.of(
                         "--cluster",
-                        seed(),
+                        seed,
                         "--format",
                         "json",
                         "--max-load",

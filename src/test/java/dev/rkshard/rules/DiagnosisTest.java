@@ -1,0 +1,210 @@
+package dev.rkshard.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rkshard.model.Diagnosis;
+import dev.rkshard.model.Finding;
+import dev.rkshard.model.FindingCode;
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.NodeLoad;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Source;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The diagnosis of an overloaded shard, from surveys made by hand: no server here can be held at a chosen CPU. */
+class DiagnosisTest {
+    private final List<SlotStats> slots = new ArrayList<>();
+    private final List<KeyStats> keys = new ArrayList<>();
+    private final double[] cpu = {10, 10, 10};
+
+    private static Rates reads(double perSec) {
+        return new Rates(perSec, 0.0, perSec, 0.0, 0.0, 0L);
+    }
+
+    private void spread(int shard, int count, long bytesEach, double requestsEach) {
+        int first = shard * 5000
+                + (int) slots.stream()
+                        .filter(slot -> slot.slot() / 5000 == shard)
+                        .count();
+        IntStream.range(first, first + count)
+                .forEach(slot -> slots.add(new SlotStats(
+                        slot, "shard" + shard, 100L, bytesEach, bytesEach / 100, reads(requestsEach), null)));
+    }
+
+    private void key(int shard, long bytes, long fields, double requests) {
+        spread(shard, 1, bytes, requests);
+        keys.add(new KeyStats(
+                KeyName.utf8("key" + keys.size()),
+                0,
+                slots.get(slots.size() - 1).slot(),
+                "shard" + shard,
+                null,
+                true,
+                new KeySize(KeyType.HASH, bytes, true, fields, KeySize.NO_TTL),
+                reads(requests),
+                requests,
+                null,
+                null));
+    }
+
+    private Report judge() {
+        List<ShardStats> shards = IntStream.range(0, 3)
+                .mapToObj(index -> {
+                    List<SlotStats> own = slots.stream()
+                            .filter(slot -> slot.slot() / 5000 == index)
+                            .toList();
+                    long bytes = own.stream().mapToLong(SlotStats::weight).sum();
+                    return new ShardStats(
+                            "shard" + index,
+                            ShardStats.Status.COMPLETE,
+                            1L,
+                            bytes,
+                            new ShardStats.Server(null, null, bytes, 500 * Units.MIB, null),
+                            own.stream().map(SlotStats::rates).reduce(Rates.ZERO, Rates::plus),
+                            new NodeLoad(cpu[index], null, null, 3e8, null, null, null, null, List.of()),
+                            SlotSet.range(index * 5000, index * 5000 + 4999),
+                            ShardStats.Coverage.NONE,
+                            null);
+                })
+                .toList();
+        return Rules.judge(
+                new Survey(
+                        Instant.EPOCH,
+                        1,
+                        new Source(Source.Kind.LIVE, true, List.of("--cluster", "h:1")),
+                        Scope.ALL,
+                        Limits.DEFAULT,
+                        List.of(),
+                        List.of(),
+                        shards,
+                        new Heat(true, 5.0, List.of(), List.of()),
+                        new Keyspace(keys, keys, List.of(), List.of(), 0, List.of(), List.of(), slots)),
+                null);
+    }
+
+    private static Finding only(Report report, FindingCode code) {
+        List<Finding> found = report.findings().stream()
+                .filter(finding -> finding.code() == code)
+                .toList();
+        assertThat(found).hasSize(1);
+        return found.get(0);
+    }
+
+    @BeforeEach
+    void evenBackground() {
+        IntStream.range(0, 3).forEach(shard -> spread(shard, 1000, 100 * Units.KIB, 2));
+    }
+
+    @Test
+    void anEvenClusterOrASmallExcessHasNoFinding() {
+        spread(0, 1, 15 * Units.MIB, 900);
+
+        assertThat(judge().findings()).isEmpty();
+    }
+
+    @Test
+    void aHotKeyOnABusyShardIsOneCriticalProblem() {
+        cpu[1] = 92;
+        key(1, 200, 3, 40_000);
+
+        Report report = judge();
+
+        assertThat(report.problems())
+                .singleElement()
+                .satisfies(problem -> assertThat(problem.cause().code()).isEqualTo(FindingCode.HOT_KEY));
+        assertThat(report.findings()).allMatch(finding -> finding.severity() == Severity.CRITICAL);
+        assertThat(only(report, FindingCode.SKEWED_SHARD).advice())
+                .contains("neither moving slots nor adding masters can help");
+        assertThat(report.verdict()).contains("shard1", "92% CPU", "the hot key key0", "95%");
+    }
+
+    @Test
+    void manyOrdinarySlotsAreTheSlotAssignment() {
+        spread(2, 3500, 100 * Units.KIB, 0);
+
+        Finding finding = only(judge(), FindingCode.SKEWED_SHARD);
+
+        assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SLOT_ASSIGNMENT);
+        assertThat(finding.severity()).as("past 80% of maxmemory").isEqualTo(Severity.CRITICAL);
+        assertThat(finding.advice()).endsWith("rkshard plan slots --by bytes --cluster h:1");
+    }
+
+    @Test
+    void severalHeavySlotsCanBeMovedApart() {
+        IntStream.range(0, 4).forEach(i -> key(0, 30 * Units.MIB, 100, 0));
+
+        assertThat(only(judge(), FindingCode.SKEWED_SHARD).diagnosis().movingSlotsHelps())
+                .isTrue();
+    }
+
+    @Test
+    void unrelatedKeysInOneSlotAreNeitherABigKeyNorAWideTag() {
+        spread(0, 1, 20 * Units.MIB, 0);
+
+        assertThat(judge().findings())
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SHARED_SLOT));
+    }
+
+    @Test
+    void aBigKeyReadWholeExplainsABusyShardWithFewRequests() {
+        cpu[0] = 95;
+        key(0, 8 * Units.MIB, 90_000, 30);
+
+        Report report = judge();
+
+        assertThat(only(report, FindingCode.BUSY_SHARD).diagnosis().culprit()).isEqualTo("key0");
+        assertThat(report.problems())
+                .singleElement()
+                .satisfies(problem -> assertThat(problem.cause().code()).isEqualTo(FindingCode.BIG_KEY));
+        assertThat(only(report, FindingCode.BIG_KEY).severity())
+                .as("18 times the limit, but under 10 MiB")
+                .isEqualTo(Severity.WARNING);
+    }
+
+    @Test
+    void evenlyBusyShardsNeedMoreMasters() {
+        Arrays.fill(cpu, 90);
+
+        assertThat(judge().findings())
+                .hasSize(3)
+                .allMatch(finding -> finding.diagnosis().addingMastersHelps()
+                        && !finding.diagnosis().movingSlotsHelps());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "{shop:<id>}:order:<id>:items,{shop:<a>:<b>}:order:items",
+        "inv:{sku-<id>}:<id>:{shard-<id>},inv:{sku-<a>:shard-<c>}:<b>",
+        "bull:{<id>}:wait,",
+        "user:<id>,"
+    })
+    void proposesANarrowerTagOnlyWhereThereIsAnIdToMove(String pattern, String narrower) {
+        assertThat(Objects.toString(Retagging.narrower(KeyPattern.parse(pattern)), null))
+                .isEqualTo(narrower);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.rkshard.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.ReportSchema;
+import dev.rkshard.support.Standalone;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Standalone servers, and servers that deny what hosted services deny. */
+class RestrictedServerIT {
+    @Test
+    void readsEveryDatabaseOfAStandaloneServerAlsoWithoutInfo() {
+        try (Standalone server = new Standalone()) {
+            server.load(10, i -> List.of("SET", "a:" + i, i));
+            server.client().select(7);
+            server.load(6000, i -> List.of("HSET", "wide", "f" + i, i));
+            server.client().aclSetUser("blind", "on", "nopass", "~*", "+@all", "-info");
+
+            for (List<String> login : List.of(List.<String>of(), List.of("--user", "blind"))) {
+                JsonNode report =
+                        ReportSchema.check(server.scan(login).expect(0).json());
+
+                assertThat(report.at("/totals/keys").asInt()).isEqualTo(11);
+                assertThat(report.at("/bigKeys/0/db").asInt()).isEqualTo(7);
+                assertThat(report.at("/bigKeys/0/slot").asInt())
+                        .isEqualTo(KeyName.utf8("wide").slot());
+                assertThat(report.at("/findings/0/command").asText()).contains("plan split wide --db 7");
+            }
+        }
+    }
+
+    @Test
+    void withoutMemoryUsageBytesAreUnknownAndLengthsAreJudged() {
+        try (Standalone server = new Standalone(
+                "--rename-command",
+                "MEMORY",
+                "",
+                "--rename-command",
+                "OBJECT",
+                "",
+                "--rename-command",
+                "MONITOR",
+                "",
+                "--rename-command",
+                "SLOWLOG",
+                "")) {
+            server.load(6000, i -> List.of("HSET", "wide", "f" + i, i));
+
+            JsonNode report = ReportSchema.check(server.scan("--heat", "auto", "--heat-window", "200ms")
+                    .expect(0)
+                    .json());
+
+            assertThat(List.of(
+                            "/totals/bytes",
+                            "/shards/0/bytes",
+                            "/slots/0/bytes",
+                            "/bigKeys/0/bytes",
+                            "/patterns/0/bytes",
+                            "/bigKeys/0/opsPerSec"))
+                    .allMatch(path -> report.at(path).isNull());
+            assertThat(report.at("/findings/0/value").asInt()).isEqualTo(6000);
+            assertThat(report.get("notes").toString()).contains("MEMORY USAGE is not available");
+            assertThat(server.scan(
+                                    "--fail-on",
+                                    "critical",
+                                    "--format",
+                                    "text",
+                                    "--heat",
+                                    "auto",
+                                    "--heat-window",
+                                    "200ms")
+                            .expect(4)
+                            .flowed())
+                    .contains("Hot keys Not measured.", "MONITOR is not available");
+        }
+    }
+
+    @Test
+    void anAclThatHidesKeysMakesTheScanIncomplete() {
+        try (Standalone server = new Standalone()) {
+            server.load(100, i -> List.of("SET", (i < 30 ? "secret:" : "open:") + i, i));
+            server.client().aclSetUser("narrow", "on", "nopass", "~open:*", "+@all");
+
+            JsonNode report = server.scan("--user", "narrow").expect(4).json();
+
+            assertThat(report.at("/totals/keys").asInt()).isEqualTo(100);
+            assertThat(report.at("/gaps/0").asText()).contains("30 keys could not be measured", "ACL");
+        }
+    }
+
+    @Test
+    void aRenamedScanNamesWhatIsMissing() {
+        try (Standalone server = new Standalone("--rename-command", "SCAN", "")) {
+            server.client().set("a", "1");
+
+            assertThat(server.scan().expect(4).err()).contains(server.address(), "refused SCAN");
+        }
+    }
+
+    @Test
+    void smallKeysKeepTheirLfuCountersAndTheMostUsedAreRanked() {
+        // With a log factor of 0 every access counts, so a single touch would show.
+        try (Standalone server =
+                new Standalone("--maxmemory-policy", "allkeys-lfu", "--lfu-log-factor", "0", "--lfu-decay-time", "0")) {
+            server.load(300, i -> List.of("HSET", "medium", "field" + i, "v".repeat(70)));
+            server.load(6000, i -> List.of("HSET", "wide", "f" + i / 1000 * 1000 + i, i));
+            server.load(40, i -> List.of("SET", "small:" + i, "text" + i));
+            server.load(100, i -> List.of("GET", "small:7"));
+            server.load(3, i -> List.of("RPUSH", "short", i));
+            List<String> untouched = List.of("short", "small:1", "small:7");
+            List<Long> before =
+                    untouched.stream().map(server.client()::objectFreq).toList();
+
+            JsonNode report = server.scan("--heat", "lfu", "--heat-window", "100ms")
+                    .expect(0)
+                    .json();
+
+            assertThat(untouched.stream().map(server.client()::objectFreq)).containsExactlyElementsOf(before);
+            JsonNode hot = Nodes.one(report.get("hotKeys"), "key", "small:7");
+            assertThat(hot.get("lfu").asLong()).isEqualTo(before.get(2));
+            assertThat(hot.get("bytes").asLong()).isPositive();
+            assertThat(hot.get("opsPerSec").isNull()).isTrue();
+            assertThat(Nodes.texts(report.get("findings"), "severity")).containsOnly("warning", "info");
+            assertThat(Nodes.one(report.get("findings"), "subject", "small:7")
+                            .get("severity")
+                            .asText())
+                    .isEqualTo("info");
+        }
+    }
+
+    @Test
+    void aScanLeavesTheIdleTimeOfKeysThatCannotBeBig() {
+        try (Standalone server = new Standalone()) {
+            server.load(900, i -> List.of("HSET", "medium", "field" + i, "v".repeat(70)));
+            server.load(1, i -> List.of("SET", "text", "v".repeat(50_000)));
+            for (String key : List.of("medium", "text")) {
+                server.client()
+                        .restore(
+                                key,
+                                0,
+                                server.client().dump(key),
+                                redis.clients.jedis.params.RestoreParams.restoreParams()
+                                        .replace()
+                                        .idleTime(5000));
+            }
+
+            server.scan().expect(0);
+
+            assertThat(Stream.of("medium", "text").map(server.client()::objectIdletime))
+                    .allMatch(seconds -> seconds >= 4990);
+        }
+    }
+}
