@@ -20,6 +20,7 @@ final class Prose {
     private static final Pattern FIGURE = Pattern.compile("[\\d.,%-]+[a-zA-Z]{0,3}|\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z");
     private static final Pattern SERVER_ADDRESS =
             Pattern.compile("(?:[\\w-]+(?:\\.[\\w-]+)+|localhost|\\[[\\p{XDigit}:.]+]):\\d{2,5}");
+    private static final Pattern SLOT_OR_PORT = Pattern.compile("\\d{1,5}");
     private static final Pattern LIKE_A_NAME = Pattern.compile("[:{}@\\\\\\d]|^['\"`]|\\p{Lower}\\p{Upper}");
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
     private static final Pattern REDACTED = Pattern.compile(Placeholders.MARK + "[a-z]{5,}");
@@ -49,8 +50,11 @@ final class Prose {
     String message(String text) {
         return redact(
                 text,
-                piece -> FIGURE.matcher(piece).matches()
-                        || SERVER_ADDRESS.matcher(piece).matches());
+                piece -> (FIGURE.matcher(piece).matches()
+                                || SERVER_ADDRESS.matcher(piece).matches())
+                        && words(piece)
+                                .noneMatch(word -> hiddenWords.contains(word)
+                                        && !SLOT_OR_PORT.matcher(word).matches()));
     }
 
     /** Text by a person, where any number may be an id. */

@@ -178,7 +178,7 @@ class RedactIT {
                         scanned.scope(),
                         scanned.limits(),
                         List.of("ERR unknown command, with args beginning with: 'USAGE' 'hunter'"),
-                        List.of("Skipped " + HOT + "."),
+                        List.of("Skipped " + HOT + ", 987654321 and user.alice:1001."),
                         scanned.shards(),
                         scanned.heat(),
                         new Keyspace(

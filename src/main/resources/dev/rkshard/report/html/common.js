@@ -71,11 +71,13 @@ function explorable(marks, describe) {
   if (marks.length > 0) describe(0);
 }
 
+const NARROWEST_CHART = 200;
+
 /** Draws again when the width of the node changes. */
 function followWidth(node, draw) {
   let width = node.clientWidth;
   new ResizeObserver(() => {
-    if (node.clientWidth !== width) {
+    if (node.clientWidth !== width && node.clientWidth >= NARROWEST_CHART) {
       width = node.clientWidth;
       draw();
     }
@@ -93,6 +95,12 @@ function followWidth(node, draw) {
   button.addEventListener('click', () => setDark(document.documentElement.dataset.theme !== 'dark'));
   preference.addEventListener('change', () => setDark(preference.matches));
   setDark(preference.matches);
+}
+
+// Names and addresses stand out from the sentence around them, and are not broken at their hyphens.
+for (const sentence of document.querySelectorAll('.lead, .problem p, .problem li')) {
+  const words = sentence.lastChild?.textContent.split(/( )/) ?? [];
+  sentence.lastChild?.replaceWith(...words.map(word => (/:\S|[{}]/.test(word) ? element('code', word) : word)));
 }
 
 for (const command of document.querySelectorAll('.command')) {

@@ -34,7 +34,10 @@
     const y = axis([...keys.map(heatOf), byCounter ? 1 : data.maxKeyRequests], byCounter ? 2 : 10, bottom - BAND - 18, top, 24);
     add('rect', { class: 'band', x: left, y: bottom - BAND, width: right - left, height: BAND });
     add('rect', { class: 'band', x: left, y: top, width: BAND, height: bottom - top });
-    add('text', { x: left - 6, y: bottom - 7, 'text-anchor': 'end' }, keys.some(key => heatOf(key) === null) ? 'unknown' : 'none');
+    add('text', { x: left - 6, y: bottom - 7, 'text-anchor': 'end' }, keys.some(key => heatOf(key) === null) ? 'no data' : '0');
+    if (keys.every(key => heatOf(key) === null)) {
+      add('text', { class: 'name', x: (left + right) / 2, y: (top + bottom) / 2, 'text-anchor': 'middle' }, 'Heat was not measured');
+    }
     add('text', { x: left + BAND / 2, y: bottom + 15, 'text-anchor': 'middle' }, '-');
     for (const tick of x.ticks) {
       add('line', { x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom });
@@ -59,13 +62,13 @@
     });
   }
 
-  /** Names a key beside its mark, or a line above or below if that place is taken. */
+  /** Names a key beside its mark, or a line or two above if that place is taken. */
   function label(key, { x, y }, taken) {
     const leftward = x > chart.clientWidth / 2;
     const text = clip(key.name, Math.min(32, Math.floor(chart.clientWidth / 2.6 / CHARACTER_WIDTH)));
     const width = text.length * CHARACTER_WIDTH;
     const start = leftward ? x - 12 - width : x + 12;
-    const line = [y, y - 14, y + 14].find(candidate => taken.every(other =>
+    const line = [y, y - 14, y - 28].find(candidate => taken.every(other =>
       Math.abs(other.line - candidate) >= 13 || other.start > start + width || other.end < start));
     if (line !== undefined) {
       taken.push({ line, start, end: start + width });
@@ -85,7 +88,6 @@
     }).reverse();
     const taken = [];
     keys.filter(key => key.flagged).slice(0, 8).forEach(key => label(key, place(key), taken));
-    tell(section, 'No keys were found.');
     explorable(marks, index => {
       const key = keys[index];
       tell(section, clip(key.name, 200),
@@ -94,6 +96,11 @@
     });
   }
 
-  draw();
-  followWidth(chart, draw);
+  if (keys.length > 0) {
+    draw();
+    followWidth(chart, draw);
+  } else {
+    chart.remove();
+    tell(section, 'No keys were found.');
+  }
 }

@@ -92,7 +92,7 @@
     const names = (label, items) => items.length > 0 && label + items.slice(0, 3).map(item => clip(item.name, 60)).join(', ');
     const largest = slots.largestKeyBytes[current];
     tell(section,
-      `Slot ${current} ${owner ? `on ${owner.name}` : 'has no known owner'}${owner?.complete === false ? ' (not read to the end)' : ''}`,
+      `Slot ${current} ${owner ? `on ${owner.name}` : '(owner unknown)'}${owner?.complete === false ? ' (not read to the end)' : ''}`,
       ['keys', 'bytes', 'requests'].map(name => figure(name, slots[name][current])).join(' · ')
         + (largest > 0 ? ` · largest key ${bytes(largest)}` : ''),
       names('Tags: ', data.tags.filter(tag => tag.slot === current)),
@@ -103,7 +103,7 @@
     for (let first = 0, slot = 1; slot <= LAST + 1; slot++) {
       if (slots.owner[slot] === slots.owner[first]) continue;
       if (slot - first >= SHORTEST_NAMED_RANGE) {
-        const label = element('span', data.shards[slots.owner[first]]?.name ?? 'no owner');
+        const label = element('span', data.shards[slots.owner[first]]?.name ?? 'owner unknown');
         label.style.top = `${first / (LAST + 1) * 100}%`;
         label.style.height = `calc(${(slot - first) / (LAST + 1) * 100}% - 4px)`;
         section.querySelector('.owners').append(label);

@@ -51,7 +51,8 @@
     const boxes = squarify(patterns.map(pattern => pattern[measure] / total * whole.width * whole.height), whole);
     const tiles = patterns.map((pattern, rank) => tile(pattern, boxes[rank], rank));
     frame.replaceChildren(...tiles);
-    tell(section, 'No pattern has any.');
+    frame.hidden = data.patterns.length === 0;
+    tell(section, frame.hidden ? 'No keys were found.' : `No ${measure} were seen.`);
     explorable(tiles, index => {
       const pattern = patterns[index];
       tell(section, pattern.name,
