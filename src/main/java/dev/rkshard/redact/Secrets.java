@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyPattern;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +26,7 @@ final class Secrets {
     private static final Pattern JOINT = Pattern.compile("[-_./|,= ]+");
 
     private final Vocabulary vocabulary;
+    private final Map<String, BitSet> hiddenByShape = new HashMap<>();
 
     Secrets(Vocabulary vocabulary) {
         this.vocabulary = vocabulary;
@@ -63,7 +66,7 @@ final class Secrets {
             return in(chars(key));
         }
         String shape = chars(family);
-        BitSet hiddenInShape = in(shape);
+        BitSet hiddenInShape = hiddenByShape.computeIfAbsent(shape, this::in);
         BitSet hidden = new BitSet();
         Iterator<KeyName> value = values.iterator();
         int position = 0;

@@ -11,7 +11,9 @@ import dev.rkshard.report.OutputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -55,16 +57,16 @@ public final class KeysCsv implements AutoCloseable {
     public void write(boolean scanComplete, UnaryOperator<KeyName> presentName) {
         file.write(out -> {
             CSVPrinter rows = new CSVPrinter(out, FORMAT);
+            Map<String, String> labels = new HashMap<>();
+            UnaryOperator<String> label = name -> labels.computeIfAbsent(name, unused -> text(KeyName.printable(name)));
             spool.replay((shard, key) -> {
                 KeySize size = key.size();
                 rows.printRecord(
                         text(presentName.apply(key.key()).toString()),
                         key.db(),
                         key.slot(),
-                        text(KeyName.printable(shard)),
-                        size.type() == null
-                                ? null
-                                : text(KeyName.printable(size.type().name())),
+                        label.apply(shard),
+                        size.type() == null ? null : label.apply(size.type().name()),
                         size.bytes(),
                         size.bytes() == null ? null : size.exact(),
                         size.elements(),
