@@ -1,0 +1,97 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.inspect.Inspector;
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.ShellWords;
+import dev.rkshard.plan.KeyProfile;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.report.plan.KeyProfileText;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "inspect",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description =
+                "Walk one key in paced pages: its sizes, largest members, name patterns and neighbours. Prints no value.",
+        footer = {
+            "%nExamples:",
+            "  rkshard inspect cart:1001 --cluster 10.0.0.1:7001",
+            "  rkshard inspect ranking:sales --members --max-elements 100k --cluster 10.0.0.1:7001"
+        })
+final class InspectCommand implements Callable<ExitCode> {
+    private static final int MOST_LISTED = 1000;
+
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "KEY", description = "The key's name; \\xhh is any byte and \\\\ a backslash.")
+    KeyName name;
+
+    @Option(names = "--members", description = "Print the names of members too. They may be personal data.")
+    boolean showNames;
+
+    @Option(
+            names = "--top",
+            paramLabel = "COUNT",
+            description = "How many members and neighbours to list. Default: 10.")
+    int top = 10;
+
+    @Option(
+            names = "--max-elements",
+            paramLabel = "COUNT",
+            converter = QuantityConverters.Count.class,
+            description = "Stop after about this many, and show what was read as partial.")
+    long mostElements = Long.MAX_VALUE;
+
+    @Option(names = "--db", paramLabel = "NUMBER", description = "The database. Default: 0.")
+    int db;
+
+    @Mixin
+    TextOrJsonOptions output = new TextOrJsonOptions();
+
+    @Mixin
+    ConnectionOptions connection = new ConnectionOptions();
+
+    @Mixin
+    LoadOptions load = new LoadOptions();
+
+    InspectCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        if (top < 1 || top > MOST_LISTED) {
+            throw Failure.usage("--top must be from 1 to " + MOST_LISTED + ".");
+        }
+        if (db < 0) {
+            throw Failure.usage("--db must be 0 or more.");
+        }
+        output.prepare();
+        KeyProfile profile = inspect();
+        Report atHand = invocation.workspace().report();
+        String split = "rkshard plan split " + ShellWords.quote(name) + (db == 0 ? "" : " --db " + db) + " "
+                + ShellWords.join(connection.target(invocation).arguments());
+        Limits limits = atHand == null ? Limits.DEFAULT : atHand.survey().limits();
+        output.publish(invocation, profile, page -> KeyProfileText.write(page, profile, limits, split));
+        return profile.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
+    }
+
+    private KeyProfile inspect() {
+        try (Cluster cluster = connection.connect(invocation)) {
+            Inspector inspector = new Inspector(
+                    cluster, new Inspector.Request(name, db, showNames, top, mostElements, load.percent()));
+            try (ProgressLine line = new ProgressLine(invocation, "elements", inspector::walked, inspector::length)) {
+                return inspector.inspect();
+            }
+        }
+    }
+}

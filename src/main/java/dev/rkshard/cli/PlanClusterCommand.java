@@ -1,0 +1,77 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.plan.ClusterPlan;
+import dev.rkshard.plan.ClusterPlanner;
+import dev.rkshard.plan.Sizing;
+import dev.rkshard.report.plan.ClusterPlanText;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "cluster",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Work out how many masters are needed, and where more stop helping.",
+        footer = {
+            "%nExamples:",
+            "  rkshard plan cluster --cluster 10.0.0.1:7001",
+            "  rkshard plan cluster report.json --memory 8GiB --ops 80k --headroom 30 --growth 3"
+        })
+final class PlanClusterCommand implements Callable<ExitCode> {
+    private final Invocation invocation;
+
+    @Option(
+            names = {"--memory", "--memory-per-master"},
+            paramLabel = "SIZE",
+            converter = QuantityConverters.Bytes.class,
+            description = "The memory of one master. Default: the smallest maxmemory.")
+    @Nullable
+    Long memory;
+
+    @Option(
+            names = {"--ops", "--ops-per-master"},
+            paramLabel = "COUNT",
+            converter = QuantityConverters.Count.class,
+            description =
+                    "The requests a second that saturate one master. Default: estimated, if a master is busy enough.")
+    @Nullable
+    Long ops;
+
+    @Option(
+            names = "--headroom",
+            paramLabel = "PERCENT",
+            converter = QuantityConverters.Headroom.class,
+            description = "The part of both to keep free. Default: 25.")
+    double headroom = Sizing.DEFAULT_HEADROOM;
+
+    @Option(
+            names = "--growth",
+            paramLabel = "FACTOR",
+            converter = QuantityConverters.Factor.class,
+            description = "Growth to plan for. Default: 2, or what the report was made with.")
+    @Nullable
+    Double growth;
+
+    @Mixin
+    TextOrJsonOptions output = new TextOrJsonOptions();
+
+    @Mixin
+    SurveyOrReportOptions input = new SurveyOrReportOptions();
+
+    PlanClusterCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        Sizing sizing = new Sizing(memory, ops, headroom, growth);
+        output.prepare();
+        ClusterPlan plan = ClusterPlanner.plan(input.survey(invocation, output.paths), sizing);
+        output.publish(invocation, plan, page -> ClusterPlanText.write(page, plan));
+        return ExitCode.DONE;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.Limits;
+import dev.rkshard.plan.RenamePlan;
+import dev.rkshard.plan.RenamePlanner;
+import dev.rkshard.plan.Renames;
+import dev.rkshard.report.plan.RenamePlanText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "rename",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Run the real keys and traffic through new names: skew, collisions and CROSSSLOT errors.",
+        footer = {
+            "%nExamples:",
+            "  rkshard plan rename --from '{shop:<s>}:order:<o>' --to '{shop:<s>:<o>}:order' --cluster db:7001",
+            "  rkshard plan rename --from '{feed}:<user>' --to '{feed:<user%%64>}:<user>' --cluster db:7001"
+        })
+final class PlanRenameCommand implements Callable<ExitCode> {
+    /** The part of the heap for the table of new names. */
+    private static final int HEAP_PARTS = 7;
+
+    private final Invocation invocation;
+
+    @Option(
+            names = "--from",
+            paramLabel = "PATTERN",
+            required = true,
+            description =
+                    "The keys to rename, with <name> for each variable part. Repeatable; the first that fits wins.")
+    List<KeyPattern> from = new ArrayList<>();
+
+    @Option(
+            names = "--to",
+            paramLabel = "TEMPLATE",
+            required = true,
+            description = "Their new name: <name> is a captured part, and <name%%16> its CRC-32 modulo 16.")
+    List<String> to = new ArrayList<>();
+
+    @Option(names = "--loose", description = "Let a part hold colons and braces too.")
+    boolean loose;
+
+    @Mixin
+    TextOrJsonOptions output = new TextOrJsonOptions();
+
+    @Mixin
+    SourceOptions source = new SourceOptions();
+
+    PlanRenameCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        RenamePlanner planner = new RenamePlanner(
+                new Renames(from, to, loose), Runtime.getRuntime().maxMemory() / HEAP_PARTS);
+        SurveyOrReportOptions.requireEverything(source);
+        output.prepare();
+        Surveyed surveyed =
+                source.survey(invocation, new SurveyRequest(Limits.DEFAULT, List.of(), planner, traffic -> {}));
+        RenamePlan plan = planner.plan(surveyed.survey(), surveyed.traffic());
+        output.publish(invocation, plan, page -> RenamePlanText.write(page, plan));
+        return ExitCode.DONE;
+    }
+}

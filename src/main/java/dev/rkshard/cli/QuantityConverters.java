@@ -1,0 +1,43 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Units;
+import picocli.CommandLine;
+
+/** Reads options' values in the units that people type. */
+final class QuantityConverters {
+    private QuantityConverters() {}
+
+    static final class Bytes implements CommandLine.ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return Units.parseBytes(text);
+        }
+    }
+
+    static final class Count implements CommandLine.ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return Units.parseCount(text);
+        }
+    }
+
+    static final class Factor implements CommandLine.ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            return Units.parseFactor(text);
+        }
+    }
+
+    static final class Headroom implements CommandLine.ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            double percent = text.strip().matches("0+ *%?") ? 0 : Units.parsePercent(text);
+            if (percent > 0 && percent < 1 && !text.contains("%")) {
+                throw Failure.usage("Headroom is a percentage: write " + Units.decimal(100 * percent) + "%, or "
+                        + text.strip() + "% if you mean that.");
+            }
+            return percent;
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.Survey;
+import dev.rkshard.report.ReportJson;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A survey to plan from: a new one, a saved report, or in the shell the report at hand. */
+final class SurveyOrReportOptions {
+    @Parameters(
+            paramLabel = "FILE.json",
+            arity = "0..1",
+            description = "A report that scan saved, in place of a new scan.")
+    @Nullable
+    Path file;
+
+    @Option(names = "--report", paramLabel = "FILE.json", description = "The same, as an option.")
+    @Nullable
+    Path report;
+
+    @Mixin
+    SourceOptions source = new SourceOptions();
+
+    /** {@code outputs} are the files that the command will write. */
+    Survey survey(Invocation invocation, List<Path> outputs) {
+        requireEverything(source);
+        if (Stream.of(file != null, report != null, source.isGiven())
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw Failure.usage("Give one source: a saved report, --cluster or --rdb.");
+        }
+        Path saved = file != null ? file : report;
+        if (saved != null) {
+            Survey survey = ReportJson.read(saved).survey();
+            outputs.forEach(output -> refuseToReplace(saved, output));
+            return withoutNewTraffic(survey);
+        }
+        Report atHand = invocation.workspace().report();
+        if (!source.isGiven() && atHand != null) {
+            return withoutNewTraffic(atHand.survey());
+        }
+        if (!source.isGiven() && invocation.workspace().target() == null) {
+            throw Failure.usage("Say what to plan from: --cluster HOST:PORT, --rdb PATH or a saved report.");
+        }
+        return source.survey(invocation, SurveyRequest.of(Limits.DEFAULT)).survey();
+    }
+
+    private Survey withoutNewTraffic(Survey survey) {
+        if (!source.heat.logs.isEmpty()) {
+            throw Failure.usage("--monitor-log cannot be added to a report. Give it with --cluster or --rdb.");
+        }
+        return survey;
+    }
+
+    /** Refuses before the scan what a planner would refuse after it. */
+    static void requireEverything(SourceOptions source) {
+        if (!source.scope.withoutShards().equals(Scope.ALL)
+                || !source.scope.shards().isEmpty()) {
+            throw Failure.usage("A plan needs every key, so it does not go with --match, --shard or --slot.");
+        }
+    }
+
+    private static void refuseToReplace(Path input, Path output) {
+        try {
+            if (Files.exists(output) && Files.isSameFile(input, output)) {
+                throw Failure.usage("The plan would replace the report " + input + ". Choose another name for it.");
+            }
+        } catch (IOException e) {
+            throw Failure.file("write", output, e);
+        }
+    }
+}

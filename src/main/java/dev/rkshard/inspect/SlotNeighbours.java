@@ -1,0 +1,64 @@
+package dev.rkshard.inspect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.plan.KeyProfile;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at the other keys in a key's slot. */
+final class SlotNeighbours {
+    /** The command that lists a slot has no cursor, so only its first keys can be had. */
+    private static final int MOST_SAMPLED = 200;
+
+    private static final int SAMPLES = 128;
+    private static final int BATCH = 20;
+
+    private SlotNeighbours() {}
+
+    /** Null where the server will not list a slot. */
+    static KeyProfile.@Nullable Neighbours of(Pacer pacer, KeyName key, int top) {
+        NodeConnection connection = pacer.connection();
+        connection.send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, key.slot());
+        connection.send(ReadCommand.CLUSTER_GETKEYSINSLOT, key.slot(), MOST_SAMPLED + 1);
+        List<Reply> replies = pacer.exchange(2);
+        if (replies.stream().anyMatch(Reply::isError)) {
+            return null;
+        }
+        List<KeyName> others = replies.get(1).asList().stream()
+                .map(name -> KeyName.of(name.asBytes()))
+                .filter(name -> !name.equals(key))
+                .limit(MOST_SAMPLED)
+                .toList();
+        List<KeyProfile.Neighbour> sized = new ArrayList<>();
+        for (int from = 0; from < others.size(); from += BATCH) {
+            List<KeyName> batch = others.subList(from, Math.min(others.size(), from + BATCH));
+            batch.forEach(name -> connection.send(ReadCommand.MEMORY_USAGE, name, "SAMPLES", SAMPLES));
+            Iterator<Reply> sizes = pacer.exchange(batch.size()).iterator();
+            batch.forEach(name -> sized.add(new KeyProfile.Neighbour(
+                    name.abbreviated(), sizes.next().longOrNull(), hashed(name).equals(hashed(key)))));
+        }
+        return new KeyProfile.Neighbours(
+                Math.max(sized.size(), replies.get(0).asLong() - 1),
+                sized.size(),
+                (int) sized.stream().filter(KeyProfile.Neighbour::sharesTag).count(),
+                sized.stream()
+                        .sorted(Comparator.comparingLong(
+                                        (KeyProfile.Neighbour other) -> -requireNonNullElse(other.bytes(), 0L))
+                                .thenComparing(KeyProfile.Neighbour::key))
+                        .limit(top)
+                        .toList());
+    }
+
+    private static KeyName hashed(KeyName key) {
+        return requireNonNullElse(key.tag(), key);
+    }
+}

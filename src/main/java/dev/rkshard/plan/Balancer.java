@@ -1,0 +1,123 @@
+package dev.rkshard.plan;
+
+import static dev.rkshard.plan.Board.BYTES;
+import static dev.rkshard.plan.Board.MEASURES;
+import static dev.rkshard.plan.Board.REQUESTS;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the lowest limits that a {@link Packing} can meet, down to the tolerance and no further. */
+final class Balancer {
+    static final double TOLERANCE = 0.05;
+
+    /** Plans aim at this part of the tolerance, so that the next scan does not ask for a few more moves. */
+    private static final double AIM = 0.8;
+
+    /** A smaller gain, as a part of the load, is not worth any move. */
+    private static final double LEAST_GAIN = 0.01;
+
+    private final Board board;
+    private final double[] now = new double[MEASURES];
+    private final double[] aims = new double[MEASURES];
+    private final double[] goals = new double[MEASURES];
+    /** The measures that are to be evened out and are not even yet. */
+    private final List<Integer> uneven = new ArrayList<>();
+
+    private final Balance by;
+
+    /** {@code requestTolerance} is wider than {@link #TOLERANCE} where traffic was thinly sampled. */
+    Balancer(Board board, Balance by, double requestTolerance) {
+        this.board = board;
+        this.by = by;
+        for (int measure = 0; measure < MEASURES; measure++) {
+            double tolerance = measure == BYTES ? TOLERANCE : requestTolerance;
+            double fixed = SlotLoads.max(board.fixedLoads[measure]);
+            double floor = fixed > 1 + tolerance ? fixed : 1;
+            now[measure] = SlotLoads.max(board.loads[measure]);
+            aims[measure] = floor * (1 + AIM * tolerance);
+            goals[measure] = floor * (1 + tolerance);
+            if (isWanted(measure) && now[measure] > goals[measure] + Board.EPSILON) {
+                uneven.add(measure);
+            }
+        }
+    }
+
+    private boolean isWanted(int measure) {
+        return by == Balance.BOTH || (by == Balance.BYTES) == (measure == BYTES);
+    }
+
+    /** Each slot's master. */
+    int[] solve() {
+        if (uneven.isEmpty()) {
+            return board.homes;
+        }
+        double[] ceilings = {Math.max(now[BYTES], goals[BYTES]), Math.max(now[REQUESTS], goals[REQUESTS])};
+        int[] places = reachGoals(ceilings);
+        if (places == null && by != Balance.BOTH) {
+            // The measure that was not asked for gives way, but only now that it has to.
+            ceilings[by == Balance.BYTES ? REQUESTS : BYTES] = Double.POSITIVE_INFINITY;
+            places = reachGoals(ceilings);
+        }
+        return places != null ? places : comeClose(ceilings);
+    }
+
+    private int @Nullable [] reachGoals(double[] ceilings) {
+        int[] places = Packing.within(board, with(ceilings, uneven, measure -> aims[measure]));
+        return places != null ? places : Packing.within(board, with(ceilings, uneven, measure -> goals[measure]));
+    }
+
+    /** Lowers the worse measure first, and then each as far as it goes by itself. */
+    private int[] comeClose(double[] ceilings) {
+        Found found = lower(new Found(ceilings, board.homes), uneven);
+        if (uneven.size() > 1) {
+            for (int measure : uneven) {
+                found = lower(found, List.of(measure));
+            }
+        }
+        return found.places;
+    }
+
+    private Found lower(Found start, List<Integer> measures) {
+        Found found = start;
+        double failed = 1;
+        double met = measures.stream()
+                .mapToDouble(measure -> start.limits[measure] / goals[measure])
+                .max()
+                .orElseThrow();
+        double next = measures.size() < uneven.size() ? failed : Math.sqrt(failed * met);
+        while (met > failed * (1 + 2 * LEAST_GAIN)) {
+            double factor = next;
+            double[] limits =
+                    with(start.limits, measures, measure -> Math.min(start.limits[measure], factor * goals[measure]));
+            int[] places = Packing.within(board, limits);
+            if (places == null) {
+                failed = factor;
+            } else {
+                met = factor;
+                found = new Found(limits, places);
+            }
+            next = Math.sqrt(failed * met);
+        }
+        return found;
+    }
+
+    private static double[] with(
+            double[] limits, List<Integer> measures, java.util.function.IntToDoubleFunction limit) {
+        double[] changed = limits.clone();
+        measures.forEach(measure -> changed[measure] = limit.applyAsDouble(measure));
+        return changed;
+    }
+
+    /** Limits, and a placement that meets them. */
+    private static final class Found {
+        final double[] limits;
+        final int[] places;
+
+        Found(double[] limits, int[] places) {
+            this.limits = limits;
+            this.places = places;
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.rkshard.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Slots;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The balancing problem. Both measures are scaled so that the best possible heaviest master carries 1. */
+final class Board {
+    static final int BYTES = 0;
+    static final int REQUESTS = 1;
+    static final int MEASURES = 2;
+
+    /** Absorbs the rounding of sums. */
+    static final double EPSILON = 1e-12;
+
+    /** Moves fill a master only to this part of its maxmemory. */
+    static final double FULL = 0.9;
+
+    /** A cache that evicts is meant to be full, so it may still take this many times what it holds. */
+    private static final double CACHE_GROWTH = 1.05;
+
+    final int masters;
+    final int[] homes;
+    /** By measure and slot. */
+    final double[][] weights;
+    /** By measure and master, before any move. */
+    final double[][] loads;
+    /** The same for the slots that must stay. */
+    final double[][] fixedLoads;
+    /** By master, its slots that may move. */
+    final int[][] movable;
+    /** What moving a slot costs besides its bytes, which makes one large slot better than many small ones. */
+    final double costPerSlot;
+
+    private final double[] room;
+
+    Board(SlotLoads slots, double[] requests, long maxKeyBytes) {
+        masters = slots.masters.size();
+        homes = slots.owners;
+        double byteUnit = Math.max(1, slots.best(slots.bytes));
+        double requestUnit = Math.max(EPSILON, slots.best(requests));
+        weights = new double[][] {
+            Arrays.stream(slots.bytes).map(bytes -> bytes / byteUnit).toArray(),
+            Arrays.stream(requests).map(rate -> rate / requestUnit).toArray()
+        };
+        loads = new double[][] {slots.byMaster(weights[BYTES], homes), slots.byMaster(weights[REQUESTS], homes)};
+        Map<Integer, List<Integer>> owned =
+                IntStream.range(0, Slots.COUNT).boxed().collect(Collectors.groupingBy(slot -> homes[slot]));
+        movable = new int[masters][];
+        room = new double[masters];
+        int[] fixedHomes = homes.clone();
+        for (int master = 0; master < masters; master++) {
+            // A master that loses its last slot turns into a replica, so its lightest one stays.
+            movable[master] = owned.getOrDefault(master, List.of()).stream()
+                    .sorted(Comparator.comparingDouble(this::size))
+                    .skip(1)
+                    .filter(slot -> size(slot) > 0 && slots.largestKeys[slot] <= maxKeyBytes)
+                    .mapToInt(slot -> slot)
+                    .toArray();
+            Arrays.stream(movable[master]).forEach(slot -> fixedHomes[slot] = SlotLoads.NO_OWNER);
+            room[master] = room(slots.masters.get(master), loads[BYTES][master] * byteUnit) / byteUnit;
+        }
+        fixedLoads = new double[][] {
+            slots.byMaster(weights[BYTES], fixedHomes), slots.byMaster(weights[REQUESTS], fixedHomes)
+        };
+        double[] sizes = Arrays.stream(weights[BYTES])
+                .filter(bytes -> bytes > 0)
+                .sorted()
+                .toArray();
+        costPerSlot = sizes.length == 0 ? 1 : sizes[sizes.length / 2] / 2;
+    }
+
+    /** The most bytes of keys that the master may end with. */
+    static double room(ShardStats master, double held) {
+        ShardStats.Server server = master.server();
+        if (server.maxMemory() == null) {
+            return Double.POSITIVE_INFINITY;
+        }
+        double used = server.usedMemory() == null ? held : (double) server.usedMemory();
+        boolean cache = requireNonNullElse(server.evictionPolicy(), "").startsWith("allkeys-");
+        return Math.max(held * (cache ? CACHE_GROWTH : 1), held + FULL * server.maxMemory() - used);
+    }
+
+    double size(int slot) {
+        return Math.max(weights[BYTES][slot], weights[REQUESTS][slot]);
+    }
+
+    /** By measure and master, the most that it may carry under these limits. */
+    double[][] capacities(double[] limits) {
+        return new double[][] {
+            Arrays.stream(room)
+                    .map(bytes -> Math.min(bytes, limits[BYTES]) + EPSILON)
+                    .toArray(),
+            Arrays.stream(room).map(unused -> limits[REQUESTS] + EPSILON).toArray()
+        };
+    }
+
+    boolean fits(int slot, int master, double[][] carried, double[][] capacities) {
+        return carried[BYTES][master] + weights[BYTES][slot] <= capacities[BYTES][master]
+                && carried[REQUESTS][master] + weights[REQUESTS][slot] <= capacities[REQUESTS][master];
+    }
+
+    /** Adds the slot to a master's load, or with a sign of -1 takes it off. */
+    void add(int slot, int master, double[][] carried, int sign) {
+        carried[BYTES][master] += sign * weights[BYTES][slot];
+        carried[REQUESTS][master] += sign * weights[REQUESTS][slot];
+    }
+
+    static double[][] copy(double[][] loads) {
+        return new double[][] {loads[BYTES].clone(), loads[REQUESTS].clone()};
+    }
+}

@@ -1,0 +1,64 @@
+package dev.rkshard.plan;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Places the large slots by backtracking, each on its own master if it can be. Small slots fill any gaps, so when a
+ * greedy packing fails, it is these that were put badly.
+ */
+final class LargeSlots {
+    /** A slot below the tolerance always fits on the lightest master. */
+    private static final double LARGE = 0.04;
+
+    private static final int MOST_SLOTS = 1000;
+    private static final int MOST_STEPS = 500_000;
+
+    private final Board board;
+    private final double[][] capacities;
+    private final double[][] loads;
+    private final List<Integer> slots;
+    private final Map<Integer, Integer> places = new TreeMap<>();
+    private int steps;
+
+    private LargeSlots(Board board, double[] limits) {
+        this.board = board;
+        capacities = board.capacities(limits);
+        loads = Board.copy(board.fixedLoads);
+        slots = Arrays.stream(board.movable)
+                .flatMapToInt(Arrays::stream)
+                .filter(slot -> board.size(slot) > LARGE)
+                .boxed()
+                .sorted(Comparator.comparingDouble(slot -> -board.size(slot)))
+                .limit(MOST_SLOTS)
+                .toList();
+    }
+
+    /** The master of each large slot; empty if there are none, or no way was found. */
+    static Map<Integer, Integer> place(Board board, double[] limits) {
+        LargeSlots search = new LargeSlots(board, limits);
+        return search.placeFrom(0) ? search.places : Map.of();
+    }
+
+    private boolean placeFrom(int index) {
+        if (index == slots.size()) {
+            return true;
+        }
+        int slot = slots.get(index);
+        for (int offset = 0; offset < board.masters && steps++ < MOST_STEPS; offset++) {
+            int master = (board.homes[slot] + offset) % board.masters;
+            if (board.fits(slot, master, loads, capacities)) {
+                board.add(slot, master, loads, 1);
+                if (placeFrom(index + 1)) {
+                    places.put(slot, master);
+                    return true;
+                }
+                board.add(slot, master, loads, -1);
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.rkshard.plan;
+
+import dev.rkshard.model.Slots;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** Loads per slot and the masters that carry them, at one time: before a plan or after it. */
+final class Layout {
+    private final SlotLoads loads;
+    private final int[] owners;
+    private final double[] bytes;
+    private final double[] requests;
+
+    Layout(SlotLoads loads, int[] owners, double[] bytes, double[] requests) {
+        this.loads = loads;
+        this.owners = owners;
+        this.bytes = bytes;
+        this.requests = requests;
+    }
+
+    Outcome changedTo(Layout after) {
+        double[] ones = new double[Slots.COUNT];
+        Arrays.fill(ones, 1);
+        double[] slotsBefore = loads.byMaster(ones, owners);
+        double[] slotsAfter = loads.byMaster(ones, after.owners);
+        double[] bytesBefore = loads.byMaster(bytes, owners);
+        double[] bytesAfter = loads.byMaster(after.bytes, after.owners);
+        double[] requestsBefore = loads.byMaster(requests, owners);
+        double[] requestsAfter = loads.byMaster(after.requests, after.owners);
+        return new Outcome(
+                IntStream.range(0, loads.masters.size())
+                        .mapToObj(i -> new Outcome.Master(
+                                loads.masters.get(i).shard(),
+                                loads.masters.get(i).server().nodeId(),
+                                (int) slotsBefore[i],
+                                (int) slotsAfter[i],
+                                Math.round(bytesBefore[i]),
+                                Math.round(bytesAfter[i]),
+                                loads.trafficKnown ? requestsBefore[i] : null,
+                                loads.trafficKnown ? requestsAfter[i] : null))
+                        .toList(),
+                new Outcome.Change(skew(bytes), after.skew(after.bytes)),
+                loads.trafficKnown ? new Outcome.Change(skew(requests), after.skew(after.requests)) : null);
+    }
+
+    private Outcome.Skew skew(double[] perSlot) {
+        return new Outcome.Skew(
+                SlotLoads.max(loads.byMaster(perSlot, owners)),
+                SlotLoads.sum(perSlot) / loads.masters.size(),
+                SlotLoads.heaviest(perSlot),
+                SlotLoads.max(perSlot));
+    }
+}

@@ -1,0 +1,136 @@
+package dev.rkshard.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Survey;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What each slot weighs and which master has it. It exists only for a survey of everything. */
+final class SlotLoads {
+    static final int NO_OWNER = -1;
+
+    final List<ShardStats> masters;
+    final int[] owners = new int[Slots.COUNT];
+    final long[] keys = new long[Slots.COUNT];
+    final long[] largestKeys = new long[Slots.COUNT];
+    final double[] bytes = new double[Slots.COUNT];
+    /** All 0 unless {@link #trafficKnown}. */
+    final double[] requests = new double[Slots.COUNT];
+    /** The 95% sampling error of each of {@link #requests}. */
+    final double[] requestErrors = new double[Slots.COUNT];
+
+    final boolean trafficKnown;
+
+    SlotLoads(Survey survey) {
+        Failure refusal = refusal(survey);
+        if (refusal != null) {
+            throw refusal;
+        }
+        masters = survey.shards().stream()
+                .filter(shard -> shard.status() == ShardStats.Status.COMPLETE)
+                .toList();
+        Arrays.fill(owners, NO_OWNER);
+        Map<String, Integer> indexes = new HashMap<>();
+        for (ShardStats master : masters) {
+            int index = indexes.size();
+            indexes.put(master.shard(), index);
+            master.slotRanges().stream().forEach(slot -> owners[slot] = index);
+        }
+        List<SlotStats> slots = survey.keyspace().slots();
+        trafficKnown =
+                !slots.isEmpty() && slots.stream().allMatch(slot -> slot.rates().opsPerSec() != null);
+        double seconds = requireNonNullElse(survey.heat().windowSeconds(), 0.0);
+        for (SlotStats stats : slots) {
+            int slot = stats.slot();
+            if (owners[slot] == NO_OWNER) {
+                owners[slot] = indexes.getOrDefault(stats.shard(), NO_OWNER);
+            }
+            if (owners[slot] == NO_OWNER || stats.weight() < 0 || stats.rates().weight() < 0) {
+                throw Failure.usage("The report is damaged: slot " + slot + " has no master or a negative figure.");
+            }
+            keys[slot] = requireNonNullElse(stats.keys(), 0L);
+            bytes[slot] = (double) stats.weight();
+            largestKeys[slot] = requireNonNullElse(stats.largestKeyBytes(), stats.weight());
+            if (trafficKnown) {
+                requests[slot] = stats.rates().weight();
+                // Even a full count of a few seconds is only a sample of the traffic to come.
+                requestErrors[slot] = Math.hypot(
+                        requireNonNullElse(stats.rates().opsError(), 0.0),
+                        seconds > 0 ? 1.96 * Math.sqrt(requests[slot] / seconds) : 0);
+            }
+        }
+    }
+
+    /** Why nothing can be planned from this survey, or null. */
+    static @Nullable Failure refusal(Survey survey) {
+        if (!survey.scope().equals(Scope.ALL)) {
+            return Failure.usage(
+                    "A plan needs every key, and this scan was narrowed. Scan without --match, --shard and --slot.");
+        }
+        if (!survey.complete()) {
+            return incomplete("A plan needs every key, and this scan is incomplete. "
+                    + survey.gaps().get(0));
+        }
+        if (survey.shards().stream().noneMatch(shard -> shard.status() == ShardStats.Status.COMPLETE)
+                || survey.shards().stream()
+                        .anyMatch(shard -> shard.status() != ShardStats.Status.COMPLETE
+                                && !shard.slotRanges().isEmpty())) {
+            return incomplete("A plan needs every key, and not every master was read to the end.");
+        }
+        if (survey.shards().stream().anyMatch(shard -> shard.coverage().unmeasuredKeys() > 0)
+                || survey.keyspace().slots().stream().anyMatch(slot -> slot.bytes() == null)) {
+            return incomplete("A plan needs the size of every key, and some could not be measured. "
+                    + "Allow MEMORY USAGE on all keys, or read the dumps with --rdb.");
+        }
+        return null;
+    }
+
+    private static Failure incomplete(String message) {
+        return new Failure(ExitCode.INCOMPLETE, message, null);
+    }
+
+    String ownerName(int slot) {
+        return masters.get(owners[slot]).shard();
+    }
+
+    double[] byMaster(double[] perSlot, int[] placement) {
+        double[] sums = new double[masters.size()];
+        for (int slot = 0; slot < Slots.COUNT; slot++) {
+            if (placement[slot] != NO_OWNER) {
+                sums[placement[slot]] += perSlot[slot];
+            }
+        }
+        return sums;
+    }
+
+    /** The least that the heaviest master can carry: the mean, or the heaviest slot if that is more. */
+    double best(double[] perSlot) {
+        return Math.max(sum(perSlot) / masters.size(), max(perSlot));
+    }
+
+    static double sum(double[] values) {
+        return Arrays.stream(values).sum();
+    }
+
+    static double max(double[] values) {
+        return values[heaviest(values)];
+    }
+
+    static int heaviest(double[] values) {
+        int heaviest = 0;
+        for (int i = 1; i < values.length; i++) {
+            heaviest = values[i] > values[heaviest] ? i : heaviest;
+        }
+        return heaviest;
+    }
+}

@@ -1,0 +1,5 @@
+/** Planners: pure functions from what was measured to a remedy and its predicted effect. */
+@NullMarked
+package dev.rkshard.plan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package dev.rkshard.report.plan;
+
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.ClusterPlan;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link ClusterPlan} for a terminal. */
+public final class ClusterPlanText {
+    private ClusterPlanText() {}
+
+    public static void write(Page page, ClusterPlan plan) {
+        page.item(plan.masters() == null ? Page.Style.YELLOW : Page.Style.GREEN, "Masters   ", plan.summary());
+        page.item(
+                Page.Style.BOLD,
+                "Today     ",
+                Units.bytes(plan.bytes()) + " of keys"
+                        + (plan.opsPerSec() == null
+                                ? ""
+                                : " and about " + Units.rate(plan.opsPerSec()) + " requests a second")
+                        + " on " + Units.count(plan.currentMasters(), "master") + ".");
+        double usable = 1 - plan.headroomPercent() / 100;
+        if (plan.memoryPerMaster() != null) {
+            page.item(
+                    Page.Style.BOLD,
+                    "Memory    ",
+                    "A master may use " + Units.bytes(usable * plan.memoryPerMaster()) + " of its "
+                            + Units.bytes(plan.memoryPerMaster()) + ".");
+        }
+        if (plan.opsPerMaster() != null) {
+            page.item(
+                    Page.Style.BOLD,
+                    "Requests  ",
+                    "A master may take " + Units.count(usable * plan.opsPerMaster()) + " of its "
+                            + Units.count(plan.opsPerMaster()) + " a second"
+                            + (plan.opsPerMasterEstimated()
+                                    ? ", an estimate from the busiest master's CPU use."
+                                    : "."));
+        }
+        String grown = " at " + Units.decimal(plan.growth()) + "x";
+        Table table =
+                new Table(">Masters", ">Equal ranges", ">Balanced", ">Memory" + grown, ">Req/s" + grown, "Fits", "");
+        for (ClusterPlan.Candidate candidate : plan.candidates()) {
+            table.row(
+                    candidate.masters(),
+                    Units.bytes(candidate.bytesInEqualRanges()),
+                    Units.bytes(candidate.bytes()),
+                    "~" + Units.bytes(candidate.memory()),
+                    OutcomeText.rate(candidate.opsPerSec()),
+                    candidate.fits() == null ? null : candidate.fits() ? "yes" : "no",
+                    marks(plan, candidate.masters()));
+        }
+        page.heading("The heaviest master").table(table);
+        page.paragraph(
+                "Equal ranges and Balanced are today's keys, with slots as in a new cluster and as after plan slots. "
+                        + "The other columns are for balanced slots.");
+        if (plan.memoryPlateau() != null || plan.requestsPlateau() != null) {
+            page.heading("Where more masters stop helping");
+            plateau(page, "Memory    ", plan.memoryPlateau(), load -> "needs " + Units.bytes(load) + grown);
+            plateau(
+                    page,
+                    "Requests  ",
+                    plan.requestsPlateau(),
+                    load -> "takes about " + Units.rate(load) + " a second" + grown);
+        }
+        OutcomeText.notes(page, plan.notes());
+    }
+
+    private static String marks(ClusterPlan plan, int masters) {
+        StringJoiner marks = new StringJoiner(", ");
+        if (masters == plan.currentMasters()) {
+            marks.add("now");
+        }
+        if (plan.masters() != null && masters == plan.masters()) {
+            marks.add("suggested");
+        }
+        return marks.toString();
+    }
+
+    private static void plateau(
+            Page page, String label, ClusterPlan.@Nullable Plateau plateau, Function<Double, String> load) {
+        if (plateau != null) {
+            page.item(
+                    Page.Style.BOLD,
+                    label,
+                    "Beyond " + Units.count(plateau.masters(), "master") + ": the one with slot " + plateau.slot() + " "
+                            + load.apply(plateau.load()) + " for that slot alone."
+                            + (Boolean.FALSE.equals(plateau.fits())
+                                    ? " That is too much; scan names its key or tag."
+                                    : ""));
+        }
+    }
+}

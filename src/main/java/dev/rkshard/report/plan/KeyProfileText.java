@@ -1,0 +1,161 @@
+package dev.rkshard.report.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.KeyProfile;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A {@link KeyProfile} for a terminal. */
+public final class KeyProfileText {
+    private static final int BAR = 20;
+
+    private KeyProfileText() {}
+
+    /** {@code splitCommand} is offered for a key that is over a size limit. */
+    public static void write(Page page, KeyProfile profile, Limits limits, String splitCommand) {
+        KeySize size = profile.size();
+        KeyType type = requireNonNull(size.type());
+        page.item(
+                Page.Style.BOLD,
+                "Key       ",
+                profile.key().abbreviated() + (profile.db() == 0 ? "" : " in database " + profile.db()));
+        page.item(
+                Page.Style.BOLD,
+                "Type      ",
+                type
+                        + (size.elements() == null
+                                ? ""
+                                : " of " + Units.count(size.elements()) + " " + type.elementNoun())
+                        + (profile.encoding() == null ? "" : ", encoded as " + profile.encoding()));
+        page.item(
+                Page.Style.BOLD,
+                "Memory    ",
+                size.bytes() == null ? "not measured" : (size.exact() ? "" : "about ") + Units.bytes(size.bytes()));
+        page.item(
+                Page.Style.BOLD,
+                "TTL       ",
+                size.ttlMillis() == null
+                        ? "not measured"
+                        : size.ttlMillis() == KeySize.NO_TTL
+                                ? "none"
+                                : Units.duration(Duration.ofMillis(size.ttlMillis())));
+        if (profile.idleSeconds() != null) {
+            page.item(
+                    Page.Style.BOLD,
+                    "Idle      ",
+                    profile.idleSeconds() == 0
+                            ? "under a second"
+                            : Units.duration(Duration.ofSeconds(profile.idleSeconds())));
+        } else if (profile.lfu() != null) {
+            page.item(Page.Style.BOLD, "LFU       ", profile.lfu() + " of 255");
+        }
+        page.item(
+                Page.Style.BOLD,
+                "Slot      ",
+                profile.slot() + " on " + profile.shard()
+                        + (profile.tag() == null
+                                ? ""
+                                : ", by the tag {" + profile.tag().abbreviated() + "}"));
+        KeyProfile.Contents contents = profile.contents();
+        if (contents != null && !profile.complete()) {
+            page.item(
+                    Page.Style.RED,
+                    "Partial   ",
+                    "The figures below cover only " + Units.count(contents.walked()) + " " + type.elementNoun() + ".");
+        }
+        if (contents != null && contents.walked() > 0) {
+            sizes(page, contents, type);
+            members(page, contents, type);
+        }
+        if (profile.neighbours() != null) {
+            neighbours(page, profile.neighbours());
+        }
+        OutcomeText.notes(page, profile.notes());
+        if (limits.excess(size) > 1) {
+            page.heading("Next")
+                    .paragraph("This key is " + Units.decimal(limits.excess(size))
+                            + " times the size limit. For a remedy:");
+            page.command(2, splitCommand);
+        }
+    }
+
+    private static void sizes(Page page, KeyProfile.Contents contents, KeyType type) {
+        page.heading("Sizes of " + type.elementNoun() + (type.equals(KeyType.HASH) ? ", name and value together" : ""))
+                .paragraph("Smallest " + Units.bytes(contents.smallest()) + ", median " + Units.bytes(contents.median())
+                        + ", 90th percentile "
+                        + Units.bytes(contents.p90()) + ", 99th " + Units.bytes(contents.p99()) + ", largest "
+                        + Units.bytes(contents.largest())
+                        + "; " + Units.bytes(contents.bytes()) + " in all.");
+        Table table = new Table(">From", ">Below", ">Count", "", ">Bytes", "");
+        contents.distribution()
+                .forEach(band -> table.row(
+                        Units.bytes(band.fromBytes()),
+                        Units.bytes(band.toBytes() + 1),
+                        Units.count(band.elements()),
+                        Page.bar(band.elements(), (double) contents.walked(), BAR),
+                        Units.bytes(band.bytes()),
+                        Page.bar(band.bytes(), (double) contents.bytes(), BAR)));
+        page.table(table);
+    }
+
+    private static void members(Page page, KeyProfile.Contents contents, KeyType type) {
+        boolean hidden = contents.largestMembers().get(0).name() == null && !type.equals(KeyType.LIST);
+        Table largest = new Table(">Size", ">Share", type.isSplittable() ? hidden ? "" : "Name" : "Place");
+        contents.largestMembers()
+                .forEach(member -> largest.row(
+                        Units.bytes(member.bytes()),
+                        Units.percent((double) member.bytes() / contents.bytes()),
+                        Stream.of(member.index() == null ? null : "index " + member.index(), member.name())
+                                .filter(Objects::nonNull)
+                                .map(String::valueOf)
+                                .collect(Collectors.joining(", id "))));
+        page.heading("Largest " + type.elementNoun() + (hidden ? " (--members names them)" : ""))
+                .table(largest);
+        if (type.isSplittable()) {
+            Table patterns = new Table("Pattern", ">Count", ">Bytes");
+            contents.patterns()
+                    .forEach(row -> patterns.row(row.pattern(), Units.count(row.elements()), Units.bytes(row.bytes())));
+            if (contents.unpatterned() > 0) {
+                patterns.row(
+                        "(other names)",
+                        Units.count(contents.unpatterned()),
+                        Units.bytes(contents.bytes()
+                                - contents.patterns().stream()
+                                        .mapToLong(KeyProfile.MemberPattern::bytes)
+                                        .sum()));
+            }
+            page.heading("Names of " + type.elementNoun()).table(patterns);
+        }
+    }
+
+    private static void neighbours(Page page, KeyProfile.Neighbours neighbours) {
+        page.heading("Neighbours");
+        if (neighbours.keys() == 0) {
+            page.paragraph("No other key is in this slot.");
+            return;
+        }
+        page.paragraph("The slot has " + Units.count(neighbours.keys(), "other key") + ". Of "
+                + (neighbours.sampled() < neighbours.keys() ? "the first " + neighbours.sampled() : "these") + ", "
+                + (neighbours.sharingTag() == 0
+                        ? "none is"
+                        : neighbours.sharingTag() + (neighbours.sharingTag() == 1 ? " is" : " are"))
+                + " tied to this key by a tag.");
+        Table table = new Table("Key", ">Bytes", "Same tag");
+        neighbours
+                .largest()
+                .forEach(other -> table.row(
+                        other.key(),
+                        other.bytes() == null ? null : "~" + Units.bytes(other.bytes()),
+                        other.sharesTag() ? "yes" : "no"));
+        page.table(table);
+    }
+}

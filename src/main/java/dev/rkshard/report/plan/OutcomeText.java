@@ -1,0 +1,77 @@
+package dev.rkshard.report.plan;
+
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.Outcome;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster before and after a plan. */
+final class OutcomeText {
+    private static final int BAR = 8;
+
+    private OutcomeText() {}
+
+    /** For example "46.6 MiB -> 24.9 MiB (1.93 -> 1.03 times the mean)". */
+    static String change(Outcome.Change change, Function<Double, String> unit) {
+        Outcome.Skew before = change.before();
+        Outcome.Skew after = change.after();
+        return unit.apply(before.heaviestMaster()) + " -> " + unit.apply(after.heaviestMaster())
+                + (before.mean() > 0 && after.mean() > 0
+                        ? " (" + ratio(before) + " -> " + ratio(after) + " times the mean)"
+                        : "");
+    }
+
+    private static String ratio(Outcome.Skew skew) {
+        return String.format(Locale.ROOT, "%.2f", skew.heaviestMaster() / skew.mean());
+    }
+
+    static String rate(@Nullable Double perSecond) {
+        return perSecond == null ? Units.UNKNOWN : (perSecond > 0 ? "~" : "") + Units.rate(perSecond);
+    }
+
+    static void masters(Page page, Outcome outcome, boolean withSlots) {
+        List<String> headings = new ArrayList<>(List.of("Shard", ">Bytes", ">After", ""));
+        if (outcome.requests() != null) {
+            headings.addAll(List.of(">Req/s", ">After", ""));
+        }
+        if (withSlots) {
+            headings.addAll(List.of(">Slots", ">After"));
+        }
+        Table table = new Table(headings.toArray(String[]::new));
+        for (Outcome.Master master : outcome.shards()) {
+            List<String> cells = new ArrayList<>(List.of(
+                    master.shard(),
+                    Units.bytes(master.bytesBefore()),
+                    Units.bytes(master.bytesAfter()),
+                    bar(master.bytesAfter(), outcome.bytes())));
+            if (outcome.requests() != null) {
+                cells.addAll(List.of(
+                        rate(master.opsPerSecBefore()),
+                        rate(master.opsPerSecAfter()),
+                        bar(master.opsPerSecAfter(), outcome.requests())));
+            }
+            if (withSlots) {
+                cells.addAll(List.of(Units.count(master.slotsBefore()), Units.count(master.slotsAfter())));
+            }
+            table.row(cells.toArray());
+        }
+        page.heading("Masters, now and as predicted").table(table);
+    }
+
+    private static String bar(@Nullable Number value, Outcome.Change change) {
+        return Page.bar(
+                value, Math.max(change.before().heaviestMaster(), change.after().heaviestMaster()), BAR);
+    }
+
+    static void notes(Page page, List<String> notes) {
+        if (!notes.isEmpty()) {
+            page.heading("Notes");
+            notes.forEach(note -> page.item(Page.Style.DIM, "- ", note));
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.rkshard.report.plan;
+
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.RenamePlan;
+import dev.rkshard.report.Page;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link RenamePlan} for a terminal. */
+public final class RenamePlanText {
+    private static final int LISTED_COLLISIONS = 10;
+    private static final int LISTED_PATTERNS = 4;
+
+    private RenamePlanText() {}
+
+    public static void write(Page page, RenamePlan plan) {
+        verdict(page, plan);
+        page.item(Page.Style.BOLD, "Bytes     ", skew("Heaviest", plan.bytes(), Units::bytes));
+        if (plan.requests() != null) {
+            page.item(
+                    Page.Style.BOLD,
+                    "Requests  ",
+                    skew("Busiest", plan.requests(), rate -> OutcomeText.rate(rate) + "/s"));
+        }
+        page.heading("Renames");
+        for (RenamePlan.Rule rule : plan.renames()) {
+            page.item(Page.Style.DIM, "- ", rule.from() + " -> " + rule.to());
+            page.item(
+                    Page.Style.PLAIN,
+                    "  ",
+                    rule.keys() == 0
+                            ? "No key fits."
+                            : Units.count(rule.keys(), "key") + ", " + Units.bytes(rule.bytes()) + "; "
+                                    + Units.count(rule.keysChangingSlot()) + " of them change slot.");
+            if (rule.example() != null) {
+                page.item(Page.Style.PLAIN, "  ", describe(rule.example()));
+            }
+        }
+        if (plan.nearMisses() > 0) {
+            page.item(
+                    Page.Style.YELLOW,
+                    "- ",
+                    "Not renamed: " + Units.count(plan.nearMisses(), "key") + " such as " + plan.nearMissExample()
+                            + ", where a part would hold a colon or brace. Add a --from for them, or --loose.");
+        }
+        OutcomeText.masters(page, plan.outcome(), false);
+        collisions(page.heading("Collisions"), plan.collisions());
+        crossSlot(page.heading("Operations on several keys"), plan.crossSlot());
+    }
+
+    private static void verdict(Page page, RenamePlan plan) {
+        RenamePlan.CrossSlot check = plan.crossSlot();
+        List<String> harms = new ArrayList<>();
+        if (plan.collisions().names() > 0) {
+            harms.add(collidingNames(plan.collisions()) + " would collide");
+        }
+        if (check != null && !check.broken().isEmpty()) {
+            harms.add(Units.count(check.broken().size(), "kind") + " of operation would fail with CROSSSLOT");
+        }
+        if (!harms.isEmpty()) {
+            page.item(Page.Style.RED, "Verdict   ", "Unsafe: " + String.join(", and ", harms) + ".");
+            return;
+        }
+        boolean sampled = plan.collisions().checkedShare() < 1;
+        boolean checked = check != null && check.unsampledShards().isEmpty();
+        long keys = plan.renames().stream().mapToLong(RenamePlan.Rule::keys).sum();
+        boolean idle = keys > 0 && plan.renames().stream().allMatch(rule -> rule.keysChangingSlot() == 0);
+        page.item(
+                checked && !idle && !sampled ? Page.Style.GREEN : Page.Style.YELLOW,
+                "Verdict   ",
+                (idle ? "No key changes slot: only the first {tag} of a name is hashed. " : "")
+                        + (sampled ? "No sampled name collides" : "No name collides")
+                        + (check == null
+                                ? ", but CROSSSLOT errors were not checked: no traffic was seen."
+                                : ", and none of the " + Units.count(check.sampledRequests(), "sampled request")
+                                        + " would fail" + (checked ? "." : ", but not every master was sampled.")));
+    }
+
+    private static String skew(String most, Outcome.Change change, Function<Double, String> unit) {
+        return most + " master: " + OutcomeText.change(change, unit) + ". " + most + " slot: "
+                + unit.apply(change.before().heaviestSlotLoad()) + " -> "
+                + unit.apply(change.after().heaviestSlotLoad()) + ".";
+    }
+
+    private static String describe(RenamePlan.Key key) {
+        return key.key() + " (slot " + key.slot() + ")"
+                + (key.key().equals(key.newKey()) ? " stays" : " -> " + key.newKey() + " (slot " + key.newSlot() + ")");
+    }
+
+    private static String collidingNames(RenamePlan.Collisions collisions) {
+        return (collisions.checkedShare() < 1 ? "about " : "") + Units.count(collisions.names(), "name");
+    }
+
+    private static void collisions(Page page, RenamePlan.Collisions collisions) {
+        page.paragraph((collisions.names() == 0
+                        ? "None"
+                        : "Keys would overwrite each other under " + collidingNames(collisions))
+                + (collisions.checkedShare() < 1
+                        ? ", going by 1 in " + Units.count(1 / collisions.checkedShare())
+                                + " of the new names. To check more, give Java more memory: JAVA_OPTS=-Xmx4g."
+                        : ". Every new name was checked."));
+        collisions.examples().stream()
+                .limit(LISTED_COLLISIONS)
+                .forEach(collision -> page.item(
+                        Page.Style.DIM,
+                        "- ",
+                        collision.name()
+                                + (collision.db() == 0 ? "" : " in database " + collision.db())
+                                + (collision.exists()
+                                        ? " exists already"
+                                                + (collision.from() == null
+                                                        ? "."
+                                                        : ", and " + collision.from() + " would replace it.")
+                                        : " would be the name of " + collision.from() + " and of another key.")));
+    }
+
+    private static void crossSlot(Page page, RenamePlan.@Nullable CrossSlot check) {
+        if (check == null) {
+            page.paragraph(
+                    "Not checked: no request was seen. Run this under traffic, or give --monitor-log, and make sure "
+                            + "that no MULTI, script or multi-key command uses keys that would part.");
+            return;
+        }
+        for (RenamePlan.Broken kind : check.broken()) {
+            int unlisted = kind.patterns().size() - LISTED_PATTERNS;
+            page.item(
+                    Page.Style.RED,
+                    "CROSSSLOT ",
+                    (kind.operation().equals("script")
+                                    ? "A script"
+                                    : kind.operation().toUpperCase(Locale.ROOT)) + " on "
+                            + kind.patterns().stream()
+                                    .limit(LISTED_PATTERNS)
+                                    .map(KeyPattern::toString)
+                                    .collect(Collectors.joining(", "))
+                            + (unlisted > 0 ? " and " + unlisted + " more" : "") + ", about "
+                            + Units.rate(kind.perSec())
+                            + " a second. For example:");
+            kind.example().forEach(key -> page.item(Page.Style.PLAIN, " ".repeat(12), describe(key)));
+        }
+        page.paragraph("The check saw " + Units.count(check.sampledRequests(), "request")
+                + (check.windowSeconds() == null
+                        ? ""
+                        : " in " + Units.duration(Duration.ofMillis(Math.round(1000 * check.windowSeconds()))))
+                + (check.operations() == 0
+                        ? ", and no operation on several keys."
+                        : ", with " + Units.count(check.operations(), "operation") + " on several keys; it ran "
+                                + Units.count(check.examples()) + " of those, of every kind, through the new names.")
+                + " Rare operations, such as a nightly job, may not be among them.");
+        if (check.spanningAlready() > 0) {
+            page.paragraph("About " + Units.count(check.spanningAlready())
+                    + " of them span slots both now and after, which a cluster refuses.");
+        }
+        if (!check.unsampledShards().isEmpty()) {
+            page.paragraph("No traffic was read on " + String.join(", ", check.unsampledShards()) + ".");
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.rkshard.report.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import java.util.Comparator;
+import java.util.function.Function;
+
+/** A {@link SlotPlan} for a terminal. */
+public final class SlotPlanText {
+    private static final int LISTED_MOVES = 15;
+    private static final int LISTED_UNFIXABLE = 10;
+
+    private SlotPlanText() {}
+
+    /** {@code nextStep} is said if there are moves. */
+    public static void write(Page page, SlotPlan plan, String nextStep) {
+        page.item(plan.reached() ? Page.Style.GREEN : Page.Style.YELLOW, "Plan      ", verdict(plan));
+        page.item(Page.Style.BOLD, "Bytes     ", "Heaviest master: " + line(plan, plan.bytes(), Units::bytes));
+        if (plan.requests() != null) {
+            page.item(
+                    Page.Style.BOLD,
+                    "Requests  ",
+                    "Busiest master: " + line(plan, plan.requests(), rate -> OutcomeText.rate(rate) + "/s"));
+        }
+        if (!plan.moves().isEmpty()) {
+            page.item(Page.Style.BOLD, "Next      ", nextStep);
+        }
+        OutcomeText.masters(page, plan.outcome(), true);
+        if (!plan.unfixable().isEmpty()) {
+            page.heading("Slots that no move can fix");
+            plan.unfixable().stream()
+                    .limit(LISTED_UNFIXABLE)
+                    .forEach(slot -> page.item(Page.Style.DIM, "- ", describe(slot, plan)));
+            more(page, plan.unfixable().size() - LISTED_UNFIXABLE);
+        }
+        if (!plan.moves().isEmpty()) {
+            Table table = new Table(">Slot", "From", "To", ">Bytes", ">Keys", ">Req/s");
+            plan.moves().stream()
+                    .sorted(Comparator.comparingLong(move -> -move.bytes()))
+                    .limit(LISTED_MOVES)
+                    .forEach(move -> table.row(
+                            move.slot(),
+                            move.from(),
+                            move.to(),
+                            Units.bytes(move.bytes()),
+                            Units.count(move.keys()),
+                            OutcomeText.rate(move.opsPerSec())));
+            page.heading("Moves, largest first").table(table);
+            more(page, plan.moves().size() - LISTED_MOVES);
+        }
+        OutcomeText.notes(page, plan.notes());
+    }
+
+    private static String line(SlotPlan plan, Outcome.Change change, Function<Double, String> unit) {
+        return (plan.moves().isEmpty()
+                        ? unit.apply(change.before().heaviestMaster())
+                        : OutcomeText.change(change, unit))
+                + ". The best possible is " + unit.apply(change.after().best()) + ".";
+    }
+
+    private static String verdict(SlotPlan plan) {
+        String measures =
+                switch (plan.by()) {
+                    case BYTES -> "bytes";
+                    case REQUESTS -> "requests";
+                    case BOTH -> "bytes and requests";
+                };
+        if (plan.moves().isEmpty()) {
+            boolean oneSlot =
+                    plan.unfixable().stream().anyMatch(slot -> slot.reason() != SlotPlan.Reason.KEY_TOO_LARGE);
+            return plan.reached() && !oneSlot
+                    ? "No moves: " + measures + " are balanced."
+                    : "No moves: " + measures + " are uneven, but no safe move would relieve the heaviest master.";
+        }
+        return "Move " + Units.count(plan.moves().size(), "slot") + " (" + Units.bytes(plan.movedBytes()) + ", "
+                + Units.count(plan.movedKeys(), "key") + ") to even out " + measures + "."
+                + (plan.reached() ? "" : " That helps, but stops short of the best possible.");
+    }
+
+    private static String describe(SlotPlan.Unfixable slot, SlotPlan plan) {
+        String subject = "Slot " + slot.slot() + " on " + slot.shard();
+        String remedy = slot.key() != null
+                ? " Most of that is the key " + slot.key() + ": see plan split."
+                : slot.tag() != null ? " Most of that is the tag {" + slot.tag() + "}: see plan rename." : "";
+        return switch (slot.reason()) {
+            case TOO_HEAVY ->
+                subject + " holds " + Units.bytes(slot.bytes()) + ", more than an even master's "
+                        + Units.bytes(plan.bytes().before().mean()) + "." + remedy;
+            case TOO_BUSY ->
+                subject + " takes about " + Units.rate(slot.opsPerSec())
+                        + " requests a second, more than an even master's "
+                        + Units.rate(requireNonNull(plan.requests()).before().mean()) + "." + remedy;
+            case KEY_TOO_LARGE ->
+                subject + " stays: migrating " + (slot.key() == null ? "its largest key" : slot.key()) + " ("
+                        + Units.bytes(slot.largestKeyBytes()) + ", over --max-key-bytes "
+                        + Units.bytes(plan.maxKeyBytes())
+                        + ") would stall two masters. See plan split.";
+        };
+    }
+
+    private static void more(Page page, int count) {
+        if (count > 0) {
+            page.paragraph("And " + Units.count(count) + " more; --format json has them all.");
+        }
+    }
+}
