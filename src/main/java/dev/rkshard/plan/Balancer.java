@@ -6,9 +6,10 @@ import static dev.rkshard.plan.Board.REQUESTS;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the lowest limits that a {@link Packing} can meet, down to the tolerance and no further. */
+/** Finds the lowest limits that some placement of the slots meets, down to the tolerance and no further. */
 final class Balancer {
     static final double TOLERANCE = 0.05;
 
@@ -63,9 +64,20 @@ final class Balancer {
         return places != null ? places : comeClose(ceilings);
     }
 
+    /** Tries the ways that move least first. */
+    private int @Nullable [] within(double[] limits) {
+        int[] places = Packing.within(board, limits, Map.of());
+        if (places == null) {
+            Map<Integer, Integer> large = LargeSlots.place(board, limits);
+            places = large.isEmpty() ? null : Packing.within(board, limits, large);
+        }
+        // Mixing moves much, which is worth it only where both measures were asked for.
+        return places == null && by == Balance.BOTH ? Mixing.within(board, limits) : places;
+    }
+
     private int @Nullable [] reachGoals(double[] ceilings) {
-        int[] places = Packing.within(board, with(ceilings, uneven, measure -> aims[measure]));
-        return places != null ? places : Packing.within(board, with(ceilings, uneven, measure -> goals[measure]));
+        int[] places = within(with(ceilings, uneven, measure -> aims[measure]));
+        return places != null ? places : within(with(ceilings, uneven, measure -> goals[measure]));
     }
 
     /** Lowers the worse measure first, and then each as far as it goes by itself. */
@@ -91,7 +103,7 @@ final class Balancer {
             double factor = next;
             double[] limits =
                     with(start.limits, measures, measure -> Math.min(start.limits[measure], factor * goals[measure]));
-            int[] places = Packing.within(board, limits);
+            int[] places = within(limits);
             if (places == null) {
                 failed = factor;
             } else {

@@ -113,6 +113,36 @@ final class Board {
         carried[REQUESTS][master] += sign * weights[REQUESTS][slot];
     }
 
+    static boolean isWithin(int master, double[][] carried, double[][] capacities) {
+        return carried[BYTES][master] <= capacities[BYTES][master]
+                && carried[REQUESTS][master] <= capacities[REQUESTS][master];
+    }
+
+    Comparator<Integer> largestFirst() {
+        return Comparator.<Integer>comparingDouble(slot -> -size(slot)).thenComparingInt(slot -> slot);
+    }
+
+    /** Sends back every slot for which its own master has room after all. */
+    void undoNeedlessMoves(int[] places, double[][] carried, double[][] capacities) {
+        List<Integer> moved = IntStream.range(0, Slots.COUNT)
+                .filter(slot -> places[slot] != homes[slot])
+                .boxed()
+                .sorted(largestFirst())
+                .toList();
+        boolean changed = true;
+        while (changed) {
+            changed = false;
+            for (int slot : moved) {
+                if (places[slot] != homes[slot] && fits(slot, homes[slot], carried, capacities)) {
+                    add(slot, places[slot], carried, -1);
+                    add(slot, homes[slot], carried, 1);
+                    places[slot] = homes[slot];
+                    changed = true;
+                }
+            }
+        }
+    }
+
     static double[][] copy(double[][] loads) {
         return new double[][] {loads[BYTES].clone(), loads[REQUESTS].clone()};
     }

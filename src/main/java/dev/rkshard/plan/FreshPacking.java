@@ -7,6 +7,8 @@ import java.util.stream.IntStream;
 
 /** Deals slots out to empty masters, largest first, to see how heavy the heaviest gets. */
 final class FreshPacking {
+    private static final double OVERFLOW_PENALTY = 1000;
+
     private final double[] first;
     private final double[] second;
     private final int[] largestFirst;
@@ -48,11 +50,11 @@ final class FreshPacking {
         return places;
     }
 
-    /** The rise in the load's fourth power, so that the fuller measure decides. */
+    /** The rise in the load's fourth power, so that the fuller measure decides; far more where it would overflow. */
     private static double strain(double load, double added) {
         double after = (load + added) * (load + added);
         double before = load * load;
-        return after * after - before * before;
+        return (after * after - before * before) * (after > 1 ? OVERFLOW_PENALTY : 1);
     }
 
     /** The ranges that redis-cli --cluster create gives. */

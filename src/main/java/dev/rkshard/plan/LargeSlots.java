@@ -1,7 +1,6 @@
 package dev.rkshard.plan;
 
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -12,7 +11,7 @@ import java.util.TreeMap;
  */
 final class LargeSlots {
     /** A slot below the tolerance always fits on the lightest master. */
-    private static final double LARGE = 0.04;
+    static final double LARGE = 0.04;
 
     private static final int MOST_SLOTS = 1000;
     private static final int MOST_STEPS = 500_000;
@@ -32,7 +31,7 @@ final class LargeSlots {
                 .flatMapToInt(Arrays::stream)
                 .filter(slot -> board.size(slot) > LARGE)
                 .boxed()
-                .sorted(Comparator.comparingDouble(slot -> -board.size(slot)))
+                .sorted(board.largestFirst())
                 .limit(MOST_SLOTS)
                 .toList();
     }

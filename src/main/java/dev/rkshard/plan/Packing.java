@@ -5,11 +5,8 @@ import static dev.rkshard.plan.Board.MEASURES;
 import static dev.rkshard.plan.Board.REQUESTS;
 
 import dev.rkshard.model.Slots;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +17,13 @@ final class Packing {
     private static final int POOLED = -2;
 
     /** Bounds the time spent on limits that cannot be met. */
-    private static final int MOST_SLOTS_WEIGHED = 1_000_000;
+    private static final int MOST_SLOTS_WEIGHED = 500_000;
 
     /** A master that has to make room makes up to this much more, for the slots that still wait. */
     private static final double SPARE_ROOM = 0.01;
+
+    /** The last slot that a master sheds may overshoot by this part of its whole excess, to save many small moves. */
+    private static final double LEEWAY = 0.05;
 
     private record Offer(int slot, double value) {}
 
@@ -43,21 +43,12 @@ final class Packing {
         places = board.homes.clone();
         loads = Board.copy(board.loads);
         settledLoads = Board.copy(board.fixedLoads);
-        pool = new PriorityQueue<>(largestFirst());
+        pool = new PriorityQueue<>(board.largestFirst());
     }
 
-    /** Each slot's master, or null if no way was found. */
-    static int @Nullable [] within(Board board, double[] limits) {
-        int[] places = new Packing(board, limits).pack(Map.of());
-        if (places != null) {
-            return places;
-        }
-        Map<Integer, Integer> large = LargeSlots.place(board, limits);
-        return large.isEmpty() ? null : new Packing(board, limits).pack(large);
-    }
-
-    private Comparator<Integer> largestFirst() {
-        return Comparator.<Integer>comparingDouble(slot -> -board.size(slot)).thenComparingInt(slot -> slot);
+    /** Each slot's master, or null if no way was found. The {@code given} slots go to the given masters. */
+    static int @Nullable [] within(Board board, double[] limits, Map<Integer, Integer> given) {
+        return new Packing(board, limits).pack(given);
     }
 
     private int @Nullable [] pack(Map<Integer, Integer> given) {
@@ -84,7 +75,7 @@ final class Packing {
                 return null;
             }
         }
-        undoNeedlessMoves();
+        board.undoNeedlessMoves(places, loads, capacities);
         return places;
     }
 
@@ -97,7 +88,7 @@ final class Packing {
 
     /** Pools the slots that remove most excess for their cost. Returns whether the master is then within its limits. */
     private boolean shed(int master, double spare) {
-        if (isWithinLimits(master)) {
+        if (Board.isWithin(master, loads, capacities)) {
             return true;
         }
         double[] excess = new double[MEASURES];
@@ -105,10 +96,11 @@ final class Packing {
             double over = loads[measure][master] - capacities[measure][master];
             excess[measure] = over > 0 ? over + Math.min(spare, Math.max(0, pooled[measure])) : 0;
         }
+        double leeway = LEEWAY * excess[BYTES];
         PriorityQueue<Offer> offers = new PriorityQueue<>((a, b) -> Double.compare(b.value(), a.value()));
         for (int slot : board.movable[master]) {
             if (places[slot] == master && !settled[slot]) {
-                offers.add(new Offer(slot, value(slot, excess)));
+                offers.add(new Offer(slot, value(slot, excess, leeway)));
             }
         }
         slotsWeighed += board.movable[master].length;
@@ -116,7 +108,7 @@ final class Packing {
             Offer offer = offers.remove();
             int slot = offer.slot();
             // Values only fall as the excess does, so one that still holds at the head of the queue is the best.
-            double value = value(slot, excess);
+            double value = value(slot, excess, leeway);
             if (value > 0
                     && value < offer.value()
                     && !offers.isEmpty()
@@ -132,20 +124,16 @@ final class Packing {
                 }
             }
         }
-        return isWithinLimits(master);
-    }
-
-    private boolean isWithinLimits(int master) {
-        return loads[BYTES][master] <= capacities[BYTES][master]
-                && loads[REQUESTS][master] <= capacities[REQUESTS][master];
+        return Board.isWithin(master, loads, capacities);
     }
 
     /** Requests that need not move count as a cost, since they take up room elsewhere. */
-    private double value(int slot, double[] excess) {
+    private double value(int slot, double[] excess, double leeway) {
         double bytes = board.weights[BYTES][slot];
         double requests = board.weights[REQUESTS][slot];
-        return (Math.min(bytes, excess[BYTES]) + Math.min(requests, excess[REQUESTS]))
-                / (bytes + board.costPerSlot + (excess[REQUESTS] > 0 ? 0 : requests));
+        double usefulBytes = Math.min(bytes, excess[BYTES]);
+        return (usefulBytes + Math.min(requests, excess[REQUESTS]))
+                / (Math.max(usefulBytes, bytes - leeway) + board.costPerSlot + (excess[REQUESTS] > 0 ? 0 : requests));
     }
 
     /** Its own master if it fits there again, else the one that is lightest where the slot is heavy; or -1. */
@@ -171,7 +159,9 @@ final class Packing {
         int chosen = -1;
         double least = Double.POSITIVE_INFINITY;
         for (int master = 0; master < board.masters; master++) {
-            double cost = master == board.homes[slot] ? 0 : board.weights[BYTES][slot];
+            // Sending a small slot back would only push out another like it, so that is the last resort.
+            double staying = board.size(slot) > LargeSlots.LARGE ? 0 : MEASURES;
+            double cost = master == board.homes[slot] ? staying : board.weights[BYTES][slot];
             for (int measure = 0; measure < MEASURES; measure++) {
                 cost += Math.max(
                         0, loads[measure][master] + board.weights[measure][slot] - capacities[measure][master]);
@@ -182,26 +172,5 @@ final class Packing {
             }
         }
         return chosen;
-    }
-
-    private void undoNeedlessMoves() {
-        List<Integer> moved = IntStream.range(0, Slots.COUNT)
-                .filter(slot -> places[slot] != board.homes[slot])
-                .boxed()
-                .sorted(largestFirst())
-                .toList();
-        boolean changed = true;
-        while (changed) {
-            changed = false;
-            for (int slot : moved) {
-                int home = board.homes[slot];
-                if (places[slot] != home && board.fits(slot, home, loads, capacities)) {
-                    board.add(slot, places[slot], loads, -1);
-                    board.add(slot, home, loads, 1);
-                    places[slot] = home;
-                    changed = true;
-                }
-            }
-        }
     }
 }

@@ -8,7 +8,6 @@ import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyListener;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeyType;
 import dev.rkshard.model.ServerBuild;
 import dev.rkshard.model.Slots;
 import dev.rkshard.model.Survey;

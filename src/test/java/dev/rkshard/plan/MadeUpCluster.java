@@ -1,0 +1,151 @@
+package dev.rkshard.plan;
+
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.NodeLoad;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Slots;
+import dev.rkshard.model.Source;
+import dev.rkshard.model.Survey;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Builds the survey of a cluster that exists only as figures. Its masters are m0, m1 and so on. */
+public final class MadeUpCluster {
+    final int masters;
+    final int[] owners;
+    final long[] bytes = new long[Slots.COUNT];
+    final long[] largestKeys = new long[Slots.COUNT];
+    final double[] requests = new double[Slots.COUNT];
+    final Map<Integer, Long> maxMemories = new HashMap<>();
+    boolean trafficKnown;
+    Double windowSeconds;
+    Double cpuPercent;
+    List<String> gaps = List.of();
+    Scope scope = Scope.ALL;
+
+    /** The masters with slots own equal ranges; the empty ones come last. */
+    public MadeUpCluster(int mastersWithSlots, int emptyMasters) {
+        masters = mastersWithSlots + emptyMasters;
+        owners = FreshPacking.equalRanges(mastersWithSlots);
+    }
+
+    public MadeUpCluster put(int slot, long slotBytes, double slotRequests) {
+        bytes[slot] = slotBytes;
+        largestKeys[slot] = Math.min(slotBytes, 1000);
+        requests[slot] = slotRequests;
+        trafficKnown |= slotRequests > 0;
+        return this;
+    }
+
+    MadeUpCluster fill(long slotBytes, double slotRequests) {
+        IntStream.range(0, Slots.COUNT).forEach(slot -> put(slot, slotBytes, slotRequests));
+        return this;
+    }
+
+    /** Heavy-tailed slots, on masters that differ up to fourfold, in bytes and requests independently. */
+    public MadeUpCluster skewed(Random random, int slots, double tail, boolean withTraffic) {
+        double[] byteScales = random.doubles(masters, 1, 4).toArray();
+        double[] requestScales = random.doubles(masters, 1, 4).toArray();
+        for (int i = 0; i < slots; i++) {
+            int slot = slots == Slots.COUNT ? i : random.nextInt(Slots.COUNT);
+            put(
+                    slot,
+                    Math.round(10_000 * byteScales[owners[slot]] * Math.pow(1 - random.nextDouble(), -tail)),
+                    withTraffic ? requestScales[owners[slot]] * Math.pow(1 - random.nextDouble(), -tail) : 0);
+        }
+        return this;
+    }
+
+    public Survey survey() {
+        List<SlotStats> slots = IntStream.range(0, Slots.COUNT)
+                .filter(slot -> bytes[slot] > 0 || requests[slot] > 0)
+                .mapToObj(slot -> new SlotStats(
+                        slot,
+                        "m" + owners[slot],
+                        1 + bytes[slot] / 1000,
+                        bytes[slot],
+                        largestKeys[slot],
+                        rates(requests[slot]),
+                        null))
+                .toList();
+        Map<Integer, List<Integer>> owned =
+                IntStream.range(0, Slots.COUNT).boxed().collect(Collectors.groupingBy(slot -> owners[slot]));
+        return new Survey(
+                Instant.EPOCH,
+                1,
+                new Source(Source.Kind.LIVE, true, List.of()),
+                scope,
+                Limits.DEFAULT,
+                gaps,
+                List.of(),
+                IntStream.range(0, masters)
+                        .mapToObj(master -> shard(master, owned.getOrDefault(master, List.of())))
+                        .toList(),
+                new Heat(trafficKnown, windowSeconds, List.of(), List.of()),
+                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots));
+    }
+
+    private ShardStats shard(int master, List<Integer> slots) {
+        long held = slots.stream().mapToLong(slot -> bytes[slot]).sum();
+        return new ShardStats(
+                "m" + master,
+                ShardStats.Status.COMPLETE,
+                (long) slots.size(),
+                held,
+                new ShardStats.Server(null, null, held, maxMemories.get(master), "noeviction"),
+                rates(slots.stream().mapToDouble(slot -> requests[slot]).sum()),
+                new NodeLoad(cpuPercent, null, null, null, null, null, null, null, List.of()),
+                SlotSet.of(slots),
+                ShardStats.Coverage.NONE,
+                null);
+    }
+
+    private Rates rates(double perSec) {
+        return trafficKnown ? new Rates(perSec, 0.0, perSec, 0.0, 0.0, null) : Rates.UNKNOWN;
+    }
+
+    /** Makes the moves, checking that each starts where its slot is. */
+    void apply(SlotPlan plan) {
+        for (SlotPlan.Move move : plan.moves()) {
+            if (!move.from().equals("m" + owners[move.slot()]) || move.from().equals(move.to())) {
+                throw new AssertionError("Not a move from the slot's master: " + move);
+            }
+            owners[move.slot()] = Integer.parseInt(move.to().substring(1));
+        }
+    }
+
+    double[] byMaster(Balance measure) {
+        double[] sums = new double[masters];
+        IntStream.range(0, Slots.COUNT).forEach(slot -> sums[owners[slot]] += weight(measure, slot));
+        return sums;
+    }
+
+    double heaviest(Balance measure) {
+        return Arrays.stream(byMaster(measure)).max().orElseThrow();
+    }
+
+    double best(Balance measure) {
+        return Math.max(
+                Arrays.stream(byMaster(measure)).average().orElseThrow(),
+                IntStream.range(0, Slots.COUNT)
+                        .mapToDouble(slot -> weight(measure, slot))
+                        .max()
+                        .orElseThrow());
+    }
+
+    private double weight(Balance measure, int slot) {
+        return measure == Balance.BYTES ? (double) bytes[slot] : requests[slot];
+    }
+}

@@ -1,0 +1,203 @@
+package dev.rkshard.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Run;
+import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+
+/** Carries slot plans out on a real cluster, and compares what then is with what was predicted. */
+class PlanSlotsIT {
+    private static final String PASSWORD = "p \"w\\ '$(x)é";
+
+    /** What a shell, redis-cli's own parser or a line-based tool might act on. */
+    private static final List<String> AWKWARD = List.of(
+            " two words ",
+            "\\x0a1) \"x\"",
+            "\\x0d\\x0a\\x00\\xff\\xfe",
+            "\"'\\\\",
+            "$(touch made)`touch made`",
+            "*%s%n",
+            "购物车",
+            "\\\\x41",
+            "x".repeat(9000));
+
+    @TempDir
+    Path folder;
+
+    static void loadTags(TestCluster cluster) {
+        // Twelve tags of unequal weight, all on the first master; the first has more keys than one MIGRATE takes.
+        List<String> tags = IntStream.range(0, 100)
+                .mapToObj(i -> "{t" + i + "}")
+                .filter(tag -> cluster.indexOf(tag) == 0)
+                .limit(12)
+                .toList();
+        cluster.load(12 * 40, i -> List.of("SET", tags.get(i % 12) + i, "v".repeat(1000 + 20 * (i % 12))));
+        cluster.load(12 * 120, i -> List.of("SADD", tags.get(i % 12) + "set" + i, i));
+        cluster.load(
+                12 * AWKWARD.size(),
+                i -> List.of(
+                        "SET",
+                        KeyName.parse(tags.get(i % 12) + AWKWARD.get(i / 12)).bytes(),
+                        i));
+    }
+
+    static Map<Integer, String> owners(JsonNode report) {
+        Map<Integer, String> owners = new HashMap<>();
+        report.get("shards")
+                .forEach(shard -> SlotSet.parse(shard.get("slotRanges").asText()).stream()
+                        .forEach(slot -> owners.put(slot, shard.get("shard").asText())));
+        return owners;
+    }
+
+    static void assertCameTrue(JsonNode plan, JsonNode before, JsonNode after) {
+        Map<Integer, String> expected = owners(before);
+        plan.get("moves")
+                .forEach(move ->
+                        expected.put(move.get("slot").asInt(), move.get("to").asText()));
+        assertThat(owners(after)).isEqualTo(expected);
+        for (JsonNode master : plan.get("shards")) {
+            assertThat(Nodes.one(
+                                    after.get("shards"),
+                                    "shard",
+                                    master.get("shard").asText())
+                            .get("bytes")
+                            .asLong())
+                    .isCloseTo(master.get("bytesAfter").asLong(), withinPercentage(10));
+        }
+    }
+
+    @Test
+    void theScriptMovesExactlyThePlannedSlotsAndGoesOnAfterAnError() throws Exception {
+        try (GrowingCluster cluster = new GrowingCluster(TestCluster.program())) {
+            loadTags(cluster.three);
+            Map<String, String> contents = cluster.contents();
+            cluster.nodes().forEach(node -> node.aclSetUser("mover", "on", ">" + PASSWORD, "~*", "+@all"));
+            Path report = folder.resolve("report.json");
+            Path script = folder.resolve("move.sh");
+            JsonNode before = cluster.three
+                    .scan("--user", "mover", "--pass", PASSWORD, "-o", report)
+                    .expect(0)
+                    .json();
+            JsonNode plan = Run.of("plan", "slots", report, "--format", "json", "--script", script)
+                    .expect(0)
+                    .json();
+            JsonNode sizing = Run.of("plan", "cluster", "--report", report, "--format", "json")
+                    .expect(0)
+                    .json();
+            assertThat(Files.readString(script)).doesNotContain("$(x)", "{t");
+            assertThat(Nodes.texts(plan.get("moves"), "to").stream().distinct()).hasSize(3);
+            Map<String, String> login = Map.of("REDISCLI_AUTH", PASSWORD);
+            Runnable lockDefaultUser = () -> cluster.nodes().forEach(node -> node.aclSetUser("default", ">other"));
+            lockDefaultUser.run();
+
+            assertThat(GrowingCluster.runScript(script, Map.of("REDISCLI_AUTH", "wrong"))
+                            .expect(1)
+                            .out())
+                    .contains("Stopped");
+            assertThat(cluster.nodes().get(0).clusterNodes()).doesNotContain("[");
+
+            cluster.nodes().get(3).aclSetUser("mover", "-restore-asking");
+            assertThat(GrowingCluster.runScript(script, login).expect(1).out())
+                    .contains("MIGRATE", "is still being moved")
+                    .doesNotContain(PASSWORD);
+            assertThat(cluster.nodes().get(0).clusterNodes()).contains("->-");
+
+            cluster.nodes().get(3).aclSetUser("mover", "+@all");
+            GrowingCluster.runScript(script, login).expect(0);
+            assertThat(GrowingCluster.runScript(script, login).expect(0).out()).startsWith("Done");
+
+            cluster.nodes().forEach(node -> node.aclSetUser("default", "nopass"));
+            assertThat(cluster.contents()).isEqualTo(contents);
+            assertThat(cluster.nodes()).noneMatch(node -> node.clusterNodes().contains("["));
+            assertThat(folder.resolve("made")).doesNotExist();
+            JsonNode after = cluster.three.scan().expect(0).json();
+            assertCameTrue(plan, before, after);
+            long heaviest = Nodes.list(after.get("shards")).stream()
+                    .mapToLong(shard -> shard.get("bytes").asLong())
+                    .max()
+                    .orElseThrow();
+            assertThat((double) heaviest)
+                    .isLessThan(1.05 * after.at("/totals/bytes").asLong() / 4);
+            assertThat(heaviest)
+                    .isCloseTo(
+                            Nodes.one(sizing.get("candidates"), "masters", 4)
+                                    .get("bytes")
+                                    .asLong(),
+                            withinPercentage(10));
+            assertThat(Run.of("plan", "slots", "--cluster", cluster.three.seed(), "--heat", "off")
+                            .expect(0)
+                            .out())
+                    .contains("No moves: bytes are balanced");
+
+            // Someone else has since given a planned slot to a third master.
+            JsonNode move = plan.get("moves").get(0);
+            int slot = move.get("slot").asInt();
+            cluster.nodes().forEach(Jedis::flushAll);
+            Jedis third = cluster.nodes().get(move.get("to").asText().equals(cluster.three.address(1)) ? 2 : 1);
+            String thirdId = third.clusterMyId();
+            cluster.nodes().forEach(node -> node.clusterSetSlotNode(slot, thirdId));
+            third.clusterBumpEpoch();
+            cluster.nodes().forEach(node -> node.clusterSetSlotNode(slot, thirdId));
+            assertThat(GrowingCluster.runScript(script, login).expect(1).out())
+                    .contains("Slot " + slot + " is not where the plan has it");
+        }
+    }
+
+    @Test
+    void wrongSourcesAndOutputsAreRefused() throws IOException {
+        TestCluster cluster = TestCluster.shared();
+        loadTags(cluster);
+        Path report = folder.resolve("report.json");
+        Path narrowed = folder.resolve("narrowed.json");
+        cluster.scan("-o", report).expect(0);
+        cluster.scan("--match", "{t1*", "-o", narrowed).expect(0);
+        String saved = Files.readString(report);
+
+        assertThat(Run.of("plan", "slots").expect(2).err()).contains("saved report");
+        assertThat(Run.of("plan", "slots", narrowed).expect(2).err()).contains("narrowed");
+        assertThat(Run.of("plan", "cluster", "--cluster", cluster.seed(), "--slot", "1")
+                        .expect(2)
+                        .err())
+                .contains("every key");
+        assertThat(Run.of("plan", "slots", report, "--cluster", cluster.seed())
+                        .expect(2)
+                        .err())
+                .contains("one source");
+        assertThat(Run.of("plan", "slots", report, "-o", report).expect(2).err())
+                .contains("would replace the report");
+        assertThat(Run.of("plan", "slots", report, "-o", folder.resolve("plan.pdf"))
+                        .expect(2)
+                        .err())
+                .contains(".json");
+        assertThat(Run.of("plan", "cluster", report, "--headroom", "0.3")
+                        .expect(2)
+                        .err())
+                .contains("30%");
+        assertThat(Run.of("plan", "cluster", report, "--memory", "8").expect(2).err())
+                .contains("8GiB");
+        assertThat(report).hasContent(saved);
+
+        Path script = folder.resolve("move.sh");
+        Files.writeString(report, saved.replace(cluster.address(1), "$(touch made):1"));
+        Run.of("plan", "slots", report, "-o", script).expect(2);
+        assertThat(script).doesNotExist();
+
+        Files.writeString(report, saved.replace("\"complete\": true", "\"complete\": false"));
+        assertThat(Run.of("plan", "slots", report).expect(4).err()).contains("incomplete");
+    }
+}
