@@ -1,0 +1,171 @@
+package dev.rkshard.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.inspect.split.LiveKeys;
+import dev.rkshard.inspect.split.Surroundings;
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.Report;
+import dev.rkshard.model.ShellWords;
+import dev.rkshard.model.Survey;
+import dev.rkshard.plan.split.SourceKey;
+import dev.rkshard.plan.split.SplitPlan;
+import dev.rkshard.plan.split.SplitPlanner;
+import dev.rkshard.plan.split.SplitRequest;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.report.OutputFile;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.split.SplitPlanFile;
+import dev.rkshard.report.split.SplitPlanText;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "split",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Plan the split of a big or hot key: count, names, routing, and the masters before and after.",
+        footer = {
+            "%nExamples:",
+            "  rkshard plan split cart:1001 --cluster 10.0.0.1:7001 --output plan.json",
+            "  rkshard plan split cart:1001 --with cart:1001:recent --route-by 'sku:<id>' --cluster 10.0.0.1",
+            "  rkshard plan split stock:731 --peak-ops 200k --no-scan --cluster 10.0.0.1:7001"
+        })
+final class PlanSplitCommand implements Callable<ExitCode> {
+    /** In the shell, a scan this recent is not repeated. */
+    private static final Duration FRESH = Duration.ofMinutes(10);
+
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "KEY", description = "The key, written as in a report.")
+    KeyName key = KeyName.utf8("");
+
+    @Option(names = "--with", paramLabel = "KEY", description = "A key that changes atomically with it. Repeatable.")
+    List<KeyName> companions = new ArrayList<>();
+
+    @Option(names = "--db", paramLabel = "NUMBER", description = "The key's database. Default: 0.")
+    int db;
+
+    @Mixin
+    SplitLayoutOptions layout = new SplitLayoutOptions();
+
+    @Option(names = "--no-scan", description = "Read only these keys, and leave the masters' loads unknown.")
+    boolean noScan;
+
+    @Option(names = "--format", paramLabel = "text|json", description = "What goes to stdout. Default: text.")
+    Format format = Format.TEXT;
+
+    @Option(
+            names = "--output",
+            paramLabel = "FILE",
+            description = "Also write the plan to this .json or .txt file. Repeatable.")
+    List<Path> outputs = new ArrayList<>();
+
+    @Mixin
+    SourceOptions source = new SourceOptions();
+
+    @Mixin
+    LimitOptions limits = new LimitOptions();
+
+    PlanSplitCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() throws IOException {
+        List<KeyName> names = Stream.concat(Stream.of(key), companions.stream()).toList();
+        if (Set.copyOf(names).size() < names.size()) {
+            throw Failure.usage("--with names a key twice, or the key itself.");
+        }
+        outputs.forEach(PlanSplitCommand::formatOf);
+        List<OutputFile> files = outputs.stream().map(OutputFile::check).toList();
+        SplitPlan plan = planLive(names);
+        for (OutputFile file : files) {
+            file.write(out -> write(plan, formatOf(file.path()), new Page(false), out));
+        }
+        write(plan, format, invocation.page(), invocation.out());
+        return plan.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
+    }
+
+    private SplitPlan planLive(List<KeyName> names) {
+        SplitRequest request = layout.request(db, limits.over(Limits.DEFAULT));
+        try (Cluster cluster = source.connection.connect(invocation);
+                LiveKeys keys = new LiveKeys(cluster, db, source.live.load.percent())) {
+            List<SourceKey> found = names.stream().map(keys::describe).toList();
+            // The scan may outlast the servers' patience with idle clients.
+            keys.close();
+            Survey survey = noScan ? null : survey(cluster, request.limits());
+            invocation.cancellation().throwIfCancelled();
+            cluster.refresh(null);
+            List<SourceKey> sources = found.stream()
+                    .map(one -> survey == null ? one : Surroundings.join(one, db, survey))
+                    .toList();
+            long members = sources.stream()
+                    .filter(one -> one.type().isSplittable())
+                    .mapToLong(one -> requireNonNullElse(one.size().elements(), 0L))
+                    .sum();
+            try (ProgressLine unused = new ProgressLine(invocation, "members", keys::walked, () -> members)) {
+                return new SplitPlanner(request, Surroundings.site(cluster, keys, survey), keys)
+                        .plan(sources, Instant.now().truncatedTo(ChronoUnit.SECONDS));
+            }
+        }
+    }
+
+    private Survey survey(Cluster cluster, Limits inForce) {
+        Report known = invocation.workspace().report();
+        if (known != null
+                && !known.redacted()
+                && known.survey().startedAt().plus(FRESH).isAfter(Instant.now())
+                && Surroundings.describes(known.survey(), cluster.topology())) {
+            invocation.say("Taking the masters' loads from the last scan.");
+            return known.survey();
+        }
+        invocation.say("Scanning the cluster for the masters' loads; --no-scan leaves them out.");
+        return source.survey(invocation, SurveyRequest.of(inForce)).survey();
+    }
+
+    private void write(SplitPlan plan, Format as, Page page, Writer out) throws IOException {
+        if (as == Format.JSON) {
+            SplitPlanFile.write(plan, out);
+        } else {
+            String next = outputs.stream()
+                    .filter(file -> formatOf(file) == Format.JSON)
+                    .findFirst()
+                    .map(file -> "rkshard split copy " + ShellWords.quote(file.toString()) + " --dual-write "
+                            + ShellWords.join(
+                                    source.connection.target(invocation).arguments()))
+                    .orElse(null);
+            out.write(SplitPlanText.render(plan, page, next).toString());
+        }
+    }
+
+    private static Format formatOf(Path file) {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        if (!name.endsWith(".json") && !name.endsWith(".txt")) {
+            throw Failure.usage("--output takes a .json or .txt file here, not " + file + ".");
+        }
+        return name.endsWith(".json") ? Format.JSON : Format.TEXT;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.rkshard.inspect.split;
+
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.Scope;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Source;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Topology;
+import dev.rkshard.plan.split.Site;
+import dev.rkshard.plan.split.SourceKey;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.ClusterIdentity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes from a survey what the split planner needs: each master's load, and the key's own part in it. */
+public final class Surroundings {
+    private Surroundings() {}
+
+    /** Without a survey, the masters' loads are unknown. */
+    public static Site site(Cluster cluster, LiveKeys keys, @Nullable Survey survey) {
+        Topology topology = cluster.topology();
+        List<String> gaps = new ArrayList<>(survey == null ? List.of() : survey.gaps());
+        if (survey != null && !survey.scope().equals(Scope.ALL)) {
+            gaps.add("Only a part of the keyspace was scanned.");
+        }
+        List<Site.Master> masters = new ArrayList<>();
+        for (Topology.Shard shard : topology.shards()) {
+            ShardStats seen = survey == null || !survey.scope().equals(Scope.ALL) ? null : survey.shard(shard.name());
+            masters.add(
+                    seen == null
+                            ? new Site.Master(shard.name(), shard.slots(), null, null, keys.server(shard))
+                            : master(seen, shard.slots()));
+        }
+        return new Site(topology.cluster(), masters, ClusterIdentity.of(cluster), gaps);
+    }
+
+    private static Site.Master master(ShardStats shard, SlotSet slots) {
+        return new Site.Master(
+                shard.shard(),
+                slots,
+                shard.status() == ShardStats.Status.COMPLETE ? shard.bytes() : null,
+                shard.rates().opsPerSec(),
+                shard.server());
+    }
+
+    /** The key with the survey's own figure for its size, which is the one within its master's total, and its traffic. */
+    public static SourceKey join(SourceKey key, int db, Survey survey) {
+        KeyId id = new KeyId(db, key.key().abbreviated());
+        List<KeyStats> listed = Stream.concat(
+                        survey.keyspace().bigKeys().stream(), survey.keyspace().hotKeys().stream())
+                .filter(stats -> stats.id().equals(id))
+                .toList();
+        KeySize size = listed.stream()
+                .map(KeyStats::size)
+                .filter(seen -> seen.bytes() != null && key.type().equals(seen.type()))
+                .findFirst()
+                .map(seen -> key.size().withBytes(seen.weight(), seen.exact()))
+                .orElse(key.size());
+        Double ops = listed.stream()
+                .flatMap(stats -> Stream.ofNullable(stats.rates().opsPerSec()))
+                .findFirst()
+                .orElse(wasListenedFor(key.key(), survey) ? Double.valueOf(0) : null);
+        return new SourceKey(key.key(), key.type(), size, ops);
+    }
+
+    private static boolean wasListenedFor(KeyName key, Survey survey) {
+        return survey.scope().includes(key, key.slot())
+                && survey.heat().sources().stream()
+                        .filter(source -> source.used() && source.requests() != null)
+                        .map(source -> survey.shard(source.shard()))
+                        .anyMatch(shard -> shard != null && shard.slotRanges().contains(key.slot()));
+    }
+
+    /** Whether an earlier survey is of all of this cluster, with its slots where they are now. */
+    public static boolean describes(Survey survey, Topology topology) {
+        return survey.source().kind() == Source.Kind.LIVE
+                && survey.complete()
+                && survey.scope().equals(Scope.ALL)
+                && topology.shards().stream().allMatch(shard -> {
+                    ShardStats seen = survey.shard(shard.name());
+                    return seen != null
+                            && seen.slotRanges().equals(shard.slots())
+                            && (!topology.cluster()
+                                    || shard.master().id().equals(seen.server().nodeId()));
+                });
+    }
+}

@@ -1,0 +1,14 @@
+package dev.rkshard.plan.split;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that is to be split, as measured.
+ *
+ * @param opsPerSec null if its traffic is unknown
+ */
+public record SourceKey(
+        KeyName key, KeyType type, KeySize size, @Nullable Double opsPerSec) {}

@@ -1,0 +1,172 @@
+package dev.rkshard.plan.split;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.PieceCount;
+import dev.rkshard.model.ServerBuild;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the plan for one key and its companions. */
+public final class SplitPlanner {
+    /** A string that is longer holds no number. */
+    private static final int LONGEST_COUNTER = 32;
+    /** About what a counter takes beside its name. */
+    private static final int COUNTER_BYTES = 56;
+
+    private static final ServerBuild USUAL_BUILD = new ServerBuild("redis", "7.0", true);
+
+    private final SplitRequest request;
+    private final Site site;
+    private final KeySource keys;
+
+    public SplitPlanner(SplitRequest request, Site site, KeySource keys) {
+        this.request = request;
+        this.site = site;
+        this.keys = keys;
+    }
+
+    /** The first of the sources is the key to split, and the others are its companions. */
+    public SplitPlan plan(List<SourceKey> sources, Instant now) {
+        SourceKey key = sources.get(0);
+        SplitPlan.Remedy remedy = remedyFor(key);
+        Double ops = request.peakOpsPerSec() != null ? request.peakOpsPerSec() : key.opsPerSec();
+        PieceCount count = PieceCount.of(key.size(), ops, request.limits());
+        int shards = requireNonNullElse(request.shards(), Math.min(count.pieces(), SplitPlan.MOST_SHARDS));
+
+        List<SplitPlan.Companion> planned = new ArrayList<>();
+        SplitPlan.Naming naming = null;
+        if (remedy == SplitPlan.Remedy.ADVICE) {
+            sources.forEach(source -> planned.add(
+                    new SplitPlan.Companion(source.key(), source.type(), measured(source, null), List.of())));
+        } else {
+            NameTemplate template = request.template() == null
+                    ? NameTemplate.defaultFor(key.key())
+                    : NameTemplate.given(request.template(), shards, sources.size() > 1);
+            List<UnaryOperator<KeyName>> namers = new ArrayList<>(List.of(UnaryOperator.identity()));
+            namers.addAll(template.companionNames(
+                    key.key(), sources.stream().skip(1).map(SourceKey::key).toList()));
+            PieceNamer.Names names = new PieceNamer(
+                            template, numbers(shards), site, key.key().slot())
+                    .choose(pieces -> inUse(pieces, namers));
+            naming = new SplitPlan.Naming(
+                    names.template(), request.firstNumber(), request.routing().divisor());
+            for (int i = 0; i < sources.size(); i++) {
+                planned.add(route(
+                        sources.get(i),
+                        names.pieces().stream().map(namers.get(i)).toList()));
+            }
+        }
+        List<SplitPlan.MasterLoad> loads = LoadForecast.of(site, planned);
+        return new SplitPlan(
+                SplitPlan.VERSION,
+                SplitPlan.KIND,
+                SplitPlan.idOf(request.db(), request.routing(), shards, planned),
+                now,
+                key.key(),
+                request.db(),
+                key.type(),
+                remedy,
+                shards,
+                request.routing(),
+                naming,
+                planned.get(0).source(),
+                new SplitPlan.Sizing(count.pieces(), count.growth(), decidedBy(count), count.workings()),
+                planned.get(0).targets(),
+                List.copyOf(planned.subList(1, planned.size())),
+                remedy == SplitPlan.Remedy.ADVICE ? List.of() : vectors(shards),
+                site.nodeIds(),
+                loads,
+                site.gaps().isEmpty(),
+                site.gaps(),
+                remedy == SplitPlan.Remedy.ADVICE ? List.of() : new SplitWarnings(request, site).about(planned, count));
+    }
+
+    private static SplitPlan.Remedy remedyFor(SourceKey key) {
+        if (key.type().isSplittable()) {
+            return SplitPlan.Remedy.PIECES;
+        }
+        return isCounter(key) ? SplitPlan.Remedy.BUCKETS : SplitPlan.Remedy.ADVICE;
+    }
+
+    private static boolean isCounter(SourceKey key) {
+        return key.type().equals(KeyType.STRING)
+                && requireNonNullElse(key.size().elements(), Long.MAX_VALUE) <= LONGEST_COUNTER;
+    }
+
+    private String decidedBy(PieceCount count) {
+        if (request.shards() != null) {
+            return "given";
+        }
+        return count.pieces() == PieceCount.MINIMUM
+                ? "minimum"
+                : count.demands().get(0).unit();
+    }
+
+    private List<Integer> numbers(int shards) {
+        return IntStream.range(0, shards)
+                .mapToObj(piece ->
+                        request.firstNumber() + piece * request.routing().divisor())
+                .toList();
+    }
+
+    private Set<KeyName> inUse(List<KeyName> pieces, List<UnaryOperator<KeyName>> namers) {
+        Set<KeyName> existing = keys.existing(
+                namers.stream().flatMap(namer -> pieces.stream().map(namer)).toList());
+        return pieces.stream()
+                .filter(piece -> namers.stream().anyMatch(namer -> existing.contains(namer.apply(piece))))
+                .collect(Collectors.toSet());
+    }
+
+    private SplitPlan.Companion route(SourceKey source, List<KeyName> names) {
+        MemoryModel model = MemoryModel.of(
+                requireNonNullElse(site.masterOf(source.key()).server().build(), USUAL_BUILD));
+        PieceTally tally = source.type().isSplittable()
+                ? keys.walk(source, () -> new PieceTally(source.type(), request.routing(), names.size(), model))
+                : null;
+        List<SplitPlan.Target> targets = new ArrayList<>();
+        for (int piece = 0; piece < names.size(); piece++) {
+            KeyName name = names.get(piece);
+            targets.add(new SplitPlan.Target(
+                    name,
+                    name.slot(),
+                    site.masterOf(name).name(),
+                    tally == null ? null : tally.elements(piece),
+                    tally == null ? evenShare(source, name, names.size()) : Long.valueOf(tally.bytes(piece, name))));
+        }
+        return new SplitPlan.Companion(source.key(), source.type(), measured(source, tally), targets);
+    }
+
+    private static @Nullable Long evenShare(SourceKey source, KeyName name, int shards) {
+        if (isCounter(source)) {
+            return (long) COUNTER_BYTES + name.length();
+        }
+        return source.size().bytes() == null ? null : source.size().bytes() / shards;
+    }
+
+    private SplitPlan.Measured measured(SourceKey source, @Nullable PieceTally tally) {
+        return new SplitPlan.Measured(
+                source.key().slot(),
+                site.masterOf(source.key()).name(),
+                source.size().elements(),
+                source.size().bytes(),
+                source.opsPerSec(),
+                tally == null ? null : tally.largestMemberBytes(),
+                tally == null ? null : tally.unfitMembers());
+    }
+
+    private List<SplitPlan.Vector> vectors(int shards) {
+        return request.routing().examples().stream()
+                .map(member -> new SplitPlan.Vector(member, request.routing().piece(member, shards)))
+                .toList();
+    }
+}
