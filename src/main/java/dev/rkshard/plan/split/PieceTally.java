@@ -1,42 +1,38 @@
 package dev.rkshard.plan.split;
 
+import dev.rkshard.memory.CollectionSizer;
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Routes one collection's members, keeping only each piece's totals. */
 final class PieceTally implements KeySource.Sink {
-    private final KeyType type;
     private final Routing routing;
-    private final MemoryModel model;
-    private final long[] elements;
-    private final double[] bytes;
+    private final List<CollectionSizer> pieces;
     private long largestMemberBytes;
     private long unfitMembers;
 
     PieceTally(KeyType type, Routing routing, int shards, MemoryModel model) {
-        this.type = type;
         this.routing = routing;
-        this.model = model;
-        this.elements = new long[shards];
-        this.bytes = new double[shards];
+        this.pieces =
+                Stream.generate(() -> model.collection(type)).limit(shards).toList();
     }
 
     @Override
     public void member(KeyName member, long valueLength) {
-        int piece = routing.piece(member, elements.length);
-        elements[piece]++;
-        bytes[piece] += model.elementBytes(type, member.length(), valueLength);
+        pieces.get(routing.piece(member, pieces.size())).add(member.bytes(), valueLength);
         largestMemberBytes = Math.max(largestMemberBytes, member.length() + valueLength);
         unfitMembers += routing.fits(member) ? 0 : 1;
     }
 
     long elements(int piece) {
-        return elements[piece];
+        return pieces.get(piece).elements();
     }
 
     long bytes(int piece, KeyName name) {
-        return elements[piece] == 0 ? 0 : (long) bytes[piece] + model.tableBytes(type, elements[piece]) + name.length();
+        return pieces.get(piece).bytes(name.length());
     }
 
     long largestMemberBytes() {

@@ -1,0 +1,59 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.split.Copy;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "copy",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Copy the source into its pieces and reconcile until they agree. Safe to run again.",
+        footer = {
+            "%nExamples:",
+            "  rkshard split copy plan.json --dual-write --cluster 10.0.0.1:7001",
+            "  rkshard split copy plan.json --yes --max-load 10 --cluster 10.0.0.1:7001"
+        })
+final class SplitCopyCommand implements Callable<ExitCode> {
+    private final Invocation invocation;
+
+    @Option(names = "--yes", description = "Write without asking.")
+    boolean yes;
+
+    @Option(
+            names = "--dual-write",
+            description = "The application already writes to both layouts, so pieces may exist.")
+    boolean dualWrite;
+
+    @Option(
+            names = "--source-wins",
+            description = "The source has had every write: discard whatever else the pieces hold.")
+    boolean sourceWins;
+
+    @Option(names = "--skip-memory-check", description = "Copy without checking the masters' free memory.")
+    boolean skipMemoryCheck;
+
+    @Mixin
+    SplitOptions options = new SplitOptions();
+
+    SplitCopyCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, skipMemoryCheck);
+        List<String> results = options.run(
+                invocation, options.plan(), yes, (split, cluster, operator) -> new Copy(split, permissions, operator)
+                        .run());
+        return options.report(
+                invocation,
+                results,
+                "Move the application's reads to the pieces. Just before it stops writing the old key, run:",
+                "verify --record verified.txt");
+    }
+}

@@ -1,0 +1,90 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.split.SplitPlan;
+import dev.rkshard.split.Receipt;
+import dev.rkshard.split.Retire;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "retire",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Rename the source away, if its pieces hold all of it and nobody uses it. abort undoes this.",
+        footer = {
+            "%nExamples:",
+            "  rkshard split retire plan.json --cluster 10.0.0.1:7001",
+            "  rkshard split retire plan.json --verified verified.txt --quiet-for 10m --cluster 10.0.0.1:7001"
+        })
+final class SplitRetireCommand implements Callable<ExitCode> {
+    private static final Duration SHORTEST_WATCH = Duration.ofMillis(100);
+
+    private final Invocation invocation;
+
+    @Option(names = "--yes", description = "Write without asking.")
+    boolean yes;
+
+    @Option(
+            names = "--quiet-for",
+            paramLabel = "DURATION",
+            description = "How long to watch that the source is unused. Default: 60s.")
+    Duration quietFor = Duration.ofSeconds(60);
+
+    @Option(names = "--assume-unused", description = "Go on where reads cannot be watched. Writes always are.")
+    boolean assumeUnused;
+
+    @Option(
+            names = "--verified",
+            paramLabel = "FILE",
+            description = "A record of verify, which explains what has changed in the pieces since.")
+    @Nullable
+    Path verified;
+
+    @Option(
+            names = "--accept-differences",
+            paramLabel = "COUNT",
+            description = "Take the pieces to be newer in up to this many unexplained members. Default: 0.")
+    long acceptedDifferences;
+
+    @Option(names = "--allow-empty-pieces", description = "The application has emptied the pieces that are gone.")
+    boolean allowEmptyPieces;
+
+    @Mixin
+    SplitOptions options = new SplitOptions();
+
+    SplitRetireCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        if (quietFor.compareTo(SHORTEST_WATCH) < 0 && !(quietFor.isZero() && assumeUnused)) {
+            throw Failure.usage("--quiet-for must be at least " + Units.duration(SHORTEST_WATCH)
+                    + ". To watch no reads, give --quiet-for 0 with --assume-unused.");
+        }
+        if (acceptedDifferences < 0) {
+            throw Failure.usage("--accept-differences must be 0 or more.");
+        }
+        SplitPlan plan = options.plan();
+        Retire.Terms terms = new Retire.Terms(
+                quietFor,
+                assumeUnused,
+                verified == null ? null : new Receipt(verified, plan.id()),
+                acceptedDifferences,
+                allowEmptyPieces);
+        List<String> results = options.run(invocation, plan, yes, (split, cluster, operator) -> new Retire(
+                        split, terms, operator, new MonitorWatch(cluster, plan.db()))
+                .run());
+        return options.report(
+                invocation, results, "When you are sure that you will not go back, free its memory:", "purge");
+    }
+}

@@ -1,0 +1,90 @@
+package dev.rkshard.plan.split;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Limits;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Units;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster in memory, for the planner, which does no I/O of its own. */
+final class FakeSite implements KeySource {
+    final Map<KeyName, List<KeyName>> collections = new LinkedHashMap<>();
+    final Set<KeyName> taken = new HashSet<>();
+    final Site site;
+
+    /** Each master gets the slots up to its end, and carries 1 GiB and 10,000 requests a second. */
+    FakeSite(List<Integer> ends) {
+        List<Site.Master> masters = new ArrayList<>();
+        for (int i = 0; i < ends.size(); i++) {
+            masters.add(new Site.Master(
+                    "m" + i,
+                    SlotSet.range(i == 0 ? 0 : ends.get(i - 1), ends.get(i) - 1),
+                    Units.GIB,
+                    10_000.0,
+                    ShardStats.Server.UNKNOWN));
+        }
+        site = new Site(true, masters, List.of("node"), List.of());
+    }
+
+    static FakeSite even(int masters) {
+        return new FakeSite(IntStream.rangeClosed(1, masters)
+                .mapToObj(i -> (int) Math.round(i * 16384.0 / masters))
+                .toList());
+    }
+
+    FakeSite with(KeyName key, int members) {
+        collections.put(
+                key,
+                IntStream.range(0, members)
+                        .mapToObj(i -> KeyName.utf8("sku:" + i))
+                        .toList());
+        taken.add(key);
+        return this;
+    }
+
+    SplitPlan plan(@Nullable Integer shards, Routing routing, @Nullable String template) {
+        List<SourceKey> sources = collections.entrySet().stream()
+                .map(key -> new SourceKey(
+                        key.getKey(),
+                        KeyType.HASH,
+                        new KeySize(
+                                KeyType.HASH,
+                                100_000L,
+                                true,
+                                (long) key.getValue().size(),
+                                null),
+                        900.0))
+                .toList();
+        SplitRequest request = new SplitRequest(
+                0, shards, null, routing, template == null ? null : KeyPattern.parse(template), 0, Limits.DEFAULT);
+        return new SplitPlanner(request, site, this).plan(sources, Instant.EPOCH);
+    }
+
+    @Override
+    public <T extends Sink> T walk(SourceKey key, Supplier<T> sinks) {
+        T sink = sinks.get();
+        requireNonNull(collections.get(key.key())).forEach(member -> sink.member(member, 10));
+        return sink;
+    }
+
+    @Override
+    public Set<KeyName> existing(List<KeyName> names) {
+        return names.stream().filter(taken::contains).collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,144 @@
+package dev.rkshard.plan.split;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.report.Page;
+import dev.rkshard.split.Migration;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Run;
+import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PlanSplitIT {
+    private final TestCluster cluster = TestCluster.shared();
+
+    @TempDir
+    Path folder;
+
+    private Run plan(Object... arguments) {
+        return Run.of("plan", "split", arguments, "--cluster", cluster.seed(), "--max-load", 100, "--no-scan");
+    }
+
+    /** With 256 pieces they are listpacks or intsets, and take a fraction of the source's memory. */
+    @ParameterizedTest
+    @CsvSource({"HSET,16", "HSET,256", "SADD,16", "SADD,256", "ZADD,16", "ZADD,256"})
+    void theForecastHoldsOnceThePlanIsApplied(String add, int shards) {
+        BiFunction<String, Integer, List<?>> member = (key, i) -> switch (add) {
+            case "HSET" -> List.of(add, key, i, "x".repeat(5 + i % 40));
+            case "SADD" -> List.of(add, key, i);
+            default -> List.of(add, key, i / 4.0, i);
+        };
+        cluster.load(12_000, i -> member.apply("big", i));
+        cluster.load(100, i -> List.of("SET", "other:" + i, "x".repeat(100)));
+        Migration migration = new Migration(cluster, folder, "big", "--shards", shards);
+
+        cluster.load(12_000, i -> member.apply(migration.pieceOf(Integer.toString(i)), i));
+        cluster.owner("big").unlink("big");
+
+        assertThat(Nodes.where(migration.rescanMatchesTheForecast().get("findings"), "code", "big-key"))
+                .isEmpty();
+    }
+
+    @Test
+    void theCountIsScansAndNamesTheLimitThatDecided() {
+        cluster.load(6000, i -> List.of("HSET", "cart:1001", "sku:" + i, "secret-value"));
+        List<String> limits = List.of("--growth", "4", "--max-hash-fields", "500");
+        JsonNode scanned = Nodes.one(cluster.scan(limits).json().get("bigKeys"), "key", "cart:1001");
+
+        JsonNode byFields =
+                plan("cart:1001", limits, "--format", "json").expect(0).json();
+        Run byRequests = plan("cart:1001", "--peak-ops", "300k").expect(0);
+
+        assertThat(byFields.get("shards").asInt())
+                .isEqualTo(64)
+                .isEqualTo(scanned.get("suggestedShards").asInt());
+        assertThat(byFields.at("/sizing/decidedBy").asText()).isEqualTo("fields");
+        assertThat(byFields.at("/masters/0/bytesBefore").isNull()).isTrue();
+        assertThat(byRequests.flowed())
+                .contains("into 128 pieces", "The limit on requests/s decides", "HGETALL", "group by slot and merge")
+                .doesNotContain("secret-value", "sku:");
+        assertThat(byRequests.out().lines()).allMatch(line -> Page.width(line) <= 100);
+    }
+
+    @Test
+    void aHotCounterGetsBucketsThatShareItsMeasuredRequests() throws IOException {
+        cluster.owner("stock:{731}").set("stock:{731}", "500");
+        Path log = Files.write(
+                folder.resolve("monitor.log"),
+                IntStream.range(0, 2000)
+                        .mapToObj(i -> "1700000000.%06d [0 10.0.0.1:1] \"decr\" \"stock:{731}\"".formatted(i * 10))
+                        .toList());
+
+        JsonNode plan = Run.of(
+                        "plan",
+                        "split",
+                        "stock:{731}",
+                        "--cluster",
+                        cluster.seed(),
+                        "--monitor-log",
+                        log,
+                        "--format",
+                        "json")
+                .expect(0)
+                .json();
+
+        double rate = plan.at("/source/opsPerSec").asDouble();
+        assertThat(rate).isPositive();
+        assertThat(plan.get("remedy").asText()).isEqualTo("buckets");
+        assertThat(Nodes.texts(plan.get("targets"), "key"))
+                .doesNotHaveDuplicates()
+                .allMatch(key -> key.matches("stock:\\{731:\\d+.*}"));
+        JsonNode owner =
+                Nodes.one(plan.get("masters"), "shard", plan.at("/source/shard").asText());
+        assertThat(owner.get("opsPerSecAfter").asDouble()).isCloseTo(rate / 3, withinPercentage(15));
+    }
+
+    @Test
+    void whatCannotBeSplitGetsAdvice() {
+        cluster.owner("jobs").rpush("jobs", "a");
+        cluster.owner("blob").set("blob", "x".repeat(1000));
+        cluster.load(1, i -> List.of("XADD", "events", "*", "a", "b"));
+
+        assertThat(plan("jobs").expect(0).flowed()).contains("cannot be split by member", "LTRIM");
+        assertThat(plan("events").expect(0).flowed()).contains("XTRIM");
+        assertThat(plan("blob").expect(0).flowed()).contains("object storage");
+        assertThat(plan("absent").expect(2).err()).contains("There is no key absent");
+    }
+
+    @Test
+    void oneHugeMemberDefeatsAnyCount() {
+        cluster.owner("h").hset("h", Map.of("small", "1", "huge", "x".repeat(200_000)));
+
+        assertThat(plan("h", "--max-key-bytes", "100kb").expect(0).flowed()).contains("defeats any count");
+    }
+
+    @Test
+    void aNameInUseIsAvoided() {
+        cluster.owner("h").hset("h", "a", "1");
+        String first = new Migration(cluster, folder, "h", "--no-scan").pieces().get(5);
+        cluster.owner(first).set(first, "someone else's");
+
+        assertThat(new Migration(cluster, folder, "h", "--no-scan").pieces()).doesNotContain(first);
+    }
+
+    @Test
+    void aPlanOnAPartialScanIsIncomplete() {
+        cluster.owner("h").hset("h", "a", "1");
+
+        Run run = Run.of("plan", "split", "h", "--cluster", cluster.seed(), "--heat", "off", "--slot", "1-100");
+
+        assertThat(run.expect(4).out()).contains("INCOMPLETE");
+    }
+}
