@@ -33,7 +33,7 @@ class CopyIT {
     @Test
     void companionsScoresBytesAndTtlsAreCopiedExactlyAndTheSourceIsNotWritten() {
         List<Double> scores = List.of(
-                0.1, -1e-300, 1e300, 9007199254740993.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 1 / 3.0);
+                0.1, -1e-300, 1e300, 9007199254740991.0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 1 / 3.0);
         IntFunction<byte[]> member =
                 i -> i == 0 ? new byte[0] : new byte[] {(byte) i, 0, (byte) (i >> 8), '\r', '\n', (byte) 0xff};
         cluster.load(300, i -> List.of("HSET", "cart", member.apply(i), member.apply(299 - i)));

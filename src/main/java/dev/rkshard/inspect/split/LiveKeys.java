@@ -75,11 +75,15 @@ public final class LiveKeys implements KeySource, AutoCloseable {
         return retrying(() -> {
             walked.set(before);
             T sink = sinks.get();
-            ElementPager pager =
-                    new ElementPager(pacerOf(key.key()), key.key(), key.type(), ElementPager.Detail.MEMBERS);
+            ElementPager pager = new ElementPager(
+                    pacerOf(key.key()),
+                    key.key(),
+                    key.type(),
+                    sink.wantsValues() ? ElementPager.Detail.EVERYTHING : ElementPager.Detail.MEMBERS);
             while (pager.hasNext()) {
                 List<ElementPager.Element> page = pager.next();
-                page.forEach(element -> sink.member(requireNonNull(element.member()), element.valueLength()));
+                page.forEach(element ->
+                        sink.member(requireNonNull(element.member()), element.valueLength(), element.value()));
                 walked.addAndGet(page.size());
             }
             return sink;

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PieceNamer {
     private static final int MOST_NAMES_FOR_ONE_SALT = 1_000_000;
+    private static final int MOST_SHARED_SALTS = 5000;
     private static final int MOST_TRIES_PER_PIECE = 100_000;
     private static final int MOST_CLASHES = 20;
     private static final int LETTERS = 26;
@@ -70,11 +71,12 @@ final class PieceNamer {
     }
 
     private Names search() {
-        for (int attempt = 0; attempt < MOST_NAMES_FOR_ONE_SALT / numbers.size(); attempt++) {
-            Names names = withSalt(salt(attempt));
+        int salts = Math.min(MOST_SHARED_SALTS, MOST_NAMES_FOR_ONE_SALT / numbers.size());
+        for (int attempt = 0; attempt < salts; attempt++) {
+            String salt = salt(attempt);
             Fill fill = new Fill();
-            if (names.pieces().stream().allMatch(fill::add)) {
-                return names;
+            if (numbers.stream().allMatch(number -> fill.add(template.name(number, salt)))) {
+                return withSalt(salt);
             }
         }
         Fill fill = new Fill();
@@ -82,19 +84,8 @@ final class PieceNamer {
     }
 
     private Names withSalt(String salt) {
-        // Lazy, since most salts fail within their first names.
-        List<KeyName> pieces = new java.util.AbstractList<>() {
-            @Override
-            public KeyName get(int index) {
-                return template.name(numbers.get(index), salt);
-            }
-
-            @Override
-            public int size() {
-                return numbers.size();
-            }
-        };
-        return new Names(pieces, template.withSalt(salt));
+        return new Names(
+                numbers.stream().map(number -> template.name(number, salt)).toList(), template.withSalt(salt));
     }
 
     private KeyName place(int number, Fill fill) {

@@ -2,6 +2,7 @@ package dev.rkshard.plan.split;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.memory.Allocator;
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -128,11 +130,7 @@ public final class SplitPlanner {
     }
 
     private SplitPlan.Companion route(SourceKey source, List<KeyName> names) {
-        MemoryModel model = MemoryModel.of(
-                requireNonNullElse(site.masterOf(source.key()).server().build(), USUAL_BUILD));
-        PieceTally tally = source.type().isSplittable()
-                ? keys.walk(source, () -> new PieceTally(source.type(), request.routing(), names.size(), model))
-                : null;
+        PieceTally tally = source.type().isSplittable() ? tally(source, names.size()) : null;
         List<SplitPlan.Target> targets = new ArrayList<>();
         for (int piece = 0; piece < names.size(); piece++) {
             KeyName name = names.get(piece);
@@ -144,6 +142,17 @@ public final class SplitPlanner {
                     tally == null ? evenShare(source, name, names.size()) : Long.valueOf(tally.bytes(piece, name))));
         }
         return new SplitPlan.Companion(source.key(), source.type(), measured(source, tally), targets);
+    }
+
+    private PieceTally tally(SourceKey source, int shards) {
+        ServerBuild build =
+                requireNonNullElse(site.masterOf(source.key()).server().build(), USUAL_BUILD);
+        MemoryModel model =
+                MemoryModel.of(build, build.jemalloc() ? Allocator.JEMALLOC : Allocator.LIBC, site.cluster());
+        Function<Boolean, PieceTally> walk = values ->
+                keys.walk(source, () -> new PieceTally(source.type(), request.routing(), shards, model, values));
+        PieceTally byLengths = walk.apply(false);
+        return byLengths.needsValues() ? walk.apply(true) : byLengths;
     }
 
     private static @Nullable Long evenShare(SourceKey source, KeyName name, int shards) {

@@ -79,7 +79,7 @@ final class FakeSite implements KeySource {
     @Override
     public <T extends Sink> T walk(SourceKey key, Supplier<T> sinks) {
         T sink = sinks.get();
-        requireNonNull(collections.get(key.key())).forEach(member -> sink.member(member, 10));
+        requireNonNull(collections.get(key.key())).forEach(member -> sink.member(member, 10, null));
         return sink;
     }
 

@@ -36,7 +36,7 @@ class PlanSplitIT {
     @CsvSource({"HSET,16", "HSET,256", "SADD,16", "SADD,256", "ZADD,16", "ZADD,256"})
     void theForecastHoldsOnceThePlanIsApplied(String add, int shards) {
         BiFunction<String, Integer, List<?>> member = (key, i) -> switch (add) {
-            case "HSET" -> List.of(add, key, i, "x".repeat(5 + i % 40));
+            case "HSET" -> List.of(add, key, i, i % 3 == 0 ? "x".repeat(i % 20) : 1_000_000 + i);
             case "SADD" -> List.of(add, key, i);
             default -> List.of(add, key, i / 4.0, i);
         };

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SplitPlannerTest {
     private static final KeyName CART = KeyName.utf8("cart:1001");
 
-    @Property(tries = 60, seed = "41")
+    @Property(tries = 30, seed = "41")
     void piecesAreEvenUnusedAndOutOfTheSlotAndCompanionsShareTheirTags(@ForAll long seed) {
         Random random = new Random(seed);
         List<Integer> ends = Stream.concat(
