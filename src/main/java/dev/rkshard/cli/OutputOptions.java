@@ -1,11 +1,11 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Report;
 import dev.rkshard.model.Survey;
 import dev.rkshard.redact.Redactor;
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.ReportFormat;
 import java.io.IOException;
@@ -89,11 +89,11 @@ public final class OutputOptions {
         return redactor == null ? UnaryOperator.identity() : redactor.everyKeyOf(survey);
     }
 
-    /** A failure as it may be shown: a server's error, or one about a dump, can quote a key. */
-    Failure present(Failure failure) {
-        return redactor == null || failure.exitCode() == ExitCode.USAGE
+    /** A failure as it may be shown. One without a cause is a server's own answer, which can quote a key. */
+    Failure present(NodeFailure failure) {
+        return redactor == null || failure.getCause() != null
                 ? failure
-                : new Failure(failure.exitCode(), redactor.message(failure.getMessage()), failure);
+                : new Failure(failure.exitCode(), redactor.nodeError(failure.getMessage()), failure);
     }
 
     private void print(Invocation invocation, Report report) {

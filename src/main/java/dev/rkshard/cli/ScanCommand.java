@@ -5,6 +5,7 @@ import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyListener;
 import dev.rkshard.model.Report;
 import dev.rkshard.model.Survey;
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.csv.KeysCsv;
 import dev.rkshard.rules.FindingIds;
@@ -24,6 +25,7 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  rkshard scan --cluster 10.0.0.1:7001",
             "  rkshard scan --cluster rediss://ops@cache.example:6380 --askpass --match 'cart:*'",
+            "  rkshard scan --rdb backups/ --nodes nodes.conf",
             "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json",
             "  rkshard scan --cluster 10.0.0.1:7001 --redact --output report.html --keys-csv keys.csv"
         })
@@ -66,6 +68,9 @@ final class ScanCommand implements Callable<ExitCode> {
         if (keysCsv != null && output.writes(keysCsv)) {
             throw Failure.usage("--keys-csv and --output both name " + keysCsv + ".");
         }
+        if (keysCsv != null && keysCsv.toString().matches("(?i).*\\.(?:rdb|aof)(?:\\.gz)?")) {
+            throw Failure.usage("--keys-csv names the file to write, and " + keysCsv + " looks like a dump.");
+        }
     }
 
     ExitCode scan() {
@@ -93,7 +98,7 @@ final class ScanCommand implements Callable<ExitCode> {
         Survey survey;
         try {
             survey = source.survey(invocation, request).survey();
-        } catch (Failure e) {
+        } catch (NodeFailure e) {
             throw output.present(e);
         }
         Report report = gate.review(FindingIds.published(Reports.of(survey)));

@@ -65,9 +65,9 @@ public final class Redactor {
         return new Names(secrets, placeholders, plain.keyspace())::anyKey;
     }
 
-    /** An error message, which may quote a key. */
-    public String message(String text) {
-        return new Prose(secrets, placeholders, Set.of()).message(text);
+    /** An error that starts with the address of a node, and may quote a key. */
+    public String nodeError(String text) {
+        return new Prose(secrets, placeholders, Set.of(text.split(" ", 2)[0])).message(text);
     }
 
     /**

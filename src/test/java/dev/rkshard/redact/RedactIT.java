@@ -210,6 +210,21 @@ class RedactIT {
     }
 
     @Test
+    void theGateGivesAwayNothingOfAPlainBaseline() {
+        Path baseline = folder.resolve("plain.json");
+        cluster.scan(LIMITS, "--match", "*initech*", "-o", baseline).expect(0);
+        cluster.load(8, i -> List.of("HSET", "tenant:initech:feed:hunter" + i, "a", 1, "b", 2, "c", 3));
+        cluster.load(8, i -> List.of("HSET", "tenant:initech:feed:" + i, "c", 3));
+
+        Run worse = cluster.scan(LIMITS, "--match", "*initech*", "--baseline", baseline, "--redact")
+                .expect(1);
+        Run otherScope = cluster.scan(LIMITS, "--match", "*globex*", "--baseline", baseline, "--redact")
+                .expect(2);
+
+        assertNoSecretIn(worse.out() + worse.err() + otherScope.out() + otherScope.err());
+    }
+
+    @Test
     void aFindingThatTheRulesNoLongerMakeStillGates() throws IOException {
         Path saved = folder.resolve("plain.json");
         cluster.scan("--max-hash-fields", "1", "-o", saved).expect(0);

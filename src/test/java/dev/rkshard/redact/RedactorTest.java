@@ -98,8 +98,8 @@ class RedactorTest {
     void anErrorLosesTheKeyThatItQuotesAndKeepsItsAddress() {
         assertThat(
                         blank(
-                                redactor.message(
-                                        "10.0.0.1:7001 refused TYPE: NOPERM no access to the 'alice smith' key, nor to user:77 (slots 0-99).")))
-                .isEqualTo("10.0.0.1:7001 refused TYPE: NOPERM no access to the '#' key, nor to user:# (slots 0-99).");
+                                redactor.nodeError(
+                                        "redis-0:7001 refused TYPE: NOPERM no access to the 'alice smith' key, nor to user:77 (slots 0-99).")))
+                .isEqualTo("redis-0:7001 refused TYPE: NOPERM no access to the '#' key, nor to user:# (slots 0-99).");
     }
 }

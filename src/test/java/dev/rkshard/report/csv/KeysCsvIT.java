@@ -54,6 +54,10 @@ class KeysCsvIT {
                         .expect(3)
                         .err())
                 .contains("no such file or folder");
+        assertThat(cluster.scan("--keys-csv", folder.resolve("dump.rdb"))
+                        .expect(2)
+                        .err())
+                .contains("looks like a dump");
         assertThat(cluster.scan("--keys-csv", folder.resolve("a.json"), "-o", folder.resolve("a.json"))
                         .expect(2)
                         .err())
