@@ -32,7 +32,7 @@ final class PlacementByNodes {
 
     private Placement place(List<Reading> readings) {
         SlotSpread spread = new SlotSpread(
-                readings.stream().map(reading -> reading.footprint.slots()).reduce(SlotSet.NONE, SlotSet::union));
+                readings.stream().map(reading -> reading.footprint.slots()).toList());
         readings.stream()
                 .sorted(Comparator.comparingInt(
                         reading -> -reading.footprint.slots().size()))

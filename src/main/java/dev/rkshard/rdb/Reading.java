@@ -129,7 +129,7 @@ final class Reading implements DumpParser.Keys {
     private void releaseHead() {
         SlotSet slots = SlotSet.of(head.stream().map(key -> key.name().slot()).toList());
         slotLinkBytes =
-                slotLinkBytes(premise.cluster() != null ? premise.cluster() : new SlotSpread(slots).lacksAShard());
+                slotLinkBytes(premise.cluster() != null ? premise.cluster() : new SlotSpread(List.of(slots)).lacksAShard());
         head.forEach(this::count);
         head.clear();
     }

@@ -86,6 +86,10 @@ final class DumpWriter {
                 .bytes(0xff);
     }
 
+    byte[] soFar() {
+        return out.toByteArray();
+    }
+
     byte[] end() {
         byte[] body = bytes(255).out.toByteArray();
         return fixed(Crc64.update(0, body, 0, body.length)).out.toByteArray();
