@@ -60,7 +60,13 @@ final class Copies {
 
     private static boolean isCopy(Reading one, Reading other) {
         String id = replicationId(one);
-        return (id != null && id.equals(replicationId(other))) || one.footprint.resembles(other.footprint);
+        SlotSet slots = one.footprint.slots();
+        // A tool that cuts one dump into shards may leave them all its id.
+        boolean sameHistory = id != null
+                && id.equals(replicationId(other))
+                && (slots.isEmpty()
+                        || !slots.intersection(other.footprint.slots()).isEmpty());
+        return sameHistory || one.footprint.resembles(other.footprint);
     }
 
     private static void refuseClash(Reading one, Reading other) {

@@ -20,17 +20,18 @@ final class PlacementByKeys {
     private PlacementByKeys(List<Reading> readings) {
         this.readings = readings;
         Arrays.fill(owners, NOBODY);
-        
+
         for (int i = 0; i < readings.size(); i++) {
             SlotSet slots = readings.get(i).footprint.slots();
-            
+
             for (int slot : slots.stream().toArray()) {
                 if (owners[slot] == NOBODY || keysIn(i, slot) > keysIn(owners[slot], slot)) {
                     owners[slot] = i;
                 }
             }
         }
-        spread = new SlotSpread(readings.stream().map(reading -> reading.footprint.slots()).toList());
+        spread = new SlotSpread(
+                readings.stream().map(reading -> reading.footprint.slots()).toList());
     }
 
     /** {@code oneOfSeveral} says that other shards were left unread on purpose. */

@@ -128,8 +128,8 @@ final class Reading implements DumpParser.Keys {
 
     private void releaseHead() {
         SlotSet slots = SlotSet.of(head.stream().map(key -> key.name().slot()).toList());
-        slotLinkBytes =
-                slotLinkBytes(premise.cluster() != null ? premise.cluster() : new SlotSpread(List.of(slots)).lacksAShard());
+        slotLinkBytes = slotLinkBytes(
+                premise.cluster() != null ? premise.cluster() : new SlotSpread(List.of(slots)).lacksAShard());
         head.forEach(this::count);
         head.clear();
     }

@@ -3,8 +3,8 @@ package dev.rkshard.rdb;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Slots;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.IntSummaryStatistics;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -65,7 +65,8 @@ final class SlotSpread {
 
     /** Whether chance would not leave this many slots in a row empty. */
     boolean isTelling(int emptySlots) {
-        return (independentCount + 1) * Math.pow(1 - (double) emptySlots / Slots.COUNT, independentCount) < FALSE_ALARMS;
+        return (independentCount + 1) * Math.pow(1 - (double) emptySlots / Slots.COUNT, independentCount)
+                < FALSE_ALARMS;
     }
 
     boolean lacksAShard() {

@@ -13,6 +13,7 @@ import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Workspace;
 import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.KeyName;
+import dev.rkshard.model.SlotSet;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
@@ -209,12 +210,17 @@ class DumpScanIT {
     @Test
     void keysInAnotherMastersSlotAreStranded() throws IOException {
         int slot = KeyName.utf8("cart:1001").slot();
-        List<SlotSet> ranges = texts(live.get("shards"), "slotRanges").stream().map(SlotSet::parse).toList();
+        List<SlotSet> ranges = texts(live.get("shards"), "slotRanges").stream()
+                .map(SlotSet::parse)
+                .toList();
         SlotSet one = SlotSet.range(slot, slot);
         StringBuilder moved = new StringBuilder();
         for (int i = 0; i < 3; i++) {
-            SlotSet owned = ranges.get((i + 1) % 3).contains(slot) ? ranges.get(i).union(one) : ranges.get(i).minus(one);
-            moved.append("id" + i + " " + addresses.get(i) + "@1 master - 0 0 1 connected " + owned.toString().replace(',', ' ') + "\n");
+            SlotSet owned = ranges.get((i + 1) % 3).contains(slot)
+                    ? ranges.get(i).union(one)
+                    : ranges.get(i).minus(one);
+            moved.append("id" + i + " " + addresses.get(i) + "@1 master - 0 0 1 connected "
+                    + owned.toString().replace(',', ' ') + "\n");
         }
         JsonNode report = Dumps.scan(dumps, "--nodes", Files.writeString(scratch.resolve("nodes"), moved))
                 .expect(0)

@@ -47,7 +47,6 @@ class SlotSpreadTest {
         assertThat(alarms).isEmpty();
     }
 
-
     @ParameterizedTest
     @CsvSource({"100,3", "1000,10", "30000,100"})
     void aMissingShardShows(int keys, int masters) {
@@ -62,7 +61,11 @@ class SlotSpreadTest {
     @Test
     void soDoesAGapAmongUnevenRanges() {
         SlotSet all = slotsOf("user:%d", 0, 20_000);
-        assertThat(new SlotSpread(List.of(all.intersection(SlotSet.range(0, 9000)), all.intersection(SlotSet.range(9200, 16_383)))).lacksAShard()).isTrue();
+        assertThat(new SlotSpread(List.of(
+                                all.intersection(SlotSet.range(0, 9000)),
+                                all.intersection(SlotSet.range(9200, 16_383))))
+                        .lacksAShard())
+                .isTrue();
     }
 
     private static int border(int index, int masters) {
