@@ -17,9 +17,9 @@ import dev.rkshard.support.ReportSchema;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import dev.rkshard.support.Workload;
+import dev.rkshard.support.Zipf;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,14 +41,10 @@ class TrafficIT {
     @ParameterizedTest
     @ValueSource(ints = {8000, Workload.FLAT_OUT})
     void findsTheTopTenOfZipfTrafficWithinTheBudget(int perSecond) {
-        double[] cumulative = new double[100_000];
-        Arrays.setAll(cumulative, rank -> Math.pow(rank + 1, -1.2));
-        Arrays.parallelPrefix(cumulative, Double::sum);
         // A golden-ratio sequence gives every stretch of the workload the same mix, so the truth is known for any
         // window.
         List<String> keys = IntStream.range(0, 100_000)
-                .mapToObj(i -> "item:"
-                        + ~Arrays.binarySearch(cumulative, (i + 1) * 0.6180339887498949 % 1 * cumulative[99_999]))
+                .mapToObj(i -> Zipf.name(Zipf.rankAt((i + 1) * 0.6180339887498949 % 1)))
                 .toList();
         Traffic traffic;
         double rate;
@@ -65,7 +61,7 @@ class TrafficIT {
                 traffic.keys().stream().limit(10).filter(key -> rank(key) < 10).toList();
         assertThat(found).hasSizeGreaterThanOrEqualTo(9).allSatisfy(key -> assertThat(
                         key.rates().weight())
-                .isCloseTo(rate * Math.pow(rank(key) + 1, -1.2) / cumulative[99_999], withinPercentage(20)));
+                .isCloseTo(rate * Zipf.share(rank(key)), withinPercentage(20)));
         assertThat(traffic.heat().sources())
                 .filteredOn(source -> source.source() == Heat.Kind.MONITOR)
                 .hasSize(3)
@@ -73,7 +69,7 @@ class TrafficIT {
     }
 
     private static int rank(Traffic.Key key) {
-        return Integer.parseInt(key.id().key().toString().substring("item:".length()));
+        return Zipf.rankOf(key.id().key().toString());
     }
 
     @Test

@@ -34,6 +34,6 @@ public final class Await {
                     thread.setDaemon(true);
                     thread.start();
                 })
-                .orTimeout(180, TimeUnit.SECONDS);
+                .orTimeout(10, TimeUnit.MINUTES);
     }
 }

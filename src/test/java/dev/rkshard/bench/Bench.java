@@ -1,0 +1,58 @@
+package dev.rkshard.bench;
+
+import dev.rkshard.support.Program;
+import dev.rkshard.support.TestCluster;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What scripts/bench runs. The arguments choose among its parts. */
+public final class Bench {
+    static final int RUNS = Integer.parseInt(System.getenv().getOrDefault("RKSHARD_BENCH_RUNS", "3"));
+
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        try (TestCluster cluster = TestCluster.start(3, 0)) {
+            Runtime.getRuntime().addShutdownHook(new Thread(cluster::close));
+            ScanBenchmark scans = new ScanBenchmark(cluster);
+            Map<String, Runnable> parts = new LinkedHashMap<>();
+            parts.put("start", Bench::startUp);
+            parts.put("scan", scans::speed);
+            parts.put("load", scans::load);
+            parts.put("rdb", scans::dumps);
+            parts.put("latency", scans::latency);
+            parts.put("scale", scans::scale);
+            parts.put("heat", new HeatBenchmark(cluster)::run);
+            List<String> chosen = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);
+            if (!parts.keySet().containsAll(chosen)) {
+                throw new IllegalArgumentException("The parts are " + parts.keySet());
+            }
+            say(
+                    "%s, %d cores, Java %s, %s",
+                    System.getProperty("os.arch"),
+                    Runtime.getRuntime().availableProcessors(),
+                    Runtime.version(),
+                    Program.runCommand(TestCluster.program(), "--version").out().strip());
+            chosen.forEach(name -> parts.get(name).run());
+        }
+    }
+
+    private static void startUp() {
+        List<Double> seconds = Stream.generate(() -> {
+                    long start = System.nanoTime();
+                    Program.run(Map.of(), "slot", "x").expect(0);
+                    return (System.nanoTime() - start) / 1e9;
+                })
+                .limit(21)
+                .toList();
+        say("Start-up, rkshard slot x: %.3f s", Trial.median(seconds, Double::doubleValue));
+    }
+
+    @com.google.errorprone.annotations.FormatMethod
+    static void say(String format, Object... values) {
+        System.out.printf(Locale.ROOT, format + "%n", values);
+    }
+}

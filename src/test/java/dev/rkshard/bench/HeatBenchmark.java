@@ -1,0 +1,97 @@
+package dev.rkshard.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.Units;
+import dev.rkshard.support.Await;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Program;
+import dev.rkshard.support.TestCluster;
+import dev.rkshard.support.Workload;
+import dev.rkshard.support.Zipf;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import org.HdrHistogram.Histogram;
+import redis.clients.jedis.Jedis;
+
+/** How right traffic sampling is, and what it costs other clients, in whole-process scans with default options. */
+final class HeatBenchmark {
+    private final TestCluster cluster;
+
+    HeatBenchmark(TestCluster cluster) {
+        this.cluster = cluster;
+    }
+
+    void run() {
+        cluster.forEachMaster(Jedis::flushAll);
+        cluster.load(Zipf.KEYS, i -> List.of("SET", Zipf.name(i), "v"));
+        zipf("quiet", 2000);
+        zipf("saturated", Workload.FLAT_OUT);
+        double alone = largeWriteP99(() -> Await.pause(Duration.ofSeconds(6)));
+        double scanned =
+                largeWriteP99(() -> Program.run(Map.of(), "scan", "--cluster", cluster.seed(), "--match", "blob")
+                        .expect(0));
+        Bench.say("A client that writes 1 MiB values: p99 %.2f ms alone, %.2f ms during a scan", alone, scanned);
+    }
+
+    private void zipf(String name, int perSecond) {
+        SplittableRandom random = new SplittableRandom(1);
+        try (Workload load = Workload.of(
+                        cluster,
+                        1_000_000,
+                        perSecond,
+                        i -> List.of("GET", Zipf.name(Zipf.rankAt(random.nextDouble()))));
+                Program scan = Program.start(Map.of(), "scan", "--cluster", cluster.seed(), "--format", "json")) {
+            Await.until("sampling begins", () -> scan.errSoFar().contains("Sampling"));
+            long sentBefore = load.sent();
+            long start = System.nanoTime();
+            Await.until("sampling ends", () -> scan.errSoFar().contains("Scanning"));
+            double rate = (load.sent() - sentBefore) / ((System.nanoTime() - start) / 1e9);
+            JsonNode report = scan.finish().expect(0).json();
+            double[] errors = Nodes.list(report.get("hotKeys")).stream()
+                    .limit(10)
+                    .filter(key -> Zipf.rankOf(key.get("key").asText()) < 10)
+                    .mapToDouble(key -> Math.abs(key.get("opsPerSec").asDouble()
+                                    / (rate
+                                            * Zipf.share(
+                                                    Zipf.rankOf(key.get("key").asText())))
+                            - 1))
+                    .toArray();
+            Bench.say(
+                    "Zipf, %s (%s requests/s): %d of the top 10 found, worst rate off by %.1f%%; at most %.0f MONITOR lines/s on a node",
+                    name,
+                    Units.count(rate),
+                    errors.length,
+                    100 * Arrays.stream(errors).max().orElse(1),
+                    Nodes.list(report.at("/heat/sources")).stream()
+                            .mapToDouble(source -> source.get("requests").asDouble() / 5)
+                            .max()
+                            .orElseThrow());
+        }
+    }
+
+    private double largeWriteP99(Runnable meanwhile) {
+        Cancellation done = new Cancellation();
+        CompletableFuture<Double> p99 = Await.inBackground(() -> {
+            Histogram nanos = new Histogram(3);
+            byte[] value = new byte[1 << 20];
+            try (Jedis client = cluster.connect(cluster.indexOf("blob"))) {
+                while (done.sleep(Duration.ofMillis(10))) {
+                    long start = System.nanoTime();
+                    client.set("blob".getBytes(UTF_8), value);
+                    nanos.recordValue(System.nanoTime() - start);
+                }
+            }
+            return nanos.getValueAtPercentile(99) / 1e6;
+        });
+        meanwhile.run();
+        done.cancel();
+        return p99.join();
+    }
+}
