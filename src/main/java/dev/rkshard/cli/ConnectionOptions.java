@@ -1,5 +1,7 @@
 package dev.rkshard.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.Address;
 import dev.rkshard.model.Failure;
 import dev.rkshard.redis.AddressMap;
@@ -65,7 +67,8 @@ public final class ConnectionOptions {
     List<String> addressRules = new ArrayList<>();
 
     @Option(names = "--timeout", paramLabel = "DURATION", description = "The longest wait for a node. Default: 5s.")
-    Duration timeout = ConnectionSettings.DEFAULT_TIMEOUT;
+    @Nullable
+    Duration timeout;
 
     private Workspace.@Nullable Target target;
 
@@ -83,18 +86,35 @@ public final class ConnectionOptions {
     /** Asks for the password, if it has to, only once. */
     public Workspace.Target target(Invocation invocation) {
         if (target == null) {
-            target = isGiven() ? resolve(invocation) : invocation.workspace().target();
-        }
-        if (target == null) {
-            throw Failure.usage("Say where to connect, with --cluster HOST:PORT.");
+            if (timeout != null && timeout.toMillis() < 1) {
+                throw Failure.usage("--timeout must be above 0.");
+            }
+            target = isGiven() ? resolve(invocation) : current(invocation);
         }
         return target;
     }
 
-    private Workspace.Target resolve(Invocation invocation) {
-        if (timeout.toMillis() < 1) {
-            throw Failure.usage("--timeout must be above 0.");
+    /** The shell's cluster. */
+    private Workspace.Target current(Invocation invocation) {
+        Workspace.Target current = invocation.workspace().target();
+        if (current == null) {
+            throw Failure.usage("Say where to connect, with --cluster HOST:PORT.");
         }
+        if (password != null || !arguments(List.of(), user, tls).equals(List.of("--cluster", ""))) {
+            throw Failure.usage("Options that log in or map addresses need --cluster HOST:PORT with them.");
+        }
+        ConnectionSettings settings = current.settings();
+        return new Workspace.Target(
+                new ConnectionSettings(
+                        settings.seeds(),
+                        settings.credentials(),
+                        settings.tls(),
+                        settings.addressMap(),
+                        requireNonNullElse(timeout, settings.timeout())),
+                current.arguments());
+    }
+
+    private Workspace.Target resolve(Invocation invocation) {
         List<Seed> nodes =
                 seeds.stream().flatMap(text -> Seed.parseAll(text).stream()).toList();
         // Whoever names a certificate means TLS; without it the password would go out in the clear.
@@ -106,15 +126,29 @@ public final class ConnectionOptions {
                 || serverName != null;
         AddressMap addresses = AddressMap.parse(addressRules);
         Tls context = secure ? Tls.load(authorities, certificate, key, serverName) : null;
-        String fromEnvironment = invocation.environment().getOrDefault("REDISCLI_AUTH", "");
-        Credentials login = nodes.stream()
-                .map(Seed::credentials)
-                .reduce(new Credentials(user, askPassword ? ask(invocation) : password), Credentials::or)
-                .or(new Credentials(null, fromEnvironment.isEmpty() ? null : fromEnvironment));
         List<Address> starts = nodes.stream().map(Seed::address).toList();
-        return new Workspace.Target(
-                new ConnectionSettings(starts, login, context, addresses, timeout),
-                arguments(starts, login.user(), secure));
+        Credentials typed =
+                nodes.stream().map(Seed::credentials).reduce(new Credentials(user, password), Credentials::or);
+        List<String> arguments = arguments(starts, typed.user(), secure);
+        ConnectionSettings settings = new ConnectionSettings(
+                starts,
+                login(invocation, typed, arguments),
+                context,
+                addresses,
+                requireNonNullElse(timeout, ConnectionSettings.DEFAULT_TIMEOUT));
+        return new Workspace.Target(settings, arguments);
+    }
+
+    private Credentials login(Invocation invocation, Credentials typed, List<String> arguments) {
+        Workspace.Target current = invocation.workspace().target();
+        // Advice that is pasted into the shell names the same cluster, but never its password.
+        if (current != null && current.arguments().equals(arguments)) {
+            return typed.or(current.settings().credentials());
+        }
+        String fromEnvironment = invocation.environment().getOrDefault("REDISCLI_AUTH", "");
+        return new Credentials(null, askPassword ? ask(invocation) : null)
+                .or(typed)
+                .or(new Credentials(null, fromEnvironment.isEmpty() ? null : fromEnvironment));
     }
 
     private List<String> arguments(List<Address> starts, @Nullable String login, boolean secure) {

@@ -16,29 +16,34 @@ public final class Cluster implements AutoCloseable {
     private static final int NODES_ASKED = 4;
 
     private final Connector connector;
-    private volatile Topology topology;
+    private volatile Topology topology = new Topology(true, List.of());
+    private volatile Address lastAnswered;
 
-    private Cluster(Connector connector, Topology topology) {
+    private Cluster(Connector connector) {
         this.connector = connector;
-        this.topology = topology;
+        this.lastAnswered = connector.settings().seeds().get(0);
     }
 
     /** Learns the topology from the first seed that answers. */
     public static Cluster connect(ConnectionSettings settings, Cancellation cancellation) {
         Connector connector = new Connector(settings, cancellation);
         try {
-            return new Cluster(connector, discover(connector, settings.seeds()));
+            Cluster cluster = new Cluster(connector);
+            cluster.discover(settings.seeds());
+            return cluster;
         } catch (RuntimeException e) {
             connector.close();
             throw e;
         }
     }
 
-    private static Topology discover(Connector connector, List<Address> candidates) {
+    private void discover(List<Address> candidates) {
         List<NodeFailure> failures = new ArrayList<>();
         for (Address candidate : candidates) {
             try (NodeConnection connection = connector.open(candidate)) {
-                return Discovery.topology(connection, connector.settings());
+                topology = Discovery.topology(connection, connector.settings());
+                lastAnswered = candidate;
+                return;
             } catch (NodeFailure e) {
                 failures.add(e);
             }
@@ -57,17 +62,17 @@ public final class Cluster implements AutoCloseable {
     /** Asks again, leaving a node that is in trouble for last. If nobody answers, the old topology stands. */
     public Topology refresh(@Nullable Address suspect) {
         List<Address> candidates = Stream.concat(
+                        Stream.of(lastAnswered),
                         topology.shards().stream()
                                 .flatMap(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream()))
                                 .filter(node -> !node.failed())
-                                .map(Topology.Node::address),
-                        connector.settings().seeds().stream())
+                                .map(Topology.Node::address))
                 .distinct()
                 .sorted(Comparator.comparing(address -> address.equals(suspect)))
                 .limit(NODES_ASKED)
                 .toList();
         try {
-            topology = discover(connector, candidates);
+            discover(candidates);
         } catch (Failure e) {
             // The caller's next attempt on the node itself reports the trouble, or the cancellation.
         }

@@ -61,8 +61,7 @@ public final class CoverageNotes {
         }
         notes.addAll(heat(survey.heat()));
         notes.addAll(survey.notes());
-        notes.add(
-                "~ marks an estimate from a sample, ± its 95% sampling error, ≥ a lower bound, and - what was not measured.");
+        notes.add("~ marks an estimate, ± its 95% sampling error, ≥ a lower bound, and - what was not measured.");
         return notes;
     }
 
@@ -106,7 +105,7 @@ public final class CoverageNotes {
         return switch (source) {
             case MONITOR_LOG -> "The MONITOR capture";
             case SLOT_STATS -> "CLUSTER SLOT-STATS";
-            case LFU -> "OBJECT FREQ";
+            case LFU -> "LFU counters";
             default -> source.name();
         };
     }

@@ -67,10 +67,17 @@ record Blame(
         return evenShard * survey.limits().share(Limit.MAX_SLOT_SHARE);
     }
 
+    /** False where only the slot's own counters are known. */
+    boolean keysKnown() {
+        return load == Load.BYTES || slot.rates().readsPerSec() != null;
+    }
+
     Diagnosis.Cause cause() {
         return key != null
                 ? (load == Load.BYTES ? Diagnosis.Cause.BIG_KEY : Diagnosis.Cause.HOT_KEY)
-                : tag != null ? Diagnosis.Cause.WIDE_TAG : Diagnosis.Cause.SHARED_SLOT;
+                : tag != null
+                        ? Diagnosis.Cause.WIDE_TAG
+                        : keysKnown() ? Diagnosis.Cause.SHARED_SLOT : Diagnosis.Cause.UNKNOWN;
     }
 
     @Nullable
@@ -82,7 +89,9 @@ record Blame(
     String phrase() {
         return key != null
                 ? (load == Load.BYTES ? "the big key " : "the hot key ") + key.key()
-                : tag != null ? "the wide tag {" + tag.tag() + "}" : "unrelated keys that share slot " + slot.slot();
+                : tag != null
+                        ? "the wide tag {" + tag.tag() + "}"
+                        : (keysKnown() ? "unrelated keys that share slot " : "something in slot ") + slot.slot();
     }
 
     String slotIdentity() {

@@ -21,7 +21,7 @@ record SkewedSlotRule(Load load) implements Rule {
         if (blame.culprit() != null) {
             cause = " " + Units.percent(Math.min(1, blame.amount() / load.of(slot))) + " of that is " + blame.phrase()
                     + ".";
-        } else if (load == Load.REQUESTS && slot.rates().readsPerSec() == null) {
+        } else if (!blame.keysKnown()) {
             cause = " Its keys could not be sampled.";
         } else {
             cause = " No one key or tag is to blame: unrelated keys share the slot.";

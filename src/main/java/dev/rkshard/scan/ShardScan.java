@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Gets one shard scanned through lost connections, restarts and failovers, or says why it could not. */
 final class ShardScan {
     private static final int MOST_RESTARTS = 3;
-    private static final int MOST_RECONNECTS = 200;
+    private static final int MOST_RESUMPTIONS = 200;
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int DEFAULT_DATABASES = 16;
 
@@ -65,7 +65,8 @@ final class ShardScan {
 
     ShardScan run() {
         long lastProgress = System.nanoTime();
-        for (int attempt = 0; attempt < MOST_RECONNECTS; attempt++) {
+        int resumptions = 0;
+        while (resumptions < MOST_RESUMPTIONS) {
             NodeWalk walkBefore = walk;
             long seenBefore = walk == null ? 0 : walk.seenKeys();
             try {
@@ -76,6 +77,7 @@ final class ShardScan {
                 problem = e.getMessage();
                 if (walk != null && walk.seenKeys() > (walk == walkBefore ? seenBefore : 0)) {
                     lastProgress = System.nanoTime();
+                    resumptions++;
                 }
                 if (!recover(e, Duration.ofNanos(System.nanoTime() - lastProgress))) {
                     break;

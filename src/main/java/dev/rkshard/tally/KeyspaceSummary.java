@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Merges the shards' tallies into a {@link Keyspace}. It uses them up. */
 public final class KeyspaceSummary {
     private static final int LISTED_PATTERNS = 200;
-    /** A new key's LFU counter. Only keys above it have shown any use. */
-    private static final int INITIAL_LFU = 5;
-
     private final List<Tally> tallies;
     private final TallySettings settings;
     private final Skeleton skeleton = new Skeleton();
@@ -108,7 +105,6 @@ public final class KeyspaceSummary {
 
     private List<KeyStats> mostUsedKeys() {
         return top(tally -> tally.mostUsed, KeySample::lfu).stream()
-                .filter(sample -> sample.lfu() > INITIAL_LFU)
                 .map(sample -> stats(sample, patternOf(sample.key())))
                 .toList();
     }

@@ -1,0 +1,101 @@
+package dev.rkshard.scan;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.ReportSchema;
+import dev.rkshard.support.TestCluster;
+import dev.rkshard.support.Workload;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.Jedis;
+
+/** What only newer servers have. */
+@Tag("extra")
+class NewerServersIT {
+    private static Path server(String variable) {
+        return Path.of(requireNonNull(System.getenv(variable), variable));
+    }
+
+    @Test
+    void everyDatabaseOfAValkeyClusterIsScanned() {
+        try (TestCluster cluster = TestCluster.start(server("RKSHARD_VALKEY_9"), 3, 0, "--cluster-databases", "16")) {
+            for (int db : List.of(0, 3, 15)) {
+                cluster.forEachMaster(node -> node.select(db));
+                cluster.load(1000, i -> List.of("SET", "key:" + i, i));
+            }
+            cluster.load(6000, i -> List.of("HSET", "wide", i, i));
+
+            JsonNode report = cluster.scan().expect(0).json();
+
+            assertThat(report.at("/totals/keys").asInt()).isEqualTo(3001);
+            assertThat(report.at("/totals/drift").asInt(1)).isZero();
+            assertThat(report.at("/bigKeys/0/db").asInt()).isEqualTo(15);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RKSHARD_VALKEY_8", "RKSHARD_VALKEY_9"})
+    void slotStatsFindTheHotSlotWithoutMonitor(String variable) {
+        try (TestCluster cluster = TestCluster.start(
+                        server(variable),
+                        3,
+                        0,
+                        "--cluster-slot-stats-enabled",
+                        "yes",
+                        "--rename-command",
+                        "MONITOR",
+                        "");
+                Workload load = Workload.of(
+                        cluster, 1000, 6000, i -> List.of("GET", i % 4 == 0 ? "key:" + i : "{sku-731}:" + i))) {
+            JsonNode report = ReportSchema.check(cluster.scan("--heat", "auto", "--heat-window", "1s")
+                    .expect(0)
+                    .json());
+
+            assertThat(Nodes.where(report.at("/heat/sources"), "source", "slot-stats"))
+                    .hasSize(3);
+            assertThat(Nodes.one(report.get("slots"), "slot", 1729)
+                            .at("/usage/inputBytesPerSec")
+                            .asDouble())
+                    .isPositive();
+            assertThat(Nodes.one(report.get("findings"), "code", "skewed-slot")
+                            .get("subject")
+                            .asInt())
+                    .isEqualTo(1729);
+            assertThat(Nodes.one(report.get("findings"), "code", "skewed-shard")
+                            .at("/diagnosis/cause")
+                            .asText())
+                    .isEqualTo("unknown");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_VALKEY_9"})
+    void withNoTouchEvenBigKeysKeepTheirIdleTime(String variable) {
+        try (TestCluster cluster = TestCluster.start(server(variable), 1, 0)) {
+            cluster.load(30_000, i -> List.of("HSET", "wide", i, i));
+            Jedis node = cluster.node(0);
+            node.restore(
+                    "wide",
+                    0,
+                    node.dump("wide"),
+                    redis.clients.jedis.params.RestoreParams.restoreParams()
+                            .replace()
+                            .idleTime(5000));
+
+            assertThat(cluster.scan("--exact")
+                            .expect(0)
+                            .json()
+                            .at("/bigKeys/0/elements")
+                            .asInt())
+                    .isEqualTo(30_000);
+            assertThat(node.objectIdletime("wide")).isGreaterThan(4990);
+        }
+    }
+}
