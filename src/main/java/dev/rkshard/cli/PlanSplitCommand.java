@@ -101,7 +101,12 @@ final class PlanSplitCommand implements Callable<ExitCode> {
         }
         outputs.forEach(PlanSplitCommand::formatOf);
         List<OutputFile> files = outputs.stream().map(OutputFile::check).toList();
-        SplitPlan plan = planLive(names);
+        SplitRequest request = layout.request(db, limits.over(Limits.DEFAULT));
+        if (noScan && source.dumps.isGiven()) {
+            throw Failure.usage("--no-scan is for a running server, so it does not go with --rdb.");
+        }
+        SplitPlan plan =
+                source.dumps.isGiven() ? DumpKeys.plan(invocation, source, request, names) : planLive(request, names);
         for (OutputFile file : files) {
             file.write(out -> write(plan, formatOf(file.path()), new Page(false), out));
         }
@@ -109,8 +114,7 @@ final class PlanSplitCommand implements Callable<ExitCode> {
         return plan.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
-    private SplitPlan planLive(List<KeyName> names) {
-        SplitRequest request = layout.request(db, limits.over(Limits.DEFAULT));
+    private SplitPlan planLive(SplitRequest request, List<KeyName> names) {
         try (Cluster cluster = source.connection.connect(invocation);
                 LiveKeys keys = new LiveKeys(cluster, db, source.live.load.percent())) {
             List<SourceKey> found = names.stream().map(keys::describe).toList();
@@ -154,8 +158,10 @@ final class PlanSplitCommand implements Callable<ExitCode> {
                     .filter(file -> formatOf(file) == Format.JSON)
                     .findFirst()
                     .map(file -> "rkshard split copy " + ShellWords.quote(file.toString()) + " --dual-write "
-                            + ShellWords.join(
-                                    source.connection.target(invocation).arguments()))
+                            + (source.dumps.isGiven()
+                                    ? "--cluster HOST:PORT"
+                                    : ShellWords.join(
+                                            source.connection.target(invocation).arguments())))
                     .orElse(null);
             out.write(SplitPlanText.render(plan, page, next).toString());
         }

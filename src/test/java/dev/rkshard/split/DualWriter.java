@@ -53,11 +53,11 @@ final class DualWriter implements AutoCloseable {
                         .socketTimeoutMillis(60_000)
                         .build())
                 .maxAttempts(1000)
-                .maxTotalRetriesDuration(Duration.ofSeconds(120))
+                .maxTotalRetriesDuration(Duration.ofMinutes(2))
                 .build()) {
             while (!stop.get()) {
                 int i = random.nextInt(random.nextInt(10) == 0 ? BUSY_FIELDS : FIELDS + 10_000);
-                long number = 1 + random.nextInt(1000);
+                long number = 1L + random.nextInt(1000);
                 int kind = random.nextInt(3);
                 for (String name : List.of(KEY, migration.pieceOf(field(i)))) {
                     byte[] key = name.getBytes(UTF_8);

@@ -102,7 +102,7 @@ class SplitUnderFireIT {
 
     /**
      * SLOWLOG counts wall time, so on a loaded machine any command is now and then held up for 10 ms. One that is slow by
-     * its own work shows in its mean, and the steps that run once are in the log by name.
+     * its own work shows in its mean.
      */
     private static void assertNoCommandIsSlow(Jedis node) {
         Matcher stats = Pattern.compile("cmdstat_(eval|hscan|hmget):calls=(\\d+),usec=(\\d+)")
@@ -117,11 +117,6 @@ class SplitUnderFireIT {
         List<Slowlog> slow = node.slowlogGet(10_000).stream()
                 .filter(entry -> entry.getClientName().equals("rkshard"))
                 .toList();
-        System.out.println("SLOW " + slow.size() + " of " + calls + " "
-                + node.info("latencystats")
-                        .lines()
-                        .filter(l -> l.matches(".*_(eval|hscan|hmget|exec|unlink):.*"))
-                        .toList());
         assertThat((long) slow.size()).isLessThan(calls / 100);
         assertThat(node.info("commandstats")).doesNotContain("cmdstat_del:");
     }

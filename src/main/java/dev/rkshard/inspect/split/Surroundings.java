@@ -26,10 +26,7 @@ public final class Surroundings {
     /** Without a survey, the masters' loads are unknown. */
     public static Site site(Cluster cluster, LiveKeys keys, @Nullable Survey survey) {
         Topology topology = cluster.topology();
-        List<String> gaps = new ArrayList<>(survey == null ? List.of() : survey.gaps());
-        if (survey != null && !survey.scope().equals(Scope.ALL)) {
-            gaps.add("Only a part of the keyspace was scanned.");
-        }
+        List<String> gaps = survey == null ? List.of() : gaps(survey);
         List<Site.Master> masters = new ArrayList<>();
         for (Topology.Shard shard : topology.shards()) {
             ShardStats seen = survey == null || !survey.scope().equals(Scope.ALL) ? null : survey.shard(shard.name());
@@ -39,6 +36,29 @@ public final class Surroundings {
                             : master(seen, shard.slots()));
         }
         return new Site(topology.cluster(), masters, ClusterIdentity.of(cluster), gaps);
+    }
+
+    /** From dumps, which name their nodes only if CLUSTER NODES came with them. */
+    public static Site site(Survey survey) {
+        List<String> gaps = gaps(survey);
+        return new Site(
+                survey.source().cluster(),
+                survey.shards().stream()
+                        .map(shard -> survey.scope().equals(Scope.ALL)
+                                ? master(shard, shard.slotRanges())
+                                : new Site.Master(shard.shard(), shard.slotRanges(), null, null, shard.server()))
+                        .toList(),
+                survey.shards().stream()
+                        .flatMap(shard -> Stream.ofNullable(shard.server().nodeId()))
+                        .toList(),
+                gaps);
+    }
+
+    private static List<String> gaps(Survey survey) {
+        return survey.scope().equals(Scope.ALL)
+                ? survey.gaps()
+                : Stream.concat(survey.gaps().stream(), Stream.of("Only a part of the keyspace was scanned."))
+                        .toList();
     }
 
     private static Site.Master master(ShardStats shard, SlotSet slots) {

@@ -11,6 +11,7 @@ import dev.rkshard.model.Slots;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -52,6 +53,15 @@ record NameTemplate(KeyPattern pattern) {
 
     private static KeyName hashed(KeyName name) {
         return requireNonNullElse(name.tag(), name);
+    }
+
+    /** Goes by how the hashed part begins, which pieces and their companions share. */
+    Predicate<KeyName> possibleNames() {
+        String one = latin(hashed(name(0, "")));
+        int differs =
+                Arrays.mismatch(one.toCharArray(), latin(hashed(name(1, ":a"))).toCharArray());
+        String start = differs < 0 ? one : one.substring(0, differs);
+        return name -> latin(hashed(name)).startsWith(start);
     }
 
     boolean isSalted() {

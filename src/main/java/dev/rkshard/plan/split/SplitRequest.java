@@ -1,7 +1,9 @@
 package dev.rkshard.plan.split;
 
+import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyPattern;
 import dev.rkshard.model.Limits;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,4 +21,10 @@ public record SplitRequest(
         Routing routing,
         @Nullable KeyPattern template,
         int firstNumber,
-        Limits limits) {}
+        Limits limits) {
+
+    /** Matches every name that a piece of this key, or of a companion, could get, and few others. */
+    public Predicate<KeyName> possibleNames(KeyName key) {
+        return (template == null ? NameTemplate.defaultFor(key) : new NameTemplate(template)).possibleNames();
+    }
+}

@@ -36,6 +36,10 @@ record SplitWarnings(SplitRequest request, Site site) {
                     + "counter inside this key needs a key of its own, spread over write buckets.");
         }
         placement(main, warnings);
+        if (site.nodeIds().isEmpty() && main.type().isSplittable()) {
+            warnings.add(
+                    "These dumps do not name their cluster, so split will not carry this plan out. For that, plan with --nodes or on the running cluster.");
+        }
         return warnings;
     }
 

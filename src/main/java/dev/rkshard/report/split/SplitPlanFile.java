@@ -31,6 +31,11 @@ public final class SplitPlanFile {
                     file + " is a plan for a " + plan.type()
                             + ". rkshard carries out splits of hashes, sets and sorted sets; this one is the application's job.");
         }
+        if (plan.nodeIds().isEmpty()) {
+            throw Failure.usage(
+                    file
+                            + " names no cluster, as a plan from dumps without --nodes does. Plan again with --nodes, or on the running cluster.");
+        }
         return plan;
     }
 }

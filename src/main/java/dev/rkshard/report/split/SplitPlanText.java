@@ -40,7 +40,7 @@ public final class SplitPlanText {
         text.masters();
         text.bullets("What changes for the application");
         text.routing();
-        if (plan.remedy() == SplitPlan.Remedy.PIECES) {
+        if (plan.remedy() == SplitPlan.Remedy.PIECES && !plan.nodeIds().isEmpty()) {
             page.heading("Next")
                     .paragraph((next == null
                                     ? "Save the plan with --output plan.json, since another run may choose other names. "

@@ -12,6 +12,7 @@ import dev.rkshard.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -131,6 +132,44 @@ class PlanSplitIT {
         cluster.owner(first).set(first, "someone else's");
 
         assertThat(new Migration(cluster, folder, "h", "--no-scan").pieces()).doesNotContain(first);
+    }
+
+    @Test
+    void dumpsGiveThePlanThatTheClusterDoes() throws IOException {
+        cluster.load(3000, i -> List.of("HSET", "h", "f" + i, "x".repeat(80)));
+        String taken = new Migration(cluster, folder, "h", "--no-scan").pieces().get(0);
+        cluster.owner(taken).set(taken, "in use");
+        cluster.load(300, i -> List.of("SET", "other:" + i, i));
+        Migration live = new Migration(cluster, folder, "h");
+        List<Path> dumps = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            cluster.node(i).save();
+            dumps.add(Files.move(cluster.server(i).folder().resolve("dump.rdb"), folder.resolve(i + ".rdb")));
+        }
+        Path nodes =
+                Files.writeString(folder.resolve("nodes.txt"), cluster.node(0).clusterNodes());
+
+        Run.of("plan", "split", "h", "--rdb", dumps, "--output", live.file).expect(0);
+        assertThat(live.step("copy").expect(2).err()).contains("names no cluster");
+        JsonNode plan = Run.of(
+                        "plan",
+                        "split",
+                        "h",
+                        "--rdb",
+                        dumps,
+                        "--nodes",
+                        nodes,
+                        "--format",
+                        "json",
+                        "--output",
+                        live.file)
+                .expect(0)
+                .json();
+
+        assertThat(plan.get("id")).isEqualTo(live.plan.get("id"));
+        assertThat(Nodes.texts(plan.get("targets"), "elements"))
+                .isEqualTo(Nodes.texts(live.plan.get("targets"), "elements"));
+        live.step("copy").expect(0);
     }
 
     @Test
