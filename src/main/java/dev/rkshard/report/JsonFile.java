@@ -1,6 +1,7 @@
 package dev.rkshard.report;
 
-import com.fasterxml.jackson.core.JsonLocation;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -66,7 +67,8 @@ public final class JsonFile {
         long version = -1;
         boolean recognised = false;
         boolean opened = false;
-        try (JsonParser in = Json.MAPPER.createParser(content)) {
+        JsonParser in = Json.MAPPER.createParser(content);
+        try (in) {
             JsonToken first = in.nextToken();
             if (first == null) {
                 throw Failure.usage(file + " is empty, not an rkshard " + what + ".");
@@ -88,9 +90,9 @@ public final class JsonFile {
                     file + " is not an rkshard " + what + ": it is nested too deeply, or holds too long a value.",
                     e);
         } catch (JsonProcessingException e) {
-            JsonLocation at = e.getLocation();
-            boolean atEnd = String.valueOf(e.getOriginalMessage()).contains("end-of-input")
-                    || (at != null && at.getByteOffset() >= content.length - 1);
+
+            boolean atEnd =
+                    String.valueOf(e.getOriginalMessage()).contains("end-of-input") || endsInsideAValue(e, content);
             throw new Failure(
                     ExitCode.USAGE,
                     !opened
@@ -108,6 +110,13 @@ public final class JsonFile {
             throw Failure.usage(file + " is JSON, but not an rkshard " + what + ": it has no "
                     + (version < 1 ? "schemaVersion" : telltale) + ".");
         }
+    }
+
+    /** Jackson calls a {@code tr} or {@code 1.} at the very end a bad token rather than the end of its input. */
+    private static boolean endsInsideAValue(JsonProcessingException e, byte[] content) {
+        long offset = e.getLocation() == null ? -1 : e.getLocation().getByteOffset();
+        int rest = (int) Math.max(0, content.length - offset);
+        return offset >= 0 && new String(content, content.length - rest, rest, ISO_8859_1).matches("[\\w.+-]*\\s*");
     }
 
     private static String line(JsonProcessingException e) {
