@@ -69,6 +69,9 @@ public final class GateOptions {
         if (configFile != null) {
             config = ConfigFile.read(configFile);
             config.scanOptions().forEach(this::setUnlessGiven);
+            if (config.equals(Config.NONE)) {
+                invocation.say("rkshard: " + configFile + " sets nothing, so the defaults apply.");
+            }
         }
         if (baselineFile != null) {
             Report report = ReportJson.read(baselineFile);

@@ -57,7 +57,9 @@ record Forecasts(Survey before, Survey after, double days) {
     private Stream<Diff.Forecast> sizeLimit(KeyPair pair) {
         Diff.Key key = pair.growth();
         KeySize size = pair.sides().latest().size();
-        if (after.limits().excess(size) > 1) {
+        // Without its length, the limit in bytes would promise far more time than the key has.
+        if (after.limits().excess(size) > 1
+                || (size.elements() == null && lengthLimit(size.type()).isPresent())) {
             return Stream.empty();
         }
         String name = key.key().toString();
@@ -67,7 +69,7 @@ record Forecasts(Survey before, Survey after, double days) {
                         Finding.SubjectKind.KEY,
                         limit.optionName(),
                         limit.kind() == Limit.Kind.BYTES ? Finding.Unit.BYTES : Finding.Unit.ELEMENTS,
-                        key.elements(),
+                        length(key),
                         after.limits().get(limit)));
         // Two estimates of one unchanged key differ.
         Stream<Diff.Forecast> byBytes = key.exact() || key.elements().size() > 0
@@ -80,6 +82,15 @@ record Forecasts(Survey before, Survey after, double days) {
                         after.limits().get(Limit.MAX_KEY_BYTES))
                 : Stream.empty();
         return Stream.concat(byLength, byBytes).min(Comparator.comparingDouble(Diff.Forecast::days)).stream();
+    }
+
+    /** A scan does not count a key that is far below its limit, so its earlier length may have to follow from its bytes. */
+    private static Diff.Change length(Diff.Key key) {
+        Diff.Change bytes = key.bytes();
+        Long now = key.elements().after();
+        return key.elements().before() != null || now == null || bytes.before() == null || bytes.after() == null
+                ? key.elements()
+                : Diff.Change.of(Math.round(now.doubleValue() * bytes.before() / bytes.after()), now);
     }
 
     private static Optional<Limit> lengthLimit(@Nullable KeyType type) {

@@ -114,7 +114,7 @@ record Setting(Path file, String name, int line, Node node) {
         String shown = typed.length() > LONGEST_SHOWN ? typed.substring(0, LONGEST_SHOWN) + "..." : typed;
         String lower = shown.toLowerCase(Locale.ROOT);
         String nearest = Collections.min(valid, Comparator.comparingInt(name -> Levenshtein.distance(lower, name)));
-        return "'" + shown + "'. Did you mean '" + nearest + "'?"
+        return "'" + shown.replace("\u00a0", "<no-break space>") + "'. Did you mean '" + nearest + "'?"
                 + (valid.size() > FindingCode.values().length
                         ? ""
                         : " The choices are " + String.join(", ", valid) + ".");

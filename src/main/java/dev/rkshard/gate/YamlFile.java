@@ -1,5 +1,7 @@
 package dev.rkshard.gate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import java.io.ByteArrayInputStream;
@@ -49,7 +51,7 @@ final class YamlFile {
                     ExitCode.USAGE,
                     file + ", line " + lineOf(e.getProblemMark()) + ": This is not valid YAML: "
                             + String.valueOf(e.getProblem()).strip().replaceFirst("\\.$", "")
-                            + ". Indent with spaces, and put patterns and reasons in single quotes.",
+                            + ". " + hint(new String(content, UTF_8)),
                     e);
         } catch (YamlEngineException e) {
             throw new Failure(
@@ -59,6 +61,14 @@ final class YamlFile {
                             : file + " is not YAML text: " + e.getMessage() + ".",
                     e);
         }
+    }
+
+    private static String hint(String text) {
+        int noBreakSpace = text.indexOf('\u00a0');
+        return noBreakSpace < 0
+                ? "Indent with spaces, and put patterns and reasons in single quotes."
+                : "Line " + text.substring(0, noBreakSpace + 1).lines().count()
+                        + " has a no-break space, as text from a web page does. Type a space there.";
     }
 
     /** Composing recurses; parsing does not. */

@@ -67,8 +67,7 @@ public final class JsonFile {
         long version = -1;
         boolean recognised = false;
         boolean opened = false;
-        JsonParser in = Json.MAPPER.createParser(content);
-        try (in) {
+        try (JsonParser in = Json.MAPPER.createParser(content)) {
             JsonToken first = in.nextToken();
             if (first == null) {
                 throw Failure.usage(file + " is empty, not an rkshard " + what + ".");

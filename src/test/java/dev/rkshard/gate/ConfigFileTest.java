@@ -88,6 +88,7 @@ class ConfigFileTest {
             accept:/  - reason: because                     | 2 | Say which finding
             limits:/\tgrowth: 2                             | 2 | Indent with spaces
             limits:/---/gate:                               | 2 | another document
+            limits:/  growth:\u00a02/  critical-cpu: 9      | 3 | Line 2 has a no-break space
             just words                                      | 1 | Expected 'key: value'
             """)
     void refusesAMistakeWithItsLine(String yaml, int line, String explanation) {

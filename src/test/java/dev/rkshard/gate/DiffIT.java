@@ -138,6 +138,21 @@ class DiffIT {
     }
 
     @Test
+    void aLengthThatWasNotCountedFollowsFromTheBytes() throws IOException {
+        fields("cart:1", 40);
+        Path older = edit(scan(1), report -> ((ObjectNode) report.at("/bigKeys/0")).putNull("elements"));
+        fields("cart:1", 60);
+        Path newer = scan(3);
+
+        assertThat(Nodes.one(diff(older, newer).get("forecasts"), "limitName", "max-hash-fields")
+                        .get("days")
+                        .asDouble())
+                .isCloseTo(4, withinPercentage(15));
+        edit(newer, report -> ((ObjectNode) report.at("/bigKeys/0")).putNull("elements"));
+        assertThat(diff(older, newer).get("forecasts")).isEmpty();
+    }
+
+    @Test
     void anIncompleteReportShowsNothingAsShrunkOrGone() throws IOException {
         fields("cart:1", 150);
         Path older = scan(1);

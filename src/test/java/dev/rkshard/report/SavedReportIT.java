@@ -42,7 +42,9 @@ class SavedReportIT {
     void isCutShortWhereverItWasCut() throws IOException {
         byte[] whole = report.getBytes(UTF_8);
         Path file = folder.resolve("cut.json");
-        for (int length = 1; length < whole.length; length++) {
+        // The first lines hold every kind of token.
+        for (int length = 1; length < whole.length; length += length < 300 ? 1 : 41) {
+            Files.deleteIfExists(file);
             Files.write(file, Arrays.copyOf(whole, length));
             assertThatThrownBy(() -> ReportJson.read(file), "cut at " + length)
                     .hasMessageContaining("cut.json is cut short");

@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -146,9 +145,7 @@ final class DiffSections {
                             : group.presence().name().toLowerCase(Locale.ROOT));
         }
         List<String> lines = new ArrayList<>(more(changed, ROWS));
-        lines.addAll(listedOnce(
-                groups.stream().map(Diff.Group::presence).toList(),
-                group -> name.apply(groups.get(group).name())));
+        lines.addAll(listedOnce(groups, Diff.Group::presence, group -> name.apply(group.name())));
         return new Section(noun + "s", table, lines);
     }
 
@@ -171,9 +168,10 @@ final class DiffSections {
             lines.add(
                     "A size after ≤ is that of the largest key in the slot: that report does not list the key itself.");
         }
-        lines.addAll(listedOnce(
-                keys.stream().map(Diff.Key::presence).toList(),
-                key -> keys.get(key).key().toString()));
+        List<Diff.Key> unexplained =
+                keys.stream().filter(key -> key.certainChange() == 0).toList();
+        lines.addAll(
+                listedOnce(unexplained, Diff.Key::presence, key -> key.key().toString()));
         return new Section("Keys", table, lines);
     }
 
@@ -184,12 +182,14 @@ final class DiffSections {
         return (key.exact() ? "" : "~") + Units.bytes(bytes);
     }
 
-    private static List<String> listedOnce(List<Diff.Presence> presences, IntFunction<String> name) {
+    private static <T> List<String> listedOnce(
+            List<T> rows, Function<T, Diff.Presence> presenceOf, Function<T, String> name) {
+        List<Diff.Presence> presences = rows.stream().map(presenceOf).toList();
         List<String> lines = new ArrayList<>();
         for (Diff.Presence presence : List.of(Diff.Presence.ENTERED_LIST, Diff.Presence.LEFT_LIST)) {
             int count = Collections.frequency(presences, presence);
             if (count > 0) {
-                lines.add(name.apply(presences.indexOf(presence))
+                lines.add(name.apply(rows.get(presences.indexOf(presence)))
                         + (count == 1 ? "" : " and " + Units.count(count - 1) + " more")
                         + (presence == Diff.Presence.LEFT_LIST
                                 ? " left the top list, and may still exist."
