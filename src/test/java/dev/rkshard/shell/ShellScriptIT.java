@@ -60,6 +60,24 @@ class ShellScriptIT {
     }
 
     @Test
+    void inspectAndPlanUseTheShellsClusterAndReport() {
+        Path report = savedShop();
+
+        assertThat(script("inspect cart:1001", "--cluster", cluster.seed())
+                        .expect(0)
+                        .flowed())
+                .contains("30 fields");
+        assertThat(script("plan split cart:1001 --heat off --format json", "--cluster", cluster.seed())
+                        .expect(0)
+                        .json()
+                        .get("targets"))
+                .hasSize(16);
+        assertThat(script("plan slots --format json", report).expect(0).json().has("moves"))
+                .isTrue();
+        assertThat(script("inspect cart:1001", report).expect(2).err()).contains("--cluster");
+    }
+
+    @Test
     void goesOnAfterAnErrorAndEndsWithItsCode() {
         Run run = script(
                 "\uFEFFkey a\r\n\r\n# why\r\nbogus\r\nkey 'a\r\nopen absent.json\r\nslot \\\r\n foo\r\nexit\r\nslot bar\r\n");
