@@ -144,6 +144,26 @@ class InspectIT {
     }
 
     @Test
+    void deniedCommandsLeaveFiguresUnknown() {
+        loadCart();
+        cluster.forEachMaster(
+                node -> node.aclSetUser("walker", "on", ">pw", "~*", "+cluster|nodes", "+type", "+hscan"));
+        try {
+            JsonNode profile = profile("cart:{7}", "--user", "walker", "--pass", "pw");
+
+            assertThat(profile.at("/contents/walked").asInt()).isEqualTo(6001);
+            assertThat(List.of("bytes", "elements", "ttlMillis", "encoding", "neighbours"))
+                    .allMatch(field -> profile.get(field).isNull());
+            assertThat(inspect("cart:{7}", "--user", "walker", "--pass", "pw")
+                            .expect(0)
+                            .flowed())
+                    .contains("Memory not measured");
+        } finally {
+            cluster.forEachMaster(node -> node.aclDelUser("walker"));
+        }
+    }
+
+    @Test
     void aMissingKeyIsNamed() {
         assertThat(inspect("nothing").expect(2).err()).contains("There is no key nothing");
     }

@@ -87,6 +87,19 @@ class PlanRenameIT {
     }
 
     @Test
+    void namesThatHelpNothingAreCalledOut() {
+        load(order -> "order:" + order);
+        List<Object> plan = List.of("plan", "rename", "--cluster", cluster.seed(), "--heat", "off", "--from");
+
+        assertThat(Run.of(plan, "order:<o>", "--to", "{orders}:<o>").expect(0).flowed())
+                .contains("less even");
+        assertThat(Run.of(plan, "order:<o>", "--to", "{order:<o>}:{<o%4>}")
+                        .expect(0)
+                        .flowed())
+                .contains("No key changes slot");
+    }
+
+    @Test
     void aNameThatIsTakenIsReported() {
         load(PlanRenameIT::oldName);
         cluster.owner("{shop:1:7}:order").set("{shop:1:7}:order", "mine");

@@ -24,6 +24,9 @@ import redis.clients.jedis.Jedis;
 class PlanSlotsIT {
     private static final String PASSWORD = "p \"w\\ '$(x)é";
 
+    private static final String SCRIPT_COMMANDS = "+info +select +cluster|info +cluster|nodes +cluster|countkeysinslot "
+            + "+cluster|getkeysinslot +cluster|setslot +migrate +restore-asking";
+
     /** What a shell, redis-cli's own parser or a line-based tool might act on. */
     private static final List<String> AWKWARD = List.of(
             " two words ",
@@ -102,8 +105,10 @@ class PlanSlotsIT {
             assertThat(Files.readString(script)).doesNotContain("$(x)", "{t");
             assertThat(Nodes.texts(plan.get("moves"), "to").stream().distinct()).hasSize(3);
             Map<String, String> login = Map.of("REDISCLI_AUTH", PASSWORD);
-            Runnable lockDefaultUser = () -> cluster.nodes().forEach(node -> node.aclSetUser("default", ">other"));
-            lockDefaultUser.run();
+            for (Jedis node : cluster.nodes()) {
+                node.aclSetUser("default", ">other");
+                node.aclSetUser("mover", ("-@all " + SCRIPT_COMMANDS).split(" ", -1));
+            }
 
             assertThat(GrowingCluster.runScript(script, Map.of("REDISCLI_AUTH", "wrong"))
                             .expect(1)
@@ -117,7 +122,7 @@ class PlanSlotsIT {
                     .doesNotContain(PASSWORD);
             assertThat(cluster.nodes().get(0).clusterNodes()).contains("->-");
 
-            cluster.nodes().get(3).aclSetUser("mover", "+@all");
+            cluster.nodes().get(3).aclSetUser("mover", "+restore-asking");
             GrowingCluster.runScript(script, login).expect(0);
             assertThat(GrowingCluster.runScript(script, login).expect(0).out()).startsWith("Done");
 

@@ -11,12 +11,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link RenamePlan} for a terminal. */
 public final class RenamePlanText {
     private static final int LISTED_COLLISIONS = 10;
     private static final int LISTED_PATTERNS = 4;
+
+    private static final double NOTABLY_WORSE = 1.1;
 
     private RenamePlanText() {}
 
@@ -70,17 +73,25 @@ public final class RenamePlanText {
         }
         boolean sampled = plan.collisions().checkedShare() < 1;
         boolean checked = check != null && check.unsampledShards().isEmpty();
+        boolean worse = Stream.of(plan.bytes(), plan.requests())
+                .anyMatch(change -> change != null
+                        && change.after().heaviestMaster() * change.before().mean()
+                                > NOTABLY_WORSE
+                                        * change.before().heaviestMaster()
+                                        * change.after().mean());
         long keys = plan.renames().stream().mapToLong(RenamePlan.Rule::keys).sum();
         boolean idle = keys > 0 && plan.renames().stream().allMatch(rule -> rule.keysChangingSlot() == 0);
         page.item(
-                checked && !idle && !sampled ? Page.Style.GREEN : Page.Style.YELLOW,
+                checked && !idle && !sampled && !worse ? Page.Style.GREEN : Page.Style.YELLOW,
                 "Verdict   ",
                 (idle ? "No key changes slot: only the first {tag} of a name is hashed. " : "")
+                        + (worse ? "The new names make the cluster less even. " : "")
                         + (sampled ? "No sampled name collides" : "No name collides")
                         + (check == null
                                 ? ", but CROSSSLOT errors were not checked: no traffic was seen."
-                                : ", and none of the " + Units.count(check.sampledRequests(), "sampled request")
-                                        + " would fail" + (checked ? "." : ", but not every master was sampled.")));
+                                : ", and a check of " + Units.count(check.sampledRequests(), "sampled request")
+                                        + " found no CROSSSLOT error"
+                                        + (checked ? "." : ", but not every master was sampled.")));
     }
 
     private static String skew(String most, Outcome.Change change, Function<Double, String> unit) {
