@@ -27,6 +27,7 @@ import picocli.CommandLine.Option;
             "  rkshard scan --cluster rediss://ops@cache.example:6380 --askpass --match 'cart:*'",
             "  rkshard scan --rdb backups/ --nodes nodes.conf",
             "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json",
+            "  rkshard scan --rdb backups/ --nodes nodes.conf",
             "  rkshard scan --cluster 10.0.0.1:7001 --redact --output report.html --keys-csv keys.csv"
         })
 final class ScanCommand implements Callable<ExitCode> {

@@ -95,7 +95,8 @@ public final class Skeleton {
                 classes |= CLASSES[name[end++] & 0xff];
             }
             seen |= classes;
-            if (classes == DIGIT) {
+            // The two commonest kinds of id take no second pass: numbers, and long hex such as a UUID.
+            if (classes == DIGIT || ((classes & (NOT_HEX | DIGIT | AT_SIGN)) == DIGIT && end - start >= 32)) {
                 appendId();
             } else if (end == start || (classes == (LOWER | NOT_HEX) && end - start < 32)) {
                 append(name, start, end);

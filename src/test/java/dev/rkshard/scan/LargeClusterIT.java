@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -27,14 +26,11 @@ class LargeClusterIT {
     /** No two have the same words, and hardly two the same structure. */
     private static String uniqueName(int index) {
         SplittableRandom random = new SplittableRandom(index);
-        return random.ints(2 + random.nextInt(8), 0, Integer.MAX_VALUE)
-                        .mapToObj(n -> Integer.toString(n, 10)
-                                        .chars()
-                                        .mapToObj(digit -> String.valueOf((char) ('g' + digit - '0')))
-                                        .collect(Collectors.joining())
-                                + ":|#;~,!".charAt(n % 7))
-                        .collect(Collectors.joining())
-                + "{" + index + "}";
+        StringBuilder name = new StringBuilder();
+        for (int letters = 8 * (2 + random.nextInt(8)); letters > 0; letters--) {
+            name.append(letters % 8 == 1 ? ":|#;~,!".charAt(random.nextInt(7)) : (char) ('g' + random.nextInt(20)));
+        }
+        return name + "{" + index + "}";
     }
 
     @Test
