@@ -16,6 +16,7 @@ import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.history.DefaultHistory;
+import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,10 @@ final class Keyboard {
                         .build();
                 Cancellation.Registration unused = ending.onCancel(Thread.currentThread()::interrupt)) {
             terminal.handle(Terminal.Signal.TSTP, Terminal.SignalHandler.SIG_DFL);
+            if (terminal.getWidth() == 0) {
+                // A terminal that was never told its size, as in some containers, would show no prompt.
+                terminal.setSize(new Size(80, 24));
+            }
             return ask.apply(terminal);
         } catch (EndOfFileException | IOError e) {
             return null;

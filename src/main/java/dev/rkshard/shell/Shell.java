@@ -62,7 +62,7 @@ final class Shell {
                                 : "Start with connect or open, or help.")
                 + " Tab completes, Ctrl-C stops a command and Ctrl-D leaves.");
         Object previous = Signals.register("INT", () -> running.cancel());
-        try {
+        try (TerminalSettings unused = new TerminalSettings()) {
             while (!isOver()) {
                 String typed = keyboard.command(prompt());
                 ended = typed == null;

@@ -20,6 +20,7 @@ import org.jline.terminal.spi.Pty;
 /** The packaged program on a pseudo-terminal that is its controlling one, so that Ctrl-C becomes a signal. Linux only. */
 final class PseudoTerminal implements AutoCloseable {
     private final Pty pty;
+    private final File device;
     private final Process process;
     private final ByteArrayOutputStream screen = new ByteArrayOutputStream();
     private int seen;
@@ -27,7 +28,7 @@ final class PseudoTerminal implements AutoCloseable {
     PseudoTerminal(Path home, Object... arguments) throws IOException {
         org.jline.terminal.Attributes unset = new org.jline.terminal.Attributes();
         pty = new JniTerminalProvider().open(unset, new Size(160, 40));
-        File device = new File(((org.jline.terminal.impl.jni.JniNativePty) pty).getName());
+        device = new File(((org.jline.terminal.impl.jni.JniNativePty) pty).getName());
         ProcessBuilder builder = new ProcessBuilder(Run.words(
                         "setsid",
                         "--ctty",
@@ -82,6 +83,11 @@ final class PseudoTerminal implements AutoCloseable {
     /** Waits for the next prompt, which JLine begins by turning on bracketed paste. */
     PseudoTerminal atPrompt() {
         return await("\033[?2004h").await("> ");
+    }
+
+    /** The terminal's modes and speed. */
+    String settings() {
+        return Program.runCommand("stty", "-a", "-F", device).expect(0).out();
     }
 
     String shown() {

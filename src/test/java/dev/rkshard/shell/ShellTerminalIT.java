@@ -46,6 +46,7 @@ class ShellTerminalIT {
             shell.atPrompt().type("slot foo\rslot bar\r").await("12182").await("5061");
             shell.atPrompt().type(CTRL_D);
             assertThat(shell.exitCode()).isZero();
+            assertThat(shell.settings()).contains("speed 38400", " icanon", " echo ");
         }
     }
 
@@ -73,6 +74,7 @@ class ShellTerminalIT {
             shell.atPrompt();
             Program.signal(shell.pid(), "TERM");
             assertThat(shell.exitCode()).isEqualTo(143);
+            assertThat(shell.settings()).contains("speed 38400", " icanon", " echo ");
         }
     }
 
