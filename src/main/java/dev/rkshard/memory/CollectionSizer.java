@@ -1,6 +1,7 @@
 package dev.rkshard.memory;
 
 import dev.rkshard.model.KeyType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Predicts the MEMORY USAGE of one hash, set or sorted set from its elements, in constant memory. It chooses the encoding
@@ -23,6 +24,7 @@ public final class CollectionSizer {
 
     private long elements;
     private long expiringFields;
+    private @Nullable ExpiryIndex expiryIndex;
     private double largeBytes;
     private long packedBytes = Listpacks.FRAME;
     private long longest;
@@ -64,6 +66,14 @@ public final class CollectionSizer {
         expiringFields += expires ? 1 : 0;
     }
 
+    /** Says when an expiring field does, which decides the size of the index of such fields. */
+    public void addExpiry(long expiresAt) {
+        if (model.layout.joinedFields()) {
+            expiryIndex = expiryIndex == null ? new ExpiryIndex() : expiryIndex;
+            expiryIndex.add(expiresAt);
+        }
+    }
+
     /** Adds to a set. */
     public void addMember(long length, long number) {
         count(length, number, (double) model.setMemberBytes(length));
@@ -103,8 +113,14 @@ public final class CollectionSizer {
             return model.allocation(INTSET_HEADER + elements * (integerBits <= 16 ? 2 : integerBits <= 32 ? 4 : 8));
         }
         if (!isCompact()) {
-            long outgrown = loaded && expiringFields > 0 ? model.outgrownTableBytes(elements) : 0;
-            return Math.round(largeBytes) + model.tableBytes(type, elements, loaded) + outgrown;
+            // Redis does not size the table in advance when it loads a hash with expiring fields.
+            long outgrown = loaded && expiringFields > 0 && !model.layout.bucketTables()
+                    ? model.outgrownTableBytes(elements)
+                    : 0;
+            return Math.round(largeBytes)
+                    + model.tableBytes(type, elements, loaded)
+                    + outgrown
+                    + (expiryIndex == null ? 0 : expiryIndex.bytes(model));
         }
         // Where one field expires, each gets a third entry: 0, or a time in milliseconds.
         return expiringFields == 0

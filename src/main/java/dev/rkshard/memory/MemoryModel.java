@@ -18,8 +18,8 @@ public final class MemoryModel {
     private static final int BUCKET_ELEMENTS = 7;
     private static final int SKIPLIST_LEVEL = 16;
     private static final int SKIPLIST_LEVELS = 32;
-    /** The index of fields by expiry varies with how their times cluster; this is its mean. */
-    private static final int FIELD_EXPIRY_INDEX = 14;
+    /** Redis puts a field's expiry, its links and their flags before the field. */
+    private static final int FIELD_EXPIRY = 18;
 
     final Layout layout;
     private final Allocator allocator;
@@ -94,14 +94,12 @@ public final class MemoryModel {
 
     long fieldBytes(long fieldLength, long valueLength, boolean expires) {
         if (!layout.joinedFields()) {
-            int expiry = expires ? 18 : 0;
-            return DICT_ENTRY + allocation(sds(fieldLength) + expiry) + stringBytes(valueLength);
+            return DICT_ENTRY + allocation(sds(fieldLength) + (expires ? FIELD_EXPIRY : 0)) + stringBytes(valueLength);
         }
         long joined = (expires ? EXPIRY + sds8(fieldLength) : sds(fieldLength)) + sds8(valueLength);
-        long entry = joined <= LARGEST_JOINED_FIELD
+        return joined <= LARGEST_JOINED_FIELD
                 ? allocation(joined)
                 : allocation(POINTER + (expires ? EXPIRY : 0) + sds8(fieldLength)) + stringBytes(valueLength);
-        return entry + (expires ? FIELD_EXPIRY_INDEX : 0);
     }
 
     long setMemberBytes(long length) {
@@ -148,14 +146,15 @@ public final class MemoryModel {
         return skiplist + DICT + POINTER * buckets + Math.round(2 * POINTER * collisions);
     }
 
-    /**
-     * Redis loads a hash with expiring fields by letting its table grow. Each field that it adds moves one used bucket out
-     * of the old table, which stays until it is empty.
-     */
+    /** A table that grows as it is loaded keeps its old half until that is empty; each element added moves one bucket. */
     long outgrownTableBytes(long elements) {
+        if (layout.bucketTables()) {
+            long oldBuckets = powerOfTwoFrom((elements + BUCKET_ELEMENTS - 1) / BUCKET_ELEMENTS) / 2;
+            return elements - BUCKET_ELEMENTS * oldBuckets > oldBuckets ? 0 : BUCKET * oldBuckets;
+        }
         long oldBuckets = powerOfTwoFrom(elements) / 2;
-        boolean emptied = elements - oldBuckets > -Math.expm1(-1) * oldBuckets;
-        return layout.bucketTables() || emptied ? 0 : POINTER * oldBuckets;
+        double usedBuckets = -Math.expm1(-1) * oldBuckets;
+        return elements - oldBuckets > usedBuckets ? 0 : POINTER * oldBuckets;
     }
 
     /** How many further buckets hang on each, when elements fall into them at random. A link takes one place. */

@@ -78,6 +78,9 @@ final class TableReader {
             }
             if (time <= 0 || base + time >= expiredBefore) {
                 hash.addField(memberLength, memberNumber, valueLength, string.number(), time > 0);
+                if (time > 0) {
+                    hash.addExpiry(base + time);
+                }
                 list(members, valueLength);
             }
         }

@@ -13,6 +13,7 @@ import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.KeyType;
 import dev.rkshard.model.ServerBuild;
+import dev.rkshard.support.Nodes;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,6 +50,29 @@ class CalibrationIT {
         calibrate(Path.of(requireNonNull(System.getenv(variable), variable)));
     }
 
+    /** These servers write a cluster's keys slot by slot, each slot after a record of its own. */
+    @Tag("extra")
+    @ParameterizedTest
+    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_VALKEY_8", "RKSHARD_VALKEY_9"})
+    void matchesClustersOfNewerServers(String variable) throws IOException {
+        try (TestCluster cluster =
+                TestCluster.start(Path.of(requireNonNull(System.getenv(variable), variable)), 3, 0)) {
+            cluster.load(9000, i -> List.of("SET", "key:" + i, "v".repeat(1 + i % 150)));
+            for (int i = 0; i < 3; i++) {
+                Dumps.save(cluster.server(i), folder.resolve(i + ".rdb"));
+            }
+            JsonNode live = cluster.scan().expect(0).json();
+            JsonNode report = Dumps.scan(folder).expect(0).json();
+            assertThat(Nodes.texts(report.get("slots"), "keys")).isEqualTo(Nodes.texts(live.get("slots"), "keys"));
+            assertThat(Nodes.texts(report.get("shards"), "slotRanges"))
+                    .isEqualTo(Nodes.texts(live.get("shards"), "slotRanges"));
+            assertThat(report.at("/totals/bytes").asLong())
+                    .isCloseTo(live.at("/totals/bytes").asLong(), withinPercentage(3));
+            assertThat(Dumps.scan(folder.resolve("1.rdb")).expect(4).out())
+                    .contains("no dump has a key in slots 0-5460,10923-16383");
+        }
+    }
+
     private void calibrate(Path program) throws IOException {
         try (LocalServer server = LocalServer.start(program, List.of())) {
             try (Jedis client = Dumps.client(server)) {
@@ -63,12 +87,9 @@ class CalibrationIT {
                 file.read(new Cancellation(), bytes -> {}, in -> new DumpParser(in, allocator).parse(keys::add));
                 JsonNode report =
                         Dumps.scan(dump, "--allocator", allocator).expect(0).json();
+                JsonNode writer = report.at("/shards/0").findValue("build");
                 ServerBuild build = new ServerBuild(
-                        report.at("/shards/0/server/build/product")
-                                .asText(report.at("/shards/0/build/product").asText()),
-                        report.at("/shards/0/server/build/version")
-                                .asText(report.at("/shards/0/build/version").asText()),
-                        true);
+                        writer.get("product").asText(), writer.get("version").asText(), true);
                 assertThat(keys).hasSize((int) client.dbSize());
                 checkCounts(client, keys, Instant.parse(report.get("startedAt").asText()));
                 checkSizes(client, keys, build, report.at("/totals/bytes").asLong());

@@ -72,7 +72,13 @@ final class MixedData {
             send("XADD", "big:pending", id, "n", i);
             if (fieldTtls) {
                 send("HSET", "big:expiring", "field:" + i, text(0, 100));
-                send("HEXPIRE", "big:expiring", 90_000 + i / 10, "FIELDS", 1, "field:" + i / 2 * 2);
+                send(
+                        "HEXPIRE",
+                        "big:expiring",
+                        90_000 + (i % 4 == 0 ? i * 20 : i / 10),
+                        "FIELDS",
+                        1,
+                        "field:" + i / 2 * 2);
             }
         }
         send("XGROUP", "CREATE", "big:pending", "workers", 0);

@@ -70,6 +70,14 @@ class StandaloneDumpIT {
     }
 
     @Test
+    void planClusterSpreadsAStandaloneDumpOverMasters() throws IOException {
+        Run plan =
+                Run.of("plan", "cluster", "--memory", "1MiB", "--rdb", dumpOf("dump.rdb", "user:"), "--format", "json");
+        // Some 1.4 MiB, doubled for growth, on masters that may fill three quarters of 1 MiB.
+        assertThat(plan.expect(0).json().get("masters").asInt()).isEqualTo(4);
+    }
+
+    @Test
     void dumpsOfTwoServersAreRefused() throws IOException {
         assertThat(Dumps.scan(dumpOf("a.rdb", "user:"), dumpOf("b.rdb", "item:"))
                         .expect(2)
