@@ -16,7 +16,6 @@ import dev.rkshard.model.Survey;
 import dev.rkshard.model.Units;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportJson;
-import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Verdict;
 import java.nio.file.Path;
 import java.util.List;
@@ -106,7 +105,7 @@ public final class GateOptions {
         }
         Survey changed = SavedLimits.toJudgeAgain(saved, config);
         if (changed != null) {
-            return review(FindingIds.published(Reports.of(changed)));
+            return review(Reports.of(changed));
         }
         // Subjects cannot be matched once they are redacted, so what was accepted then stays accepted.
         return review(

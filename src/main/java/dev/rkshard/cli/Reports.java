@@ -3,6 +3,7 @@ package dev.rkshard.cli;
 import dev.rkshard.model.Report;
 import dev.rkshard.model.Survey;
 import dev.rkshard.plan.ClusterPlanner;
+import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Rules;
 
 /** Makes the report of a survey. */
@@ -10,6 +11,6 @@ public final class Reports {
     private Reports() {}
 
     public static Report of(Survey survey) {
-        return Rules.judge(survey, ClusterPlanner.suggestion(survey));
+        return FindingIds.published(Rules.judge(survey, ClusterPlanner.suggestion(survey)));
     }
 }

@@ -8,7 +8,6 @@ import dev.rkshard.model.Survey;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.csv.KeysCsv;
-import dev.rkshard.rules.FindingIds;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +101,7 @@ final class ScanCommand implements Callable<ExitCode> {
         } catch (NodeFailure e) {
             throw output.present(e);
         }
-        Report report = gate.review(FindingIds.published(Reports.of(survey)));
+        Report report = gate.review(Reports.of(survey));
         invocation.workspace().setReport(report);
         return report;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Limit;
+import dev.rkshard.model.Limits;
 import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.Slots;
 import dev.rkshard.model.Survey;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out how many masters are needed, by dealing the real slots out to each candidate count. */
@@ -84,16 +86,35 @@ public final class ClusterPlanner {
         return planner.plan(true);
     }
 
-    /** The one line for a report; null if the survey does not show everything, or no capacity is known. */
+    /** The one line for a report; null if the survey has no keys, or does not show them all. */
     public static @Nullable String suggestion(Survey survey) {
-        if (SlotLoads.refusal(survey) != null
-                || (smallestMaxMemory(survey.shards()) == null && saturatingRate(survey.shards()) == null)) {
+        if (SlotLoads.refusal(survey) != null || survey.totals().keys() == 0) {
             return null;
         }
-        ClusterPlanner planner = new ClusterPlanner(survey, new Sizing(null, null, Sizing.DEFAULT_HEADROOM, null));
-        return planner.memoryRoom > 0 && planner.knowsCapacity()
-                ? planner.plan(false).summary()
-                : null;
+        if (smallestMaxMemory(survey.shards()) != null || saturatingRate(survey.shards()) != null) {
+            ClusterPlanner planner = new ClusterPlanner(survey, new Sizing(null, null, Sizing.DEFAULT_HEADROOM, null));
+            if (planner.memoryRoom > 0 && planner.knowsCapacity()) {
+                return planner.plan(false).summary();
+            }
+        }
+        return "The number needed depends on their size: see plan cluster --memory SIZE." + ceiling(survey);
+    }
+
+    /** Where one slot soon puts an end to scaling, whatever the masters' size. */
+    private static String ceiling(Survey survey) {
+        SlotLoads loads = new SlotLoads(survey);
+        Limits limits = survey.limits();
+        return Stream.of(
+                        SlotLoads.max(loads.bytes) < limits.get(Limit.MIN_SKEW_BYTES)
+                                ? null
+                                : plateau(loads.bytes, Double.POSITIVE_INFINITY, 0),
+                        SlotLoads.max(loads.requests) < limits.get(Limit.MIN_SKEW_OPS)
+                                ? null
+                                : plateau(loads.requests, Double.POSITIVE_INFINITY, 0))
+                .filter(Objects::nonNull)
+                .min(Comparator.comparingInt(ClusterPlan.Plateau::masters))
+                .map(plateau -> " Beyond " + plateau.masters() + ", slot " + plateau.slot() + " is the limit.")
+                .orElse("");
     }
 
     private static @Nullable Long smallestMaxMemory(List<ShardStats> masters) {

@@ -1,13 +1,27 @@
 package dev.rkshard.tally;
 
+import static dev.rkshard.tally.Spelling.AT_SIGN;
+import static dev.rkshard.tally.Spelling.CONTROL;
+import static dev.rkshard.tally.Spelling.DIGIT;
+import static dev.rkshard.tally.Spelling.JOINER;
+import static dev.rkshard.tally.Spelling.LOWER;
+import static dev.rkshard.tally.Spelling.NOT_ASCII;
+import static dev.rkshard.tally.Spelling.NOT_HEX;
+import static dev.rkshard.tally.Spelling.SEPARATOR;
+import static dev.rkshard.tally.Spelling.UPPER;
+import static dev.rkshard.tally.Spelling.afterLengthPrefix;
+import static dev.rkshard.tally.Spelling.classOf;
+import static dev.rkshard.tally.Spelling.classesOf;
+import static dev.rkshard.tally.Spelling.isPrefix;
+import static dev.rkshard.tally.Spelling.look;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyPattern;
 import dev.rkshard.model.Slots;
+import dev.rkshard.tally.Spelling.Look;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -23,29 +37,6 @@ public final class Skeleton {
     private static final int MAX_LENGTH = 320;
 
     private static final int MAX_SEGMENTS = 32;
-
-    private static final int LOWER = 1;
-    private static final int UPPER = 2;
-    private static final int DIGIT = 4;
-    private static final int NOT_HEX = 8;
-    private static final int NOT_ASCII = 16;
-    /** Joins words within a segment, and may be part of an id. */
-    private static final int JOINER = 32;
-
-    private static final int SEPARATOR = 64;
-    private static final int CONTROL = 128;
-    private static final int AT_SIGN = 256;
-    private static final int[] CLASSES = classes();
-
-    /** What a run of letters and digits looks like. */
-    private enum Look {
-        WORD,
-        NUMBERED_WORD,
-        DOUBTFUL,
-        SHORT,
-        ID,
-        TOKEN
-    }
 
     private final char[] chars = new char[MAX_LENGTH + 2];
     private final int[] wordEnds = new int[MAX_LENGTH + 2];
@@ -91,8 +82,8 @@ public final class Skeleton {
             }
             int classes = 0;
             int end = start;
-            while (end < to && (CLASSES[name[end] & 0xff] & SEPARATOR) == 0) {
-                classes |= CLASSES[name[end++] & 0xff];
+            while (end < to && (classOf(name[end]) & SEPARATOR) == 0) {
+                classes |= classOf(name[end++]);
             }
             seen |= classes;
             // The two commonest kinds of id take no second pass: numbers, and long hex such as a UUID.
@@ -144,7 +135,7 @@ public final class Skeleton {
         boolean hasToken = false;
         for (int start = from; start <= to; start = wordEnds[count++] + 1) {
             int end = start;
-            while (end < to && (CLASSES[name[end] & 0xff] & JOINER) == 0) {
+            while (end < to && (classOf(name[end]) & JOINER) == 0) {
                 end++;
             }
             wordEnds[count] = end;
@@ -183,16 +174,11 @@ public final class Skeleton {
                     looks[word] != Look.WORD && i < wordEnds[word];
                     i++) {
                 size++;
-                capitals += (CLASSES[name[i] & 0xff] & UPPER) >> 1;
-                lower += CLASSES[name[i] & 0xff] & LOWER;
+                capitals += (classOf(name[i]) & UPPER) >> 1;
+                lower += classOf(name[i]) & LOWER;
             }
         }
         return size >= 10 && capitals * 5 > size && lower * 5 > size;
-    }
-
-    /** However short, lower-case letters that open a name are its family. */
-    private static boolean isPrefix(byte[] name, int end) {
-        return (classesOf(name, 0, end) & ~NOT_HEX) == LOWER;
     }
 
     private boolean isId(int word) {
@@ -213,42 +199,6 @@ public final class Skeleton {
             }
         }
         return false;
-    }
-
-    private static Look look(byte[] name, int from, int to) {
-        int classes = 0;
-        int capitals = 0;
-        int digits = 0;
-        int digitRuns = 0;
-        int previous = 0;
-        for (int i = from; i < to; i++) {
-            int current = CLASSES[name[i] & 0xff];
-            classes |= current;
-            capitals += (current & UPPER) >> 1;
-            digits += (current & DIGIT) >> 2;
-            digitRuns += (current & ~previous & DIGIT) >> 2;
-            previous = current;
-        }
-        int size = to - from;
-        boolean mixedCase = (classes & (LOWER | UPPER)) == (LOWER | UPPER);
-        boolean hex = (classes & NOT_HEX) == 0 && !mixedCase;
-        if (classes == DIGIT || (hex && size >= (digits == 0 ? 8 : 6))) {
-            return Look.ID;
-        }
-        // Camel case has fewer capitals than random letters have.
-        if (mixedCase && size >= 8 && (digitRuns >= 2 || (size >= 10 && capitals * 10 > size * 3))) {
-            return Look.TOKEN;
-        }
-        if ((digitRuns >= 2 && size >= 5) || ((classes & NOT_ASCII) == 0 && size >= (digits > 0 ? 24 : 48))) {
-            return mixedCase && size >= 8 ? Look.TOKEN : Look.ID;
-        }
-        if (digits >= 3) {
-            return Look.NUMBERED_WORD;
-        }
-        if (size <= 2) {
-            return Look.SHORT;
-        }
-        return digits == 0 && (capitals * 4 <= size || (capitals == size && size >= 4)) ? Look.WORD : Look.DOUBTFUL;
     }
 
     private void rereadIfBinary(byte[] name, int end) {
@@ -298,24 +248,6 @@ public final class Skeleton {
         }
     }
 
-    /** Serializers put the length of a text in two bytes before it. Returns where that text starts, or 0. */
-    private static int afterLengthPrefix(byte[] name, int end) {
-        for (int i = 0; i < 16 && i + 2 < end; i++) {
-            if (((name[i] & 0xff) << 8 | (name[i + 1] & 0xff)) == name.length - i - 2) {
-                return i + 2;
-            }
-        }
-        return 0;
-    }
-
-    private static int classesOf(byte[] name, int from, int to) {
-        int classes = 0;
-        for (int i = from; i < to; i++) {
-            classes |= CLASSES[name[i] & 0xff];
-        }
-        return classes;
-    }
-
     private void append(byte[] name, int from, int to) {
         for (int i = from; i < to; i++) {
             chars[length++] = (char) (name[i] & 0xff);
@@ -324,7 +256,7 @@ public final class Skeleton {
 
     private void appendWithoutDigits(byte[] name, int from, int to) {
         for (int i = from; i < to; i++) {
-            if (CLASSES[name[i] & 0xff] == DIGIT) {
+            if (classOf(name[i]) == DIGIT) {
                 appendId();
             } else {
                 append(name, i, i + 1);
@@ -340,7 +272,7 @@ public final class Skeleton {
 
     /** Whether this char of a skeleton belongs to a word or id, rather than standing between them. */
     static boolean isWordChar(char c) {
-        return c > 0xff || (CLASSES[c] & (JOINER | SEPARATOR | CONTROL)) == 0;
+        return c > 0xff || (classOf((byte) c) & (JOINER | SEPARATOR | CONTROL)) == 0;
     }
 
     static KeyPattern toPattern(String skeleton) {
@@ -348,24 +280,6 @@ public final class Skeleton {
                 .map(text -> KeyName.of(text.getBytes(ISO_8859_1)))
                 .toList();
         return new KeyPattern(literals, Collections.nCopies(literals.size() - 1, "id"));
-    }
-
-    private static int[] classes() {
-        int[] classes = new int[256];
-        for (int c = 0; c < classes.length; c++) {
-            if (c >= 0x80) {
-                classes[c] = NOT_ASCII | NOT_HEX;
-            } else if (c < 0x20 || c == 0x7f) {
-                classes[c] = CONTROL | NOT_HEX;
-            } else if (Character.isDigit(c)) {
-                classes[c] = DIGIT;
-            } else if (Character.isLetter(c)) {
-                classes[c] = (Character.isUpperCase(c) ? UPPER : LOWER) | (HexFormat.isHexDigit(c) ? 0 : NOT_HEX);
-            } else {
-                classes[c] = c == '@' ? JOINER | AT_SIGN : "-_.+%/".indexOf(c) >= 0 ? JOINER : SEPARATOR;
-            }
-        }
-        return classes;
     }
 
     @Override

@@ -20,6 +20,7 @@ public final class Bench {
             ScanBenchmark scans = new ScanBenchmark(cluster);
             Map<String, Runnable> parts = new LinkedHashMap<>();
             parts.put("start", Bench::startUp);
+            parts.put("plan", PlanSlotsBenchmark::run);
             parts.put("scan", scans::speed);
             parts.put("load", scans::load);
             parts.put("rdb", scans::dumps);

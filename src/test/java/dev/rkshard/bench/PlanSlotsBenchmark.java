@@ -7,7 +7,6 @@ import dev.rkshard.plan.MadeUpCluster;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.plan.SlotPlanner;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Random;
 
 /** Prints the median seconds for planning 16,384 skewed slots over 200 masters, by bytes and requests. */
@@ -17,7 +16,7 @@ public final class PlanSlotsBenchmark {
     private PlanSlotsBenchmark() {}
 
     /** Each run plans another cluster, and none is a warm-up. */
-    public static void main(String[] arguments) {
+    static void run() {
         double[] seconds = new double[RUNS];
         for (int run = 0; run < RUNS; run++) {
             Survey survey = new MadeUpCluster(190, 10)
@@ -31,6 +30,6 @@ public final class PlanSlotsBenchmark {
             }
         }
         Arrays.sort(seconds);
-        System.out.printf(Locale.ROOT, "%.3f%n", seconds[RUNS / 2]);
+        Bench.say("Planning 16,384 slots over 200 masters: %.2f s", seconds[RUNS / 2]);
     }
 }

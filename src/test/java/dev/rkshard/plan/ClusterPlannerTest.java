@@ -75,10 +75,10 @@ class ClusterPlannerTest {
     }
 
     @Test
-    void aReportGetsItsLineOnlyFromAKnownCapacityAndEveryKey() {
+    void aReportGetsACountOnlyFromAKnownCapacityAndEveryKey() {
         MadeUpCluster cluster = new MadeUpCluster(3, 0).fill(1000, 10);
         cluster.cpuPercent = 5.0;
-        assertThat(ClusterPlanner.suggestion(cluster.survey())).isNull();
+        assertThat(ClusterPlanner.suggestion(cluster.survey())).endsWith("plan cluster --memory SIZE.");
 
         cluster.cpuPercent = 90.0;
         assertThat(ClusterPlanner.suggestion(cluster.survey())).startsWith("8 masters (now 3) for requests");
