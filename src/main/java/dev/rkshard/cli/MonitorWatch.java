@@ -50,7 +50,9 @@ record MonitorWatch(Cluster cluster, int db) implements ReadWatch {
             if (!monitor.used() || monitor.note() != null) {
                 return "On " + monitor.node() + ", " + monitor.note() + ".";
             }
-            if (requireNonNullElse(monitor.sampledShare(), 0.0) < LEAST_SHARE) {
+            // Without any request the share goes by the bursts' planned lengths, which an idle node overruns.
+            if (requireNonNullElse(monitor.requests(), 0L) > 0
+                    && requireNonNullElse(monitor.sampledShare(), 0.0) < LEAST_SHARE) {
                 return "MONITOR heard only " + Units.percent(monitor.sampledShare()) + " of the traffic of "
                         + monitor.node() + ".";
             }

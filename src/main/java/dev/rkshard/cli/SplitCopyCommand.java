@@ -54,6 +54,6 @@ final class SplitCopyCommand implements Callable<ExitCode> {
                 invocation,
                 results,
                 "Move the application's reads to the pieces. Just before it stops writing the old key, run:",
-                "verify --record verified.txt");
+                "verify");
     }
 }

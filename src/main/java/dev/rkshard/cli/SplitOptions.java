@@ -74,7 +74,8 @@ final class SplitOptions {
     }
 
     private String command(Invocation invocation, String step) {
-        return "rkshard split " + step + " " + ShellWords.quote(file.toString()) + " "
+        return "rkshard split " + step + " " + ShellWords.quote(file.toString())
+                + (step.equals("verify") ? " --record verified.txt " : " ")
                 + ShellWords.join(connection.target(invocation).arguments());
     }
 }

@@ -110,6 +110,9 @@ public final class Abort {
                     "The pieces of " + key + " are not this split's to remove: no split copy of this plan "
                             + "has run, or the split was finished.");
         }
+        if (!sourceWins) {
+            split.requireSourceWhole(key);
+        }
         Values values = new Values(split, key);
         Doubts doubts = new Doubts();
         List<Long> digests = new Comparison(

@@ -98,6 +98,7 @@ public final class Copy {
         }
         operator.note(key + " was copied before. Comparing first...");
         Pass pass = Pass.undisturbed(split, () -> Pass.run(split, key, null, look -> {}));
+        split.requireSourceWhole(key);
         if (pass.found().differences() > 0 && !pass.digest().equals(state.digest())) {
             throw Failure.refused("The pieces of " + key + " have changed since they were copied, and differ from it ("
                     + pass.found().summary()

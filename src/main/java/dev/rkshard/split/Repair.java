@@ -19,21 +19,21 @@ final class Repair {
     private final Split split;
     private final SplitKey key;
     private final MemoryGuard memory;
-    private final boolean removeMisplaced;
+    private final boolean sourceWins;
     private long attempted;
     private long written;
     private long removed;
 
-    Repair(Split split, SplitKey key, MemoryGuard memory, boolean removeMisplaced) {
+    Repair(Split split, SplitKey key, MemoryGuard memory, boolean sourceWins) {
         this.split = split;
         this.key = key;
         this.memory = memory;
-        this.removeMisplaced = removeMisplaced;
+        this.sourceWins = sourceWins;
     }
 
     /** A member in the wrong piece shows an application that routes otherwise, and that may be reading it there. */
     boolean allows(Spot spot) {
-        return removeMisplaced || !spot.misplaced();
+        return sourceWins || !spot.misplaced();
     }
 
     /** Returns how many members were changed. */
@@ -54,6 +54,9 @@ final class Repair {
         Map<Boolean, List<Look>> byRemoval =
                 looks.stream().collect(Collectors.partitioningBy(look -> look.source() == null));
         List<Look> writes = byRemoval.getOrDefault(false, List.of());
+        if (writes.size() < looks.size() && !sourceWins) {
+            split.requireSourceWhole(key);
+        }
         memory.requireRoomFor(key, writes);
         long before = written + removed;
         written += run(writes, ttl);

@@ -1,5 +1,6 @@
 package dev.rkshard.split;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Failure;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A plan on the cluster that it was made for. The steps work through it. */
 public final class Split implements AutoCloseable {
+    private static final int MANY_MEMBERS = 10;
+
     private final Cluster cluster;
     private final SplitPlan plan;
     private final SplitSettings settings;
@@ -159,11 +162,23 @@ public final class Split implements AutoCloseable {
         Set<KeyName> existing = Set.copyOf(existingPieces(key));
         for (SplitPlan.Target target : key.planned().targets()) {
             long planned = requireNonNullElse(target.elements(), 0L);
-            if (planned >= 10 && !existing.contains(target.key())) {
+            if (planned >= MANY_MEMBERS && !existing.contains(target.key())) {
                 throw Failure.refused(target.key().abbreviated() + " does not exist, though the plan gave it "
                         + Units.count(planned, "member") + ". It may have been evicted or lost. If the application "
                         + "emptied it, add --allow-empty-pieces.");
             }
+        }
+    }
+
+    /** A source that was evicted or expired comes back, nearly empty, with its next write. It is no truth to go by. */
+    void requireSourceWhole(SplitKey key) {
+        ReadCommand length = requireNonNull(ReadCommand.lengthOf(key.type()));
+        long inPieces = askPieces(key, length).stream().mapToLong(Reply::asLong).sum();
+        long inSource = masters.call(Request.on(key.source(), length)).asLong();
+        if (inPieces >= MANY_MEMBERS && inPieces > 2 * inSource) {
+            throw Failure.refused(
+                    key + " has " + Units.count(inSource, "member") + " and its pieces " + Units.count(inPieces)
+                            + ", so it may have been lost and written anew. The pieces were kept. If it rightly shrank, add --source-wins.");
         }
     }
 

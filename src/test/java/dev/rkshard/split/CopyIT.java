@@ -161,6 +161,21 @@ class CopyIT {
     }
 
     @Test
+    void aSourceThatWasLostAndWrittenAnewIsNoTruth() {
+        Migration migration = Migration.ofHash(cluster, folder, "cart", 50);
+        migration.step("copy").expect(0);
+        source.unlink("cart");
+        source.hset("cart", "straggler", "1");
+
+        for (String phase : List.of("COPIED", "COPYING")) {
+            source.hset("{cart}:rkshard-split", "phase", phase);
+            assertThat(migration.step("abort").expect(1).err()).contains("lost and written anew");
+            assertThat(migration.step("copy").expect(1).err()).contains("lost and written anew");
+            assertThat(migration.fields()).hasSizeGreaterThanOrEqualTo(50);
+        }
+    }
+
+    @Test
     void aRepairYieldsToAWriteThatCameFirst() {
         source.hset("cart", "field", "newer");
         Function<List<String>, Object> repair =

@@ -129,6 +129,13 @@ class RetireIT {
                             .expect(0)
                             .out())
                     .contains("could not be watched");
+
+            migration.step("abort").expect(0);
+            assertThat(migration
+                            .step("retire", "--quiet-for", "300ms")
+                            .expect(0)
+                            .err())
+                    .contains("Listening with MONITOR");
         } finally {
             source.configSet("maxmemory-policy", "noeviction");
             cluster.forEachMaster(node -> node.aclDelUser("deaf"));

@@ -80,6 +80,10 @@ class SplitUnderFireIT {
                             .filter(field -> !field.getValue().equals(held.get(field.getKey()))))
                     .isEmpty();
 
+            try (Program retire = Program.start(SMALL_HEAP, migration.words("retire"))) {
+                Await.until("retire compares", () -> retire.errSoFar().contains("Comparing"));
+                Await.pause(Duration.ofMillis(random.nextInt(1000)));
+            }
             migration.step("retire", "--quiet-for", "1s").expect(0);
             migration.step("purge").expect(0);
 
