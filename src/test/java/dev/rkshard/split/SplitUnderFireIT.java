@@ -14,6 +14,7 @@ import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
