@@ -110,9 +110,8 @@ final class MonitorBursts {
                 checkLength(splitter.openLineLength());
             }
             assembler.endOfBurst();
-            double listened = Math.max(SHORTEST_SECONDS, Math.min(secondsSince(start), seconds));
-            listenedSeconds += listened;
-            return listened;
+            listenedSeconds += secondsSince(start);
+            return Math.max(SHORTEST_SECONDS, Math.min(secondsSince(start), seconds));
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The value of every {@link Limit}; those not given take their defaults. */
@@ -46,6 +47,13 @@ public record Limits(Map<Limit, Double> values) {
             case "stream" -> get(Limit.MAX_STREAM_ENTRIES);
             default -> Double.POSITIVE_INFINITY;
         };
+    }
+
+    /** No key with fewer bytes and elements than this can be big. */
+    public double lowestSizeLimit() {
+        return Stream.of(KeyType.STRING, KeyType.HASH, KeyType.SET, KeyType.ZSET, KeyType.LIST, KeyType.STREAM)
+                .mapToDouble(this::maxElements)
+                .reduce(get(Limit.MAX_KEY_BYTES), Math::min);
     }
 
     /** How many times its tighter limit a key is: above 1 it is big. */

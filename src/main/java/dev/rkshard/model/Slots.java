@@ -3,6 +3,8 @@ package dev.rkshard.model;
 /** Redis Cluster's mapping of key names to hash slots. */
 public final class Slots {
     public static final int COUNT = 16384;
+    private static final int STEP = 4;
+    /** Row n, of 256 entries, holds what a byte adds when n more bytes follow it. */
     private static final char[] CRC16 = crc16Table();
 
     private Slots() {}
@@ -16,7 +18,15 @@ public final class Slots {
     /** The slot of exactly these bytes, braces or not. */
     public static int ofRange(byte[] bytes, int from, int to) {
         int crc = 0;
-        for (int i = from; i < to; i++) {
+        int i = from;
+        // Four bytes a step, since each look-up would otherwise wait for the one before.
+        for (; i + STEP <= to; i += STEP) {
+            crc = CRC16[768 + (((crc >>> 8) ^ bytes[i]) & 0xff)]
+                    ^ CRC16[512 + ((crc ^ bytes[i + 1]) & 0xff)]
+                    ^ CRC16[256 + (bytes[i + 2] & 0xff)]
+                    ^ CRC16[bytes[i + 3] & 0xff];
+        }
+        for (; i < to; i++) {
             crc = (crc << 8) ^ CRC16[((crc >>> 8) ^ bytes[i]) & 0xff];
         }
         return crc & (COUNT - 1);
@@ -38,13 +48,16 @@ public final class Slots {
     }
 
     private static char[] crc16Table() {
-        char[] table = new char[256];
-        for (int i = 0; i < table.length; i++) {
+        char[] table = new char[STEP * 256];
+        for (int i = 0; i < 256; i++) {
             int crc = i << 8;
             for (int bit = 0; bit < 8; bit++) {
                 crc = (crc & 0x8000) == 0 ? crc << 1 : (crc << 1) ^ 0x1021;
             }
             table[i] = (char) crc;
+        }
+        for (int i = 256; i < table.length; i++) {
+            table[i] = (char) ((table[i - 256] << 8) ^ table[table[i - 256] >>> 8]);
         }
         return table;
     }

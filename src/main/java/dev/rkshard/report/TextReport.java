@@ -2,7 +2,6 @@ package dev.rkshard.report;
 
 import dev.rkshard.model.Finding;
 import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Keyspace;
 import dev.rkshard.model.Report;
 import dev.rkshard.model.Severity;
 import dev.rkshard.model.Survey;
@@ -13,13 +12,12 @@ import java.util.List;
 public final class TextReport {
     private static final int PROBLEMS_FIRST = 3;
     private static final int MOST_PROBLEMS = 25;
-    private static final int ROWS = 10;
 
     private TextReport() {}
 
     public static String render(Report report, boolean colour) {
         Survey survey = report.survey();
-        Keyspace keyspace = survey.keyspace();
+
         Page page = new Page(colour)
                 .item(
                         Page.Style.BOLD,
@@ -50,45 +48,14 @@ public final class TextReport {
                         .paragraph("And " + (problems.size() - MOST_PROBLEMS) + " more; --format json has them all.");
             }
         }
-        section(
-                page,
-                "Big keys",
-                ReportTables.bigKeys(keyspace.bigKeys().stream().limit(ROWS).toList()));
-        if (keyspace.hotKeys().isEmpty()) {
-            page.heading("Hot keys")
-                    .paragraph(
-                            survey.heat().measured()
-                                    ? "No key was seen in use where traffic was sampled."
-                                    : "Not measured.");
+        for (KeyspaceSection section : KeyspaceSection.of(survey)) {
+            page.heading(section.title());
+            if (section.table().rows().isEmpty()) {
+                page.paragraph(section.whyEmpty());
+            } else {
+                page.table(section.table());
+            }
         }
-        section(
-                page,
-                "Hot keys",
-                ReportTables.hotKeys(keyspace.hotKeys().stream().limit(ROWS).toList()));
-        section(
-                page,
-                "Slots",
-                ReportTables.slots(ReportTables.heaviestAndBusiest(
-                        keyspace.slots(),
-                        slot -> (double) slot.weight(),
-                        slot -> slot.rates().weight(),
-                        ROWS / 2)));
-        section(
-                page,
-                "Tags",
-                ReportTables.tags(ReportTables.heaviestAndBusiest(
-                        keyspace.tags(),
-                        tag -> (double) tag.weight(),
-                        tag -> tag.rates().weight(),
-                        ROWS / 2)));
-        section(
-                page,
-                "Patterns",
-                ReportTables.patterns(ReportTables.heaviestAndBusiest(
-                        keyspace.patterns(),
-                        pattern -> (double) pattern.weight(),
-                        pattern -> pattern.rates().weight(),
-                        2 * ROWS)));
         page.heading("Coverage");
         CoverageNotes.of(survey).forEach(note -> page.item(Page.Style.DIM, "- ", note));
         return page.toString();

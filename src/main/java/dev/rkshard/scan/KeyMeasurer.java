@@ -23,7 +23,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,12 +61,7 @@ final class KeyMeasurer {
         this.limits = settings.tally().limits();
         this.tally = tally;
         this.worthWaitingFor = worthWaitingFor;
-        double lowestLimit = Stream.of(
-                        KeyType.STRING, KeyType.HASH, KeyType.SET, KeyType.ZSET, KeyType.LIST, KeyType.STREAM)
-                .mapToDouble(limits::maxElements)
-                .min()
-                .orElseThrow();
-        this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, Math.min(lowestLimit, limits.get(Limit.MAX_KEY_BYTES)));
+        this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, limits.lowestSizeLimit());
     }
 
     /** Queues the first commands for these keys, and returns how many replies they will bring. */

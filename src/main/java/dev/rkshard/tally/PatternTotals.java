@@ -8,7 +8,7 @@ import dev.rkshard.model.KeyType;
 import dev.rkshard.model.Limits;
 import dev.rkshard.model.PatternStats;
 import dev.rkshard.model.Rates;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,7 +24,9 @@ final class PatternTotals {
     private long bytes;
     private KeyName example;
     private long detailedKeys;
-    private final Map<KeyType, Double> typeWeights = new HashMap<>();
+    // A pattern has one or two types, and a dump gives one for every key, so a map would only cost time.
+    private KeyType[] types = {};
+    private double[] typeWeights = {};
     private double ttlWeight;
     private double noTtlWeight;
     private long oversizedKeys;
@@ -60,12 +62,25 @@ final class PatternTotals {
     void addDetail(KeySize size, double weight) {
         detailedKeys++;
         if (size.type() != null) {
-            typeWeights.merge(size.type(), weight, Double::sum);
+            addType(size.type(), weight);
         }
         if (size.ttlMillis() != null) {
             ttlWeight += weight;
             noTtlWeight += size.ttlMillis() == KeySize.NO_TTL ? weight : 0;
         }
+    }
+
+    private void addType(KeyType type, double weight) {
+        int index = 0;
+        while (index < types.length && !types[index].name().equals(type.name())) {
+            index++;
+        }
+        if (index == types.length) {
+            types = Arrays.copyOf(types, index + 1);
+            typeWeights = Arrays.copyOf(typeWeights, index + 1);
+            types[index] = type;
+        }
+        typeWeights[index] += weight;
     }
 
     void addOversized(KeySample sample, Limits limits) {
@@ -87,7 +102,9 @@ final class PatternTotals {
         bytes += other.bytes;
         offerExample(other.example);
         detailedKeys += other.detailedKeys;
-        other.typeWeights.forEach((type, weight) -> typeWeights.merge(type, weight, Double::sum));
+        for (int i = 0; i < other.types.length; i++) {
+            addType(other.types[i], other.typeWeights[i]);
+        }
         ttlWeight += other.ttlWeight;
         noTtlWeight += other.noTtlWeight;
         oversizedKeys += other.oversizedKeys;
@@ -115,17 +132,18 @@ final class PatternTotals {
     }
 
     PatternStats stats(KeyPattern pattern) {
-        double typeWeight =
-                typeWeights.values().stream().mapToDouble(Double::doubleValue).sum();
-        Map<String, Double> types = new TreeMap<>();
-        typeWeights.forEach((type, weight) -> types.put(type.name(), weight / typeWeight));
+        double typeWeight = Arrays.stream(typeWeights).sum();
+        Map<String, Double> typeShares = new TreeMap<>();
+        for (int i = 0; i < types.length; i++) {
+            typeShares.put(types[i].name(), typeWeights[i] / typeWeight);
+        }
         boolean sized = sizedKeys > 0;
         return new PatternStats(
                 pattern,
                 example,
                 keys,
                 sized ? bytes : null,
-                types,
+                typeShares,
                 ttlWeight > 0 ? noTtlWeight / ttlWeight : null,
                 detailedKeys < keys,
                 oversizedKeys,

@@ -17,7 +17,7 @@ final class TagTable {
         final int slot;
         final boolean exact;
         KeyName example;
-        int exampleHash = Integer.MAX_VALUE;
+        int exampleHash;
         long keys;
         long bytes;
         long largestKeyBytes;
@@ -33,10 +33,13 @@ final class TagTable {
             bytes += sample.size().weight();
             largestKeyBytes = Math.max(largestKeyBytes, sample.size().weight());
             // The least hash picks a typical key, whatever the order of the scan.
-            int hash = sample.key().mixedHash();
-            if (hash < exampleHash) {
-                exampleHash = hash;
-                example = sample.key().abbreviated();
+            if (keys > 1) {
+                int hash = sample.key().mixedHash();
+                exampleHash = keys == 2 ? example.mixedHash() : exampleHash;
+                if (hash < exampleHash) {
+                    exampleHash = hash;
+                    example = sample.key().abbreviated();
+                }
             }
         }
 

@@ -26,6 +26,7 @@ public final class Tally {
 
     private final String shard;
     private final Limits limits;
+    private final double lowestLimit;
     final long[] slotKeys = new long[Slots.COUNT];
     final long[] slotBytes = new long[Slots.COUNT];
     final long[] slotLargest = new long[Slots.COUNT];
@@ -43,6 +44,7 @@ public final class Tally {
     public Tally(String shard, TallySettings settings, int shards) {
         this.shard = shard;
         this.limits = settings.limits();
+        this.lowestLimit = limits.lowestSizeLimit();
         int rows = Integer.highestOneBit(Math.max(512, Math.min(4096, ROWS / Math.max(1, shards))));
         patterns = new PatternTable(rows);
         tags = new TagTable(rows, settings.busyTags());
@@ -91,7 +93,8 @@ public final class Tally {
         }
         PatternTotals pattern = patterns.totalsOf(sample.key());
         pattern.add(sample);
-        if (limits.excess(size) > 1) {
+        if ((weight > lowestLimit || (size.elements() != null && size.elements() > lowestLimit))
+                && limits.excess(size) > 1) {
             pattern.addOversized(sample, limits);
         }
         if (size.type() != null) {

@@ -1,11 +1,11 @@
 package dev.rkshard.report.markdown;
 
 import dev.rkshard.model.Finding;
-import dev.rkshard.model.Keyspace;
 import dev.rkshard.model.Report;
 import dev.rkshard.model.Severity;
 import dev.rkshard.model.Survey;
 import dev.rkshard.report.CoverageNotes;
+import dev.rkshard.report.KeyspaceSection;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.util.List;
@@ -14,7 +14,6 @@ import java.util.List;
 public final class MarkdownReport {
     private static final int MOST_PROBLEMS = 25;
     private static final int MOST_EFFECTS = 4;
-    private static final int ROWS = 10;
 
     private MarkdownReport() {}
 
@@ -69,48 +68,16 @@ public final class MarkdownReport {
     }
 
     private static void figures(Markdown page, Survey survey) {
-        Keyspace keyspace = survey.keyspace();
         section(page, "Shards", ReportTables.shards(survey.shards()));
         section(page, "Load", ReportTables.load(survey.shards()));
-        section(
-                page,
-                "Big keys",
-                ReportTables.bigKeys(keyspace.bigKeys().stream().limit(ROWS).toList()));
-        if (keyspace.hotKeys().isEmpty()) {
-            page.heading(3, "Hot keys")
-                    .paragraph(
-                            survey.heat().measured()
-                                    ? "No key was seen in use where traffic was sampled."
-                                    : "Not measured.");
+        for (KeyspaceSection section : KeyspaceSection.of(survey)) {
+            page.heading(3, section.title());
+            if (section.table().rows().isEmpty()) {
+                page.paragraph(section.whyEmpty());
+            } else {
+                page.table(section.table());
+            }
         }
-        section(
-                page,
-                "Hot keys",
-                ReportTables.hotKeys(keyspace.hotKeys().stream().limit(ROWS).toList()));
-        section(
-                page,
-                "Slots",
-                ReportTables.slots(ReportTables.heaviestAndBusiest(
-                        keyspace.slots(),
-                        slot -> (double) slot.weight(),
-                        slot -> slot.rates().weight(),
-                        ROWS / 2)));
-        section(
-                page,
-                "Tags",
-                ReportTables.tags(ReportTables.heaviestAndBusiest(
-                        keyspace.tags(),
-                        tag -> (double) tag.weight(),
-                        tag -> tag.rates().weight(),
-                        ROWS / 2)));
-        section(
-                page,
-                "Patterns",
-                ReportTables.patterns(ReportTables.heaviestAndBusiest(
-                        keyspace.patterns(),
-                        pattern -> (double) pattern.weight(),
-                        pattern -> pattern.rates().weight(),
-                        ROWS)));
     }
 
     private static void section(Markdown page, String title, Table table) {
