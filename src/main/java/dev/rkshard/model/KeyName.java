@@ -155,7 +155,9 @@ public final class KeyName implements Comparable<KeyName> {
 
     /** A hash whose bits are all evenly spread, for sampling by name. */
     public int mixedHash() {
-        long mixed = hashCode() * 0x9E3779B97F4A7C15L;
+        CRC32 checksum = new CRC32();
+        checksum.update(bytes, 0, bytes.length);
+        long mixed = checksum.getValue() * 0x9E3779B97F4A7C15L;
         return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L) >>> 32);
     }
 

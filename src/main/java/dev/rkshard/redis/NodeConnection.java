@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -81,10 +80,27 @@ public final class NodeConnection implements AutoCloseable {
         }
     }
 
+    /** Like {@link #send(RedisCommand, Object...)}, for the command that a scan sends millions of times. */
+    public void send(KeyCommand command, KeyName key) {
+        try {
+            if (asking) {
+                encode(ReadCommand.ASKING);
+            }
+            out.write(command.beforeKey);
+            out.writeIntCrLf(key.length());
+            out.write(key.bytes());
+            out.write(command.afterKey);
+            unsent = true;
+        } catch (IOException e) {
+            throw broken(e);
+        }
+    }
+
     private void encode(RedisCommand command, Object... arguments) throws IOException {
         out.write(Protocol.ASTERISK_BYTE);
         out.writeIntCrLf(command.words().size() + arguments.length);
-        out.write(encodedNames.computeIfAbsent(command, NodeConnection::encodeName));
+        out.write(encodedNames.computeIfAbsent(
+                command, name -> KeyCommand.bulkStrings(name.words()).getBytes(UTF_8)));
         for (Object argument : arguments) {
             byte[] bytes = argument instanceof byte[] raw
                     ? raw
@@ -96,13 +112,6 @@ public final class NodeConnection implements AutoCloseable {
             out.write(bytes);
             out.writeCrLf();
         }
-    }
-
-    private static byte[] encodeName(RedisCommand command) {
-        return command.words().stream()
-                .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
-                .collect(Collectors.joining())
-                .getBytes(UTF_8);
     }
 
     /** Writes what is queued, in one write. Reading does so too. */
@@ -142,6 +151,10 @@ public final class NodeConnection implements AutoCloseable {
     }
 
     private Reply readOne(@Nullable IntPredicate keep) throws IOException {
+        if (in.peek(Protocol.COLON_BYTE)) {
+            in.readByte();
+            return new Reply(in.readLongCrLf(), null);
+        }
         if (in.peek(Protocol.MINUS_BYTE)) {
             in.readByte();
             return Reply.ofError(new String(in.readLineBytes(), UTF_8));

@@ -1,6 +1,5 @@
 package dev.rkshard.scan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.memory.MemoryModel;
@@ -12,6 +11,7 @@ import dev.rkshard.model.KeyType;
 import dev.rkshard.model.Limit;
 import dev.rkshard.model.Limits;
 import dev.rkshard.model.Units;
+import dev.rkshard.redis.KeyCommand;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -38,9 +38,8 @@ final class KeyMeasurer {
     /** Even on a server where asking touches the key, one this large is worth it. */
     private static final long NOTABLE_BYTES = Units.MIB;
 
-    private static final byte[] SAMPLES = "SAMPLES".getBytes(UTF_8);
-    private static final byte[] FIRST_SAMPLES_TEXT =
-            String.valueOf(FIRST_SAMPLES).getBytes(UTF_8);
+    private static final KeyCommand FIRST_LOOK =
+            new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(FIRST_SAMPLES));
     private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
 
     private final Pacer pacer;
@@ -74,7 +73,7 @@ final class KeyMeasurer {
                 replies++;
             }
             if (can.memoryUsage()) {
-                connection.send(ReadCommand.MEMORY_USAGE, look.key, SAMPLES, FIRST_SAMPLES_TEXT);
+                connection.send(FIRST_LOOK, look.key);
                 replies++;
             }
             if (look.detailWeight > 0) {
@@ -199,7 +198,7 @@ final class KeyMeasurer {
     private void resampleBatch(List<Look> batch) {
         for (Look look : batch) {
             connection.send(ReadCommand.OBJECT_ENCODING, look.key);
-            connection.send(ReadCommand.MEMORY_USAGE, look.key, SAMPLES, SECOND_SAMPLES);
+            connection.send(ReadCommand.MEMORY_USAGE, look.key, "SAMPLES", SECOND_SAMPLES);
         }
         Iterator<Reply> replies = pacer.exchange(2 * batch.size()).iterator();
         for (Look look : batch) {

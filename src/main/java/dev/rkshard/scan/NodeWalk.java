@@ -40,7 +40,7 @@ final class NodeWalk {
     private static final int EXTRA_DETAILS = 3000;
 
     private static final int FIRST_PAGE = 32;
-    private static final int LARGEST_PAGE = 1500;
+    private static final int LARGEST_PAGE = 1000;
     private static final int PAGE_NAME_BYTES = 256 * 1024;
     /** A failover holds the cluster down for about this long at most. After that, keys are counted without sizes. */
     private static final Duration CLUSTER_DOWN_PATIENCE = Duration.ofSeconds(4);

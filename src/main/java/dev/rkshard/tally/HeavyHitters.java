@@ -51,6 +51,11 @@ public final class HeavyHitters<K, E extends HeavyHitters.Entry> {
         return entry;
     }
 
+    /** The most that an item without an entry can weigh; 0 until the first eviction. */
+    public long floor() {
+        return floor;
+    }
+
     public Map<K, E> entries() {
         return Collections.unmodifiableMap(entries);
     }

@@ -135,7 +135,7 @@ public final class KeyspaceSummary {
     private Tally homeOf(int slot) {
         Tally home = tallies.get(0);
         for (Tally tally : tallies) {
-            home = tally.slotKeys[slot] > home.slotKeys[slot] ? tally : home;
+            home = tally.keysIn(slot) > home.keysIn(slot) ? tally : home;
         }
         return home;
     }
@@ -237,9 +237,9 @@ public final class KeyspaceSummary {
             long bytes = 0;
             long largest = 0;
             for (Tally tally : tallies) {
-                keys += tally.slotKeys[slot];
-                bytes += tally.slotBytes[slot];
-                largest = Math.max(largest, tally.slotLargest[slot]);
+                keys += tally.keysIn(slot);
+                bytes += tally.slots.bytes(slot);
+                largest = Math.max(largest, tally.slots.largestKeyBytes(slot));
             }
             if (keys > 0) {
                 // A sized key always takes some memory, so 0 means that none was sized.

@@ -46,6 +46,11 @@ final class PatternTable {
         return fresh;
     }
 
+    /** Saves a second pass over most names. */
+    boolean lastKeyMayHaveTag() {
+        return skeleton.mayHaveTag();
+    }
+
     Map<String, PatternTotals> rows() {
         Map<String, PatternTotals> rows = new HashMap<>();
         for (int i = 0; i < skeletons.length; i++) {

@@ -42,6 +42,7 @@ public final class Skeleton {
     private final int[] wordEnds = new int[MAX_LENGTH + 2];
     private final Look[] looks = new Look[MAX_LENGTH + 2];
     private int length;
+    private boolean mayHaveTag;
 
     public String of(KeyName key) {
         read(key.bytes());
@@ -51,12 +52,17 @@ public final class Skeleton {
     void read(byte[] name) {
         length = 0;
         int end = Math.min(name.length, MAX_LENGTH);
+        mayHaveTag = end < name.length;
         if ((readText(name, 0, end) & (CONTROL | NOT_ASCII)) != 0) {
             rereadIfBinary(name, end);
         }
         if (end < name.length) {
             appendId();
         }
+    }
+
+    boolean mayHaveTag() {
+        return mayHaveTag;
     }
 
     int hash() {
@@ -77,13 +83,18 @@ public final class Skeleton {
         int start = from;
         for (int segments = 0; start < to; segments++) {
             if (segments == MAX_SEGMENTS) {
+                mayHaveTag = true;
                 appendId();
                 break;
             }
             int classes = 0;
             int end = start;
-            while (end < to && (classOf(name[end]) & SEPARATOR) == 0) {
-                classes |= classOf(name[end++]);
+            for (; end < to; end++) {
+                int next = classOf(name[end]);
+                if (next == SEPARATOR) {
+                    break;
+                }
+                classes |= next;
             }
             seen |= classes;
             // The two commonest kinds of id take no second pass: numbers, and long hex such as a UUID.
@@ -97,6 +108,7 @@ public final class Skeleton {
                 readWords(name, start, end);
             }
             if (end < to) {
+                mayHaveTag |= name[end] == '{';
                 chars[length++] = (char) name[end];
             }
             start = end + 1;

@@ -49,16 +49,24 @@ final class TagTable {
         }
     }
 
-    private final BitSet slotsWithEvictions = new BitSet();
+    private final SlotTotals slots;
+    private final BitSet slotsWithLosses = new BitSet();
+    private final short[] trackedBySlot = new short[Slots.COUNT];
+    private int lastSlot = -1;
     private final HeavyHitters<KeyName, Group> tags;
     private final HeavyHitters<KeyName, Group> families;
 
     private final Set<KeyName> busyTags;
     private final Map<KeyName, Group> busy = new HashMap<>();
 
-    TagTable(int capacity, Set<KeyName> busyTags) {
+    TagTable(int capacity, Set<KeyName> busyTags, SlotTotals slots) {
         this.busyTags = busyTags;
-        tags = new HeavyHitters<>(capacity, group -> slotsWithEvictions.set(group.slot));
+        this.slots = slots;
+        busyTags.forEach(tag -> trackedBySlot[Slots.ofRange(tag.bytes(), 0, tag.length())]++);
+        tags = new HeavyHitters<>(capacity, group -> {
+            slotsWithLosses.set(group.slot);
+            trackedBySlot[group.slot]--;
+        });
         families = new HeavyHitters<>(capacity, group -> {});
     }
 
@@ -69,16 +77,45 @@ final class TagTable {
         if (close < 0) {
             return;
         }
-        KeyName tag = KeyName.of(Arrays.copyOfRange(name, open + 1, close)).abbreviated();
-        Group group = !busyTags.isEmpty() && busyTags.contains(tag)
-                ? busy.computeIfAbsent(tag, unused -> new Group(sample, true))
-                : tags.get(tag);
-        (group != null ? group : tags.put(tag, new Group(sample, !slotsWithEvictions.get(sample.slot())))).add(sample);
+        addToTag(sample, open, close);
         int secondOpen = Slots.indexOf(name, '{', close);
         int secondClose = Slots.tagEnd(name, secondOpen);
         if (secondClose >= 0) {
             addToFamily(sample, secondOpen, secondClose);
         }
+    }
+
+    private void addToTag(KeySample sample, int open, int close) {
+        int slot = sample.slot();
+        boolean promising = isPromising(sample);
+        lastSlot = slot;
+        if (promising || trackedBySlot[slot] > 0) {
+            KeyName tag = KeyName.of(Arrays.copyOfRange(sample.key().bytes(), open + 1, close))
+                    .abbreviated();
+            Group group = !busyTags.isEmpty() && busyTags.contains(tag)
+                    ? busy.computeIfAbsent(tag, unused -> new Group(sample, true))
+                    : tags.get(tag);
+            if (group == null && promising) {
+                group = tags.put(tag, new Group(sample, !slotsWithLosses.get(slot)));
+                trackedBySlot[slot]++;
+            }
+            if (group != null) {
+                group.add(sample);
+                return;
+            }
+        }
+        slotsWithLosses.set(slot);
+    }
+
+    /**
+     * Once there are more tags than rows, most would be evicted before their next key. A tag that matters has a large key,
+     * or makes its slot heavy, or, from a server that scans slot by slot, has its keys come in a row.
+     */
+    private boolean isPromising(KeySample sample) {
+        return tags.floor() == 0
+                || sample.slot() == lastSlot
+                || sample.size().weight() > 2 * tags.floor()
+                || slots.isHeavy(sample.slot());
     }
 
     private void addToFamily(KeySample sample, int open, int close) {

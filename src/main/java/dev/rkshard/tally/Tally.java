@@ -8,7 +8,6 @@ import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeySample;
 import dev.rkshard.model.KeySize;
 import dev.rkshard.model.Limits;
-import dev.rkshard.model.Slots;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -27,9 +26,7 @@ public final class Tally {
     private final String shard;
     private final Limits limits;
     private final double lowestLimit;
-    final long[] slotKeys = new long[Slots.COUNT];
-    final long[] slotBytes = new long[Slots.COUNT];
-    final long[] slotLargest = new long[Slots.COUNT];
+    final SlotTotals slots = new SlotTotals();
     final PatternTable patterns;
     final TagTable tags;
     final TopKeys largest;
@@ -47,7 +44,7 @@ public final class Tally {
         this.lowestLimit = limits.lowestSizeLimit();
         int rows = Integer.highestOneBit(Math.max(512, Math.min(4096, ROWS / Math.max(1, shards))));
         patterns = new PatternTable(rows);
-        tags = new TagTable(rows, settings.busyTags());
+        tags = new TagTable(rows, settings.busyTags(), slots);
         largest = new TopKeys(settings.top(), Tally::bulk);
         mostUsed = new TopKeys(settings.top(), KeySample::lfu);
         budgets = settings.budgets().stream().map(BudgetTally::new).toList();
@@ -78,14 +75,12 @@ public final class Tally {
         keys++;
         sizedKeys += size.bytes() == null ? 0 : 1;
         bytes += weight;
-        slotKeys[slot]++;
-        slotBytes[slot] += weight;
-        slotLargest[slot] = Math.max(slotLargest[slot], weight);
+        slots.add(slot, weight);
         largest.offer(sample);
         if (sample.lfu() != KeySample.UNKNOWN) {
             mostUsed.offer(sample);
         }
-        tags.add(sample);
+
         for (int i = 0; i < budgets.size(); i++) {
             if (budgets.get(i).covers(sample.key())) {
                 budgets.get(i).add(sample);
@@ -93,6 +88,9 @@ public final class Tally {
         }
         PatternTotals pattern = patterns.totalsOf(sample.key());
         pattern.add(sample);
+        if (patterns.lastKeyMayHaveTag()) {
+            tags.add(sample);
+        }
         if ((weight > lowestLimit || (size.elements() != null && size.elements() > lowestLimit))
                 && limits.excess(size) > 1) {
             pattern.addOversized(sample, limits);
@@ -148,6 +146,6 @@ public final class Tally {
     }
 
     public long keysIn(int slot) {
-        return slotKeys[slot];
+        return slots.keys(slot);
     }
 }
