@@ -81,7 +81,7 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
     }
 
     private List<Verification> verify(SplitPlan plan, @Nullable Writer receipt) {
-        return options.run(invocation, plan, false, (split, cluster, operator) -> Verify.run(split, operator, receipt));
+        return options.run(invocation, plan, false, (split, cluster, operator) -> Verify.run(split, receipt));
     }
 
     private Page text(List<Verification> found, boolean equal) {

@@ -17,12 +17,15 @@ public final class Pacer {
     public static final double UNLIMITED_PERCENT = 100;
 
     private static final double FLOOR_SHARE = 0.02;
-    /** Clocks and the wake-up of the server cost a little that is not timed. */
-    private static final double SAFETY_MARGIN = 0.9;
+    /** The server goes on working a little after its last reply, and has its own housekeeping. */
+    private static final double SAFETY_MARGIN = 0.85;
 
-    private static final long UNTIMED_NANOS = 30_000;
+    /** This much of even the fastest round trip may be the server's work, or our own start-up, rather than the network. */
+    private static final long NOT_NETWORK_NANOS = 150_000;
+
+    private static final long LEAST_BUSY_NANOS = 30_000;
     /** How long another client may have to wait behind one of our batches. */
-    private static final long BATCH_NANOS = 600_000;
+    private static final long BATCH_NANOS = 300_000;
 
     private static final long UNLIMITED_BATCH_NANOS = 20_000_000;
     private static final long LONGEST_REST_NANOS = 2_000_000_000L;
@@ -32,7 +35,7 @@ public final class Pacer {
     private final NodeConnection connection;
     private final Cancellation cancellation;
     private final double maxShare;
-    private final long networkNanos;
+    private long networkNanos;
     private double share;
     private long restUntil = System.nanoTime();
     private long lastBusyNanos;
@@ -52,7 +55,7 @@ public final class Pacer {
             connection.call(ReadCommand.PING);
             fastest = Math.min(fastest, System.nanoTime() - start);
         }
-        networkNanos = fastest;
+        networkNanos = Math.max(0, fastest - NOT_NETWORK_NANOS);
         share = maxShare;
         if (isLimited()) {
             cpuSeconds = ServerInfo.read(connection, "cpu").cpuSeconds();
@@ -78,7 +81,8 @@ public final class Pacer {
         long start = System.nanoTime();
         T replies = readReplies.get();
         long end = System.nanoTime();
-        lastBusyNanos = Math.max(0, end - start - networkNanos) + UNTIMED_NANOS;
+        networkNanos = Math.min(networkNanos, Math.max(0, end - start - NOT_NETWORK_NANOS));
+        lastBusyNanos = Math.max(LEAST_BUSY_NANOS, end - start - networkNanos);
         if (isLimited()) {
             busySinceCpuCheck += lastBusyNanos;
             restUntil = start

@@ -1,5 +1,6 @@
 package dev.rkshard.split;
 
+import dev.rkshard.model.Failure;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ public final class Verify {
     private Verify() {}
 
     /** Writes a {@link Receipt} if it is given a writer. */
-    public static List<Verification> run(Split split, Operator operator, @Nullable Writer receipt) {
+    public static List<Verification> run(Split split, @Nullable Writer receipt) {
         split.requireSource();
         LongConsumer record = receipt == null ? print -> {} : Receipt.start(split.planId(), receipt);
         List<Verification> results = new ArrayList<>();
@@ -27,9 +28,12 @@ public final class Verify {
             if (found.otherTtl() == 0) {
                 record.accept(Receipt.ttlPrint(values));
             }
-            if (split.state(key).phase() == SplitState.Phase.COPYING) {
-                operator.note("The copy of " + key
-                        + " has not finished. Let split copy end before the application moves on.");
+            // Resuming a copy overwrites the pieces, so the application must get no green light to move on before it
+            // ends.
+            if (found.differences() == 0 && split.state(key).phase() == SplitState.Phase.COPYING) {
+                throw Failure.refused(
+                        "The pieces of " + key
+                                + " agree with it, but its copy has not finished. Run split copy to its end before the application moves on.");
             }
             results.add(found);
         }

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import redis.clients.jedis.Jedis;
 
@@ -33,11 +35,7 @@ final class HeatBenchmark {
         cluster.load(Zipf.KEYS, i -> List.of("SET", Zipf.name(i), "v"));
         zipf("quiet", 2000);
         zipf("saturated", Workload.FLAT_OUT);
-        double alone = largeWriteP99(() -> Await.pause(Duration.ofSeconds(6)));
-        double scanned =
-                largeWriteP99(() -> Program.run(Map.of(), "scan", "--cluster", cluster.seed(), "--match", "blob")
-                        .expect(0));
-        Bench.say("A client that writes 1 MiB values: p99 %.2f ms alone, %.2f ms during a scan", alone, scanned);
+        largeWrites();
     }
 
     private void zipf(String name, int perSecond) {
@@ -76,22 +74,35 @@ final class HeatBenchmark {
         }
     }
 
-    private double largeWriteP99(Runnable meanwhile) {
+    private void largeWrites() {
+        AtomicReference<Histogram> phase = new AtomicReference<>(new Histogram(3));
         Cancellation done = new Cancellation();
-        CompletableFuture<Double> p99 = Await.inBackground(() -> {
-            Histogram nanos = new Histogram(3);
+        CompletableFuture<Object> writer = Await.inBackground(() -> {
             byte[] value = new byte[1 << 20];
             try (Jedis client = cluster.connect(cluster.indexOf("blob"))) {
-                while (done.sleep(Duration.ofMillis(10))) {
+                while (done.sleep(Duration.ofMillis(5))) {
                     long start = System.nanoTime();
                     client.set("blob".getBytes(UTF_8), value);
-                    nanos.recordValue(System.nanoTime() - start);
+                    phase.get().recordValue(System.nanoTime() - start);
                 }
             }
-            return nanos.getValueAtPercentile(99) / 1e6;
+            return value;
         });
-        meanwhile.run();
+        List<Histogram> phases =
+                Stream.generate(() -> new Histogram(3)).limit(2).toList();
+        Await.pause(Duration.ofSeconds(1));
+        phase.set(phases.get(0));
+        Await.pause(Duration.ofSeconds(5));
+        phase.set(new Histogram(3));
+        try (Program scan = Program.start(Map.of(), "scan", "--cluster", cluster.seed())) {
+            Await.until("sampling begins", () -> scan.errSoFar().contains("Sampling"));
+            phase.set(phases.get(1));
+            scan.finish().expect(0);
+        }
         done.cancel();
-        return p99.join();
+        writer.join();
+        Bench.say(
+                "A client that writes 1 MiB values: p99 %.2f ms alone, %.2f ms during a scan",
+                phases.get(0).getValueAtPercentile(99) / 1e6, phases.get(1).getValueAtPercentile(99) / 1e6);
     }
 }

@@ -163,15 +163,11 @@ final class ScanBenchmark {
         List<Trial> ours = new ArrayList<>();
         List<Trial> peer = new ArrayList<>();
         for (int run = 0; run < Bench.RUNS; run++) {
-            ours.add(Trial.run(
-                    cluster,
-                    Map.of("JAVA_OPTS", "-Xmx64m"),
-                    List.of(List.of(Run.words(Program.LAUNCHER, "scan", "--rdb", files)))));
-            peer.add(Trial.run(
-                    cluster,
+            ours.add(Trial.offline(Map.of(), List.of(Run.words(Program.LAUNCHER, "scan", "--rdb", files))));
+            peer.add(Trial.offline(
                     Map.of(),
                     files.stream()
-                            .map(file -> List.of(Run.words("redis-check-rdb", file)))
+                            .map(file -> Run.words("redis-check-rdb", file))
                             .toList()));
         }
         Bench.say(

@@ -66,6 +66,16 @@ record Trial(
                         .sum());
     }
 
+    /** For programs that use no server. */
+    static Trial offline(Map<String, String> environment, List<List<String>> inTurn) {
+        long start = System.nanoTime();
+        double memory = inTurn.stream()
+                .mapToDouble(command -> runAtOnce(environment, List.of(command)))
+                .max()
+                .orElseThrow();
+        return new Trial((System.nanoTime() - start) / 1e9, 0, memory, 0, 0, 0);
+    }
+
     static Trial median(int runs, Supplier<Trial> trial) {
         return median(Stream.generate(trial).limit(runs).toList());
     }
@@ -108,14 +118,19 @@ record Trial(
                 .toList();
         try {
             double[] peaks = new double[programs.size()];
-            while (programs.stream().anyMatch(program -> program.process().isAlive())) {
+            Cancellation ended = new Cancellation();
+            CompletableFuture<Void> exits = CompletableFuture.allOf(programs.stream()
+                            .map(program -> program.process().onExit())
+                            .toArray(CompletableFuture[]::new))
+                    .thenRun(ended::cancel);
+            while (ended.sleep(Duration.ofMillis(100))) {
                 Arrays.setAll(
                         peaks,
                         i -> Math.max(
                                 peaks[i],
                                 peakMebibytes(programs.get(i).process().pid())));
-                Await.pause(Duration.ofMillis(10));
             }
+            exits.join();
             programs.stream()
                     .filter(program -> program.process().exitValue() != 0)
                     .forEach(program -> program.finish().expect(0));
