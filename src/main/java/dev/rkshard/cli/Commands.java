@@ -1,59 +1,49 @@
 package dev.rkshard.cli;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.rkshard.shell.ShellCommand;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
-/** The commands by name. Only those on the path that was typed are loaded, which keeps start-up short. */
+/** The commands by name. Only the one that was typed is loaded, which keeps start-up short. */
 final class Commands {
-    private static final String[][] ALL = {
-        {"scan", "cli.ScanCommand"},
-        {"report", "cli.ReportCommand"},
-        {"diff", "cli.DiffCommand"},
-        {"watch", "cli.WatchCommand"},
-        {"inspect", "cli.InspectCommand"},
-        {"slot", "cli.SlotCommand"},
-        {"plan", "cli.PlanCommand"},
-        {"plan split", "cli.PlanSplitCommand"},
-        {"plan rename", "cli.PlanRenameCommand"},
-        {"plan slots", "cli.PlanSlotsCommand"},
-        {"plan cluster", "cli.PlanClusterCommand"},
-        {"split", "cli.SplitCommand"},
-        {"split copy", "cli.SplitCopyCommand"},
-        {"split verify", "cli.SplitVerifyCommand"},
-        {"split retire", "cli.SplitRetireCommand"},
-        {"split purge", "cli.SplitPurgeCommand"},
-        {"split abort", "cli.SplitAbortCommand"},
-        {"shell", "shell.ShellCommand"},
-        {"demo", "cli.DemoCommand"},
-        {"completion", "cli.CompletionCommand"},
-    };
+    private static final List<String> NAMES = List.of(
+            "scan", "report", "diff", "watch", "inspect", "slot", "plan", "split", "shell", "demo", "completion");
 
     private Commands() {}
 
+    /** Adds them all if {@code typed} names none. */
     static void addTo(CommandLine root, Invocation invocation, @Nullable String typed) {
-        boolean known = false;
-        for (String[] entry : ALL) {
-            known |= entry[0].equals(typed);
+        for (String name : typed != null && NAMES.contains(typed) ? List.of(typed) : NAMES) {
+            root.addSubcommand(name, create(name, invocation));
         }
-        for (String[] entry : ALL) {
-            String[] path = entry[0].split(" ", -1);
-            if (!known || path[0].equals(typed)) {
-                try {
-                    java.lang.reflect.Constructor<?> constructor =
-                            Class.forName("dev.rkshard." + entry[1]).getDeclaredConstructor(Invocation.class);
-                    constructor.setAccessible(true);
-                    CommandLine parent = path.length == 1
-                            ? root
-                            : requireNonNull(root.getSubcommands().get(path[0]));
-                    parent.addSubcommand(path[path.length - 1], constructor.newInstance(invocation));
-                } catch (ClassNotFoundException e) {
-                    // Not built yet.
-                } catch (ReflectiveOperationException e) {
-                    throw new LinkageError(e.getMessage(), e);
-                }
-            }
-        }
+    }
+
+    private static Object create(String name, Invocation invocation) {
+        return switch (name) {
+            case "scan" -> new ScanCommand(invocation);
+            case "report" -> new ReportCommand(invocation);
+            case "diff" -> new DiffCommand(invocation);
+            case "watch" -> new WatchCommand(invocation);
+            case "inspect" -> new InspectCommand(invocation);
+            case "slot" -> new SlotCommand(invocation);
+            case "plan" ->
+                new CommandLine(new PlanCommand())
+                        .addSubcommand(new PlanSplitCommand(invocation))
+                        .addSubcommand(new PlanRenameCommand(invocation))
+                        .addSubcommand(new PlanSlotsCommand(invocation))
+                        .addSubcommand(new PlanClusterCommand(invocation));
+            case "split" ->
+                new CommandLine(new SplitCommand())
+                        .addSubcommand(new SplitCopyCommand(invocation))
+                        .addSubcommand(new SplitVerifyCommand(invocation))
+                        .addSubcommand(new SplitRetireCommand(invocation))
+                        .addSubcommand(new SplitPurgeCommand(invocation))
+                        .addSubcommand(new SplitAbortCommand(invocation));
+            case "shell" -> new ShellCommand(invocation);
+            case "demo" -> new DemoCommand(invocation);
+            case "completion" -> new CompletionCommand(invocation);
+            default -> throw new IllegalArgumentException(name);
+        };
     }
 }

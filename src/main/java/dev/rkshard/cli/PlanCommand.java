@@ -11,7 +11,4 @@ import picocli.CommandLine.Command;
             "  rkshard plan split cart:1001 --cluster 10.0.0.1:7001",
             "  rkshard plan slots --cluster 10.0.0.1:7001"
         })
-final class PlanCommand {
-    @SuppressWarnings("UnusedVariable")
-    PlanCommand(Invocation invocation) {}
-}
+final class PlanCommand {}

@@ -13,7 +13,4 @@ import picocli.CommandLine.Command;
             "  rkshard split retire plan.json --verified verified.txt --cluster 10.0.0.1:7001",
             "  rkshard split purge plan.json --cluster 10.0.0.1:7001"
         })
-final class SplitCommand {
-    @SuppressWarnings("UnusedVariable")
-    SplitCommand(Invocation invocation) {}
-}
+final class SplitCommand {}

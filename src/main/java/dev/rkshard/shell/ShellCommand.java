@@ -31,7 +31,7 @@ public final class ShellCommand implements Callable<ExitCode> {
     @Mixin
     ConnectionOptions connection = new ConnectionOptions();
 
-    ShellCommand(Invocation invocation) {
+    public ShellCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 
