@@ -1,5 +1,7 @@
 package dev.rkshard.tally;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeySample;
 import dev.rkshard.model.Slots;
@@ -9,6 +11,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The heaviest hash tags, and the largest families of keys that differ only in a second pair of braces. */
 final class TagTable {
@@ -53,6 +56,9 @@ final class TagTable {
     private final BitSet slotsWithLosses = new BitSet();
     private final short[] trackedBySlot = new short[Slots.COUNT];
     private int lastSlot = -1;
+    /** The last key, if it was not counted: the next one may show that it opened a run. */
+    private @Nullable KeySample passedOver;
+
     private final HeavyHitters<KeyName, Group> tags;
     private final HeavyHitters<KeyName, Group> families;
 
@@ -77,7 +83,7 @@ final class TagTable {
         if (close < 0) {
             return;
         }
-        addToTag(sample, open, close);
+        addToTag(sample);
         int secondOpen = Slots.indexOf(name, '{', close);
         int secondClose = Slots.tagEnd(name, secondOpen);
         if (secondClose >= 0) {
@@ -85,37 +91,38 @@ final class TagTable {
         }
     }
 
-    private void addToTag(KeySample sample, int open, int close) {
-        int slot = sample.slot();
-        boolean promising = isPromising(sample);
-        lastSlot = slot;
-        if (promising || trackedBySlot[slot] > 0) {
-            KeyName tag = KeyName.of(Arrays.copyOfRange(sample.key().bytes(), open + 1, close))
-                    .abbreviated();
-            Group group = !busyTags.isEmpty() && busyTags.contains(tag)
-                    ? busy.computeIfAbsent(tag, unused -> new Group(sample, true))
-                    : tags.get(tag);
-            if (group == null && promising) {
-                group = tags.put(tag, new Group(sample, !slotsWithLosses.get(slot)));
-                trackedBySlot[slot]++;
-            }
-            if (group != null) {
-                group.add(sample);
-                return;
-            }
+    private void addToTag(KeySample sample) {
+        boolean sameSlot = sample.slot() == lastSlot;
+        lastSlot = sample.slot();
+        if (passedOver != null && sameSlot) {
+            count(passedOver, true);
+        } else if (passedOver != null) {
+            slotsWithLosses.set(passedOver.slot());
         }
-        slotsWithLosses.set(slot);
-    }
-
-    /**
-     * Once there are more tags than rows, most would be evicted before their next key. A tag that matters has a large key,
-     * or makes its slot heavy, or, from a server that scans slot by slot, has its keys come in a row.
-     */
-    private boolean isPromising(KeySample sample) {
-        return tags.floor() == 0
-                || sample.slot() == lastSlot
+        // Once there are more tags than rows, most would be evicted before their next key. A tag that matters has a
+        // large
+        // key, or makes its slot heavy, or, from a server that scans slot by slot, has its keys come in a row.
+        boolean promising = tags.floor() == 0
+                || sameSlot
                 || sample.size().weight() > 2 * tags.floor()
                 || slots.isHeavy(sample.slot());
+        passedOver = (promising || trackedBySlot[sample.slot()] > 0) && count(sample, promising) ? null : sample;
+    }
+
+    /** Returns false if the tag has no row and may not get one. */
+    private boolean count(KeySample sample, boolean admit) {
+        KeyName tag = requireNonNull(sample.key().tag()).abbreviated();
+        Group group = !busyTags.isEmpty() && busyTags.contains(tag)
+                ? busy.computeIfAbsent(tag, unused -> new Group(sample, true))
+                : tags.get(tag);
+        if (group == null && admit) {
+            group = tags.put(tag, new Group(sample, !slotsWithLosses.get(sample.slot())));
+            trackedBySlot[sample.slot()]++;
+        }
+        if (group != null) {
+            group.add(sample);
+        }
+        return group != null;
     }
 
     private void addToFamily(KeySample sample, int open, int close) {
