@@ -12,6 +12,7 @@ import dev.rkshard.redis.Cluster;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,14 @@ public final class HeatOptions {
 
     public HeatMode mode() {
         return logs.isEmpty() ? mode : HeatMode.OFF;
+    }
+
+    /** Leaves most of a limited time to the scan. */
+    void fitInto(Duration whole) {
+        Duration third = whole.dividedBy(3);
+        if (window.compareTo(third) > 0) {
+            window = Collections.max(List.of(third, SHORTEST_WINDOW));
+        }
     }
 
     /** Samples the cluster, or reads the captures. */

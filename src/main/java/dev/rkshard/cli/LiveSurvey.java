@@ -34,6 +34,7 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
         try (Cancellation.Registration unused = invocation.cancellation().onCancel(stop::cancel);
                 Cluster cluster = connection.connect(invocation.with(stop))) {
             if (options.maxDuration != null) {
+                heat.fitInto(options.maxDuration);
                 CompletableFuture.delayedExecutor(options.maxDuration.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
                         .execute(stop::cancel);
             }

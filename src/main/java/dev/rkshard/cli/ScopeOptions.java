@@ -63,7 +63,7 @@ public final class ScopeOptions {
                         .anyMatch(node -> node.id().equals(name)
                                 || node.address().toString().equalsIgnoreCase(name)))
                 .findFirst()
-                .orElseThrow(() -> Failure.usage("There is no shard " + name + ". The masters are "
+                .orElseThrow(() -> Failure.usage("--shard names no node of this cluster. The masters are "
                         + topology.shards().stream().map(Topology.Shard::name).collect(Collectors.joining(", "))
                         + "."));
     }

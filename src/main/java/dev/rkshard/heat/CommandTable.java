@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,6 +29,15 @@ final class CommandTable {
         List<KeyName> keys(List<byte[]> arguments) {
             List<KeyName> keys = new ArrayList<>(2);
             specs.forEach(spec -> spec.addKeys(arguments, key -> keys.add(KeyName.of(key))));
+            return keys;
+        }
+
+        /** The keys that the command changes, which leaves out the sources of COPY and its kin. */
+        Set<KeyName> writtenKeys(List<byte[]> arguments) {
+            Set<KeyName> keys = new HashSet<>();
+            specs.stream()
+                    .filter(spec -> !spec.readOnly())
+                    .forEach(spec -> spec.addKeys(arguments, key -> keys.add(KeyName.of(key))));
             return keys;
         }
 
@@ -82,7 +92,8 @@ final class CommandTable {
                 parts[2].equals("keynum"),
                 Integer.parseInt(parts[3]),
                 Integer.parseInt(parts[4]),
-                Integer.parseInt(parts[5]));
+                Integer.parseInt(parts[5]),
+                parts[6].equals("ro"));
     }
 
     /** The server's own table, modules included. Servers before 7.0 have no key specifications, so the built-in ones fill in. */
@@ -108,8 +119,14 @@ final class CommandTable {
         } else if (fields.get(3).asLong() > 0) {
             int firstKey = (int) fields.get(3).asLong();
             int lastKey = (int) fields.get(4).asLong();
-            specs.add(new KeySpec("", firstKey, false, lastKey < 0 ? lastKey : lastKey - firstKey, 0, (int)
-                    fields.get(5).asLong()));
+            specs.add(new KeySpec(
+                    "",
+                    firstKey,
+                    false,
+                    lastKey < 0 ? lastKey : lastKey - firstKey,
+                    0,
+                    (int) fields.get(5).asLong(),
+                    false));
         }
         if (!specs.isEmpty()) {
             entries.putIfAbsent(name, new Entry(name, hasFlag(fields.get(2), "write"), specs));
@@ -132,7 +149,8 @@ final class CommandTable {
                 counted,
                 number(find, counted ? "keynumidx" : "lastkey"),
                 number(find, counted ? "firstkey" : "limit"),
-                number(find, "keystep")));
+                number(find, "keystep"),
+                hasFlag(field(spec, "flags"), "RO")));
     }
 
     private static Reply field(Map<String, Reply> map, String name) {

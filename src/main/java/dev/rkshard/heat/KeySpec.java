@@ -13,8 +13,9 @@ import java.util.function.Consumer;
  * @param counted whether an argument gives their number, as for EVAL
  * @param first counted: the offset of that number. Else the offset of the last key, or from the end if negative.
  * @param second counted: the offset of the first key. Else the part of the remaining arguments that are keys: 2 for half.
+ * @param readOnly whether these keys are only read, even by a command that writes others
  */
-record KeySpec(String keyword, int begin, boolean counted, int first, int second, int step) {
+record KeySpec(String keyword, int begin, boolean counted, int first, int second, int step, boolean readOnly) {
     void addKeys(List<byte[]> arguments, Consumer<byte[]> keys) {
         int start = keyword.isEmpty() ? begin : afterKeyword(arguments);
         if (start <= 0 || start >= arguments.size()) {

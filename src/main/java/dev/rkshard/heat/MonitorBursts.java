@@ -142,7 +142,7 @@ final class MonitorBursts {
 
     private void checkLength(long lineLength) {
         if (stopAtLargeLine && lineLength > LineSplitter.LONGEST_KEPT) {
-            stopped = "stopped at a command over 256 KiB, since MONITOR stalls large writes";
+            stopped = "stopped at a line over 256 KiB, since MONITOR stalls large writes";
         }
     }
 

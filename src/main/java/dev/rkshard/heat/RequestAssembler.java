@@ -60,16 +60,13 @@ final class RequestAssembler {
         Map<KeyName, Use> uses = inScript || command.isScript() ? scriptUses : new LinkedHashMap<>(4);
         List<KeyName> keys = command.keys(line.arguments());
         boolean whole = readsWhole(name, line.arguments());
+        Set<KeyName> written = command.writes() ? command.writtenKeys(line.arguments()) : Set.of();
         for (KeyName key : keys) {
+            boolean write = written.contains(key);
             if (uses.size() < MOST_KEYS_AT_ONCE) {
                 uses.merge(
                         key,
-                        new Use(
-                                key,
-                                key.slot(),
-                                command.writes(),
-                                command.writes() ? line.inputBytes() / keys.size() : 0,
-                                whole),
+                        new Use(key, key.slot(), write, write ? line.inputBytes() / written.size() : 0, whole),
                         Use::merge);
             }
         }

@@ -80,6 +80,11 @@ public final class ElementPager {
         return elements(fetch(false, range, key, first, first + Math.min(most, pageSize) - 1), false);
     }
 
+    /** Goes back to the smallest page, for a part of the collection of which the pages so far say nothing. */
+    public void forgetSizes() {
+        pageSize = 1;
+    }
+
     private Reply fetch(boolean pairs, ReadCommand command, Object... arguments) {
         NodeConnection connection = pacer.connection();
         connection.send(command, arguments);

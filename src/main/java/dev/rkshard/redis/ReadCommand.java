@@ -50,6 +50,7 @@ public enum ReadCommand implements RedisCommand {
     LRANGE,
     ZRANGE,
     XRANGE,
+    XREVRANGE,
     HMGET,
     SMISMEMBER,
     ZMSCORE,

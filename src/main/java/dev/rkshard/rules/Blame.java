@@ -47,20 +47,28 @@ record Blame(
                 .orElseGet(() -> new Blame(load, slot, null, null, 0));
     }
 
-    /** The skewed slots, heaviest first. */
-    static List<Blame> forSkewedSlots(Survey survey, Load load) {
+    /** The slots with a large part of an even shard, heaviest first, however little that is. */
+    static List<Blame> forHeavySlots(Survey survey, Load load) {
         double even = load.evenShard(survey);
-        double fairSlot =
-                survey.keyspace().slots().stream().mapToDouble(load::of).sum()
-                        / Math.max(1, survey.scope().slots().size());
         return even == 0
                 ? List.of()
                 : survey.keyspace().slots().stream()
-                        .filter(slot -> load.of(slot) >= slotLimit(survey, even)
-                                && load.of(slot) - fairSlot >= load.leastExcess(survey.limits()))
+                        .filter(slot -> load.of(slot) >= slotLimit(survey, even))
                         .sorted(Comparator.comparingDouble(slot -> -load.of(slot)))
                         .map(slot -> of(survey, load, slot))
                         .toList();
+    }
+
+    /** The heavy slots whose excess is worth a finding. */
+    static List<Blame> forSkewedSlots(Survey survey, Load load) {
+        List<Blame> heavy = forHeavySlots(survey, load);
+        double fairSlot = heavy.isEmpty()
+                ? 0
+                : survey.keyspace().slots().stream().mapToDouble(load::of).sum()
+                        / survey.scope().slots().size();
+        return heavy.stream()
+                .filter(blame -> load.of(blame.slot) - fairSlot >= load.leastExcess(survey.limits()))
+                .toList();
     }
 
     static double slotLimit(Survey survey, double evenShard) {

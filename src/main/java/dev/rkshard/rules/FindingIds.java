@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FindingIds {
     private static final int CHECKSUMS = 1024;
+    private static final int FAMILY_CHECKSUMS = 64;
 
     private FindingIds() {}
 
@@ -87,7 +88,9 @@ public final class FindingIds {
     private static int checksumOutsideTag(KeyName key) {
         KeyName tag = key.tag();
         if (tag == null) {
-            return 0;
+            // Only the family's name, and little of it, tells apart the keys that share a slot by chance.
+            String family = new String(key.bytes(), ISO_8859_1).split("[^A-Za-z]", 2)[0];
+            return weakChecksum(family.getBytes(ISO_8859_1)) % FAMILY_CHECKSUMS;
         }
         String rest =
                 new String(key.bytes(), ISO_8859_1).replace("{" + new String(tag.bytes(), ISO_8859_1) + "}", "{}");

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.model.Finding;
 import dev.rkshard.model.FindingCode;
 import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.KeyType;
 import dev.rkshard.model.Limit;
 import dev.rkshard.model.Limits;
 import dev.rkshard.model.PieceCount;
@@ -107,9 +108,13 @@ final class HotKeyRule implements Rule {
                     "Keep a local cache of it for a second or so, coalesce concurrent requests for it, and send its reads to replicas.";
         } else {
             PieceCount count = PieceCount.of(key.size(), rate, limits);
+            boolean queue = KeyType.LIST.equals(key.size().type())
+                    || KeyType.STREAM.equals(key.size().type());
             advice = "Spread its writes over " + count.pieces()
-                    + " buckets with distinct first tags, chosen by a stable id, and add them up to read ("
-                    + count.arithmetic() + ").";
+                    + " buckets with distinct first tags, chosen by a stable id (" + count.arithmetic() + "). "
+                    + (queue
+                            ? "Order then holds within each bucket, and consumers read them all."
+                            : "Readers add up the buckets of a counter, and a lock or queue becomes one for each group of ids.");
             draft.command(NextCommand.planSplit(survey, key));
         }
         return draft.finish(

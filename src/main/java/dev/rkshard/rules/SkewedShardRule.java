@@ -29,7 +29,9 @@ record SkewedShardRule(Load load) implements Rule {
 
     boolean isSkewed(Survey survey, ShardStats shard) {
         double mean = load.evenShard(survey);
-        return load.of(shard) > mean
+        // The keys of one pattern say nothing of how even the shards are.
+        return survey.scope().match() == null
+                && load.of(shard) > mean
                 && load.of(shard) >= mean * survey.limits().get(Limit.MAX_SHARD_RATIO)
                 && load.of(shard) - mean >= load.leastExcess(survey.limits());
     }
@@ -39,7 +41,7 @@ record SkewedShardRule(Load load) implements Rule {
         double amount = load.of(shard);
         double mean = load.evenShard(survey);
         double excess = amount - (mean * shards.size() - amount) / (shards.size() - 1);
-        List<Blame> skewed = Blame.forSkewedSlots(survey, load).stream()
+        List<Blame> skewed = Blame.forHeavySlots(survey, load).stream()
                 .filter(blame -> blame.slot().shard().equals(shard.shard()))
                 .toList();
         Draft draft = new Draft(
@@ -53,7 +55,9 @@ record SkewedShardRule(Load load) implements Rule {
         String planSlots = NextCommand.of(survey, "plan slots --by " + load.noun());
         if (skewed.stream().mapToDouble(blame -> load.of(blame.slot())).sum() >= MAJORITY * excess) {
             Blame worst = skewed.get(0);
-            boolean oneSlot = load.of(worst.slot()) >= MAJORITY * excess;
+            // With a second heavy slot to move away, the first is the cause only if it dwarfs that one.
+            boolean oneSlot = load.of(worst.slot()) >= MAJORITY * excess
+                    && (skewed.size() == 1 || load.of(skewed.get(1).slot()) < MAJORITY * load.of(worst.slot()));
             return draft.diagnosis(worst.diagnosis(amount, !oneSlot))
                     .command(oneSlot ? worst.command(survey) : planSlots)
                     .causedBy(requireNonNullElse(

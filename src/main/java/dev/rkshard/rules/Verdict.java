@@ -1,13 +1,21 @@
 package dev.rkshard.rules;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.Finding;
+import dev.rkshard.model.Heat;
 import dev.rkshard.model.Report;
 import dev.rkshard.model.Scope;
 import dev.rkshard.model.Severity;
+import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.Survey;
 import dev.rkshard.model.Units;
 import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The sentence that a report opens with. */
@@ -33,7 +41,8 @@ public final class Verdict {
                 .filter(problem -> problem.severity() == Severity.CRITICAL)
                 .count();
         return incomplete + Units.count(problems.size(), "problem")
-                + (critical == 0 ? "" : ", " + critical + " critical") + ". " + lead.message();
+                + (critical == 0 ? "" : ", " + critical + " critical") + ". " + lead.message()
+                + (survey.heat().measured() ? unsampled(survey) : "");
     }
 
     private static String noProblems(Survey survey, List<Finding> findings) {
@@ -49,6 +58,28 @@ public final class Verdict {
                         : "No problems found.";
         return verdict
                 + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.")
-                + (survey.heat().measured() ? "" : " Heat was not measured.");
+                + (survey.heat().measured() ? unsampled(survey) : " Heat was not measured.");
+    }
+
+    /** Hot keys on the other shards must not pass for those of the cluster. */
+    private static String unsampled(Survey survey) {
+        Set<String> sampled = survey.heat().sources().stream()
+                .filter(source -> source.used()
+                        && EnumSet.of(Heat.Kind.MONITOR, Heat.Kind.LFU).contains(source.source()))
+                .map(Heat.Source::shard)
+                .collect(Collectors.toCollection(HashSet::new));
+        survey.keyspace().slots().stream()
+                .filter(slot -> slot.rates().readsPerSec() != null)
+                .forEach(slot -> sampled.add(slot.shard()));
+        List<String> others = survey.shards().stream()
+                .filter(shard -> requireNonNullElse(shard.keys(), 0L) > 0
+                        || shard.rates().weight() > 0)
+                .map(ShardStats::shard)
+                .filter(shard -> !sampled.contains(shard))
+                .toList();
+        return others.isEmpty()
+                ? ""
+                : " Hot keys were not measured on "
+                        + (others.size() > 3 ? others.size() + " shards" : String.join(", ", others)) + ".";
     }
 }

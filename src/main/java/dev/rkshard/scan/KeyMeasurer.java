@@ -38,6 +38,8 @@ final class KeyMeasurer {
     /** Even on a server where asking touches the key, one this large is worth it. */
     private static final long NOTABLE_BYTES = Units.MIB;
 
+    private static final int MOST_UNLISTED_SAMPLINGS = 500;
+
     private static final KeyCommand FIRST_LOOK =
             new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(FIRST_SAMPLES));
     private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
@@ -50,6 +52,7 @@ final class KeyMeasurer {
     private final Tally tally;
     private final Predicate<Reply> worthWaitingFor;
     private final double secondLookBytes;
+    private int unlistedSamplings;
 
     /** An error that {@code worthWaitingFor} accepts fails the page, so that it is tried again; others are the key's. */
     KeyMeasurer(Pacer pacer, Capabilities can, ScanSettings settings, Tally tally, Predicate<Reply> worthWaitingFor) {
@@ -145,15 +148,20 @@ final class KeyMeasurer {
                 .toList());
         addLengths(large.stream().filter(this::needsLength).toList(), true);
         for (Look look : large) {
-            if (thorough
-                    && look.isMeasurable()
-                    && !look.size.exact()
-                    && (settings.exact() || tally.wouldList(look.sample(0)))) {
+            if (thorough && look.isMeasurable() && !look.size.exact() && deservesSampling(look)) {
                 look.size = new ElementSampler(
                                 pacer, MemoryModel.of(can.build()), look.key, look.size, settings.exact())
                         .measure();
             }
         }
+    }
+
+    /** The server's sample of a hash or set is a fair one. Of other types it is their start, which says little of their rank. */
+    private boolean deservesSampling(Look look) {
+        boolean fairSample = look.encoding.equals("hashtable");
+        return settings.exact()
+                || tally.wouldList(look.sample(0))
+                || (!fairSample && unlistedSamplings++ < MOST_UNLISTED_SAMPLINGS);
     }
 
     /** Adds what a report shows of a listed key and was not needed to count it. */
@@ -238,7 +246,7 @@ final class KeyMeasurer {
         long bytes = look.size.bytes();
         return bytes > limit * can.leastBytesPerElement(type, look.encoding)
                 || bytes >= Math.min((double) NOTABLE_BYTES, limits.get(Limit.MAX_KEY_BYTES))
-                || (can.noTouch() && !look.size.exact());
+                || (!look.size.exact() && (can.noTouch() || settings.exact() || look.encoding.equals("skiplist")));
     }
 
     private void addLengths(List<Look> looks, boolean essential) {

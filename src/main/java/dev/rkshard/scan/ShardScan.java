@@ -31,6 +31,7 @@ final class ShardScan {
     private static final int MOST_RESTARTS = 3;
     private static final int MOST_RESUMPTIONS = 200;
     private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final String STOPPED = "the scan was stopped early";
     private static final int DEFAULT_DATABASES = 16;
 
     private final Cluster cluster;
@@ -86,7 +87,7 @@ final class ShardScan {
                 if (e.exitCode() != ExitCode.INTERRUPTED) {
                     throw e;
                 }
-                problem = "the scan was stopped early";
+                problem = STOPPED;
                 break;
             }
         }
@@ -213,7 +214,7 @@ final class ShardScan {
     ShardStats stats(SlotSet unsettled, SlotSet imported) {
         SlotSet slots = job.shard().slots();
         if (walk == null) {
-            boolean neverTried = cluster.cancellation().isCancelled() && everAnswered;
+            boolean neverTried = STOPPED.equals(problem);
             return new ShardStats(
                     name(),
                     neverTried ? ShardStats.Status.PARTIAL : ShardStats.Status.UNREACHABLE,

@@ -195,9 +195,11 @@ final class Generalizer {
                         && !shape.words.get(position + 1).equals(LEARNED_WORD))
                 .forEach(shape -> byNext.computeIfAbsent(shape.words.get(position + 1), unused -> new HashSet<>())
                         .add(word)));
-        return byNext.values().stream()
-                .filter(words -> words.size() >= MANY)
-                .flatMap(Set::stream)
-                .collect(Collectors.toSet());
+        List<Set<String>> shared =
+                byNext.values().stream().filter(words -> words.size() >= MANY).toList();
+        // Families too can share one such word, as user:id and order:id do, but seldom this many of them.
+        return shared.size() == 1 && shared.get(0).size() < 2 * MANY
+                ? List.of()
+                : shared.stream().flatMap(Set::stream).collect(Collectors.toSet());
     }
 }

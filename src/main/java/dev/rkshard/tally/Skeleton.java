@@ -97,8 +97,14 @@ public final class Skeleton {
                 classes |= next;
             }
             seen |= classes;
+            int addressEnd = (classes & ~(DIGIT | LOWER | UPPER)) == 0 && end < to && name[end] == ':'
+                    ? Spelling.endOfHexGroups(name, start, to)
+                    : -1;
+            end = Math.max(end, addressEnd);
             // The two commonest kinds of id take no second pass: numbers, and long hex such as a UUID.
-            if (classes == DIGIT || ((classes & (NOT_HEX | DIGIT | AT_SIGN)) == DIGIT && end - start >= 32)) {
+            if (classes == DIGIT
+                    || addressEnd >= 0
+                    || ((classes & (NOT_HEX | DIGIT | AT_SIGN)) == DIGIT && end - start >= 32)) {
                 appendId();
             } else if (end == start || (classes == (LOWER | NOT_HEX) && end - start < 32)) {
                 append(name, start, end);
@@ -160,6 +166,7 @@ public final class Skeleton {
             int start = i == 0 ? from : wordEnds[i - 1] + 1;
             // Base64 has joiners among its digits, which cut a token into scraps of any look.
             boolean id = isId(i)
+                    || (i == 0 && count > 1 && isSign(name, from))
                     || (hasToken && looks[i] != Look.WORD && !(start == 0 && isPrefix(name, wordEnds[i])))
                     || (afterId && leadsToId(name, i, count));
             if (i > 0 && !(id && afterId)) {
@@ -191,6 +198,11 @@ public final class Skeleton {
             }
         }
         return size >= 10 && capitals * 5 > size && lower * 5 > size;
+    }
+
+    /** Whether the segment opens with a signed number. After a tag, a hyphen only joins. */
+    private boolean isSign(byte[] name, int from) {
+        return (name[from] == '-' || name[from] == '+') && isId(1) && (from == 0 || name[from - 1] != '}');
     }
 
     private boolean isId(int word) {

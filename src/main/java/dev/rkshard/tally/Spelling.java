@@ -69,6 +69,30 @@ final class Spelling {
         return digits == 0 && (capitals * 4 <= size || (capitals == size && size >= 4)) ? Look.WORD : Look.DOUBTFUL;
     }
 
+    /** Where a MAC or IPv6 address that starts here ends, or -1: five or more short hex groups between colons. */
+    static int endOfHexGroups(byte[] name, int from, int to) {
+        int groups = 0;
+        int last = -1;
+        for (int start = from; start < to; start = last + 1) {
+            int end = start;
+            while (end < to && end - start <= 4 && (classOf(name[end]) & ~(DIGIT | LOWER | UPPER)) == 0) {
+                end++;
+            }
+            boolean word = end - start >= 3 && (classesOf(name, start, end) & DIGIT) == 0;
+            if (end - start > 4
+                    || (end < to && classOf(name[end]) != SEPARATOR)
+                    || (groups == 0 && (word || end == start))) {
+                break;
+            }
+            groups++;
+            last = end;
+            if (end < to && name[end] != ':') {
+                break;
+            }
+        }
+        return groups >= 5 ? last : -1;
+    }
+
     /** However short, lower-case letters that open a name are its family. */
     static boolean isPrefix(byte[] name, int end) {
         return (classesOf(name, 0, end) & ~NOT_HEX) == LOWER;

@@ -35,6 +35,7 @@ class MonitorLogIT {
 
     @Test
     void aCaptureGivesTheSameRatesHoweverItWasSaved() throws IOException {
+        cluster.owner("{a}").set("{a}", "1");
         Path zipped = folder.resolve("capture.gz");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(zipped))) {
             out.write(CAPTURE.getBytes(UTF_8));
@@ -52,6 +53,8 @@ class MonitorLogIT {
             assertThat(report.at("/shards/1/opsPerSec").isNull())
                     .as("a shard that was not captured")
                     .isTrue();
+            assertThat(report.get("verdict").asText())
+                    .endsWith("Hot keys were not measured on " + cluster.address(2) + ".");
             assertThat(report.toString()).doesNotContain("private-value");
         }
     }

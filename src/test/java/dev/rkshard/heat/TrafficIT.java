@@ -144,6 +144,7 @@ class TrafficIT {
                                 "{q}:count",
                                 "{q}:undeclared"),
                         List.of("XREAD", "COUNT", 1, "STREAMS", "{q}:events", "0"),
+                        List.of("COPY", "{q}:events", "{q}:first"),
                         List.of("XINFO", "GROUPS", "{q}:events"),
                         List.of("MULTI"),
                         List.of("SET", "{q}:job:1", "v"),
@@ -154,7 +155,7 @@ class TrafficIT {
         try (Workload load = new Workload(cluster, calls, calls.size(), 8000)) {
             JsonNode report = scan();
             JsonNode hot = report.get("hotKeys");
-            double each = Nodes.one(hot, "key", "{q}:first").get("opsPerSec").asDouble();
+            double each = Nodes.one(hot, "key", "{q}:second").get("opsPerSec").asDouble();
 
             assertThat(Nodes.texts(hot, "key"))
                     .containsExactlyInAnyOrder(
@@ -170,9 +171,9 @@ class TrafficIT {
             assertThat(Nodes.one(hot, "key", "{q}:count").get("readsPerSec").asDouble())
                     .isLessThan(each / 20);
             assertThat(Nodes.one(hot, "key", "{q}:events").get("readsPerSec").asDouble())
-                    .isCloseTo(2 * each, withinPercentage(5));
+                    .isCloseTo(3 * each, withinPercentage(5));
             assertThat(Nodes.texts(report.at("/heat/boundaries"), "operation"))
-                    .containsExactlyInAnyOrder("mset", "script", "multi");
+                    .containsExactlyInAnyOrder("mset", "script", "multi", "copy");
             assertThat(Nodes.one(report.get("findings"), "code", "wide-tag")
                             .get("advice")
                             .asText())

@@ -162,6 +162,16 @@ class DiagnosisTest {
     }
 
     @Test
+    void bigKeysTooSmallToSkewASlotAreStillTheCause() {
+        IntStream.range(0, 5).forEach(i -> key(0, 12 * Units.MIB, 100, 0));
+
+        Diagnosis diagnosis = only(judge(), FindingCode.SKEWED_SHARD).diagnosis();
+
+        assertThat(diagnosis.cause()).isEqualTo(Diagnosis.Cause.BIG_KEY);
+        assertThat(diagnosis.movingSlotsHelps()).isTrue();
+    }
+
+    @Test
     void unrelatedKeysInOneSlotAreNeitherABigKeyNorAWideTag() {
         spread(0, 1, 20 * Units.MIB, 0);
 

@@ -86,6 +86,29 @@ class BigKeysIT {
     }
 
     @Test
+    void collectionsWhoseStartMisleadsTheServer() {
+        cluster.load(6000, i -> List.of("ZADD", "zset:heavy-top", i, i + "m".repeat(i < 5820 ? 1 : 80_000)));
+        cluster.load(
+                153_000,
+                i -> List.of("XADD", "stream:heavy-tail", "*", "body", "x".repeat(i < 150_000 ? 150 : 10_000)));
+        Jedis compressing = cluster.owner("list:compressed");
+        compressing.configSet("list-compress-depth", "1");
+        try {
+            cluster.load(14_000, i -> List.of("RPUSH", "list:compressed", i + "{\"status\":\"paid\"},".repeat(170)));
+        } finally {
+            compressing.configSet("list-compress-depth", "0");
+        }
+
+        JsonNode keys = cluster.scan().expect(0).json().get("bigKeys");
+
+        for (String name : List.of("zset:heavy-top", "stream:heavy-tail", "list:compressed")) {
+            assertThat(Nodes.one(keys, "key", name).get("bytes").asLong())
+                    .as(name)
+                    .isCloseTo(cluster.trueBytes(name), withinPercentage(10));
+        }
+    }
+
+    @Test
     void exactFindsOneGiantAmongManyFields() {
         cluster.load(80_000, i -> List.of("HSET", "haystack", "f" + i, "v".repeat(i == 4242 ? 9 << 20 : 10)));
 

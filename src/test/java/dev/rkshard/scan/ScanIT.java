@@ -80,7 +80,11 @@ class ScanIT {
                 .isEqualTo(cluster.node(1).dbSize());
         assertThat(Nodes.texts(cluster.scan("--slot", slot).expect(0).json().get("slots"), "slot"))
                 .containsExactly(String.valueOf(slot));
-        assertThat(cluster.scan("--shard", "127.0.0.1:1").expect(2).err()).contains(cluster.address(2));
+        assertThat(cluster.scan("--shard", "redis://:secret@127.0.0.1:1")
+                        .expect(2)
+                        .err())
+                .contains(cluster.address(2))
+                .doesNotContain("secret");
     }
 
     @Test

@@ -179,6 +179,25 @@ class PatternsTest {
                         "sig:<b64>",
                         4000),
                 scheme(
+                        "few keys of odd ids",
+                        "chat:<signed>",
+                        300,
+                        "geo:<signed>.<n>:<signed>.<n>",
+                        300,
+                        "device:<mac>",
+                        300,
+                        "video:<b64x11>",
+                        300,
+                        "jwt:<b64url>.<nanoid>.<b64url>",
+                        300,
+                        "ban:<ipv6>:count",
+                        300),
+                Named.of(
+                        "families that share a word",
+                        IntStream.range(0, 22)
+                                .mapToObj(i -> new Family(name(new SplittableRandom(i)) + ":info:<n>", 300))
+                                .toList()),
+                scheme(
                         "glued numbers",
                         "user<n>:name",
                         3000,
@@ -323,6 +342,9 @@ class PatternsTest {
     private static String part(String kind, SplittableRandom random) {
         return switch (kind) {
             case "n" -> String.valueOf(random.nextInt(1 << random.nextInt(4, 30)));
+            case "signed" -> String.valueOf(random.nextInt(-99_999, 99_999));
+            case "mac" -> several(6, ":", () -> of("0123456789abcdef", 2, random));
+            case "b64x11" -> of(BASE62 + "-_", 11, random);
             case "small" -> String.valueOf(random.nextInt(12));
             case "few" -> List.of("mail", "video", "default", "critical").get(random.nextInt(4));
             case "name" -> name(random);
