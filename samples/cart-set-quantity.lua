@@ -3,10 +3,12 @@
 --   rkshard plan split cart:1001 --with cart:1001:recent --with cart:1001:amount
 --
 -- The three keys share their piece's tag, so the item, its recency and the amount change together.
+-- Take their names from your plan, whose salt may not be "aa".
 -- The cart's total is the sum of all the pieces' amounts.
 --
 --   redis-cli -c --eval cart-set-quantity.lua \
---     '{cart:1001:7}:item' '{cart:1001:7}:recent' '{cart:1001:7}:amount' , sku:731 2 1999 1700000000
+--     '{cart:1001:7:aa}:item' '{cart:1001:7:aa}:recent' '{cart:1001:7:aa}:amount' \
+--     , sku:731 2 1999 1700000000
 --
 -- KEYS  the items, recency and amount keys of the piece that the SKU is routed to
 -- ARGV  the SKU; its quantity, 0 to remove it; its unit price in cents; the time

@@ -49,10 +49,10 @@ final class DumpOptions {
         return DumpFiles.find(paths, invocation.in());
     }
 
-    /** The options that reach the same dumps again. */
+    /** The options that reach the same dumps again. What came through stdin has to be saved first. */
     List<String> arguments() {
         List<String> words = new ArrayList<>(List.of("--rdb"));
-        paths.forEach(path -> words.add(path.toString()));
+        paths.forEach(path -> words.add(path.toString().equals("-") ? "FILE.rdb" : path.toString()));
         if (nodes != null) {
             words.addAll(List.of("--nodes", nodes.toString()));
         }

@@ -214,7 +214,7 @@ public final class GateOptions {
 
     private String describe(Finding finding) {
         String change = standing(finding).change();
-        return finding.severity() + " " + finding.id() + ": " + finding.subject()
+        return finding.severity() + " " + finding.id() + ": " + finding.shownSubject()
                 + (earlier == null ? "" : change == null ? " (new)" : " (worse: " + change + ")");
     }
 }

@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
         name = "slots",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Plan a few slot moves that even out bytes and requests.",
+        description = "Plan the slot moves that even out bytes and requests.",
         footer = {
             "%nExamples:",
             "  rkshard plan slots --cluster 10.0.0.1:7001",

@@ -78,7 +78,7 @@ final class PlanSplitCommand implements Callable<ExitCode> {
     Format format = Format.TEXT;
 
     @Option(
-            names = "--output",
+            names = {"-o", "--output"},
             paramLabel = "FILE",
             description = "Also write the plan to this .json or .txt file. Repeatable.")
     List<Path> outputs = new ArrayList<>();

@@ -41,7 +41,7 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
 
     @Option(
             names = "--record",
-            paramLabel = "FILE",
+            paramLabel = "File",
             description = "Save a fingerprint of each member that agrees, for retire or abort --verified.")
     @Nullable
     Path record;
@@ -85,8 +85,8 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
     }
 
     private Page text(List<Verification> found, boolean equal) {
-        Table counts = new Table("KEY", ">MEMBERS", ">MISSING", ">DIFFERENT", ">EXTRA", ">WRONG PIECE", ">OTHER TTL");
-        Table examples = new Table("DIFFERENCE", "PIECE", "MEMBER");
+        Table counts = new Table("Key", ">Members", ">Missing", ">Different", ">Extra", ">Wrong piece", ">Other TTL");
+        Table examples = new Table("Difference", "Piece", "Member");
         for (Verification key : found) {
             counts.row(
                     key.key().abbreviated(),

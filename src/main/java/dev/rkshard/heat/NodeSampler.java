@@ -138,7 +138,7 @@ final class NodeSampler {
             try (BurstTimer timer = BurstTimer.arrange(setup.cluster(), node, shard.slots(), !master)) {
                 if (timer == null && auto) {
                     monitorStopped =
-                            "left out, since the server cannot be made to end it (that takes WAIT, or XREAD and CLIENT KILL); --heat monitor overrides this";
+                            "left out, since the server cannot be made to end it; allow this user +monitor +wait, or on a replica +xread +client|id +client|kill. Where MONITOR alone is allowed, --heat monitor uses it all the same";
                     return monitorStopped;
                 }
                 MonitorBursts listening = new MonitorBursts(setup.cluster(), node, assembler, timer, auto);

@@ -75,6 +75,11 @@ public record Finding(
         return about.subject();
     }
 
+    /** The subject as people write it: a tag in its braces. */
+    public String shownSubject() {
+        return about.subjectKind() == SubjectKind.TAG ? "{" + subject() + "}" : subject();
+    }
+
     /** The advice without the command at its end. */
     public String adviceText() {
         return command != null && advice.endsWith(command)

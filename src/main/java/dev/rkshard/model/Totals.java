@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Sums over the shards that were read.
  *
  * @param unexplainedBytes the part of {@code usedMemory} that no key accounts for; null unless everything was read
+ * @param opsPerSec null unless it is known for every shard
  * @param drift see {@link ShardStats.Coverage}
  */
 public record Totals(
@@ -31,9 +32,13 @@ public record Totals(
                 everything && allSized && bytes != null && used != null ? Long.valueOf(used - bytes) : null,
                 sum(shards, shard -> shard.coverage().drift()),
                 shards.stream()
-                        .map(ShardStats::rates)
-                        .reduce(Rates.UNKNOWN, Rates::plus)
-                        .opsPerSec());
+                                .anyMatch(shard -> shard.rates().opsPerSec() == null
+                                        && !shard.slotRanges().isEmpty())
+                        ? null
+                        : shards.stream()
+                                .map(ShardStats::rates)
+                                .reduce(Rates.UNKNOWN, Rates::plus)
+                                .opsPerSec());
     }
 
     private interface Figure {

@@ -97,7 +97,7 @@ public final class ClusterPlanner {
                 return planner.plan(false).summary();
             }
         }
-        return "The number needed depends on their size: see plan cluster --memory SIZE." + ceiling(survey);
+        return "How many are needed depends on their size: see plan cluster --memory SIZE." + ceiling(survey);
     }
 
     /** Where one slot soon puts an end to scaling, whatever the masters' size. */
@@ -113,7 +113,8 @@ public final class ClusterPlanner {
                                 : plateau(loads.requests, Double.POSITIVE_INFINITY, 0))
                 .filter(Objects::nonNull)
                 .min(Comparator.comparingInt(ClusterPlan.Plateau::masters))
-                .map(plateau -> " Beyond " + plateau.masters() + ", slot " + plateau.slot() + " is the limit.")
+                .map(plateau -> " More than " + plateau.masters() + " cannot help, since slot " + plateau.slot()
+                        + " alone would then be the heaviest load.")
                 .orElse("");
     }
 

@@ -100,7 +100,8 @@ public final class TextReport {
                 page.item(
                         Page.Style.DIM,
                         indent + "Also: ",
-                        FindingCode.SKEWED_SLOT + " " + String.join(", ", slots) + ".");
+                        FindingCode.SKEWED_SLOT + ": it makes slot" + (slots.size() > 1 ? "s " : " ")
+                                + String.join(", ", slots) + " heavy.");
             }
             if (cause.accepted() != null) {
                 page.item(Page.Style.DIM, indent + "Accepted: ", cause.accepted());

@@ -37,11 +37,13 @@ public final class Verdict {
                 .filter(finding -> finding.about().subjectKind() == Finding.SubjectKind.SHARD)
                 .max(Comparator.comparing(finding -> finding.measure().unit().isTraffic()))
                 .orElse(first.cause());
+        int others = Report.problems(findings).size() - problems.size();
         long critical = problems.stream()
                 .filter(problem -> problem.severity() == Severity.CRITICAL)
                 .count();
         return incomplete + Units.count(problems.size(), "problem")
-                + (critical == 0 ? "" : ", " + critical + " critical") + ". " + lead.message()
+                + (critical == 0 ? "" : ", " + critical + " critical")
+                + (others == 0 ? "" : ", and " + others + " to note") + ". " + lead.message()
                 + (survey.heat().measured() ? unsampled(survey) : "");
     }
 

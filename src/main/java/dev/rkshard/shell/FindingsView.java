@@ -83,7 +83,7 @@ final class FindingsView extends View {
                     row.follows() ? "+" : row.number(),
                     finding.accepted() == null ? finding.severity() : "accepted",
                     finding.id(),
-                    finding.subject(),
+                    finding.shownSubject(),
                     Baseline.amount(finding.measure().value(), finding.measure().unit()));
         }
         return table;

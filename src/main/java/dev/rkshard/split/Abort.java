@@ -49,7 +49,8 @@ public final class Abort {
                 throw Failure.refused(key.retired().abbreviated() + " is gone, so " + key + " cannot be restored.");
             }
         }
-        operator.confirm("This gives the retired " + Split.names(retired) + " its name and TTL back. The pieces stay.");
+        operator.confirm("This gives the retired " + Split.names(retired)
+                + (retired.size() > 1 ? " their names and TTLs" : " its name and TTL") + " back. The pieces stay.");
         List<String> results = new ArrayList<>();
         retired.forEach(key -> results.add(restore(split, key)));
         results.add("The pieces are still there, and what was written only to them is not in the source: split verify "

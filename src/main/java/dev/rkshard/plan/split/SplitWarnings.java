@@ -56,7 +56,7 @@ record SplitWarnings(SplitRequest request, Site site) {
         } else if (excess(key, worst) * request.limits().get(Limit.GROWTH) > 1) {
             warnings.add("The largest piece of " + name + " (" + Units.count(worst.elements()) + " "
                     + key.type().elementNoun() + ", about " + Units.bytes(worst.bytes()) + ") is over a limit "
-                    + (excess(key, worst) > 1 ? "from the start" : "after growth") + ". Use more --shards"
+                    + (excess(key, worst) > 1 ? "from the start" : "after growth") + ". Split it into more --shards"
                     + (request.routing().by() == null ? "." : ", or an id that fewer members share."));
         }
         long unfit = requireNonNullElse(key.source().unfitMembers(), 0L);

@@ -55,7 +55,7 @@ public final class ClusterPlanText {
         }
         page.heading("The heaviest master").table(table);
         page.paragraph(
-                "Equal ranges and Balanced are today's keys, with slots as in a new cluster and as after plan slots. "
+                "Equal ranges and Balanced are today's keys, with slots as in a new cluster and as dealt out afresh to spare whichever of memory and requests is scarcer. "
                         + "The other columns are for balanced slots.");
         if (plan.memoryPlateau() != null || plan.requestsPlateau() != null) {
             page.heading("Where more masters stop helping");

@@ -10,7 +10,9 @@ import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -110,7 +112,10 @@ public final class KeyProfileText {
     private static void members(Page page, KeyProfile.Contents contents, KeyType type) {
         boolean hidden = contents.largestMembers().get(0).name() == null && !type.equals(KeyType.LIST);
         Table largest = new Table(">Size", ">Share", type.isSplittable() ? hidden ? "" : "Name" : "Place");
-        contents.largestMembers()
+        // Without their names, members of one size would be the same row again.
+        Set<Long> sizes = new HashSet<>();
+        contents.largestMembers().stream()
+                .filter(member -> !hidden || sizes.add(member.bytes()))
                 .forEach(member -> largest.row(
                         Units.bytes(member.bytes()),
                         Units.percent((double) member.bytes() / contents.bytes()),

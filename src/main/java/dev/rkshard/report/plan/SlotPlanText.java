@@ -13,6 +13,7 @@ import java.util.function.Function;
 /** A {@link SlotPlan} for a terminal. */
 public final class SlotPlanText {
     private static final int LISTED_MOVES = 15;
+    private static final int MANY_MOVES = 1000;
     private static final int LISTED_UNFIXABLE = 10;
 
     private SlotPlanText() {}
@@ -26,6 +27,20 @@ public final class SlotPlanText {
                     Page.Style.BOLD,
                     "Requests  ",
                     "Busiest master: " + line(plan, plan.requests(), rate -> OutcomeText.rate(rate) + "/s"));
+        }
+        if (plan.moves().size() > MANY_MOVES) {
+            long largest = plan.moves().stream()
+                    .mapToLong(move -> -move.bytes())
+                    .sorted()
+                    .limit(LISTED_MOVES)
+                    .map(Math::abs)
+                    .sum();
+            page.item(
+                    Page.Style.YELLOW,
+                    "Cost      ",
+                    "So many moves take a while. The " + LISTED_MOVES + " largest carry "
+                            + Units.percent((double) largest / plan.movedBytes())
+                            + " of the bytes. Where heavy slots force light ones to make way, splitting their keys or tags first leaves far less to move.");
         }
         if (!plan.moves().isEmpty()) {
             page.item(Page.Style.BOLD, "Next      ", nextStep);

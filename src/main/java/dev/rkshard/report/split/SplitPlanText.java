@@ -11,7 +11,6 @@ import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import java.util.Comparator;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +37,11 @@ public final class SplitPlanText {
         text.count();
         text.pieces();
         text.masters();
-        text.bullets("What changes for the application");
-        text.routing();
+        // One piece is a move to another name, which needs no routing.
+        if (plan.shards() > 1) {
+            text.bullets("What changes for the application");
+            text.routing();
+        }
         if (plan.remedy() == SplitPlan.Remedy.PIECES && !plan.nodeIds().isEmpty()) {
             page.heading("Next")
                     .paragraph((next == null
@@ -100,13 +102,8 @@ public final class SplitPlanText {
                                 ? "No one template spreads them evenly over these masters, so the code below lists the names."
                                 : "Named " + template + ".");
         Table table = buckets
-                ? new Table("KEY", ">SLOT", "MASTER")
-                : new Table(
-                        "KEY",
-                        ">SLOT",
-                        "MASTER",
-                        ">" + plan.type().elementNoun().toUpperCase(Locale.ROOT),
-                        ">~BYTES");
+                ? new Table("Key", ">Slot", "Master")
+                : new Table("Key", ">Slot", "Master", ">Length", ">~Bytes");
         Comparator<SplitPlan.Target> longestFirst =
                 Comparator.comparingLong(target -> -requireNonNullElse(target.elements(), 0L));
         Comparator<SplitPlan.Target> heaviestFirst =
@@ -126,7 +123,7 @@ public final class SplitPlanText {
             page.line(Page.Style.DIM, "--format json lists all " + Units.count(plan.shards()) + ".");
         }
         if (!plan.companions().isEmpty()) {
-            Table companions = new Table("KEY", "TYPE", "FIRST PIECE", ">LARGEST", "FILLED BY");
+            Table companions = new Table("Key", "Type", "First piece", ">Largest", "Filled by");
             for (SplitPlan.Companion companion : plan.companions()) {
                 companions.row(
                         companion.key().abbreviated(),
@@ -143,7 +140,7 @@ public final class SplitPlanText {
     }
 
     private void masters() {
-        Table table = new Table("MASTER", ">PIECES", ">BYTES NOW", ">~AFTER", ">REQUESTS/S NOW", ">~AFTER");
+        Table table = new Table("Master", ">Pieces", ">Bytes now", ">~After", ">Requests/s now", ">~After");
         plan.masters()
                 .forEach(master -> table.row(
                         master.shard(),
@@ -177,7 +174,7 @@ public final class SplitPlanText {
             page.line(Page.Style.DIM, language.title());
             language.lines(plan).forEach(line -> page.line(Page.Style.PLAIN, "  " + line));
         }
-        Table vectors = new Table("MEMBER (UTF-8)", ">PIECE", "KEY");
+        Table vectors = new Table("Member (UTF-8)", ">Piece", "Key");
         plan.testVectors()
                 .forEach(vector -> vectors.row(
                         vector.member(),
