@@ -89,7 +89,7 @@ final class HeatBenchmark {
             return value;
         });
         List<Histogram> phases =
-                Stream.generate(() -> new Histogram(3)).limit(2).toList();
+                Stream.generate(() -> new Histogram(3)).limit(3).toList();
         Await.pause(Duration.ofSeconds(1));
         phase.set(phases.get(0));
         Await.pause(Duration.ofSeconds(5));
@@ -97,12 +97,16 @@ final class HeatBenchmark {
         try (Program scan = Program.start(Map.of(), "scan", "--cluster", cluster.seed())) {
             Await.until("sampling begins", () -> scan.errSoFar().contains("Sampling"));
             phase.set(phases.get(1));
+            Await.until("sampling ends", () -> scan.errSoFar().contains("Scanning"));
+            phase.set(phases.get(2));
             scan.finish().expect(0);
         }
         done.cancel();
         writer.join();
         Bench.say(
-                "A client that writes 1 MiB values: p99 %.2f ms alone, %.2f ms during a scan",
-                phases.get(0).getValueAtPercentile(99) / 1e6, phases.get(1).getValueAtPercentile(99) / 1e6);
+                "A client that writes 1 MiB values: p99 %.2f ms alone, %.2f ms while traffic is sampled, %.2f ms while keys are scanned",
+                phases.get(0).getValueAtPercentile(99) / 1e6,
+                phases.get(1).getValueAtPercentile(99) / 1e6,
+                phases.get(2).getValueAtPercentile(99) / 1e6);
     }
 }

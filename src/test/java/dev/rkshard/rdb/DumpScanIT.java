@@ -15,6 +15,7 @@ import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.support.Await;
+import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.ByteArrayInputStream;
@@ -270,7 +271,13 @@ class DumpScanIT {
                 .isEqualTo("false");
         assertThat(one(report.get("tags"), "tag", "shop:1").get("opsPerSec").asDouble())
                 .isCloseTo(1000, withinPercentage(1));
-        assertThat(report.at("/totals/opsPerSec").asDouble()).isCloseTo(4000, withinPercentage(1));
+        assertThat(Nodes.list(report.get("shards")).stream()
+                        .mapToDouble(shard -> shard.get("opsPerSec").asDouble())
+                        .sum())
+                .isCloseTo(4000, withinPercentage(1));
+        assertThat(report.at("/totals/opsPerSec").isNull())
+                .as("one shard is in no capture")
+                .isTrue();
     }
 
     @Test
