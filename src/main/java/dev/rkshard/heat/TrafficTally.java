@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 final class TrafficTally {
     static final int KEYS_PER_GROUP = 32;
 
-    private static final int ROWS = 32_768;
+    private static final int ROWS = 16_384;
     private static final int MOST_KINDS_OF_GROUP = 200;
     private static final int EXAMPLES_PER_KIND = 16;
 
@@ -62,7 +62,7 @@ final class TrafficTally {
     /** With more nodes at once, each gets smaller tables. */
     TrafficTally(Scope scope, int nodes) {
         this.scope = scope;
-        int rows = Math.max(512, Math.min(8192, ROWS / nodes));
+        int rows = Math.max(256, Math.min(8192, ROWS / nodes));
         keys = new HeavyHitters<>(rows, evicted -> {});
         tags = new HeavyHitters<>(rows / 2, evicted -> {});
         uses = new Reservoir<>(rows);

@@ -41,6 +41,9 @@ final class NodeWalk {
 
     private static final int FIRST_PAGE = 32;
     private static final int LARGEST_PAGE = 1000;
+    /** For all shards together, which bounds memory on a large cluster. */
+    private static final int KEYS_IN_FLIGHT = 8000;
+
     private static final int PAGE_NAME_BYTES = 256 * 1024;
     /** A failover holds the cluster down for about this long at most. After that, keys are counted without sizes. */
     private static final Duration CLUSTER_DOWN_PATIENCE = Duration.ofSeconds(4);
@@ -115,7 +118,8 @@ final class NodeWalk {
             expected++;
         }
         Iterator<Reply> replies = pacer.exchange(expected).iterator();
-        int nextPageSize = pacer.nextBatchSize(pageSize, FIRST_PAGE, LARGEST_PAGE);
+        int nextPageSize = pacer.nextBatchSize(
+                pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
         measurer.readFirstLook(page, withLfu, replies);
         wantDetail.forEach(look -> measurer.readDetail(look, replies));
         Reply scanned = cursor == null ? null : replies.next();

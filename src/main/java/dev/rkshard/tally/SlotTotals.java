@@ -1,6 +1,7 @@
 package dev.rkshard.tally;
 
 import dev.rkshard.model.Slots;
+import org.jspecify.annotations.Nullable;
 
 /** Each slot's keys, bytes and largest key. They lie side by side, so that counting a key misses the cache only once. */
 final class SlotTotals {
@@ -11,13 +12,23 @@ final class SlotTotals {
     /** Chance alone gives a slot a few keys more than the mean. */
     private static final int SPARE_KEYS = 8;
 
-    private final long[] figures = new long[Slots.COUNT * FIGURES];
+    private static final int BLOCK_BITS = 8;
+    private static final int SLOTS_PER_BLOCK = 1 << BLOCK_BITS;
+
+    /** Made when first needed: each of many shards has few slots. */
+    private final long[] @Nullable [] blocks = new long[Slots.COUNT / SLOTS_PER_BLOCK][];
+
     private long usedSlots;
     private long keys;
     private long bytes;
 
     void add(int slot, long keyBytes) {
-        int row = slot * FIGURES;
+        long[] figures = blocks[slot >> BLOCK_BITS];
+        if (figures == null) {
+            figures = new long[SLOTS_PER_BLOCK * FIGURES];
+            blocks[slot >> BLOCK_BITS] = figures;
+        }
+        int row = (slot & (SLOTS_PER_BLOCK - 1)) * FIGURES;
         usedSlots += figures[row + KEYS]++ == 0 ? 1 : 0;
         figures[row + BYTES] += keyBytes;
         if (keyBytes > figures[row + LARGEST]) {
@@ -28,15 +39,20 @@ final class SlotTotals {
     }
 
     long keys(int slot) {
-        return figures[slot * FIGURES + KEYS];
+        return figure(slot, KEYS);
     }
 
     long bytes(int slot) {
-        return figures[slot * FIGURES + BYTES];
+        return figure(slot, BYTES);
     }
 
     long largestKeyBytes(int slot) {
-        return figures[slot * FIGURES + LARGEST];
+        return figure(slot, LARGEST);
+    }
+
+    private long figure(int slot, int which) {
+        long[] figures = blocks[slot >> BLOCK_BITS];
+        return figures == null ? 0 : figures[(slot & (SLOTS_PER_BLOCK - 1)) * FIGURES + which];
     }
 
     /** Whether it has clearly more keys or bytes than the mean so far. */

@@ -21,7 +21,7 @@ public final class Tally {
     /** Enough to name the type of a pattern that the weighted sample would miss. */
     private static final int DETAILS_PER_PATTERN = 3;
     /** Table rows for all shards together. */
-    private static final int ROWS = 16_384;
+    private static final int ROWS = 12_288;
 
     private final String shard;
     private final Limits limits;
