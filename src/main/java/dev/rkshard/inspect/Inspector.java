@@ -9,6 +9,7 @@ import dev.rkshard.model.KeyType;
 import dev.rkshard.model.Topology;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -75,7 +76,7 @@ public final class Inspector {
                 connection.require(ReadCommand.SELECT, request.db());
             }
             // Where the server has it, the walk then leaves the key's place in the eviction order alone.
-            connection.call(ReadCommand.CLIENT_NO_TOUCH, "ON");
+            NoTouch.forReading(connection);
             connection.setAsking(asking);
             Reply type = connection.call(ReadCommand.TYPE, request.key());
             if (type.isError("ASK ") && !asking) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.KeyType;
 import dev.rkshard.model.ServerBuild;
+import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerInfo;
@@ -17,19 +18,20 @@ record Capabilities(ServerBuild build, boolean memoryUsage, boolean noTouch, boo
     /** An unknown server is taken for a recent one, about whose memory use least is assumed. */
     private static final ServerBuild UNKNOWN_BUILD = new ServerBuild("redis", "8.2", true);
 
-    /** Also switches NO-TOUCH on for the connection. */
+    /** Also switches NO-TOUCH on for the connection, where that is safe. */
     static Capabilities probe(NodeConnection connection, ServerInfo info) {
         // A command is looked up and permitted before its key is, so any key will do, on any node.
         boolean memoryUsage =
                 !connection.call(ReadCommand.MEMORY_USAGE, "rkshard:probe").isCommandDenied();
-        boolean noTouch = !connection.call(ReadCommand.CLIENT_NO_TOUCH, "ON").isError();
+        boolean noTouch = NoTouch.forReading(connection);
         return new Capabilities(
                 requireNonNullElse(info.build(), UNKNOWN_BUILD), memoryUsage, noTouch, info.hasLfuPolicy());
     }
 
     /** A lower bound on the memory of one element, which bounds a key's length without touching the key. */
     int leastBytesPerElement(KeyType type, String encoding) {
-        boolean classicTables = !build.atLeast(7, 2);
+        boolean classicTables =
+                type.equals(KeyType.SET) ? !build.atLeast(7, 2) : !build.atLeast(8, build.isValkey() ? 1 : 2);
         return switch (encoding) {
             case "hashtable" -> classicTables ? 36 : 12;
             case "skiplist" -> classicTables ? 72 : 36;

@@ -8,6 +8,7 @@ import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Topology;
 import dev.rkshard.model.Units;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -117,7 +118,7 @@ final class Masters implements AutoCloseable {
         if (db != 0) {
             connection.require(ReadCommand.SELECT, db);
         }
-        connection.call(ReadCommand.CLIENT_NO_TOUCH, "ON");
+        NoTouch.forWriting(connection);
         return connection;
     }
 

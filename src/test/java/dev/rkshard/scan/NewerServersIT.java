@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.ReportSchema;
+import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import dev.rkshard.support.Workload;
 import java.nio.file.Path;
@@ -75,10 +76,24 @@ class NewerServersIT {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_VALKEY_9"})
-    void withNoTouchEvenBigKeysKeepTheirIdleTime(String variable) {
-        try (TestCluster cluster = TestCluster.start(server(variable), 1, 0)) {
+    @Test
+    void noCommandCrashesRedisEightOnAMigratingSlot() {
+        try (TestCluster cluster = TestCluster.start(server("RKSHARD_REDIS_8"), 2, 0)) {
+            cluster.load(6000, i -> List.of("HSET", "{b}wide", i, i));
+            cluster.node(1).clusterSetSlotImporting(3300, cluster.node(0).clusterMyId());
+            cluster.node(0).clusterSetSlotMigrating(3300, cluster.node(1).clusterMyId());
+
+            cluster.scan().expect(0);
+            Run.of("inspect", "{b}wide", "--cluster", cluster.seed());
+            Run.of("plan", "split", "{b}wide", "--no-scan", "--cluster", cluster.seed());
+
+            assertThat(cluster.node(0).hlen("{b}wide")).isEqualTo(6000);
+        }
+    }
+
+    @Test
+    void withNoTouchEvenBigKeysKeepTheirIdleTime() {
+        try (TestCluster cluster = TestCluster.start(server("RKSHARD_VALKEY_9"), 1, 0)) {
             cluster.load(30_000, i -> List.of("HSET", "wide", i, i));
             Jedis node = cluster.node(0);
             node.restore(

@@ -13,6 +13,7 @@ import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ElementPager;
+import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -150,7 +151,7 @@ public final class LiveKeys implements KeySource, AutoCloseable {
             if (db != 0) {
                 connection.require(ReadCommand.SELECT, db);
             }
-            connection.call(ReadCommand.CLIENT_NO_TOUCH, "ON");
+            NoTouch.forReading(connection);
             return new Pacer(connection, maxLoadPercent, cluster.cancellation());
         });
     }
