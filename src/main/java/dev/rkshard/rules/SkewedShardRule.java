@@ -77,7 +77,7 @@ record SkewedShardRule(Load load) implements Rule {
                             oneSlot
                                     ? "That is all in slot " + worst.slot().slot()
                                             + ", so neither moving slots nor adding masters can help."
-                                    : "Moving those slots apart helps, and so can more masters, but no slot can be divided.");
+                                    : "Moving those slots to different masters helps; more masters help only with that, since no slot can be divided.");
         }
         double slotRatio = shard.slotRanges().size()
                 / shards.stream()
