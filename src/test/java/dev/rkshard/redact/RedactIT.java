@@ -41,7 +41,7 @@ class RedactIT {
             "globex",
             "initech",
             "hunter",
-            "sk_live",
+            "ak_live",
             "Zq8xT3vB9",
             "550e8400",
             "987654321",
@@ -61,7 +61,7 @@ class RedactIT {
         List<String> big = List.of(
                 "cart:987654321",
                 "cart:87654322",
-                "apikey:sk_live_Zq8xT3vB9mK2",
+                "apikey:ak_live_Zq8xT3vB9mK2",
                 "user:hunter:profile",
                 "user:张三",
                 "session:550e8400-e29b-41d4-a716-446655440000",
