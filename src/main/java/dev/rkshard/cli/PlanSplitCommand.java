@@ -2,6 +2,7 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.inspect.split.LiveKeys;
 import dev.rkshard.inspect.split.Surroundings;
 import dev.rkshard.model.ExitCode;
@@ -51,11 +52,6 @@ import picocli.CommandLine.Parameters;
 final class PlanSplitCommand implements Callable<ExitCode> {
     /** In the shell, a scan this recent is not repeated. */
     private static final Duration FRESH = Duration.ofMinutes(10);
-
-    enum Format {
-        TEXT,
-        JSON
-    }
 
     private final Invocation invocation;
 

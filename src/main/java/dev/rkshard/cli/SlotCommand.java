@@ -1,5 +1,6 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Slots;
@@ -24,10 +25,6 @@ import picocli.CommandLine.Parameters;
             "  rkshard slot --format json 'raw:\\xff\\x00'"
         })
 final class SlotCommand implements Callable<ExitCode> {
-    enum Format {
-        TEXT,
-        JSON
-    }
 
     record Row(KeyName key, int slot, @Nullable KeyName tag) {}
 

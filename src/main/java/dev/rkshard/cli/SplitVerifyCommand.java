@@ -1,5 +1,6 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Units;
@@ -50,7 +51,7 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
     boolean showMembers;
 
     @Option(names = "--format", paramLabel = "text|json", description = "What goes to stdout. Default: text.")
-    PlanSplitCommand.Format format = PlanSplitCommand.Format.TEXT;
+    Format format = Format.TEXT;
 
     @Mixin
     SplitOptions options = new SplitOptions();
@@ -72,7 +73,7 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
         }
         found.replaceAll(key -> showMembers ? key : key.withoutMembers());
         boolean equal = found.stream().allMatch(key -> key.differences() == 0);
-        if (format == PlanSplitCommand.Format.JSON) {
+        if (format == Format.JSON) {
             Json.write(new Result(1, "split-verify", plan.id(), equal, found), invocation.out());
         } else {
             invocation.out().print(text(found, equal));

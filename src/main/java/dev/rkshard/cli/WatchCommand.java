@@ -1,5 +1,6 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.heat.HeatMode;
 import dev.rkshard.heat.TrafficSampler;
 import dev.rkshard.model.Cancellation;
@@ -33,10 +34,6 @@ import picocli.CommandLine.Option;
             "  rkshard watch --cluster 10.0.0.1:7001 --heat-window 10s --count 30 > load.jsonl"
         })
 final class WatchCommand implements Callable<ExitCode> {
-    enum Format {
-        TEXT,
-        JSON
-    }
 
     private final Invocation invocation;
 

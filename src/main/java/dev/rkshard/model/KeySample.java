@@ -9,10 +9,6 @@ package dev.rkshard.model;
 public record KeySample(KeyName key, int db, int slot, KeySize size, int lfu, long idleSeconds) {
     public static final int UNKNOWN = -1;
 
-    public KeySample withSize(KeySize newSize) {
-        return new KeySample(key, db, slot, newSize, lfu, idleSeconds);
-    }
-
     /** A copy that is safe to hold on to, however long its name. */
     public KeySample abbreviated() {
         return key.length() <= KeyName.MAX_STORED

@@ -12,7 +12,11 @@ public final class NoTouch {
 
     /** For a connection that only reads. Returns whether it is on. */
     public static boolean forReading(NodeConnection connection) {
-        ServerInfo info = ServerInfo.read(connection);
+        return forReading(connection, ServerInfo.read(connection));
+    }
+
+    /** For a caller that has just read this node's INFO. */
+    public static boolean forReading(NodeConnection connection, ServerInfo info) {
         return (hasTheFix(info) || info.text("cluster_enabled").equals("0")) && switchOn(connection);
     }
 

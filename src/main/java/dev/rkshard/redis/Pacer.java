@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pacer {
     public static final double DEFAULT_PERCENT = 25;
-    public static final double UNLIMITED_PERCENT = 100;
 
     private static final double FLOOR_SHARE = 0.02;
     /** The server goes on working a little after its last reply, and has its own housekeeping. */

@@ -10,7 +10,7 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerInfo;
 
 /**
- * What a node lets this user do, found by trying rather than from its version.
+ * What a node lets this user do, found by trying wherever that is safe.
  *
  * @param noTouch whether reading a key's length leaves its LRU and LFU clocks alone
  */
@@ -23,7 +23,7 @@ record Capabilities(ServerBuild build, boolean memoryUsage, boolean noTouch, boo
         // A command is looked up and permitted before its key is, so any key will do, on any node.
         boolean memoryUsage =
                 !connection.call(ReadCommand.MEMORY_USAGE, "rkshard:probe").isCommandDenied();
-        boolean noTouch = NoTouch.forReading(connection);
+        boolean noTouch = NoTouch.forReading(connection, info);
         return new Capabilities(
                 requireNonNullElse(info.build(), UNKNOWN_BUILD), memoryUsage, noTouch, info.hasLfuPolicy());
     }

@@ -66,6 +66,12 @@ final class KeyMeasurer {
         this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, limits.lowestSizeLimit());
     }
 
+    /** The first look as a round trip of its own. */
+    void takeFirstLook(List<Look> looks, boolean withLfu) {
+        readFirstLook(
+                looks, withLfu, pacer.exchange(queueFirstLook(looks, withLfu)).iterator());
+    }
+
     /** Queues the first commands for these keys, and returns how many replies they will bring. */
     int queueFirstLook(List<Look> looks, boolean withLfu) {
         int replies = 0;
@@ -216,20 +222,19 @@ final class KeyMeasurer {
             if (bytes != null) {
                 // Skip-list nodes vary at random, so equal figures from unequal samples show a server that keeps count.
                 boolean counted = look.encoding.equals("skiplist") && bytes == look.size.weight();
-                look.size = look.size.withBytes(bytes, true);
-                look.size = look.size.withBytes(bytes, counted || sampledInFull(look));
+                look.size = look.size.withBytes(bytes, counted || sampledInFull(look, bytes));
             }
         }
     }
 
-    private boolean sampledInFull(Look look) {
+    private boolean sampledInFull(Look look, long bytes) {
         KeyType type = look.size.type();
         if (type == null || ReadCommand.lengthOf(type) == null) {
             return false;
         }
         // Lists and streams are sampled by node, and no node is smaller than its header.
         int leastSample = type.isSplittable() ? can.leastBytesPerElement(type, look.encoding) : 48;
-        return COMPACT_ENCODINGS.contains(look.encoding) || look.size.weight() <= (long) SECOND_SAMPLES * leastSample;
+        return COMPACT_ENCODINGS.contains(look.encoding) || bytes <= (long) SECOND_SAMPLES * leastSample;
     }
 
     private boolean needsLength(Look look) {

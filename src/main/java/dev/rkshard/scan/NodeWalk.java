@@ -210,11 +210,7 @@ final class NodeWalk {
                     List<Look> looks = keys.stream()
                             .map(key -> new Look(key.id().key(), key.slot(), 1))
                             .toList();
-                    measurer.readFirstLook(
-                            looks,
-                            can.lfuPolicy(),
-                            pacer.exchange(measurer.queueFirstLook(looks, can.lfuPolicy()))
-                                    .iterator());
+                    measurer.takeFirstLook(looks, can.lfuPolicy());
                     measurer.lookCloser(looks, false);
                     measurer.describe(looks.stream().filter(Look::isMeasurable).toList());
                     for (Look look : looks) {
@@ -247,11 +243,7 @@ final class NodeWalk {
         pacer.connection().setAsking(true);
         for (int from = 0; from < looks.size(); from += FIRST_PAGE) {
             List<Look> some = looks.subList(from, Math.min(looks.size(), from + FIRST_PAGE));
-            measurer.readFirstLook(
-                    some,
-                    withLfu && can.lfuPolicy(),
-                    pacer.exchange(measurer.queueFirstLook(some, withLfu && can.lfuPolicy()))
-                            .iterator());
+            measurer.takeFirstLook(some, withLfu && can.lfuPolicy());
             measurer.lookCloser(some, true);
         }
         pacer.connection().setAsking(false);
