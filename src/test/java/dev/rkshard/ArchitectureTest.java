@@ -37,7 +37,7 @@ class ArchitectureTest {
         "inspect,model memory tally redis plan",
         "gate,model",
         "report,model plan gate tally",
-        "split,model memory redis plan",
+        "write,model memory redis plan heat",
         "demo,model redis",
         "watch,model report",
         "redact,model tally rules"
@@ -60,10 +60,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlySplitAndDemoDefineCommandsOfTheirOwn() {
+    void onlyWriteAndDemoDefineCommandsOfTheirOwn() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..rkshard.split..", "..rkshard.demo..", "..rkshard.redis..")
+                .resideOutsideOfPackages("..rkshard.write..", "..rkshard.demo..", "..rkshard.redis..")
                 .should()
                 .implement(RedisCommand.class)
                 .check(CLASSES);

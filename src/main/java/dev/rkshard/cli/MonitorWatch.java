@@ -14,7 +14,7 @@ import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Traffic;
 import dev.rkshard.model.Units;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.split.ReadWatch;
+import dev.rkshard.write.split.ReadWatch;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.plan.split.SplitPlan;
-import dev.rkshard.split.Abort;
-import dev.rkshard.split.Receipt;
+import dev.rkshard.write.split.Abort;
+import dev.rkshard.write.split.Receipt;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
-import dev.rkshard.split.Copy;
+import dev.rkshard.write.split.Copy;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
-import dev.rkshard.split.Purge;
+import dev.rkshard.write.split.Purge;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -2,7 +2,7 @@ package dev.rkshard.cli;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.report.Page;
-import dev.rkshard.split.Operator;
+import dev.rkshard.write.Operator;
 import java.util.function.LongSupplier;
 
 /** Talks with the user of a split on stderr, and shows progress between its lines. */

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.report.Page;
-import dev.rkshard.split.Migration;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
+import dev.rkshard.write.split.Migration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

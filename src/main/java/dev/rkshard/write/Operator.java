@@ -1,0 +1,10 @@
+package dev.rkshard.write;
+
+/** Whoever runs a command that writes. */
+public interface Operator {
+    /** Says what is about to be written, and returns only if that is agreed to. */
+    void confirm(String action);
+
+    /** Tells of progress. */
+    void note(String message);
+}

@@ -1,0 +1,20 @@
+package dev.rkshard.write;
+
+import dev.rkshard.redis.RedisCommand;
+import java.util.List;
+
+/** What only a split sends. Its other writes are inside its scripts. */
+public enum WriteCommand implements RedisCommand {
+    EVAL,
+    WATCH,
+    MULTI,
+    EXEC,
+    UNLINK,
+    PEXPIRE,
+    PERSIST;
+
+    @Override
+    public List<String> words() {
+        return List.of(name());
+    }
+}

@@ -1,0 +1,20 @@
+package dev.rkshard.write.split;
+
+/** How a piece can differ from the source. */
+public enum Difference {
+    /** In the source, but not in its piece. */
+    MISSING,
+    /** In both, with another value, score or expiry. */
+    DIFFERENT,
+    /** In its piece, but not in the source. */
+    EXTRA,
+    /** In a piece that the routing does not put it in. */
+    MISPLACED;
+
+    static Difference of(Look look) {
+        if (look.spot().misplaced()) {
+            return MISPLACED;
+        }
+        return look.piece() == null ? MISSING : look.source() == null ? EXTRA : DIFFERENT;
+    }
+}

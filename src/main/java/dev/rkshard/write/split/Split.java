@@ -1,0 +1,193 @@
+package dev.rkshard.write.split;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.split.SplitPlan;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.ClusterIdentity;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.RedisCommand;
+import dev.rkshard.redis.Reply;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A plan on the cluster that it was made for. The steps work through it. */
+public final class Split implements AutoCloseable {
+    private static final int MANY_MEMBERS = 10;
+
+    private final Cluster cluster;
+    private final SplitPlan plan;
+    private final SplitSettings settings;
+    private final Masters masters;
+    private final List<SplitKey> keys = new ArrayList<>();
+    private final AtomicLong compared = new AtomicLong();
+
+    /** Refuses another cluster, and a source of another type. The connections also end with the cluster. */
+    public Split(Cluster cluster, SplitPlan plan, SplitSettings settings) {
+        this.cluster = cluster;
+        this.plan = plan;
+        this.settings = settings;
+        this.masters = new Masters(cluster, plan.db(), settings);
+        for (SplitPlan.Companion planned : plan.allKeys()) {
+            if (planned.type().isSplittable()) {
+                keys.add(new SplitKey(planned, plan.routing(), hasFieldExpiry(planned)));
+            }
+        }
+        // A split that has begun identifies its cluster even after every node was replaced or restarted.
+        if (Collections.disjoint(plan.nodeIds(), ClusterIdentity.of(cluster)) && !hasBegunHere()) {
+            throw Failure.usage("This plan was made for another cluster: none of its node ids is here."
+                    + (cluster.topology().cluster() ? "" : " A standalone server gets a new id when it restarts."));
+        }
+        for (SplitKey key : keys) {
+            String type =
+                    masters.call(Request.on(key.source(), ReadCommand.TYPE)).asText();
+            if (!type.equals("none") && !type.equals(key.type().name())) {
+                throw Failure.usage("The plan is for a " + key.type() + ", but " + key + " is a " + type + " now.");
+            }
+        }
+    }
+
+    private boolean hasBegunHere() {
+        Reply begun = masters.call(Request.on(keys.get(0).state(), ReadCommand.HMGET, "plan"))
+                .asList()
+                .get(0);
+        return !begun.isNil() && begun.asText().equals(plan.id());
+    }
+
+    private boolean hasFieldExpiry(SplitPlan.Companion planned) {
+        if (!planned.type().equals(KeyType.HASH)) {
+            return false;
+        }
+        Reply reply = masters.attempt(Request.on(planned.key(), ReadCommand.HPEXPIRETIME, "FIELDS", 1, ""))
+                .reply();
+        // Where the command is only denied, the first use fails, which beats dropping the expiries.
+        return !reply.isError("ERR unknown command");
+    }
+
+    /** How many members have been compared; safe from any thread. */
+    public long compared() {
+        return compared.get();
+    }
+
+    /** The companions that only the application can split, in a sentence; null if there are none. */
+    public @Nullable String leftToTheApplication() {
+        String names = plan.companions().stream()
+                .filter(companion -> !companion.type().isSplittable())
+                .map(companion -> companion.key().abbreviated() + " (a " + companion.type() + ")")
+                .collect(Collectors.joining(", "));
+        return names.isEmpty()
+                ? null
+                : "The application's job: " + names + ". rkshard neither fills the pieces of these nor removes them.";
+    }
+
+    void countCompared(int members) {
+        compared.addAndGet(members);
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    SplitSettings settings() {
+        return settings;
+    }
+
+    Masters masters() {
+        return masters;
+    }
+
+    String planId() {
+        return plan.id();
+    }
+
+    /** The planned key, then the companions that are collections. */
+    List<SplitKey> keys() {
+        return keys;
+    }
+
+    SplitState state(SplitKey key) {
+        return SplitState.read(masters, key, plan.id());
+    }
+
+    boolean exists(KeyName name) {
+        return masters.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
+    }
+
+    /** The same command for each piece. */
+    List<Reply> askPieces(SplitKey key, RedisCommand command) {
+        return masters.run(
+                key.pieces().stream().map(piece -> Request.on(piece, command)).toList());
+    }
+
+    /** The pieces that exist. Refuses one of another type. */
+    List<KeyName> existingPieces(SplitKey key) {
+        List<Reply> types = askPieces(key, ReadCommand.TYPE);
+        List<KeyName> existing = new ArrayList<>();
+        for (int i = 0; i < types.size(); i++) {
+            String type = types.get(i).asText();
+            if (type.equals(key.type().name())) {
+                existing.add(key.piece(i));
+            } else if (!type.equals("none")) {
+                throw Failure.refused(key.piece(i).abbreviated() + " is a " + type + ", not a piece of the "
+                        + key.type() + " " + key + ". Make a new plan, which avoids the names in use.");
+            }
+        }
+        return existing;
+    }
+
+    /** Refuses once the source is retired or gone. A companion may be absent, since an empty collection is. */
+    void requireSource() {
+        for (SplitKey key : keys) {
+            if (state(key).phase() == SplitState.Phase.RETIRED) {
+                throw Failure.refused(key + " is retired. Go on with split purge, or back with split abort.");
+            }
+        }
+        if (!exists(plan.key())) {
+            throw Failure.refused(keys.get(0) + " does not exist, so any pieces are all that there is of it.");
+        }
+    }
+
+    /** A piece that is gone although it had many members was more likely evicted or lost than emptied. */
+    void requirePieces(SplitKey key) {
+        Set<KeyName> existing = Set.copyOf(existingPieces(key));
+        for (SplitPlan.Target target : key.planned().targets()) {
+            long planned = requireNonNullElse(target.elements(), 0L);
+            if (planned >= MANY_MEMBERS && !existing.contains(target.key())) {
+                throw Failure.refused(target.key().abbreviated() + " does not exist, though the plan gave it "
+                        + Units.count(planned, "member") + ". It may have been evicted or lost. If the application "
+                        + "emptied it, add --allow-empty-pieces.");
+            }
+        }
+    }
+
+    /** A source that was evicted or expired comes back, nearly empty, with its next write. It is no truth to go by. */
+    void requireSourceWhole(SplitKey key) {
+        ReadCommand length = requireNonNull(ReadCommand.lengthOf(key.type()));
+        long inPieces = askPieces(key, length).stream().mapToLong(Reply::asLong).sum();
+        long inSource = masters.call(Request.on(key.source(), length)).asLong();
+        if (inPieces >= MANY_MEMBERS && inPieces > 2 * inSource) {
+            throw Failure.refused(
+                    key + " has " + Units.count(inSource, "member") + " and its pieces " + Units.count(inPieces)
+                            + ", so it may have been lost and written anew. The pieces were kept. If it rightly shrank, add --source-wins.");
+        }
+    }
+
+    static String names(List<SplitKey> keys) {
+        return keys.stream().map(SplitKey::toString).collect(Collectors.joining(", "));
+    }
+
+    @Override
+    public void close() {
+        masters.close();
+    }
+}

@@ -1,0 +1,11 @@
+package dev.rkshard.write.split;
+
+import dev.rkshard.model.KeyName;
+
+/**
+ * A member, and the piece in which to look for it.
+ *
+ * @param misplaced whether the routing puts it in another piece, so that it should be absent from this one
+ * @param bytes its size with its value when it was found, which bounds batches
+ */
+record Spot(KeyName member, int piece, boolean misplaced, long bytes) {}

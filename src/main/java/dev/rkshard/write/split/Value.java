@@ -1,0 +1,41 @@
+package dev.rkshard.write.split;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.KeyType;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a member holds: a field's value, a score as the server prints it, or nothing for a set.
+ *
+ * @param expiry a field's, in Unix milliseconds, or {@link #NO_EXPIRY}
+ */
+record Value(KeyName content, long expiry) {
+    static final long NO_EXPIRY = -1;
+    static final KeyName NOTHING = KeyName.utf8("");
+
+    private static final int LONGEST_NUMBER = 32;
+
+    /** Null if it is no number. */
+    @Nullable
+    Double number() {
+        try {
+            return content.length() > LONGEST_NUMBER
+                    ? null
+                    : Double.valueOf(new String(content.bytes(), ISO_8859_1).replace("inf", "Infinity"));
+        } catch (NumberFormatException e) {
+            return null;
+        }
+    }
+
+    /** Equal for equal values, although server versions print a score differently and some drop the sign of zero. */
+    KeyName canonical(KeyType type) {
+        Double score = type.equals(KeyType.ZSET) ? number() : null;
+        return score == null
+                ? content
+                : KeyName.of(
+                        ByteBuffer.allocate(Double.BYTES).putDouble(score + 0.0).array());
+    }
+}

@@ -1,0 +1,57 @@
+package dev.rkshard.write.split;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Units;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What comparing one collection with its pieces, both ways, has found.
+ *
+ * @param members how many the source has; approximate while it is written
+ * @param otherTtl how many pieces have another TTL than the source
+ * @param examples the first few differences
+ */
+public record Verification(
+        KeyName key,
+        long members,
+        long missing,
+        long different,
+        long extra,
+        long misplaced,
+        long otherTtl,
+        List<Example> examples) {
+    /** One member, and the piece that lacks it or wrongly holds it. */
+    public record Example(
+            Difference kind, KeyName piece, @Nullable KeyName member) {}
+
+    public long differences() {
+        return missing + different + extra + misplaced + otherTtl;
+    }
+
+    public Verification withoutMembers() {
+        return new Verification(
+                key,
+                members,
+                missing,
+                different,
+                extra,
+                misplaced,
+                otherTtl,
+                examples.stream()
+                        .map(example -> new Example(example.kind(), example.piece(), null))
+                        .toList());
+    }
+
+    /** For example "3 missing, 1 extra". */
+    String summary() {
+        List<Long> counts = List.of(missing, different, extra, misplaced, otherTtl);
+        List<String> kinds = List.of("missing", "different", "extra", "in the wrong piece", "with another TTL");
+        return IntStream.range(0, counts.size())
+                .filter(i -> counts.get(i) > 0)
+                .mapToObj(i -> Units.count(counts.get(i)) + " " + kinds.get(i))
+                .collect(Collectors.joining(", "));
+    }
+}
