@@ -25,7 +25,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "model,model",
+        "files,model",
         "memory,model",
         "tally,model",
         "redis,model",
@@ -43,7 +43,7 @@ class ArchitectureTest {
         "redact,model tally rules"
     })
     void packagesUseOnlyThoseBelowThem(String name, String allowed) {
-        Set<String> permitted = Stream.concat(Stream.of(name), Arrays.stream(allowed.split(" ", -1)))
+        Set<String> permitted = Stream.concat(Stream.of(name, "files"), Arrays.stream(allowed.split(" ", -1)))
                 .collect(Collectors.toSet());
         assertThat(CLASSES.stream()
                         .filter(type -> name.equals(layerOf(type.getName())))
@@ -53,6 +53,17 @@ class ArchitectureTest {
                                         layerOf(use.getTargetClass().getName())))
                         .map(use -> use.getDescription()))
                 .isEmpty();
+    }
+
+    @Test
+    void theModelUsesNoOtherPackage() {
+        classes()
+                .that()
+                .resideInAPackage("..rkshard.model..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("..rkshard.model..", "java..", "org.jspecify..")
+                .check(CLASSES);
     }
 
     private static String layerOf(String className) {

@@ -81,6 +81,7 @@ public final class Cli {
         List<CommandLine> path = parsed.asCommandLineList();
         CommandLine last = path.get(path.size() - 1);
         if (last.getCommand() instanceof Callable<?> command) {
+            FileArguments.check(last.getParseResult(), invocation.workspace());
             return (ExitCode) command.call();
         }
         last.usage(invocation.err());

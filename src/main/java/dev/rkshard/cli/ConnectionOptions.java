@@ -44,14 +44,17 @@ public final class ConnectionOptions {
     boolean tls;
 
     @Option(names = "--cacert", paramLabel = "FILE", description = "The authorities to trust (PEM).")
+    @Reads
     @Nullable
     Path authorities;
 
     @Option(names = "--cert", paramLabel = "FILE", description = "A client certificate (PEM).")
+    @Reads
     @Nullable
     Path certificate;
 
     @Option(names = "--key", paramLabel = "FILE", description = "Its private key (PEM).")
+    @Reads
     @Nullable
     Path key;
 

@@ -10,7 +10,6 @@ import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.ReportJson;
 import dev.rkshard.report.diff.DiffFormat;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,6 +35,7 @@ final class DiffCommand implements Callable<ExitCode> {
     private final Invocation invocation;
 
     @Parameters(index = "0", paramLabel = "OLD.json", description = "The earlier report.")
+    @Reads(report = true)
     Path older;
 
     @Parameters(
@@ -43,6 +43,7 @@ final class DiffCommand implements Callable<ExitCode> {
             arity = "0..1",
             paramLabel = "NEW.json",
             description = "The later one. In the shell, the current one by default.")
+    @Reads(report = true)
     @Nullable
     Path newer;
 
@@ -79,10 +80,6 @@ final class DiffCommand implements Callable<ExitCode> {
         }
         Map<OutputFile, DiffFormat> files = new LinkedHashMap<>();
         for (Path path : paths) {
-            if (Files.exists(path)
-                    && (Files.isSameFile(path, older) || (newer != null && Files.isSameFile(path, newer)))) {
-                throw Failure.usage("--output would replace " + path + ", which is one of the reports.");
-            }
             files.put(OutputFile.check(path), DiffFormat.of(path));
         }
         if (redact || before.redacted() || after.redacted()) {

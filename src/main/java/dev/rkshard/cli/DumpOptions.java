@@ -18,12 +18,14 @@ final class DumpOptions {
             paramLabel = "PATH",
             arity = "1..*",
             description = "Read dumps, one for each shard: files, plain or gzip, folders, or - for stdin.")
+    @Reads
     List<Path> paths = new ArrayList<>();
 
     @Option(
             names = "--nodes",
             paramLabel = "FILE",
             description = "With --rdb: the output of CLUSTER NODES, or a nodes.conf, for exact slot ranges.")
+    @Reads
     @Nullable
     Path nodes;
 

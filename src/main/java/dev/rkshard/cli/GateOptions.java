@@ -44,6 +44,7 @@ public final class GateOptions {
             names = "--config",
             paramLabel = "FILE",
             description = "Limits, budgets and accepted findings, in YAML. Options beat it.")
+    @Reads
     @Nullable
     Path configFile;
 
@@ -51,6 +52,7 @@ public final class GateOptions {
             names = "--baseline",
             paramLabel = "FILE.json",
             description = "Fail only on findings that are new or worse since this report.")
+    @Reads(report = true)
     @Nullable
     Path baselineFile;
 

@@ -39,6 +39,7 @@ public final class HeatOptions {
             names = "--monitor-log",
             paramLabel = "FILE",
             description = "Take traffic from a capture of redis-cli monitor, plain or gzip. One for each node.")
+    @Reads
     List<Path> logs = new ArrayList<>();
 
     public HeatMode mode() {

@@ -72,13 +72,6 @@ public final class OutputOptions {
         return report;
     }
 
-    /** Whether the report goes to this file. */
-    boolean writes(Path file) {
-        return paths.stream().anyMatch(path -> path.toAbsolutePath()
-                .normalize()
-                .equals(file.toAbsolutePath().normalize()));
-    }
-
     /** A key as it may be shown before there is a report. */
     KeyName present(KeyName key) {
         return redactor == null ? key : redactor.key(key);

@@ -70,7 +70,7 @@ final class PlanClusterCommand implements Callable<ExitCode> {
     public ExitCode call() {
         Sizing sizing = new Sizing(memory, ops, headroom, growth);
         output.prepare();
-        ClusterPlan plan = ClusterPlanner.plan(input.survey(invocation, output.paths), sizing);
+        ClusterPlan plan = ClusterPlanner.plan(input.survey(invocation), sizing);
         output.publish(invocation, plan, page -> ClusterPlanText.write(page, plan));
         return ExitCode.DONE;
     }

@@ -75,9 +75,7 @@ final class PlanSlotsCommand implements Callable<ExitCode> {
                 .toList();
         List<OutputFile> scriptFiles = scripts.stream().map(OutputFile::check).toList();
         output.prepare();
-        Survey survey = input.survey(
-                invocation,
-                Stream.concat(scripts.stream(), output.paths.stream()).toList());
+        Survey survey = input.survey(invocation);
         SlotPlan plan = SlotPlanner.plan(survey, by, maxKeyBytes);
         scriptFiles.forEach(file -> writeScript(file, plan, survey.source()));
         String nextStep = survey.source().kind() != Source.Kind.LIVE

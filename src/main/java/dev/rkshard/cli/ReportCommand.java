@@ -29,6 +29,7 @@ final class ReportCommand implements Callable<ExitCode> {
             paramLabel = "FILE.json",
             arity = "0..1",
             description = "A report that scan saved. In the shell, the current one by default.")
+    @Reads(report = true)
     @Nullable
     Path file;
 
@@ -53,7 +54,9 @@ final class ReportCommand implements Callable<ExitCode> {
                     "Name the report to show, as in: report FILE.json. Scan saves one with --output FILE.json.");
         }
         Report report = gate.reviewSaved(saved);
-        invocation.workspace().setReport(report);
+        invocation
+                .workspace()
+                .setReport(report, file != null ? file : invocation.workspace().reportFile());
         return gate.check(invocation, output.publish(invocation, report));
     }
 }

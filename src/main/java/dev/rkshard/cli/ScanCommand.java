@@ -65,9 +65,6 @@ final class ScanCommand implements Callable<ExitCode> {
     void prepare() {
         gate.prepare(invocation);
         output.prepare();
-        if (keysCsv != null && output.writes(keysCsv)) {
-            throw Failure.usage("--keys-csv and --output both name " + keysCsv + ".");
-        }
         if (keysCsv != null && keysCsv.toString().matches("(?i).*\\.(?:rdb|aof)(?:\\.gz)?")) {
             throw Failure.usage("--keys-csv names the file to write, and " + keysCsv + " looks like a dump.");
         }
@@ -102,7 +99,7 @@ final class ScanCommand implements Callable<ExitCode> {
             throw output.present(e);
         }
         Report report = gate.review(Reports.of(survey));
-        invocation.workspace().setReport(report);
+        invocation.workspace().setReport(report, null);
         return report;
     }
 }

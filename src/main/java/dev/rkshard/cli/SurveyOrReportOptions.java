@@ -6,10 +6,7 @@ import dev.rkshard.model.Report;
 import dev.rkshard.model.Scope;
 import dev.rkshard.model.Survey;
 import dev.rkshard.report.ReportJson;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -22,18 +19,19 @@ final class SurveyOrReportOptions {
             paramLabel = "FILE.json",
             arity = "0..1",
             description = "A report that scan saved, in place of a new scan.")
+    @Reads(report = true)
     @Nullable
     Path file;
 
     @Option(names = "--report", paramLabel = "FILE.json", description = "The same, as an option.")
+    @Reads(report = true)
     @Nullable
     Path report;
 
     @Mixin
     SourceOptions source = new SourceOptions();
 
-    /** {@code outputs} are the files that the command will write. */
-    Survey survey(Invocation invocation, List<Path> outputs) {
+    Survey survey(Invocation invocation) {
         requireEverything(source);
         if (Stream.of(file != null, report != null, source.isGiven())
                         .filter(given -> given)
@@ -43,9 +41,7 @@ final class SurveyOrReportOptions {
         }
         Path saved = file != null ? file : report;
         if (saved != null) {
-            Survey survey = ReportJson.read(saved).survey();
-            outputs.forEach(output -> refuseToReplace(saved, output));
-            return withoutNewTraffic(survey);
+            return withoutNewTraffic(ReportJson.read(saved).survey());
         }
         Report atHand = invocation.workspace().report();
         if (!source.isGiven() && atHand != null) {
@@ -69,16 +65,6 @@ final class SurveyOrReportOptions {
         if (!source.scope.withoutShards().equals(Scope.ALL)
                 || !source.scope.shards().isEmpty()) {
             throw Failure.usage("A plan needs every key, so it does not go with --match, --shard or --slot.");
-        }
-    }
-
-    private static void refuseToReplace(Path input, Path output) {
-        try {
-            if (Files.exists(output) && Files.isSameFile(input, output)) {
-                throw Failure.usage("The plan would replace the report " + input + ". Choose another name for it.");
-            }
-        } catch (IOException e) {
-            throw Failure.file("write", output, e);
         }
     }
 }

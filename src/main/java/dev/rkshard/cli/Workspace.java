@@ -2,7 +2,10 @@ package dev.rkshard.cli;
 
 import dev.rkshard.model.Report;
 import dev.rkshard.redis.ConnectionSettings;
+import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What outlasts one command in the shell. On the command line it starts empty. */
@@ -20,8 +23,10 @@ public final class Workspace {
         String ask(String question, boolean secret);
     }
 
+    private final Set<Path> inputs = new HashSet<>();
     private @Nullable Asker asker;
     private @Nullable Report report;
+    private @Nullable Path reportFile;
     private @Nullable Target target;
 
     /** The report that was last made or opened. */
@@ -29,8 +34,24 @@ public final class Workspace {
         return report;
     }
 
-    public void setReport(Report latest) {
+    /** {@code file} is where it was read from; null for that of a scan. */
+    public void setReport(Report latest, @Nullable Path file) {
         report = latest;
+        reportFile = file;
+    }
+
+    @Nullable
+    Path reportFile() {
+        return reportFile;
+    }
+
+    /** The dumps, certificates and the like that commands have been given, none of which a later one may replace. */
+    Set<Path> inputs() {
+        return Set.copyOf(inputs);
+    }
+
+    void addInput(Path file) {
+        inputs.add(file);
     }
 
     /** What commands connect to when they are given no --cluster. */

@@ -3,6 +3,7 @@ package dev.rkshard.gate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Budget;
+import dev.rkshard.model.Failure;
 import dev.rkshard.model.FindingCode;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Limit;
@@ -33,10 +34,18 @@ public final class ConfigFile {
 
     private ConfigFile() {}
 
+    /** Refuses a file without a setting, such as a failed export leaves: it would switch the gate off. */
     public static Config read(Path file) {
         return YamlFile.read(file)
-                .map(root -> config(root.section(SECTIONS, homes())))
-                .orElse(Config.NONE);
+                .map(root -> root.section(SECTIONS, homes()))
+                .filter(ConfigFile::setsAnything)
+                .map(ConfigFile::config)
+                .orElseThrow(() -> Failure.usage(
+                        file + " is empty: it has no setting. Restore its content, or leave out --config."));
+    }
+
+    private static boolean setsAnything(Setting.Section root) {
+        return !root.settings().values().stream().allMatch(Setting::isBlank);
     }
 
     private static Map<String, String> homes() {

@@ -120,7 +120,7 @@ record Setting(Path file, String name, int line, Node node) {
                         : " The choices are " + String.join(", ", valid) + ".");
     }
 
-    private boolean isBlank() {
+    boolean isBlank() {
         return node instanceof ScalarNode scalar
                 && (scalar.getValue().isEmpty() || scalar.getTag().equals(Tag.NULL));
     }

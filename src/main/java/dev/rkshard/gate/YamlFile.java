@@ -2,13 +2,11 @@ package dev.rkshard.gate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.files.TextFile;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -30,15 +28,7 @@ final class YamlFile {
 
     /** Empty for a file with nothing but comments. */
     static Optional<Setting> read(Path file) {
-        byte[] content;
-        try (InputStream in = Files.newInputStream(file)) {
-            content = in.readNBytes(MAX_BYTES + 1);
-        } catch (IOException e) {
-            throw Failure.file("read", file, e);
-        }
-        if (content.length > MAX_BYTES) {
-            throw Failure.usage(file + " is over 256 KiB, too large for a config file.");
-        }
+        byte[] content = TextFile.of(file, "a config file", MAX_BYTES).bytes();
         LoadSettings settings =
                 LoadSettings.builder().setBufferSize(MAX_BYTES + 1).build();
         try {

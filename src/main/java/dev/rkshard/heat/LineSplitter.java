@@ -1,6 +1,9 @@
 package dev.rkshard.heat;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.Arrays;
+import java.util.regex.Pattern;
 
 /** Cuts a byte stream into lines, keeping only the start of an overlong one. */
 final class LineSplitter {
@@ -41,6 +44,11 @@ final class LineSplitter {
         if (length > 0) {
             sink.line(line, (int) Math.min(length, line.length), length);
         }
+    }
+
+    boolean openLineStartsWith(Pattern start) {
+        return start.matcher(new String(line, 0, (int) Math.min(fullLength, line.length), ISO_8859_1))
+                .lookingAt();
     }
 
     /** How much of the current line has come so far. */

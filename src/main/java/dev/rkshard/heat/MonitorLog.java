@@ -2,6 +2,7 @@ package dev.rkshard.heat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.files.TextFile;
 import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Heat;
@@ -11,21 +12,20 @@ import dev.rkshard.model.Scope;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Traffic;
 import dev.rkshard.model.Units;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
+import java.util.regex.Pattern;
 
 /** Reads captures made with {@code redis-cli monitor}, one for each node. */
 public final class MonitorLog {
     /** A file with this many bytes and no readable line is refused without reading on. */
     private static final long PATIENCE_BYTES = 4 * Units.MIB;
+
+    private static final Pattern STAMP = Pattern.compile("\\W{0,8}\\d+\\.\\d+ \\[");
 
     private final Path file;
     private final TrafficTally tally;
@@ -57,28 +57,11 @@ public final class MonitorLog {
     }
 
     private void parse(Cancellation cancellation) {
-        // A FileInputStream, since a capture may be a pipe.
-        try (InputStream raw = new BufferedInputStream(new java.io.FileInputStream(file.toFile()));
-                InputStream in = isGzip(raw) ? new GZIPInputStream(raw) : raw) {
-            LineSplitter splitter = new LineSplitter(this::line);
-            byte[] chunk = new byte[64 * 1024];
-            long total = 0;
-            for (int count = in.read(chunk);
-                    count >= 0 && (lines > 0 || splitter.openLineLength() > 0 || total < PATIENCE_BYTES);
-                    count = in.read(chunk)) {
-                cancellation.throwIfCancelled();
-                splitter.feed(chunk, count);
-                total += count;
-            }
-            splitter.endLine();
-            assembler.endOfBurst();
-        } catch (IOException e) {
-            throw Failure.file("read", file, Files.exists(file) ? e : new NoSuchFileException(file.toString()));
-        }
+        TextFile.of(file, "a capture of MONITOR").read(in -> parse(in, cancellation));
         if (lines == 0) {
             throw Failure.usage(
                     file
-                            + " holds no line of MONITOR output, such as 1700000000.806044 [0 10.0.0.5:5930] \"GET\" \"k\". It must be UTF-8 or ASCII text, plain or gzip.");
+                            + " holds no line of MONITOR output, such as 1700000000.806044 [0 10.0.0.5:5930] \"GET\" \"k\". It must be text, plain or gzip.");
         }
         if (lastMicros - firstMicros < 1000) {
             throw Failure.usage(
@@ -86,11 +69,23 @@ public final class MonitorLog {
         }
     }
 
-    private static boolean isGzip(InputStream in) throws IOException {
-        in.mark(2);
-        boolean gzip = (in.read() | in.read() << 8) == GZIPInputStream.GZIP_MAGIC;
-        in.reset();
-        return gzip;
+    /** Returns how many bytes it read. */
+    private long parse(InputStream in, Cancellation cancellation) throws IOException {
+        LineSplitter splitter = new LineSplitter(this::line);
+        byte[] chunk = new byte[64 * 1024];
+        long total = 0;
+        for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
+            cancellation.throwIfCancelled();
+            splitter.feed(chunk, count);
+            total += count;
+            // The first request may itself be longer than that.
+            if (lines == 0 && total >= PATIENCE_BYTES && !splitter.openLineStartsWith(STAMP)) {
+                break;
+            }
+        }
+        splitter.endLine();
+        assembler.endOfBurst();
+        return total;
     }
 
     private void line(byte[] bytes, int length, long fullLength) {
@@ -100,7 +95,7 @@ public final class MonitorLog {
             firstMicros = Math.min(firstMicros, line.micros());
             lastMicros = Math.max(lastMicros, line.micros());
             assembler.add(line);
-        } else if (!new String(bytes, 0, length, UTF_8).matches("\uFEFF?\\s*(OK)?\\s*")) {
+        } else if (!new String(bytes, 0, length, UTF_8).matches("\\s*(OK)?\\s*")) {
             unreadableLines++;
         }
     }

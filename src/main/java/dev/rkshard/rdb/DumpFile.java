@@ -1,15 +1,12 @@
 package dev.rkshard.rdb;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.rkshard.files.InputFile;
 import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import java.io.EOFException;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -17,6 +14,7 @@ import java.time.Instant;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +43,7 @@ public record DumpFile(
                     path.toString(),
                     file.isRegularFile() ? file.size() : null,
                     file.lastModifiedTime().toInstant(),
-                    file.isRegularFile() ? () -> Files.newInputStream(path) : () -> new FileInputStream(path.toFile()));
+                    () -> InputFile.open(path));
         } catch (IOException e) {
             throw Failure.file("read", path, e);
         }
@@ -57,29 +55,10 @@ public record DumpFile(
 
     /** Throws an interrupted Failure once {@code stop} fires. {@code progress} gets the counts of stored bytes. */
     void read(Cancellation stop, LongConsumer progress, Consumer<DumpInput> reader) {
-        try (InputStream stored = canBeReadAgain() ? opener.open() : new PipeInput(opener, stop)) {
-            PushbackInputStream watched = new PushbackInputStream(stored, 2) {
-                @Override
-                public int read(byte[] bytes, int from, int length) throws IOException {
-                    stop.throwIfCancelled();
-                    int count = super.read(bytes, from, length);
-                    progress.accept(Math.max(0, count));
-                    return count;
-                }
-
-                /** GZIPInputStream looks for a further member only if bytes seem to be ready, which in a pipe is luck. */
-                @Override
-                public int available() {
-                    return 1;
-                }
-            };
-            byte[] start = stored.readNBytes(2);
-            watched.unread(start);
-            if (start.length == 2 && start[0] == 0x1f && start[1] == (byte) 0x8b) {
-                readGzip(watched, reader);
-            } else {
-                reader.accept(new DumpInput(label, watched, requireNonNullElse(size, DumpInput.UNKNOWN_SIZE), false));
-            }
+        try (InputStream stored = canBeReadAgain() ? opener.open() : new PipeInput(opener, stop);
+                InputStream in = InputFile.unpacked(watched(stored, stop, progress))) {
+            boolean gzip = in instanceof GZIPInputStream;
+            reader.accept(new DumpInput(label, in, gzip || size == null ? DumpInput.UNKNOWN_SIZE : size, gzip));
         } catch (EOFException | java.util.zip.ZipException e) {
             throw new Failure(
                     ExitCode.ACCESS,
@@ -90,9 +69,22 @@ public record DumpFile(
         }
     }
 
-    private void readGzip(InputStream packed, Consumer<DumpInput> reader) throws IOException {
-        try (InputStream unpacked = new GZIPInputStream(packed, DumpInput.BUFFER)) {
-            reader.accept(new DumpInput(label, unpacked, DumpInput.UNKNOWN_SIZE, true));
-        }
+    private static InputStream watched(InputStream stored, Cancellation stop, LongConsumer progress) {
+        return new ProxyInputStream(stored) {
+            @Override
+            protected void beforeRead(int count) {
+                stop.throwIfCancelled();
+            }
+
+            @Override
+            protected void afterRead(int count) {
+                progress.accept(Math.max(0, count));
+            }
+
+            @Override
+            public void close() {
+                // The stored bytes are closed by whoever opened them.
+            }
+        };
     }
 }

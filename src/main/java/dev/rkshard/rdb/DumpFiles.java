@@ -58,7 +58,8 @@ public final class DumpFiles {
         }
     }
 
-    private static List<Path> inFolder(Path folder) {
+    /** The dumps that a folder stands for. */
+    public static List<Path> inFolder(Path folder) {
         try (Stream<Path> all = Files.walk(folder, DEEPEST_FOLDER, FileVisitOption.FOLLOW_LINKS)) {
             List<Path> dumps = all.filter(path -> !Files.isDirectory(path))
                     .filter(path -> DUMP_NAME

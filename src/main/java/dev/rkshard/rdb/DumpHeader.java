@@ -3,9 +3,11 @@ package dev.rkshard.rdb;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.files.InputFile;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.ServerBuild;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +45,11 @@ final class DumpHeader {
         String magic = new String(in.buffer, in.position, length, ISO_8859_1);
         Matcher match = MAGIC.matcher(magic);
         if (!match.matches()) {
-            throw in.damaged(whyNoDump(magic));
+            int head = in.fill(InputFile.TAR_HEAD);
+            throw in.damaged(
+                    InputFile.isTar(Arrays.copyOf(in.buffer, head))
+                            ? "it is no RDB file but a tar archive; unpack it with tar -xf and give --rdb the folder"
+                            : whyNoDump(magic));
         }
         in.skip(MAGIC_BYTES);
         return new DumpHeader(magic, Integer.parseInt(requireNonNullElse(match.group(1), match.group(2))));

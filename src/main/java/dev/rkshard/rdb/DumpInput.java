@@ -8,7 +8,7 @@ import java.io.InputStream;
 /** The bytes of one dump, in order, through one buffer. It keeps the offset and the checksum. */
 final class DumpInput {
     static final long UNKNOWN_SIZE = Long.MAX_VALUE;
-    static final int BUFFER = 128 * 1024;
+    private static final int BUFFER = 128 * 1024;
     /** No server holds a string or a collection this long, whatever the size of the input. */
     private static final long MOST_CREDIBLE = 1L << 40;
 

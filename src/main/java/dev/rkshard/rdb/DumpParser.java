@@ -26,6 +26,9 @@ final class DumpParser {
 
     private static final int END = 255;
     private static final int FIRST_OPCODE = 241;
+    /** Redis Enterprise's note of which keys it had in RAM rather than on flash. */
+    private static final int RAM_LRU = 107;
+
     private static final int LONGEST_FIELD = 256;
     /** A dump that a master streams to redis-cli is followed by a mark of 40 hex digits. */
     private static final int END_MARK = 40;
@@ -96,13 +99,14 @@ final class DumpParser {
     private int nextValueId() {
         while (true) {
             int id = in.readByte();
-            if (id < FIRST_OPCODE || id == END) {
+            if ((id < FIRST_OPCODE && id != RAM_LRU) || id == END) {
                 return id;
             }
             switch (id) {
                 case 252 -> expiresAt = in.readLittleEndian(Long.BYTES);
                 case 249 -> lfu = in.readByte();
                 case 248 -> idleSeconds = Math.max(0, in.readNumber());
+                case RAM_LRU -> in.skipNumbers(1);
                 default -> readRareRecord(id);
             }
         }
@@ -118,8 +122,7 @@ final class DumpParser {
                 in.skipNumbers(3);
                 opaque.skipModuleData();
             }
-            case 246 ->
-                throw in.damagedAt(in.offset() - 1, "it has a function in the format of a Redis 7.0 release candidate");
+            case 246 -> skipEarlyFunction();
             case 245 -> string.skip();
             case 244 -> {
                 in.skipNumbers(3);
@@ -133,6 +136,16 @@ final class DumpParser {
                 }
             }
         }
+    }
+
+    /** As Redis 7.0's release candidates wrote one: its name, its engine, perhaps a description, and its code. */
+    private void skipEarlyFunction() {
+        string.skip();
+        string.skip();
+        if (in.readNumber() != 0) {
+            string.skip();
+        }
+        string.skip();
     }
 
     /** The metadata of the next key, or a hash template. 241 only marks the next key as not to be evicted. */

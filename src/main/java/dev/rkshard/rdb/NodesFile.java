@@ -1,15 +1,10 @@
 package dev.rkshard.rdb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.rkshard.files.TextFile;
 import dev.rkshard.model.ClusterNodes;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Topology;
-import dev.rkshard.model.Units;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 
@@ -20,19 +15,10 @@ public final class NodesFile {
     private NodesFile() {}
 
     public static ClusterNodes read(Path file) {
-        byte[] bytes;
-        try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes(LARGEST + 1);
-        } catch (IOException e) {
-            throw Failure.file("read", file, e);
-        }
-        if (bytes.length > LARGEST) {
-            throw Failure.usage(file + " is over " + Units.bytes(LARGEST) + ", so it is no output of CLUSTER NODES.");
-        }
+        String text = TextFile.of(file, "the output of CLUSTER NODES", LARGEST).text();
         ClusterNodes nodes;
         try {
-            String text = new String(bytes, UTF_8).replace("\uFEFF", "").toLowerCase(Locale.ROOT);
-            nodes = ClusterNodes.parse(text, "localhost", false);
+            nodes = ClusterNodes.parse(text.toLowerCase(Locale.ROOT), "localhost", false);
         } catch (Failure e) {
             throw new Failure(
                     ExitCode.USAGE, file + ": " + e.getMessage() + " The file must be UTF-8 or ASCII text.", e);

@@ -1,18 +1,14 @@
 package dev.rkshard.redis;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.rkshard.files.TextFile;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -32,20 +28,11 @@ final class PemFile {
     }
 
     static PemFile read(Path file) {
-        byte[] content;
-        try (InputStream in = Files.newInputStream(file)) {
-            content = in.readNBytes(MAX_BYTES + 1);
-        } catch (IOException e) {
-            throw Failure.file("read", file, e);
-        }
-        if (content.length > MAX_BYTES) {
-            throw Failure.usage(file + " is over 4 MiB, too large for a PEM file.");
-        }
-        String text = new String(content, ISO_8859_1)
+        // A bundle that was put together from several files, or from a web page, has stray characters within.
+        String text = TextFile.of(file, "a PEM file", MAX_BYTES)
+                .text()
                 .replaceAll("[^\\p{ASCII}]", "")
-                .lines()
-                .map(String::strip)
-                .collect(Collectors.joining("\n"));
+                .replaceAll("(?m)^[ \\t]+", "");
         List<Object> items = new ArrayList<>();
         try (PEMParser parser = new PEMParser(new StringReader(text))) {
             for (Object item = parser.readObject(); item != null; item = parser.readObject()) {

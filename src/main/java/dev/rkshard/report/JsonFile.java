@@ -2,23 +2,36 @@ package dev.rkshard.report;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import dev.rkshard.files.TextFile;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
 
 /** Reads a document that rkshard saved, and says what is wrong with one that it cannot read. */
 public final class JsonFile {
     private static final int MAX_BYTES = 64 << 20;
+    /** The outline skips strings, so only a number or a name can be long in it. */
+    private static final JsonFactory OUTLINE = JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxStringLength(1 << 16).build())
+            .build();
+
+    private static final int LONGEST_TAIL = 1024;
+
+    private record Outline(long version, boolean recognised) {}
 
     private JsonFile() {}
 
@@ -29,18 +42,22 @@ public final class JsonFile {
      * @param telltale a field at the top that only this kind of document has
      */
     public static <T> T read(Path file, String what, String telltale, int newestVersion, Class<T> type) {
-        byte[] content;
-        try (InputStream in = Files.newInputStream(file)) {
-            content = in.readNBytes(MAX_BYTES + 1);
-        } catch (IOException e) {
-            throw Failure.file("read", file, e);
+        TextFile text = TextFile.of(file, "an rkshard " + what, MAX_BYTES).rereadable();
+        Outline outline = text.read(in -> outline(file, text, in, what, telltale));
+        if (outline.version > newestVersion) {
+            throw Failure.usage(file + " comes from a newer rkshard (format version " + outline.version
+                    + "; this one reads up to " + newestVersion + "). Upgrade rkshard to read it.");
         }
-        if (content.length > MAX_BYTES) {
-            throw Failure.usage(file + " is over 64 MiB, too large for an rkshard " + what + ".");
+        if (outline.version < 1 || !outline.recognised) {
+            throw Failure.usage(file + " is JSON, but not an rkshard " + what + ": it has no "
+                    + (outline.version < 1 ? "schemaVersion" : telltale) + ".");
         }
+        return text.read(in -> bind(file, in, what, type));
+    }
+
+    private static <T> T bind(Path file, InputStream in, String what, Class<T> type) throws IOException {
         try {
-            checkOutline(file, content, what, telltale, newestVersion);
-            T document = Json.MAPPER.readValue(content, type);
+            T document = Json.MAPPER.readValue(in, type);
             String missing = Completeness.firstMissing(document);
             if (missing != null) {
                 throw Failure.usage(file + " is a damaged " + what + ": " + missing + " is missing.");
@@ -56,18 +73,18 @@ public final class JsonFile {
                             + (field.isEmpty() ? "a field" : KeyName.printable(field.substring(1)))
                             + " has a wrong value" + line(e) + ".",
                     e);
-        } catch (IOException e) {
+        } catch (JsonProcessingException e) {
             throw new Failure(ExitCode.USAGE, file + " is not an rkshard " + what + ": it is not JSON text.", e);
         }
     }
 
     /** One pass that builds nothing, so that the version is known before any field is held against it. */
-    private static void checkOutline(Path file, byte[] content, String what, String telltale, int newestVersion)
+    private static Outline outline(Path file, TextFile text, InputStream content, String what, String telltale)
             throws IOException {
         long version = -1;
         boolean recognised = false;
         boolean opened = false;
-        try (JsonParser in = Json.MAPPER.createParser(content)) {
+        try (JsonParser in = OUTLINE.createParser(content)) {
             JsonToken first = in.nextToken();
             if (first == null) {
                 throw Failure.usage(file + " is empty, not an rkshard " + what + ".");
@@ -88,10 +105,11 @@ public final class JsonFile {
                     ExitCode.USAGE,
                     file + " is not an rkshard " + what + ": it is nested too deeply, or holds too long a value.",
                     e);
+        } catch (CharConversionException e) {
+            throw new Failure(ExitCode.USAGE, file + " is not an rkshard " + what + ": it is not JSON text.", e);
         } catch (JsonProcessingException e) {
-
             boolean atEnd =
-                    String.valueOf(e.getOriginalMessage()).contains("end-of-input") || endsInsideAValue(e, content);
+                    String.valueOf(e.getOriginalMessage()).contains("end-of-input") || endsInsideAValue(e, text);
             throw new Failure(
                     ExitCode.USAGE,
                     !opened
@@ -101,21 +119,18 @@ public final class JsonFile {
                                     : file + " is not valid JSON" + line(e) + ".",
                     e);
         }
-        if (version > newestVersion) {
-            throw Failure.usage(file + " comes from a newer rkshard (format version " + version
-                    + "; this one reads up to " + newestVersion + "). Upgrade rkshard to read it.");
-        }
-        if (version < 1 || !recognised) {
-            throw Failure.usage(file + " is JSON, but not an rkshard " + what + ": it has no "
-                    + (version < 1 ? "schemaVersion" : telltale) + ".");
-        }
+        return new Outline(version, recognised);
     }
 
     /** Jackson calls a {@code tr} or {@code 1.} at the very end a bad token rather than the end of its input. */
-    private static boolean endsInsideAValue(JsonProcessingException e, byte[] content) {
+    private static boolean endsInsideAValue(JsonProcessingException e, TextFile text) {
         long offset = e.getLocation() == null ? -1 : e.getLocation().getByteOffset();
-        int rest = (int) Math.max(0, content.length - offset);
-        return offset >= 0 && new String(content, content.length - rest, rest, ISO_8859_1).matches("[\\w.+-]*\\s*");
+        return offset >= 0
+                && text.read(in -> {
+                    IOUtils.skip(in, offset);
+                    byte[] rest = in.readNBytes(LONGEST_TAIL);
+                    return rest.length < LONGEST_TAIL && new String(rest, ISO_8859_1).matches("[\\w.+-]*\\s*");
+                });
     }
 
     private static String line(JsonProcessingException e) {

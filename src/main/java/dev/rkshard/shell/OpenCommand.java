@@ -1,6 +1,7 @@
 package dev.rkshard.shell;
 
 import dev.rkshard.cli.Invocation;
+import dev.rkshard.cli.Reads;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Report;
 import dev.rkshard.report.CoverageNotes;
@@ -19,6 +20,7 @@ final class OpenCommand implements Callable<ExitCode> {
     private final Invocation invocation;
 
     @Parameters(paramLabel = "FILE.json", description = "A report that scan or save wrote.")
+    @Reads(report = true)
     Path file;
 
     OpenCommand(Invocation invocation) {
@@ -33,7 +35,7 @@ final class OpenCommand implements Callable<ExitCode> {
 
     static void open(Invocation invocation, Path file) {
         Report report = ReportJson.read(file);
-        invocation.workspace().setReport(report);
+        invocation.workspace().setReport(report, file);
         invocation
                 .err()
                 .print(new Page(false)

@@ -2,6 +2,7 @@ package dev.rkshard.shell;
 
 import dev.rkshard.cli.ConnectionOptions;
 import dev.rkshard.cli.Invocation;
+import dev.rkshard.cli.Reads;
 import dev.rkshard.model.ExitCode;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -25,6 +26,7 @@ public final class ShellCommand implements Callable<ExitCode> {
     private final Invocation invocation;
 
     @Parameters(paramLabel = "FILE.json", arity = "0..1", description = "A saved report to start with.")
+    @Reads(report = true)
     @Nullable
     Path file;
 

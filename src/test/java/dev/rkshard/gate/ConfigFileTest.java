@@ -61,9 +61,14 @@ class ConfigFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "# nothing yet\n", "---\n", "limits:\nbudgets:\naccept: []\n"})
-    void anEmptyFileChangesNothing(String yaml) throws IOException {
-        assertThat(read(yaml)).isEqualTo(Config.NONE);
+    @ValueSource(strings = {"", " \r\n\n", "\uFEFF", "# nothing yet\n", "---\n", "null\n", "{}", "gate:\nlimits:\n"})
+    void refusesAnEmptyFile(String yaml) {
+        assertThatThrownBy(() -> read(yaml)).hasMessageContaining("rkshard.yaml is empty");
+    }
+
+    @Test
+    void aSectionMayBeEmpty() throws IOException {
+        assertThat(read("limits:\nbudgets:\naccept: []\n")).isEqualTo(Config.NONE);
     }
 
     @ParameterizedTest

@@ -184,7 +184,7 @@ class PlanSlotsIT {
                         .err())
                 .contains("one source");
         assertThat(Run.of("plan", "slots", report, "-o", report).expect(2).err())
-                .contains("would replace the report");
+                .contains("would replace a file that this command reads");
         assertThat(Run.of("plan", "slots", report, "-o", folder.resolve("plan.pdf"))
                         .expect(2)
                         .err())

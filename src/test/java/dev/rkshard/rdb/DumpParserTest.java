@@ -248,10 +248,34 @@ class DumpParserTest {
     }
 
     @Test
+    void readsPastEarlyFunctionsAndRedisEnterprisesNotes() {
+        DumpWriter dump = DumpWriter.redis(10)
+                .bytes(246)
+                .strings("plain", "LUA")
+                .numbers(0)
+                .strings("redis.register_function('a', function() return 1 end)")
+                .bytes(246)
+                .strings("described", "LUA")
+                .numbers(1)
+                .strings("What it does", "redis.register_function('b', function() return 2 end)")
+                .bytes(107)
+                .numbers(3)
+                .stringKey("first")
+                .bytes(252)
+                .fixed(DumpWriter.MADE_AT * 1000 + 5000)
+                .bytes(107)
+                .numbers(1L << 40)
+                .stringKey("second");
+        assertThat(Dumps.keys(dump.end()))
+                .extracting(key -> key.name() + " " + key.ttlMillis())
+                .containsExactly("first -1", "second 5000");
+    }
+
+    @Test
     void namesTheOffsetAndTheCauseOfDamage() {
         byte[] dump = new DumpWriter("REDIS0010").stringKey("key").end();
         assertRefused(Arrays.copyOf(dump, 25), "offset 25: the file ends before the dump does");
-        assertRefused(new DumpWriter("REDIS0010").stringKey("key").key(107, "k").end(), "offset 20: unknown type 107");
+        assertRefused(new DumpWriter("REDIS0010").stringKey("key").key(108, "k").end(), "offset 20: unknown type 108");
         assertRefused(new DumpWriter("REDIS0010").key(6, "k").end(), "offset 9: unknown type 6");
         assertRefused("hello, world".getBytes(US_ASCII), "offset 0: it is no RDB file");
         assertRefused(new byte[0], "offset 0: it is empty");
