@@ -42,8 +42,12 @@ final class CommandTable {
         }
 
         boolean isScript() {
-            return name.startsWith("eval") || name.startsWith("fcall");
+            return runsScript(name);
         }
+    }
+
+    static boolean runsScript(String name) {
+        return name.startsWith("eval") || name.startsWith("fcall");
     }
 
     private static final int KEY_SPECS_FIELD = 8;

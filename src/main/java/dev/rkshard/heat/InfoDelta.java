@@ -1,5 +1,7 @@
 package dev.rkshard.heat;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.NodeLoad;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Comparator;
@@ -24,7 +26,10 @@ record InfoDelta(ServerInfo before, ServerInfo after, double seconds) {
             "command",
             "client|setname",
             "client|id",
+            "client|info",
             "client|kill",
+            "commandlog|get",
+            "latency|histogram",
             "slowlog|get",
             "cluster|nodes",
             "cluster|slot-stats");
@@ -37,6 +42,11 @@ record InfoDelta(ServerInfo before, ServerInfo after, double seconds) {
     @Nullable
     Double perSec(String field) {
         return rate(before.number(field), after.number(field));
+    }
+
+    /** How much a counter grew; 0 if that is unknown. */
+    double growth(String field) {
+        return requireNonNullElse(perSec(field), 0.0) * seconds;
     }
 
     private @Nullable Double rate(@Nullable Double from, @Nullable Double to) {
@@ -82,9 +92,7 @@ record InfoDelta(ServerInfo before, ServerInfo after, double seconds) {
     }
 
     private Stream<String> commandNames() {
-        return after.fields().keySet().stream()
-                .filter(field -> field.startsWith(COMMAND))
-                .map(field -> field.substring(COMMAND.length()));
+        return after.namesAfter(COMMAND).stream();
     }
 
     private double growth(String command, String figure) {

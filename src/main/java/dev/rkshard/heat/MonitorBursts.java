@@ -1,12 +1,6 @@
 package dev.rkshard.heat;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.rkshard.model.Address;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.redis.NodeConnection;
-import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.redis.Reply;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -28,30 +22,21 @@ final class MonitorBursts {
     private static final Duration LATENESS = Duration.ofMillis(500);
 
     private final Cluster cluster;
-    private final Address node;
+    private final Burst.Target target;
     private final RequestAssembler assembler;
     private final @Nullable BurstTimer timer;
-    private final boolean stopAtLargeLine;
-    private final byte[] chunk = new byte[16 * 1024];
     private long lines;
     private long inputBytes;
     private long unreadableLines;
     private double listenedSeconds;
-    private boolean acknowledged;
     private @Nullable String stopped;
 
     /** Without a timer, this process ends each burst. */
-    MonitorBursts(
-            Cluster cluster,
-            Address node,
-            RequestAssembler assembler,
-            @Nullable BurstTimer timer,
-            boolean stopAtLargeLine) {
+    MonitorBursts(Cluster cluster, Burst.Target target, RequestAssembler assembler, @Nullable BurstTimer timer) {
         this.cluster = cluster;
-        this.node = node;
+        this.target = target;
         this.assembler = assembler;
         this.timer = timer;
-        this.stopAtLargeLine = stopAtLargeLine;
     }
 
     /** The seconds of budget that this much traffic uses up. */
@@ -87,62 +72,22 @@ final class MonitorBursts {
     }
 
     private double burst(double seconds) {
-        try (NodeConnection monitor = cluster.open(node)) {
-            long millis = Math.round(seconds * 1000);
-            if (timer != null) {
-                timer.start(monitor, millis);
-            } else {
-                monitor.send(ReadCommand.MONITOR);
-            }
+        try (Burst burst = new Burst(cluster, target, timer, Math.round(seconds * 1000), assembler::add)) {
             long start = System.nanoTime();
             double patience = seconds + (timer == null ? 0 : LATENESS.toMillis() / 1000.0);
-            double mostCost = cost((double) lines, (double) inputBytes) + MOST_COST_PER_BURST;
-            LineSplitter splitter = new LineSplitter(this::line);
-            acknowledged = false;
-            while (stopped == null
+            boolean open = true;
+            while (open
                     && secondsSince(start) < patience
-                    && cost((double) lines, (double) inputBytes) < mostCost) {
-                int count = monitor.readRaw(chunk, Duration.ofNanos((long) ((patience - secondsSince(start)) * 1e9)));
-                if (count < 0) {
-                    break;
-                }
-                splitter.feed(chunk, count);
-                checkLength(splitter.openLineLength());
+                    && cost((double) burst.lines(), (double) burst.inputBytes()) < MOST_COST_PER_BURST) {
+                open = burst.read(Duration.ofNanos((long) ((patience - secondsSince(start)) * 1e9)));
             }
             assembler.endOfBurst();
+            stopped = burst.trouble();
+            lines += burst.lines();
+            inputBytes += burst.inputBytes();
+            unreadableLines += burst.unreadableLines();
             listenedSeconds += secondsSince(start);
             return Math.max(SHORTEST_SECONDS, Math.min(secondsSince(start), seconds));
-        }
-    }
-
-    private void line(byte[] bytes, int length, long fullLength) {
-        if (!acknowledged) {
-            acknowledged = true;
-            if (bytes[0] == '-') {
-                boolean denied =
-                        Reply.ofError(new String(bytes, 1, length - 1, UTF_8)).isCommandDenied();
-                stopped = denied ? "MONITOR is not available to this user" : "the node refused MONITOR";
-            }
-            return;
-        }
-        checkLength(fullLength);
-        // The short lines are the replies to WAIT and QUIT.
-        if (stopped == null && length > 8) {
-            MonitorLine line = MonitorLine.parse(bytes, length, fullLength);
-            lines++;
-            if (line == null) {
-                unreadableLines++;
-                inputBytes += fullLength;
-            } else {
-                inputBytes += line.inputBytes();
-                assembler.add(line);
-            }
-        }
-    }
-
-    private void checkLength(long lineLength) {
-        if (stopAtLargeLine && lineLength > LineSplitter.LONGEST_KEPT) {
-            stopped = "stopped at a line over 256 KiB, since MONITOR stalls large writes";
         }
     }
 

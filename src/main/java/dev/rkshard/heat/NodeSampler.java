@@ -135,13 +135,15 @@ final class NodeSampler {
             if (auto && showsLargeWrites(recent)) {
                 return "left out, since INFO shows large writes and MONITOR would stall them; --heat monitor overrides this";
             }
-            try (BurstTimer timer = BurstTimer.arrange(setup.cluster(), node, shard.slots(), !master)) {
+            try (BurstTimer timer = BurstTimer.arrange(
+                    setup.cluster(), new Burst.Target(node, infoBefore.runId(), auto), infoBefore, shard.slots())) {
                 if (timer == null && auto) {
                     monitorStopped =
                             "left out, since the server cannot be made to end it; allow this user +monitor +wait, or on a replica +xread +client|id +client|kill. Where MONITOR alone is allowed, --heat monitor uses it all the same";
                     return monitorStopped;
                 }
-                MonitorBursts listening = new MonitorBursts(setup.cluster(), node, assembler, timer, auto);
+                MonitorBursts listening = new MonitorBursts(
+                        setup.cluster(), new Burst.Target(node, infoBefore.runId(), auto), assembler, timer);
                 bursts = listening;
                 // Without counters, begin as if the node were busy.
                 listening.listen(

@@ -16,6 +16,7 @@ public enum ReadCommand implements RedisCommand {
     CLIENT_SETNAME,
     CLIENT_NO_TOUCH,
     CLIENT_ID,
+    CLIENT_INFO,
     /** Only ever for the id of our own MONITOR connection. */
     CLIENT_KILL,
     INFO,
@@ -25,6 +26,8 @@ public enum ReadCommand implements RedisCommand {
     WAIT,
     XREAD,
     SLOWLOG_GET,
+    COMMANDLOG_GET,
+    LATENCY_HISTOGRAM,
     CLUSTER_NODES,
     CLUSTER_SLOTS,
     CLUSTER_SLOT_STATS,

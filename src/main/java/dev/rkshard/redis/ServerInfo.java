@@ -8,29 +8,63 @@ import dev.rkshard.model.ShardStats;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an INFO reply. It has none where INFO is denied. */
 public record ServerInfo(Map<String, String> fields) {
+    private static final String MODULE = "module:";
+
     public static ServerInfo read(NodeConnection connection, String section) {
-        Reply reply = connection.call(ReadCommand.INFO, section);
+        return of(connection, connection.call(ReadCommand.INFO, section));
+    }
+
+    /** The usual sections. Dragonfly and Kvrocks answer {@code INFO default} with nothing. */
+    public static ServerInfo read(NodeConnection connection) {
+        return of(connection, connection.call(ReadCommand.INFO));
+    }
+
+    /** With the statistics of commands, where the server has them. */
+    public static ServerInfo readAll(NodeConnection connection) {
+        ServerInfo all = read(connection, "all");
+        return all.fields.isEmpty() ? read(connection) : all;
+    }
+
+    private static ServerInfo of(NodeConnection connection, Reply reply) {
         if (reply.isUnavailable() || reply.isError("NOAUTH")) {
             throw NodeFailure.refusal(connection.address(), ReadCommand.INFO, reply);
         }
         Map<String, String> fields = new HashMap<>();
-        if (!reply.isError()) {
+        if (!reply.isError() && !reply.isNil()) {
             reply.asText()
                     .lines()
                     .map(line -> line.split(":", 2))
                     .filter(pair -> pair.length == 2)
-                    .forEach(pair -> fields.put(KeyName.printable(pair[0]), KeyName.printable(pair[1])));
+                    .forEach(pair -> fields.put(KeyName.printable(fieldName(pair)), KeyName.printable(pair[1])));
         }
         return new ServerInfo(fields);
     }
 
-    public static ServerInfo read(NodeConnection connection) {
-        return read(connection, "default");
+    /** Every module's line has the same name, and a module's commands keep their own spelling, as in cmdstat_VCARD. */
+    private static String fieldName(String[] pair) {
+        return pair[0].equals("module")
+                ? MODULE + pair[1].replaceFirst("^name=([^,]*).*", "$1")
+                : pair[0].toLowerCase(Locale.ROOT);
+    }
+
+    /** The names of the loaded modules. */
+    public List<String> modules() {
+        return namesAfter(MODULE);
+    }
+
+    /** What follows the prefix in each field's name that has it. */
+    public List<String> namesAfter(String prefix) {
+        return fields.keySet().stream()
+                .filter(field -> field.startsWith(prefix))
+                .map(field -> field.substring(prefix.length()))
+                .sorted()
+                .toList();
     }
 
     public String text(String field) {

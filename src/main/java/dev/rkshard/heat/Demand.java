@@ -1,0 +1,9 @@
+package dev.rkshard.heat;
+
+/** How much there is to explain on a node, which decides how much risk listening to it is worth. */
+enum Demand {
+    CALM,
+    BUSY,
+    /** Short of CPU or bandwidth, which a large value may well be the cause of. */
+    STRAINED
+}
