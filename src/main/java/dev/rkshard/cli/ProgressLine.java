@@ -4,6 +4,7 @@ import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.Units;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
@@ -18,14 +19,18 @@ public final class ProgressLine implements AutoCloseable {
 
     /** The noun "bytes" makes the figures sizes. */
     public ProgressLine(Invocation invocation, String noun, LongSupplier done, LongSupplier expected) {
+        this(invocation, seconds -> describe(noun, done.getAsLong(), expected.getAsLong(), seconds));
+    }
+
+    /** For work that words its own progress, given the seconds since the line began. */
+    public ProgressLine(Invocation invocation, DoubleFunction<String> words) {
         err = invocation.err();
         if (invocation.terminals().err()) {
             long start = System.nanoTime();
             Thread ticker = new Thread(
                     () -> {
                         while (closed.sleep(REFRESH)) {
-                            show(describe(
-                                    noun, done.getAsLong(), expected.getAsLong(), (System.nanoTime() - start) / 1e9));
+                            show(words.apply((System.nanoTime() - start) / 1e9));
                         }
                     },
                     "rkshard-progress");

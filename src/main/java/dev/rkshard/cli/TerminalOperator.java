@@ -4,22 +4,28 @@ import dev.rkshard.model.Failure;
 import dev.rkshard.report.Page;
 import dev.rkshard.write.Operator;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
-/** Talks with the user of a split on stderr, and shows progress between its lines. */
+/** Talks with the user of a command that writes, on stderr, and shows progress between its lines. */
 final class TerminalOperator implements Operator, AutoCloseable {
     private final Invocation invocation;
     private final boolean agreed;
-    private final LongSupplier compared;
+    private final Supplier<ProgressLine> newProgress;
     private ProgressLine progress;
 
+    /** For a split, whose progress is the members compared since the last line. */
     TerminalOperator(Invocation invocation, boolean agreed, LongSupplier compared) {
-        this.invocation = invocation;
-        this.agreed = agreed;
-        this.compared = compared;
-        this.progress = progress(invocation, compared);
+        this(invocation, () -> comparing(invocation, compared), agreed);
     }
 
-    private static ProgressLine progress(Invocation invocation, LongSupplier compared) {
+    TerminalOperator(Invocation invocation, Supplier<ProgressLine> newProgress, boolean agreed) {
+        this.invocation = invocation;
+        this.agreed = agreed;
+        this.newProgress = newProgress;
+        this.progress = newProgress.get();
+    }
+
+    private static ProgressLine comparing(Invocation invocation, LongSupplier compared) {
         long before = compared.getAsLong();
         return new ProgressLine(invocation, "members compared", () -> compared.getAsLong() - before, () -> 0);
     }
@@ -36,13 +42,13 @@ final class TerminalOperator implements Operator, AutoCloseable {
                 throw Failure.refused("Nothing was written.");
             }
         }
-        progress = progress(invocation, compared);
+        progress = newProgress.get();
     }
 
     @Override
     public void note(String message) {
         say(message);
-        progress = progress(invocation, compared);
+        progress = newProgress.get();
     }
 
     private void say(String message) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +15,18 @@ public record ClusterNodes(List<Line> lines) {
      * One node. Open migrations show only on the line of the node that was asked.
      *
      * @param masterId whom it replicates, or "-"
+     * @param epoch of two claims to a slot, that with the higher one wins
+     * @param partners by open slot, the id of the node at its other end
      */
     public record Line(
             Topology.Node node,
             Set<String> flags,
             String masterId,
+            long epoch,
             SlotSet slots,
             SlotSet migrating,
-            SlotSet importing) {
+            SlotSet importing,
+            Map<Integer, String> partners) {
         public boolean isMaster() {
             return flags.contains("master");
         }
@@ -68,11 +73,19 @@ public record ClusterNodes(List<Line> lines) {
                         KeyName.printable(fields[0]), address, flags.contains("fail") || flags.contains("noaddr")),
                 flags,
                 fields[3],
+                Long.parseUnsignedLong(fields[6]),
                 SlotSet.parse(slotFields.stream()
                         .filter(field -> !field.startsWith("["))
                         .collect(Collectors.joining(","))),
                 marked(slotFields, "->-"),
-                marked(slotFields, "-<-"));
+                marked(slotFields, "-<-"),
+                slotFields.stream()
+                        .filter(field -> field.startsWith("["))
+                        .map(field -> field.split("[\\[\\]]|-[<>]-", -1))
+                        .collect(Collectors.toMap(
+                                parts -> Integer.valueOf(parts[1]),
+                                parts -> KeyName.printable(parts[2]),
+                                (first, second) -> first)));
     }
 
     private static SlotSet marked(List<String> fields, String arrow) {

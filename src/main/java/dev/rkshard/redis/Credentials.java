@@ -1,5 +1,8 @@
 package dev.rkshard.redis;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A login. Not a record, so that no generated {@code toString} can show the password. */
@@ -21,6 +24,14 @@ public final class Credentials {
     @Nullable
     String password() {
         return password;
+    }
+
+    /** The words with which MIGRATE logs in on its target. They hold the password, so they go nowhere else. */
+    public List<String> forMigrate() {
+        if (user != null) {
+            return List.of("AUTH2", user, requireNonNullElse(password, ""));
+        }
+        return password == null ? List.of() : List.of("AUTH", password);
     }
 
     /** These, with the other's filling any gap. */
