@@ -6,6 +6,7 @@ import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Units;
 import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -13,6 +14,8 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjLongConsumer;
 import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.function.IOFunction;
@@ -28,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class TextFile {
     /** Gathering a pipe's text takes twice its size, and what is made of it must fit too. */
     private static final int HEAP_PARTS = 4;
+
+    private static final long LONGEST_LINE = Units.MIB;
 
     private final Path file;
     private final String what;
@@ -72,6 +77,32 @@ public final class TextFile {
     /** Bytes that are no UTF-8 become U+FFFD. */
     public String text() {
         return new String(bytes(), UTF_8);
+    }
+
+    /** Gives each line that is not blank, stripped, with its number. An endless line is refused before it fills the heap. */
+    public void forEachLine(ObjLongConsumer<String> action) {
+        AtomicLong sinceLine = new AtomicLong();
+        read(bytes -> {
+            InputStream counted = BoundedInputStream.builder()
+                    .setInputStream(bytes)
+                    .setAfterRead(count -> {
+                        if (sinceLine.addAndGet(count) > LONGEST_LINE) {
+                            throw Failure.usage(file + " has a line of over " + Units.bytes((double) LONGEST_LINE)
+                                    + ", so it is not " + what + ".");
+                        }
+                    })
+                    .get();
+            BufferedReader lines = new BufferedReader(new InputStreamReader(counted, UTF_8));
+            long number = 0;
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                sinceLine.set(0);
+                number++;
+                if (!line.isBlank()) {
+                    action.accept(line.strip(), number);
+                }
+            }
+            return number;
+        });
     }
 
     public <T> T read(IOFunction<InputStream, T> reader) {

@@ -39,6 +39,13 @@ public record ShardStats(
             @Nullable Long maxMemory,
             @Nullable String evictionPolicy) {
         public static final Server UNKNOWN = new Server(null, null, null, null, null);
+
+        /** Whether it is known to evict such a key when it is full. */
+        public boolean mayEvict(boolean keyHasTtl) {
+            return maxMemory != null
+                    && evictionPolicy != null
+                    && (evictionPolicy.startsWith("allkeys") || (keyHasTtl && evictionPolicy.startsWith("volatile")));
+        }
     }
 
     /**

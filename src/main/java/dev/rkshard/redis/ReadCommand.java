@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public enum ReadCommand implements RedisCommand {
     AUTH,
     PING,
+    TIME,
     QUIT,
     SELECT,
     READONLY,

@@ -2,6 +2,7 @@ package dev.rkshard.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.model.Address;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.ServerBuild;
 import dev.rkshard.model.ShardStats;
@@ -10,11 +11,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an INFO reply. It has none where INFO is denied. */
 public record ServerInfo(Map<String, String> fields) {
     private static final String MODULE = "module:";
+    private static final Pattern REPLICA = Pattern.compile("ip=([^,]+),port=(\\d{1,5}),.*");
 
     public static ServerInfo read(NodeConnection connection, String section) {
         return of(connection, connection.call(ReadCommand.INFO, section));
@@ -31,7 +35,7 @@ public record ServerInfo(Map<String, String> fields) {
         return all.fields.isEmpty() ? read(connection) : all;
     }
 
-    private static ServerInfo of(NodeConnection connection, Reply reply) {
+    public static ServerInfo of(NodeConnection connection, Reply reply) {
         if (reply.isUnavailable() || reply.isError("NOAUTH")) {
             throw NodeFailure.refusal(connection.address(), ReadCommand.INFO, reply);
         }
@@ -98,6 +102,15 @@ public record ServerInfo(Map<String, String> fields) {
 
     public boolean isReplica() {
         return text("role").equals("slave") || text("role").equals("replica");
+    }
+
+    /** The replicas that are attached to this node, at the addresses that they announce. */
+    public List<Address> replicas() {
+        return namesAfter("slave").stream()
+                .map(number -> REPLICA.matcher(text("slave" + number)))
+                .filter(Matcher::matches)
+                .map(line -> new Address(line.group(1), Integer.parseInt(line.group(2))))
+                .toList();
     }
 
     public boolean hasLfuPolicy() {
