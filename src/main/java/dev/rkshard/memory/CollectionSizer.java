@@ -13,8 +13,6 @@ public final class CollectionSizer {
     private static final int MOST_INTSET_MEMBERS = 512;
     private static final int LONGEST_PACKED = 64;
     private static final int INTSET_HEADER = 8;
-    /** What a hash with expiring fields keeps beside its listpack. */
-    public static final int EXPIRING_LISTPACK_HEADER = 32;
     /** For a score that is not known: between a small count and a timestamp. */
     private static final int TYPICAL_SCORE_ENTRY = 5;
 
@@ -68,7 +66,7 @@ public final class CollectionSizer {
 
     /** Says when an expiring field does, which decides the size of the index of such fields. */
     public void addExpiry(long expiresAt) {
-        if (model.layout.joinedFields()) {
+        if (model.layout.bucketTables()) {
             expiryIndex = expiryIndex == null ? new ExpiryIndex() : expiryIndex;
             expiryIndex.add(expiresAt);
         }
@@ -110,7 +108,7 @@ public final class CollectionSizer {
     /** The value alone. */
     public long valueBytes() {
         if (isIntset()) {
-            return model.allocation(INTSET_HEADER + elements * (integerBits <= 16 ? 2 : integerBits <= 32 ? 4 : 8));
+            return model.block(INTSET_HEADER + elements * (integerBits <= 16 ? 2 : integerBits <= 32 ? 4 : 8));
         }
         if (!isCompact()) {
             // Redis does not size the table in advance when it loads a hash with expiring fields.
@@ -124,8 +122,8 @@ public final class CollectionSizer {
         }
         // Where one field expires, each gets a third entry: 0, or a time in milliseconds.
         return expiringFields == 0
-                ? model.allocation(packedBytes)
-                : EXPIRING_LISTPACK_HEADER + model.allocation(packedBytes + 2 * elements + 8 * expiringFields);
+                ? model.block(packedBytes)
+                : model.expiringListpack(packedBytes + 2 * elements + 8 * expiringFields);
     }
 
     /** Whether it is a listpack or an intset. */
@@ -133,7 +131,7 @@ public final class CollectionSizer {
         boolean packable =
                 switch (type.name()) {
                     case "hash" ->
-                        elements <= MOST_PACKED_FIELDS && !(expiringFields > 0 && model.layout.joinedFields());
+                        elements <= MOST_PACKED_FIELDS && !(expiringFields > 0 && model.layout.bucketTables());
                     case "set" -> elements <= MOST_PACKED_MEMBERS && model.layout.packedSetsAndLists();
                     default -> elements <= MOST_PACKED_MEMBERS;
                 };

@@ -1,8 +1,6 @@
 package dev.rkshard.memory;
 
 import dev.rkshard.model.KeyType;
-import java.util.HashSet;
-import java.util.Set;
 
 /** Sizes Valkey's index of a hash's expiring fields: a radix tree of the windows of time in which some expire. */
 final class ExpiryIndex {
@@ -41,29 +39,5 @@ final class ExpiryIndex {
         long wide = Math.min(fields, wideWindows.estimate());
         long further = fields - wide;
         return wide * WINDOW + Math.min(wide, further) * SHARED_WINDOW + further * FURTHER_FIELD;
-    }
-
-    /** Keeps hashes, thinned to those that start with ever more zero bits so that memory stays bounded. */
-    private static final class DistinctCount {
-        private static final int MOST_KEPT = 4096;
-
-        private final Set<Long> hashes = new HashSet<>();
-        private int zeroBits;
-
-        void add(long value) {
-            long hash = value * 0x9e3779b97f4a7c15L;
-            if (isKept(hash) && hashes.add(hash) && hashes.size() > MOST_KEPT) {
-                zeroBits++;
-                hashes.removeIf(other -> !isKept(other));
-            }
-        }
-
-        private boolean isKept(long hash) {
-            return Long.numberOfLeadingZeros(hash) >= zeroBits;
-        }
-
-        long estimate() {
-            return Math.max(1, (long) hashes.size() << zeroBits);
-        }
     }
 }

@@ -12,9 +12,11 @@ import dev.rkshard.model.ServerBuild;
  * @param joinedNodes a sorted set's member is part of its skiplist node
  * @param packedSetsAndLists small sets and lists are one listpack
  * @param measuredTrees a stream's radix trees are measured, rather than charged by the node
+ * @param runningSizes each value keeps count of its size, in which listpacks and short strings are not rounded up
  * @param slotLinks in a cluster, each key is linked to the others of its slot
  */
 record Layout(
+        boolean valkey,
         KeyHome keyHome,
         int embeddedBytes,
         boolean bucketTables,
@@ -23,6 +25,7 @@ record Layout(
         boolean joinedNodes,
         boolean packedSetsAndLists,
         boolean measuredTrees,
+        boolean runningSizes,
         boolean slotLinks) {
     /** Where a key's name is stored. */
     enum KeyHome {
@@ -36,15 +39,19 @@ record Layout(
         boolean valkey81 = build.isValkey() && build.atLeast(8, 1);
         boolean valkey91 = build.isValkey() && build.atLeast(9, 1);
         boolean redis82 = !build.isValkey() && build.atLeast(8, 2);
+        boolean redis84 = !build.isValkey() && build.atLeast(8, 4);
+        boolean redis86 = !build.isValkey() && build.atLeast(8, 6);
         return new Layout(
+                build.isValkey(),
                 valkey81 || redis82 ? KeyHome.OBJECT : valkey80 ? KeyHome.TABLE_ENTRY : KeyHome.OWN_STRING,
                 valkey91 ? 128 : 64,
                 valkey81,
                 valkey80,
-                valkey81,
-                valkey91,
+                valkey81 || redis86,
+                valkey91 || redis86,
                 build.atLeast(7, 2),
-                valkey81,
+                valkey81 || redis84,
+                redis84,
                 build.atLeast(7, 0) && !build.atLeast(7, 4));
     }
 }

@@ -17,7 +17,7 @@ public final class ListSizer {
 
     public void addNode(long length) {
         nodes++;
-        nodeBytes += model.allocation(length);
+        nodeBytes += model.block(length);
     }
 
     public void addItem(long length) {
@@ -38,6 +38,9 @@ public final class ListSizer {
     public long valueBytes() {
         closeNode();
         boolean oneListpack = model.layout.packedSetsAndLists() && nodes == 1 && nodeBytes <= FULL_NODE;
-        return oneListpack ? nodeBytes : QUICKLIST + nodes * NODE + nodeBytes;
+        long frame = model.layout.runningSizes()
+                ? model.allocation(QUICKLIST + MemoryModel.POINTER) + nodes * model.allocation(NODE)
+                : QUICKLIST + nodes * NODE;
+        return oneListpack ? nodeBytes : frame + nodeBytes;
     }
 }

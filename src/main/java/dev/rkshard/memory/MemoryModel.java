@@ -21,6 +21,9 @@ public final class MemoryModel {
     /** Redis puts a field's expiry, its links and their flags before the field. */
     private static final int FIELD_EXPIRY = 18;
 
+    private static final int JOINED_FIELD_EXPIRY = 16;
+    private static final int LONGEST_SHORT_STRING = 31;
+
     final Layout layout;
     private final Allocator allocator;
     private final int slotLinkBytes;
@@ -70,7 +73,13 @@ public final class MemoryModel {
 
     /** A key with a string value that is no integer. */
     public long stringKeyBytes(long keyLength, boolean expires, long valueLength) {
-        if (layout.keyHome() == Layout.KeyHome.OBJECT) {
+        if (layout.keyHome() == Layout.KeyHome.OBJECT && !layout.valkey()) {
+            // Redis decides by a rough size, without the expiry.
+            if (valueLength <= LONGEST_EMBEDDED_STRING
+                    && OBJECT + keyLength + 3 + sds8(valueLength) <= layout.embeddedBytes()) {
+                return allocation(OBJECT + (expires ? EXPIRY : 0) + 1 + sds(keyLength) + sds8(valueLength));
+            }
+        } else if (layout.keyHome() == Layout.KeyHome.OBJECT) {
             int header = layout.joinedNodes() ? OBJECT - POINTER : OBJECT;
             long joined = header + (expires ? EXPIRY : 0) + 1 + sds(keyLength) + Math.max(POINTER, sds8(valueLength));
             if (joined <= layout.embeddedBytes()) {
@@ -96,10 +105,12 @@ public final class MemoryModel {
         if (!layout.joinedFields()) {
             return DICT_ENTRY + allocation(sds(fieldLength) + (expires ? FIELD_EXPIRY : 0)) + stringBytes(valueLength);
         }
-        long joined = (expires ? EXPIRY + sds8(fieldLength) : sds(fieldLength)) + sds8(valueLength);
-        return joined <= LARGEST_JOINED_FIELD
-                ? allocation(joined)
-                : allocation(POINTER + (expires ? EXPIRY : 0) + sds8(fieldLength)) + stringBytes(valueLength);
+        int expiry = !expires ? 0 : layout.valkey() ? EXPIRY : JOINED_FIELD_EXPIRY;
+        long joined = (expires ? expiry + sds8(fieldLength) : sds(fieldLength)) + sds8(valueLength);
+        return (layout.bucketTables() ? 0 : DICT_ENTRY)
+                + (joined <= LARGEST_JOINED_FIELD
+                        ? block(joined)
+                        : block(POINTER + expiry + sds8(fieldLength)) + stringBytes(valueLength));
     }
 
     long setMemberBytes(long length) {
@@ -107,9 +118,10 @@ public final class MemoryModel {
     }
 
     double rankedMemberBytes(long length) {
-        return layout.joinedNodes()
-                ? meanSkiplistNode(2 * POINTER + 1 + sds(length))
-                : (layout.bucketTables() ? 0 : DICT_ENTRY) + plainNodeBytes + stringBytes(length);
+        return (layout.bucketTables() ? 0 : DICT_ENTRY)
+                + (layout.joinedNodes()
+                        ? meanSkiplistNode(2 * POINTER + (layout.valkey() ? 1 : 0) + sds(length))
+                        : plainNodeBytes + stringBytes(length));
     }
 
     /** A node has one level, and each further one with a chance of a quarter. */
@@ -131,9 +143,10 @@ public final class MemoryModel {
     long tableBytes(KeyType type, long elements, boolean loaded) {
         long skiplist = !type.equals(KeyType.ZSET)
                 ? 0
-                : layout.joinedNodes()
+                : layout.joinedNodes() && layout.valkey()
                         ? 4 * POINTER + SKIPLIST_LEVELS * SKIPLIST_LEVEL
-                        : 6 * POINTER + allocation(3 * POINTER + SKIPLIST_LEVELS * SKIPLIST_LEVEL);
+                        : (layout.runningSizes() ? 8L : 6L) * POINTER
+                                + allocation(3 * POINTER + SKIPLIST_LEVELS * SKIPLIST_LEVEL);
         if (layout.bucketTables()) {
             // A table grows when it is full, but one that is sized in advance is left a tenth of room.
             long buckets = powerOfTwoFrom((long) Math.ceil(elements / (loaded ? 6.4 : BUCKET_ELEMENTS)));
@@ -169,18 +182,29 @@ public final class MemoryModel {
         return further;
     }
 
-    /** What one block of this size takes, such as a listpack or an intset. */
+    /** What the allocator gives for a request of this size. */
     public long allocation(long size) {
         return allocator.round(size);
     }
 
-    private long stringBytes(long length) {
-        return allocation(length == 0 ? sds8(0) : sds(length));
+    /** What is charged for a listpack, an intset or a hash's entry of this size. */
+    public long block(long size) {
+        return layout.runningSizes() ? size : allocation(size);
+    }
+
+    /** The same for the listpack of a hash with expiring fields, with what is kept beside it. */
+    public long expiringListpack(long size) {
+        return (layout.runningSizes() ? 3L : 4L) * POINTER + block(size);
+    }
+
+    /** The shortest header has no room to say how much was allocated. */
+    long stringBytes(long length) {
+        return length == 0 || length > LONGEST_SHORT_STRING ? allocation(sds8(length)) : block(sds(length));
     }
 
     /** A string with its header and terminator. */
     private static long sds(long length) {
-        return length < 32 ? length + 2 : sds8(length);
+        return length <= LONGEST_SHORT_STRING ? length + 2 : sds8(length);
     }
 
     /** The same where the shortest header is not used. */

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** What a reader should know of figures that come from dumps. */
 final class DumpNotes {
-    private static final Pattern CALIBRATED = Pattern.compile("(redis (7\\.0|8\\.0)|valkey (8\\.0|9\\.1))\\..*");
+    private static final Pattern CALIBRATED = Pattern.compile("(redis (7\\.0|8\\.0|8\\.6)|valkey (8\\.0|9\\.1))\\..*");
     private static final Duration FAR_APART = Duration.ofMinutes(10);
     private static final int FILES_NAMED = 3;
 

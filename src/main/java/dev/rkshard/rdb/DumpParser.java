@@ -26,9 +26,10 @@ final class DumpParser {
 
     private static final int END = 255;
     private static final int FIRST_OPCODE = 241;
-    /** Redis Enterprise's note of which keys it had in RAM rather than on flash. */
+    /** Redis Enterprise's own records, of one number each. */
     private static final int RAM_LRU = 107;
 
+    private static final int SLOT_NUMBER = 121;
     private static final int LONGEST_FIELD = 256;
     /** A dump that a master streams to redis-cli is followed by a mark of 40 hex digits. */
     private static final int END_MARK = 40;
@@ -99,14 +100,14 @@ final class DumpParser {
     private int nextValueId() {
         while (true) {
             int id = in.readByte();
-            if ((id < FIRST_OPCODE && id != RAM_LRU) || id == END) {
+            if ((id < FIRST_OPCODE && id != RAM_LRU && id != SLOT_NUMBER) || id == END) {
                 return id;
             }
             switch (id) {
                 case 252 -> expiresAt = in.readLittleEndian(Long.BYTES);
                 case 249 -> lfu = in.readByte();
                 case 248 -> idleSeconds = Math.max(0, in.readNumber());
-                case RAM_LRU -> in.skipNumbers(1);
+                case RAM_LRU, SLOT_NUMBER -> in.skipNumbers(1);
                 default -> readRareRecord(id);
             }
         }

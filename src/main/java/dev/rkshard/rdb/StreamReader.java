@@ -43,14 +43,13 @@ final class StreamReader {
             group(version, stream);
         }
         if (version >= 4) {
-            skipProducers();
+            producers(stream);
         }
         return Value.modelled(KeyType.STREAM, entries, stream.valueBytes());
     }
 
     private void group(int version, StreamSizer stream) {
-        stream.beginGroup();
-        string.skip();
+        stream.beginGroup(nameStart(string.open()));
         in.skipNumbers(version >= 2 ? 3 : 2);
         for (long pending = in.readCount(); pending > 0; pending--) {
             stream.addPending(in.readBigEndian(Long.BYTES), in.readBigEndian(Long.BYTES));
@@ -58,7 +57,8 @@ final class StreamReader {
             in.skipNumbers(1);
         }
         for (long consumers = in.readCount(); consumers > 0; consumers--) {
-            stream.beginConsumer(string.skip());
+            long nameLength = string.open();
+            stream.beginConsumer(nameStart(nameLength), nameLength);
             in.skip(version >= 3 ? 2 * TIME_BYTES : TIME_BYTES);
             for (long held = in.readCount(); held > 0; held--) {
                 stream.addHeld(in.readBigEndian(Long.BYTES), in.readBigEndian(Long.BYTES));
@@ -69,13 +69,21 @@ final class StreamReader {
         }
     }
 
+    /** Closes the open string. */
+    private byte[] nameStart(long length) {
+        byte[] start = string.readName(Math.min(length, StreamSizer.LONGEST_NAME));
+        string.close();
+        return start;
+    }
+
     /** The ids by which a stream recognizes a repeated XADD. */
-    private void skipProducers() {
+    private void producers(StreamSizer stream) {
         in.skipNumbers(2);
         for (long producers = in.readCount(); producers > 0; producers--) {
             string.skip();
+            stream.addProducer();
             for (long ids = in.readCount(); ids > 0; ids--) {
-                string.skip();
+                stream.addProducedId(string.skip());
                 in.skipNumbers(2);
             }
         }

@@ -101,7 +101,7 @@ final class TableReader {
         if (pairs && entries % 2 != 0) {
             throw in.damaged("a compact " + type + " has an odd number of entries");
         }
-        return Value.modelled(type, pairs ? entries / 2 : entries, model.allocation(bytes));
+        return Value.modelled(type, pairs ? entries / 2 : entries, model.block(bytes));
     }
 
     /** A listpack of fields, values and expiry times. */
@@ -119,7 +119,7 @@ final class TableReader {
             }
         }
         packed.close();
-        return Value.modelled(KeyType.HASH, fields, CollectionSizer.EXPIRING_LISTPACK_HEADER + model.allocation(bytes));
+        return Value.modelled(KeyType.HASH, fields, model.expiringListpack(bytes));
     }
 
     private void readMember(@Nullable MemberSink members) {

@@ -45,7 +45,7 @@ class CalibrationIT {
 
     @Tag("extra")
     @ParameterizedTest
-    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_VALKEY_8", "RKSHARD_VALKEY_9"})
+    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_REDIS_8_6", "RKSHARD_VALKEY_8", "RKSHARD_VALKEY_9"})
     void matchesNewerServers(String variable) throws IOException {
         calibrate(Path.of(requireNonNull(System.getenv(variable), variable)));
     }
@@ -53,7 +53,7 @@ class CalibrationIT {
     /** These servers write a cluster's keys slot by slot, each slot after a record of its own. */
     @Tag("extra")
     @ParameterizedTest
-    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_VALKEY_8", "RKSHARD_VALKEY_9"})
+    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_REDIS_8_6", "RKSHARD_VALKEY_8", "RKSHARD_VALKEY_9"})
     void matchesClustersOfNewerServers(String variable) throws IOException {
         try (TestCluster cluster =
                 TestCluster.start(Path.of(requireNonNull(System.getenv(variable), variable)), 3, 0)) {

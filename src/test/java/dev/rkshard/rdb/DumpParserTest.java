@@ -258,6 +258,8 @@ class DumpParserTest {
                 .strings("described", "LUA")
                 .numbers(1)
                 .strings("What it does", "redis.register_function('b', function() return 2 end)")
+                .bytes(121)
+                .numbers(5000)
                 .bytes(107)
                 .numbers(3)
                 .stringKey("first")

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ final class MixedData {
             MixedData data = new MixedData(pipeline);
             IntStream.range(0, smallKeys).forEach(i -> data.small(i, fieldTtls));
             data.big(bigElements, fieldTtls);
+            data.crowdedStream(bigElements);
             data.sync();
         }
     }
@@ -93,6 +95,20 @@ final class MixedData {
                     "STREAMS",
                     "big:pending",
                     ">");
+        }
+    }
+
+    /** Two groups that wait for the same entries, and consumers with counted and with random names. */
+    private void crowdedStream(int elements) {
+        for (int i = 0; i < elements / 4; i++) {
+            send("XADD", "big:consumers", "*", "n", i);
+        }
+        for (String group : List.of("billing", "mail")) {
+            send("XGROUP", "CREATE", "big:consumers", group, 0);
+            for (int i = 0; i < elements / 6; i++) {
+                String consumer = group.equals("mail") ? "worker-" + i : text(36, 36);
+                send("XREADGROUP", "GROUP", group, consumer, "COUNT", 1, "STREAMS", "big:consumers", ">");
+            }
         }
     }
 
