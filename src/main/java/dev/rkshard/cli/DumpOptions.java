@@ -51,12 +51,12 @@ final class DumpOptions {
         return DumpFiles.find(paths, invocation.in());
     }
 
-    /** The options that reach the same dumps again. What came through stdin has to be saved first. */
+    /** The options that reach the same dumps again. */
     List<String> arguments() {
         List<String> words = new ArrayList<>(List.of("--rdb"));
-        paths.forEach(path -> words.add(path.toString().equals("-") ? "FILE.rdb" : path.toString()));
+        paths.forEach(path -> words.add(FileWords.of(path, "FILE.rdb")));
         if (nodes != null) {
-            words.addAll(List.of("--nodes", nodes.toString()));
+            words.addAll(List.of("--nodes", FileWords.of(nodes, "NODES.txt")));
         }
         if (allocator != Allocator.JEMALLOC) {
             words.addAll(List.of("--allocator", allocator.name().toLowerCase(Locale.ROOT)));

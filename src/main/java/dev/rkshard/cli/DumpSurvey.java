@@ -52,7 +52,7 @@ record DumpSurvey(DumpOptions options, ScopeOptions scopeOptions, HeatOptions he
         Scope scope = scopeOptions.withoutShards();
         DumpSettings settings = new DumpSettings(
                 options.files(invocation),
-                options.arguments(),
+                heat.addedTo(options.arguments()),
                 options.nodes == null ? null : NodesFile.read(options.nodes),
                 options.allocator,
                 scope,

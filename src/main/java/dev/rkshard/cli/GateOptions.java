@@ -2,6 +2,7 @@ package dev.rkshard.cli;
 
 import dev.rkshard.gate.Acceptance;
 import dev.rkshard.gate.Baseline;
+import dev.rkshard.gate.ClusterDifference;
 import dev.rkshard.gate.Config;
 import dev.rkshard.gate.ConfigFile;
 import dev.rkshard.gate.SavedLimits;
@@ -60,6 +61,7 @@ public final class GateOptions {
     private @Nullable Baseline earlier;
     private Map<String, Baseline.Standing> standings = Map.of();
     private @Nullable String scopeDifference;
+    private @Nullable ClusterDifference clusterDifference;
     private List<Acceptance> unusedAcceptances = List.of();
 
     /** Reads and checks whatever the gate needs, before the work begins. */
@@ -124,6 +126,7 @@ public final class GateOptions {
     public Report review(Report report) {
         if (earlier != null) {
             scopeDifference = earlier.scopeDifference(report);
+            clusterDifference = earlier.clusterDifference(report);
             standings = earlier.compare(report);
         }
         if (!report.redacted()) {
@@ -163,6 +166,10 @@ public final class GateOptions {
         if (scopeDifference != null) {
             throw Failure.usage("The baseline " + baselineFile + " has a different scope, so it is not compared: "
                     + scopeDifference + ".");
+        }
+        if (clusterDifference != null) {
+            invocation.say(
+                    "rkshard: " + clusterDifference.sentence("The baseline " + baselineFile + " and this report"));
         }
         if (!survey.sizesMeasured()) {
             invocation.say("rkshard: Sizes could not be measured, so the gate cannot pass.");

@@ -46,6 +46,13 @@ public final class HeatOptions {
         return logs.isEmpty() ? mode : HeatMode.OFF;
     }
 
+    /** The options of a source with those that give it the same captures again. */
+    List<String> addedTo(List<String> source) {
+        List<String> words = new ArrayList<>(source);
+        logs.forEach(log -> words.addAll(List.of("--monitor-log", FileWords.of(log, "CAPTURE.txt"))));
+        return words;
+    }
+
     /** Leaves most of a limited time to the scan. */
     void fitInto(Duration whole) {
         Duration third = whole.dividedBy(3);

@@ -40,6 +40,7 @@ public final class Baseline {
 
     private final Map<String, Finding> byId = new LinkedHashMap<>();
     private final Scope scope;
+    private final Origin origin;
     private final boolean redacted;
     private final boolean heatMeasured;
     private final Redaction redaction;
@@ -48,6 +49,7 @@ public final class Baseline {
     public Baseline(Report report, Redaction redaction) {
         report.findings().forEach(finding -> byId.put(finding.id(), finding));
         this.scope = report.survey().scope();
+        this.origin = Origin.of(report);
         this.redacted = report.redacted();
         this.heatMeasured = report.survey().heat().measured();
         this.redaction = redaction;
@@ -55,6 +57,11 @@ public final class Baseline {
 
     public boolean heatMeasured() {
         return heatMeasured;
+    }
+
+    /** Null if both seem to be of one cluster. */
+    public @Nullable ClusterDifference clusterDifference(Report later) {
+        return origin.differenceFrom(Origin.of(later));
     }
 
     /** How the scopes differ, or null. It repeats no glob, since one may hold an id that a report hides. */

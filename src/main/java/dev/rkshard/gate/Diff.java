@@ -22,6 +22,7 @@ public record Diff(
         double elapsedDays,
         boolean complete,
         boolean redacted,
+        boolean differentClusters,
         List<String> notes,
         Total totals,
         List<FindingChange> findings,

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Compares two reports. */
 public final class Differ {
@@ -33,6 +34,8 @@ public final class Differ {
         if (difference != null) {
             throw Failure.usage("Reports of different scope cannot be compared: " + difference + ".");
         }
+        ClusterDifference clusters = baseline.clusterDifference(later);
+        boolean differentClusters = clusters != null && clusters.likely();
         boolean complete = before.complete() && after.complete();
         boolean namesMatch = !earlier.redacted() && !later.redacted();
         double days = Duration.between(before.startedAt(), after.startedAt()).toMillis() / DAY_MILLIS;
@@ -46,7 +49,8 @@ public final class Differ {
                 days,
                 complete,
                 earlier.redacted() && later.redacted(),
-                notes(earlier, later),
+                differentClusters,
+                notes(earlier, later, clusters),
                 new Diff.Total(
                         Diff.Change.of(
                                 before.complete() ? before.totals().keys() : null,
@@ -58,7 +62,7 @@ public final class Differ {
                 standings.values().stream()
                         .filter(standing -> standing.status() == Baseline.Status.KNOWN)
                         .count(),
-                days > 0 ? new Forecasts(before, after, days).of(shards, keys) : List.of(),
+                days > 0 && !differentClusters ? new Forecasts(before, after, days).of(shards, keys) : List.of(),
                 shards.stream()
                         .map(ShardPair::growth)
                         .sorted(Comparator.comparingLong(shard -> -shard.bytes().size()))
@@ -108,10 +112,14 @@ public final class Differ {
                 && (finding.measure().unit().isTraffic() ? survey.heat().measured() : survey.sizesMeasured());
     }
 
-    private static List<String> notes(Report earlier, Report later) {
+    private static List<String> notes(Report earlier, Report later, @Nullable ClusterDifference clusters) {
         Survey before = earlier.survey();
         Survey after = later.survey();
         List<String> notes = new ArrayList<>();
+        if (clusters != null) {
+            notes.add(clusters.sentence("The reports")
+                    + (clusters.likely() ? " Their differences are then no growth, so there is no forecast." : ""));
+        }
         before.gaps()
                 .forEach(gap ->
                         notes.add("The earlier report is incomplete, so a new finding may be an old one: " + gap));

@@ -132,7 +132,8 @@ final class MonitorHazards {
                 .max()
                 .orElseThrow();
         // In months, some call was slow. On a busy node that counts only if SLOWLOG cannot say that it was long ago.
-        return (long) Math.max(usual, usual > 0 && (demand == Demand.CALM || slowLog.isEmpty()) ? longestEver() : 0);
+        return (long)
+                Math.max(usual, usual > 0 && (demand == Demand.CALM || slowLog.isEmpty()) ? (double) longestEver() : 0);
     }
 
     /** The lower end of the highest bucket that LATENCY HISTOGRAM has. */

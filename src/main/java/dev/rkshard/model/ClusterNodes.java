@@ -3,6 +3,7 @@ package dev.rkshard.model;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,6 +34,8 @@ public record ClusterNodes(List<Line> lines) {
     }
 
     private static final int FIRST_SLOT_FIELD = 8;
+    /** Each slot can be listed as owned and as migrating. */
+    private static final int MOST_FIELDS = FIRST_SLOT_FIELD + 2 * Slots.COUNT;
 
     /**
      * Reads the text, in which an empty host stands for {@code askedHost}.
@@ -41,14 +44,14 @@ public record ClusterNodes(List<Line> lines) {
      */
     public static ClusterNodes parse(String text, String askedHost, boolean useHostnames) {
         List<Line> nodes = new ArrayList<>();
-        List<String> rows = text.lines().map(String::strip).toList();
-        for (int i = 0; i < rows.size(); i++) {
-            String row = rows.get(i);
+        Iterator<String> rows = text.lines().iterator();
+        for (int i = 0; rows.hasNext(); i++) {
+            String row = rows.next().strip();
             if (row.isEmpty() || row.startsWith("vars ")) {
                 continue;
             }
             try {
-                nodes.add(parseLine(row.split("\\s+", -1), askedHost, useHostnames));
+                nodes.add(parseLine(row.split("\\s+", MOST_FIELDS), askedHost, useHostnames));
             } catch (IllegalArgumentException | IndexOutOfBoundsException | Failure e) {
                 throw new Failure(ExitCode.USAGE, "Line " + (i + 1) + " is not a line of CLUSTER NODES.", e);
             }

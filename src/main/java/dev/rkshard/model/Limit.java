@@ -14,7 +14,7 @@ public enum Limit {
     CRITICAL_FACTOR(Kind.FACTOR, "10", "A key this many times over a limit is critical"),
     CRITICAL_KEY_BYTES(Kind.BYTES, "10MiB", "A smaller key is never critical for its size"),
     MAX_SLOT_SHARE(Kind.PERCENT, "10", "A slot with this share of an even shard is skewed"),
-    MAX_SHARD_RATIO(Kind.FACTOR, "1.25", "A shard with this many times the mean is skewed"),
+    MAX_SHARD_RATIO(Kind.FACTOR, "1.25", "A shard with this many times an even shard is skewed"),
     MIN_SKEW_BYTES(Kind.BYTES, "16MiB", "Less excess memory is no skew"),
     MIN_SKEW_OPS(Kind.COUNT, "1000", "Fewer excess requests a second are no skew"),
     CRITICAL_MEMORY(Kind.PERCENT, "80", "Skew is critical past this share of maxmemory"),

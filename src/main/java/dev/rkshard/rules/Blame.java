@@ -49,11 +49,11 @@ record Blame(
 
     /** The slots with a large part of an even shard, heaviest first, however little that is. */
     static List<Blame> forHeavySlots(Survey survey, Load load) {
-        double even = load.evenShard(survey);
-        return even == 0
+        EvenShards even = EvenShards.of(survey, load);
+        return even.mean() == 0
                 ? List.of()
                 : survey.keyspace().slots().stream()
-                        .filter(slot -> load.of(slot) >= slotLimit(survey, even))
+                        .filter(slot -> load.of(slot) >= slotLimit(survey, even.of(slot.shard())))
                         .sorted(Comparator.comparingDouble(slot -> -load.of(slot)))
                         .map(slot -> of(survey, load, slot))
                         .toList();

@@ -54,11 +54,6 @@ enum Load {
                 .toList();
     }
 
-    /** What an even shard would carry; 0 if that is unknown. */
-    double evenShard(Survey survey) {
-        return comparableShards(survey).stream().mapToDouble(this::of).average().orElse(0);
-    }
-
     double leastExcess(Limits limits) {
         return limits.get(this == BYTES ? Limit.MIN_SKEW_BYTES : Limit.MIN_SKEW_OPS);
     }

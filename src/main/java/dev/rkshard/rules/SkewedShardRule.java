@@ -28,19 +28,22 @@ record SkewedShardRule(Load load) implements Rule {
     }
 
     boolean isSkewed(Survey survey, ShardStats shard) {
-        double mean = load.evenShard(survey);
+        double even = EvenShards.of(survey, load).of(shard.shard());
         // The keys of one pattern say nothing of how even the shards are.
         return survey.scope().match() == null
-                && load.of(shard) > mean
-                && load.of(shard) >= mean * survey.limits().get(Limit.MAX_SHARD_RATIO)
-                && load.of(shard) - mean >= load.leastExcess(survey.limits());
+                && load.of(shard) > even
+                && load.of(shard) >= even * survey.limits().get(Limit.MAX_SHARD_RATIO)
+                && load.of(shard) - even >= load.leastExcess(survey.limits());
     }
 
     private Finding finding(Survey survey, ShardStats shard) {
         List<ShardStats> shards = load.comparableShards(survey);
         double amount = load.of(shard);
-        double mean = load.evenShard(survey);
-        double excess = amount - (mean * shards.size() - amount) / (shards.size() - 1);
+        EvenShards evenShards = EvenShards.of(survey, load);
+        double even = evenShards.of(shard.shard());
+        double size = evenShards.size(shard.shard());
+        // Beyond what it would carry if it were loaded as the others are.
+        double excess = amount - size * (evenShards.mean() * shards.size() - amount) / (shards.size() - size);
         List<Blame> skewed = Blame.forHeavySlots(survey, load).stream()
                 .filter(blame -> blame.slot().shard().equals(shard.shard()))
                 .toList();
@@ -48,11 +51,16 @@ record SkewedShardRule(Load load) implements Rule {
                 FindingCode.SKEWED_SHARD,
                 load + " " + Draft.identity(shard),
                 Draft.about(shard),
-                new Finding.Measure(amount, mean * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null));
+                new Finding.Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null));
         Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
-        String message = shard.shard() + " " + load.carries(amount) + ", " + Units.decimal(amount / mean)
-                + " times the mean." + load.pressure(shard);
-        String planSlots = NextCommand.of(survey, "plan slots --by " + load.noun());
+        String message = shard.shard() + " " + load.carries(amount) + ", " + Units.decimal(amount / even) + " times "
+                + evenShards.name() + "." + load.pressure(shard);
+        // A plan needs the load of every master.
+        boolean plannable = survey.shards().stream()
+                        .filter(other -> !other.slotRanges().isEmpty())
+                        .count()
+                == shards.size();
+        String planSlots = plannable ? NextCommand.of(survey, "plan slots --by " + load.noun()) : null;
         if (skewed.stream().mapToDouble(blame -> load.of(blame.slot())).sum() >= MAJORITY * excess) {
             Blame worst = skewed.get(0);
             // With a second heavy slot to move away, the first is the cause only if it dwarfs that one.
@@ -80,6 +88,7 @@ record SkewedShardRule(Load load) implements Rule {
                                     : "Moving those slots to different masters helps; more masters help only with that, since no slot can be divided.");
         }
         double slotRatio = shard.slotRanges().size()
+                / size
                 / shards.stream()
                         .mapToInt(other -> other.slotRanges().size())
                         .average()

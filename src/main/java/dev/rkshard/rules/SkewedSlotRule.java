@@ -16,7 +16,7 @@ record SkewedSlotRule(Load load) implements Rule {
 
     private Finding finding(Survey survey, Blame blame) {
         SlotStats slot = blame.slot();
-        double even = load.evenShard(survey);
+        double even = EvenShards.of(survey, load).of(slot.shard());
         String cause;
         if (blame.culprit() != null) {
             cause = " " + Units.percent(Math.min(1, blame.amount() / load.of(slot))) + " of that is " + blame.phrase()

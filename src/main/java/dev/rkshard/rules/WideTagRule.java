@@ -19,7 +19,7 @@ record WideTagRule(Load load) implements Rule {
     }
 
     private Finding finding(Survey survey, Blame blame, TagStats tag) {
-        double even = load.evenShard(survey);
+        double even = EvenShards.of(survey, load).of(blame.slot().shard());
         TagAdvice advice = TagAdvice.of(survey, tag);
         String keys = tag.keys() == null ? "" : " " + (tag.exact() ? "" : "at least ") + Units.count(tag.keys(), "key");
         String single = load == Load.BYTES

@@ -48,6 +48,51 @@ class DiffIT {
     }
 
     @Test
+    void saysWhenReportsAreOfDifferentClusters() throws IOException {
+        fields("cart:1", 150);
+        Path older = scan(1);
+        fields("cart:1", 160);
+        assertThat(diff(older, scan(2)).toString()).doesNotContain("different clusters");
+        Path other = folder.resolve("other.json");
+        try (TestCluster second = TestCluster.start(TestCluster.program(), 3, 0)) {
+            second.load(160, i -> List.of("HSET", "cart:1", "f" + i, "v".repeat(200)));
+            second.scan("--max-hash-fields", "100", "--redact", "-o", other).expect(0);
+        }
+
+        JsonNode diff = diff(older, other);
+
+        assertThat(diff.get("differentClusters").asBoolean()).isTrue();
+        assertThat(diff.at("/notes/0").asText()).contains("different clusters: they have no master in common");
+        assertThat(diff.get("forecasts")).isEmpty();
+        assertThat(Run.of("diff", older, other).expect(0).out())
+                .startsWith("rkshard: These reports seem to be of DIFFERENT CLUSTERS");
+        assertThat(Run.of("report", other, "--baseline", older).expect(0).err()).contains("different clusters");
+    }
+
+    @Test
+    void newMastersAtTheSameAddressesMayBeEither() throws IOException {
+        fields("cart:1", 50);
+        Path older = edit(
+                scan(1), report -> report.get("shards").forEach(shard -> ((ObjectNode) shard).put("nodeId", "gone")));
+        fields("cart:1", 90);
+
+        JsonNode diff = diff(older, scan(2));
+
+        assertThat(diff.get("differentClusters").asBoolean()).isFalse();
+        assertThat(diff.at("/notes/0").asText()).contains("may be of different clusters");
+    }
+
+    @Test
+    void dumpsWithoutNodesAreToldApartByTheirKeys() throws IOException {
+        cluster.load(100, i -> List.of("SET", "invoice:" + i, "v"));
+        Path dumps = folder.resolve("dumps.json");
+        Run.of("scan", "--rdb", "samples/rdb", "-o", dumps).expect(0);
+
+        assertThat(diff(dumps, scan(1)).at("/notes/0").asText()).contains("no key pattern in common");
+        assertThat(diff(dumps, dumps).toString()).doesNotContain("different clusters");
+    }
+
+    @Test
     void growthIsExactByPatternKeyTagAndShard() throws IOException {
         cluster.load(100, i -> List.of("SET", "order:{shop}:" + i, "v"));
         fields("cart:1", 150);
@@ -174,7 +219,7 @@ class DiffIT {
 
         assertThat(Run.of("diff", older, scan(2)).expect(2).err()).contains("different scope");
         assertThat(Run.of("diff", older, older, "--output", older).expect(2).err())
-                .contains("one of the reports");
+                .contains("a file that this command reads");
     }
 
     @Test

@@ -40,6 +40,7 @@ class DiagnosisTest {
     private final List<SlotStats> slots = new ArrayList<>();
     private final List<KeyStats> keys = new ArrayList<>();
     private final double[] cpu = {10, 10, 10};
+    private final long[] maxMebibytes = {500, 500, 500};
 
     private static Rates reads(double perSec) {
         return new Rates(perSec, 0.0, perSec, 0.0, 0.0, 0L);
@@ -83,7 +84,7 @@ class DiagnosisTest {
                             ShardStats.Status.COMPLETE,
                             1L,
                             bytes,
-                            new ShardStats.Server(null, null, bytes, 500 * Units.MIB, null),
+                            new ShardStats.Server(null, null, bytes, maxMebibytes[index] * Units.MIB, null),
                             own.stream().map(SlotStats::rates).reduce(Rates.ZERO, Rates::plus),
                             new NodeLoad(cpu[index], null, null, 3e8, null, null, null, null, List.of()),
                             SlotSet.range(index * 5000, index * 5000 + 4999),
@@ -151,6 +152,34 @@ class DiagnosisTest {
         assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SLOT_ASSIGNMENT);
         assertThat(finding.severity()).as("past 80% of maxmemory").isEqualTo(Severity.CRITICAL);
         assertThat(finding.advice()).endsWith("rkshard plan slots --by bytes --cluster h:1");
+    }
+
+    @Test
+    void mastersOfUnequalSizeThatAreEquallyFullAreEven() {
+        maxMebibytes[1] = 2000;
+        spread(1, 2700, 100 * Units.KIB, 0);
+        // A large part of the mean shard, but not of this one.
+        spread(1, 1, 25 * Units.MIB, 0);
+
+        assertThat(judge().findings()).isEmpty();
+    }
+
+    @Test
+    void aSmallMasterThatHoldsAsMuchAsTheOthersIsSkewed() {
+        maxMebibytes[2] = 250;
+
+        Finding finding = only(judge(), FindingCode.SKEWED_SHARD);
+
+        assertThat(finding.message()).startsWith("shard2 holds 97.7 MiB, 1.67 times its share by maxmemory.");
+        assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SLOT_ASSIGNMENT);
+    }
+
+    @Test
+    void moreMemoryDoesNotExcuseMoreRequests() {
+        maxMebibytes[1] = 1000;
+        spread(1, 1000, 100 * Units.KIB, 4);
+
+        assertThat(only(judge(), FindingCode.SKEWED_SHARD).measure().unit()).isEqualTo(Finding.Unit.OPS_PER_SEC);
     }
 
     @Test

@@ -31,7 +31,8 @@ final class DiffSections {
 
     static String summary(Diff diff) {
         Diff.Total totals = diff.totals();
-        return (diff.complete()
+        return (diff.differentClusters() ? "These reports seem to be of DIFFERENT CLUSTERS; see the notes. " : "")
+                + (diff.complete()
                         ? ""
                         : "INCOMPLETE: part of the keyspace was not read, so totals, patterns and tags are not compared. ")
                 + "From " + diff.from().truncatedTo(ChronoUnit.SECONDS) + " to "
