@@ -34,7 +34,7 @@ class ArchitectureTest {
         "rdb,model memory tally",
         "rules,model",
         "plan,model memory",
-        "inspect,model memory tally redis plan",
+        "inspect,model tally redis scan plan",
         "gate,model",
         "report,model plan gate tally",
         "write,model memory redis plan heat",

@@ -10,7 +10,7 @@ final class LiveScanOptions {
     @Mixin
     LoadOptions load = new LoadOptions();
 
-    @Option(names = "--exact", description = "Walk big keys in full, rather than sample their elements.")
+    @Option(names = "--exact", description = "Measure every long collection in full, as far as that is safe.")
     boolean exact;
 
     @Option(names = "--prefer-replicas", description = "Scan a replica of each shard where one is in step.")

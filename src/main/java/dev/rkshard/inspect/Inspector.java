@@ -3,12 +3,14 @@ package dev.rkshard.inspect;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.Address;
+import dev.rkshard.model.ClusterNodes;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
 import dev.rkshard.model.Topology;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.Discovery;
 import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
@@ -70,6 +72,21 @@ public final class Inspector {
         }
     }
 
+    /** A node that prefers hostnames and knows none redirects to "?", and then only the target's id says where to go. */
+    private Address migrationTarget(NodeConnection connection, String ask) {
+        String target = ask.replaceFirst("ASK \\d+ ", "");
+        ClusterNodes nodes = target.startsWith("?:") ? Discovery.nodes(connection, cluster.settings()) : null;
+        ClusterNodes.Line myself = nodes == null ? null : nodes.myself();
+        String id = myself == null ? null : myself.partners().get(request.key().slot());
+        for (Topology.Shard shard : cluster.topology().shards()) {
+            if (shard.master().id().equals(id)) {
+                return shard.master().address();
+            }
+        }
+        return Address.parse(
+                target.matches("\\??:\\d+") ? connection.address().host() + target.replace("?", "") : target);
+    }
+
     private KeyProfile inspectAt(Address node, boolean asking) {
         try (NodeConnection connection = cluster.open(node)) {
             if (request.db() != 0) {
@@ -80,8 +97,7 @@ public final class Inspector {
             connection.setAsking(asking);
             Reply type = connection.call(ReadCommand.TYPE, request.key());
             if (type.isError("ASK ") && !asking) {
-                String target = requireNonNull(type.error()).replaceFirst("ASK \\d+ ", "");
-                return inspectAt(Address.parse(target.startsWith(":") ? node.host() + target : target), true);
+                return inspectAt(migrationTarget(connection, requireNonNull(type.error())), true);
             }
             if (type.isRedirect()) {
                 throw new NodeFailure("The slot of " + request.key().abbreviated() + " keeps moving.", true, null);

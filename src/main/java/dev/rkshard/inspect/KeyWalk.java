@@ -3,13 +3,11 @@ package dev.rkshard.inspect;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeySize;
 import dev.rkshard.model.KeyType;
-import dev.rkshard.model.ServerBuild;
 import dev.rkshard.model.Units;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.ElementPager;
@@ -17,24 +15,16 @@ import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.scan.KeySizer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of one key, on one connection. */
 final class KeyWalk {
-    /** Keeps MEMORY USAGE to a fraction of a millisecond. */
-    private static final int SAMPLES = 1000;
-
-    /** Where no element costs more than this many times the mean, any sample of them is a good one. */
-    private static final double ALIKE = 1.25;
-
-    private static final Set<String> LARGE_ENCODINGS = Set.of("hashtable", "skiplist", "quicklist", "stream");
-
-    /** A list that takes less has fewer nodes than {@link #SAMPLES}. */
-    private static final long FEW_NODES_BYTES = 4 * Units.MIB;
+    /** How far a short key may grow during its walk. */
+    private static final int LEEWAY = 1000;
 
     private final Pacer pacer;
     private final Inspector.Request request;
@@ -42,10 +32,8 @@ final class KeyWalk {
     private final KeyType type;
     private final Cancellation cancellation;
     private final ElementTally tally;
-    private final MemoryModel model;
+    private final KeySizer sizer;
     private final List<String> notes = new ArrayList<>();
-    private double modelledBytes;
-    private double costliestElement;
 
     KeyWalk(Pacer pacer, Inspector.Request request, KeyType type, Cancellation cancellation) {
         this.pacer = pacer;
@@ -54,8 +42,7 @@ final class KeyWalk {
         this.type = type;
         this.cancellation = cancellation;
         tally = new ElementTally(request.top(), request.showNames());
-        model = MemoryModel.of(requireNonNullElse(
-                ServerInfo.read(pacer.connection(), "default").build(), new ServerBuild("redis", "7.0", true)));
+        sizer = new KeySizer(pacer, ServerInfo.read(pacer.connection()));
     }
 
     KeyProfile profile(boolean inCluster, LongConsumer onLength, LongConsumer onProgress) {
@@ -65,16 +52,15 @@ final class KeyWalk {
         Reply encodingReply = ask(ReadCommand.OBJECT_ENCODING);
         String encoding = encodingReply.value() == null ? null : KeyName.printable(encodingReply.asText());
         Long ttl = ask(ReadCommand.PTTL).longOrNull();
-        pacer.connection().send(ReadCommand.MEMORY_USAGE, key, "SAMPLES", SAMPLES);
-        Long sampledBytes = pacer.exchange(1).get(0).longOrNull();
         Long length = length();
+        KeySizer.Sized sized = sizer.measure(
+                key, new KeySize(type, null, false, length, ttl == null || ttl < KeySize.NO_TTL ? null : ttl));
+        KeySizer.Walked walked = sizer.walked(sized);
         KeyProfile.Neighbours neighbours = inCluster ? SlotNeighbours.of(pacer, key, request.top()) : null;
         boolean walkable = type.isSplittable() || type.equals(KeyType.LIST) || type.equals(KeyType.STREAM);
         onLength.accept(requireNonNullElse(length, 0L));
-        boolean complete = !walkable || walk(length, onProgress);
-        boolean sampled = walkable
-                && (length == null || length > SAMPLES)
-                && (encoding == null || LARGE_ENCODINGS.contains(encoding));
+        boolean complete =
+                !walkable || walk(sizer.pager(sized, ElementPager.Detail.MEMBERS), walked, length, onProgress);
         return new KeyProfile(
                 1,
                 key,
@@ -83,12 +69,7 @@ final class KeyWalk {
                 key.tag(),
                 pacer.connection().address().toString(),
                 complete,
-                new KeySize(
-                        type,
-                        sampled && length != null ? corrected(sampledBytes, length) : sampledBytes,
-                        sampledBytes != null && !sampled && length != null,
-                        length,
-                        ttl == null || ttl < KeySize.NO_TTL ? null : ttl),
+                walked.size(),
                 encoding,
                 idle,
                 lfu,
@@ -108,14 +89,11 @@ final class KeyWalk {
     }
 
     /** Returns whether it came to the end. An interrupt ends it early, and what was read is still worth showing. */
-    private boolean walk(@Nullable Long length, LongConsumer onProgress) {
+    private boolean walk(ElementPager pager, KeySizer.Walked walked, @Nullable Long length, LongConsumer onProgress) {
         // A key that grows as fast as it is read would never end.
-        long most = Math.min(request.mostElements(), length == null ? Long.MAX_VALUE : 2 * length + SAMPLES);
-        StreamPager entries = new StreamPager(pacer, key);
-        ElementPager elements = new ElementPager(pacer, key, type, ElementPager.Detail.MEMBERS);
-        boolean stream = type.equals(KeyType.STREAM);
+        long most = Math.min(request.mostElements(), length == null ? Long.MAX_VALUE : 2 * length + LEEWAY);
         try {
-            while (stream ? entries.hasNext() : elements.hasNext()) {
+            while (pager.hasNext()) {
                 if (tally.count() >= most) {
                     notes.add(
                             most == request.mostElements()
@@ -123,8 +101,15 @@ final class KeyWalk {
                                     : "The walk stopped: the key grows faster than it is read.");
                     return false;
                 }
-                (stream ? entries.next() : elements.next()).forEach(this::add);
+                for (ElementPager.Element element : pager.next()) {
+                    add(element);
+                    walked.add(element);
+                }
                 onProgress.accept(tally.count());
+            }
+            if (pager.whyStopped() != null) {
+                notes.add("Its elements were not read. " + pager.whyStopped());
+                return false;
             }
             if (length == null || tally.count() == length) {
                 return true;
@@ -154,20 +139,5 @@ final class KeyWalk {
         } else {
             tally.addNext(element.member(), element.memberLength() + valueLength);
         }
-        double cost = model.elementBytes(type, element.memberLength(), valueLength);
-        modelledBytes += cost;
-        costliestElement = Math.max(costliestElement, cost);
-    }
-
-    /** The server scales up its first elements, which is far off where a few are large. The walk has seen them all. */
-    private @Nullable Long corrected(@Nullable Long sampledBytes, long length) {
-        if (tally.count() == 0 || type.equals(KeyType.STREAM)) {
-            return sampledBytes;
-        }
-        double mean = modelledBytes / tally.count();
-        double modelled = mean * length + model.tableBytes(type, length);
-        boolean serverIsRight =
-                costliestElement <= ALIKE * mean || (type.equals(KeyType.LIST) && modelled < FEW_NODES_BYTES);
-        return sampledBytes != null && serverIsRight ? sampledBytes : Long.valueOf(Math.round(modelled));
     }
 }

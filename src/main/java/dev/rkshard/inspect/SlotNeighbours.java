@@ -8,6 +8,7 @@ import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.SlotKeys;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -19,6 +20,7 @@ final class SlotNeighbours {
     /** The command that lists a slot has no cursor, so only its first keys can be had. */
     private static final int MOST_SAMPLED = 200;
 
+    private static final int MOST_NAME_BYTES = 256 * 1024;
     private static final int SAMPLES = 128;
     private static final int BATCH = 20;
 
@@ -28,13 +30,13 @@ final class SlotNeighbours {
     static KeyProfile.@Nullable Neighbours of(Pacer pacer, KeyName key, int top) {
         NodeConnection connection = pacer.connection();
         connection.send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, key.slot());
-        connection.send(ReadCommand.CLUSTER_GETKEYSINSLOT, key.slot(), MOST_SAMPLED + 1);
-        List<Reply> replies = pacer.exchange(2);
-        if (replies.stream().anyMatch(Reply::isError)) {
+        Long count = pacer.exchange(1).get(0).longOrNull();
+        List<KeyName> listed =
+                count == null ? null : SlotKeys.first(connection, key.slot(), MOST_SAMPLED + 1, MOST_NAME_BYTES);
+        if (count == null || listed == null) {
             return null;
         }
-        List<KeyName> others = replies.get(1).asList().stream()
-                .map(name -> KeyName.of(name.asBytes()))
+        List<KeyName> others = listed.stream()
                 .filter(name -> !name.equals(key))
                 .limit(MOST_SAMPLED)
                 .toList();
@@ -47,7 +49,7 @@ final class SlotNeighbours {
                     name.abbreviated(), sizes.next().longOrNull(), hashed(name).equals(hashed(key)))));
         }
         return new KeyProfile.Neighbours(
-                Math.max(sized.size(), replies.get(0).asLong() - 1),
+                Math.max(sized.size(), count - 1),
                 sized.size(),
                 (int) sized.stream().filter(KeyProfile.Neighbour::sharesTag).count(),
                 sized.stream()

@@ -24,6 +24,11 @@ public record KeySize(
         return bytes == null ? 0 : bytes;
     }
 
+    /** The length, or what the bytes of a string tell of it: an allocator rounds up by a quarter at most. */
+    public long leastLength() {
+        return elements != null ? elements : KeyType.STRING.equals(type) ? weight() * 4 / 5 : 0;
+    }
+
     public KeySize withBytes(long newBytes, boolean newExact) {
         return new KeySize(type, newBytes, newExact, elements, ttlMillis);
     }

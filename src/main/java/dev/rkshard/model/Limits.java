@@ -59,6 +59,6 @@ public record Limits(Map<Limit, Double> values) {
     /** How many times its tighter limit a key is: above 1 it is big. */
     public double excess(KeySize size) {
         double byBytes = size.weight() / get(Limit.MAX_KEY_BYTES);
-        return size.elements() == null ? byBytes : Math.max(byBytes, size.elements() / maxElements(size.type()));
+        return Math.max(byBytes, size.leastLength() / maxElements(size.type()));
     }
 }

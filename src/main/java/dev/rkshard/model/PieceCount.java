@@ -27,9 +27,9 @@ public record PieceCount(int pieces, double growth, List<Demand> demands) {
 
     public static PieceCount of(KeySize size, @Nullable Double opsPerSec, Limits limits) {
         List<Demand> demands = new ArrayList<>();
-        if (size.elements() != null && size.type() != null && Double.isFinite(limits.maxElements(size.type()))) {
+        if (size.leastLength() > 0 && size.type() != null && Double.isFinite(limits.maxElements(size.type()))) {
             demands.add(new Demand(
-                    size.type().elementNoun(), size.elements().doubleValue(), limits.maxElements(size.type())));
+                    size.type().elementNoun(), (double) size.leastLength(), limits.maxElements(size.type())));
         }
         if (size.bytes() != null) {
             demands.add(new Demand("bytes", size.bytes().doubleValue(), limits.get(Limit.MAX_KEY_BYTES)));

@@ -58,6 +58,7 @@ public record ShardStats(
      * @param unmeasuredKeys counted keys whose size is unknown
      * @param strandedKeys keys held in slots that the node does not own; not counted anywhere else
      * @param expiredKeys keys in a dump that had already expired; not counted anywhere else
+     * @param estimatedBytes the part of the shard's bytes that is scaled up from samples; null for a dump
      */
     public record Coverage(
             @Nullable String scannedNode,
@@ -67,8 +68,9 @@ public record ShardStats(
             long unmeasuredKeys,
             long strandedKeys,
             SlotSet strandedSlots,
-            @Nullable Long expiredKeys) {
-        public static final Coverage NONE = new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null);
+            @Nullable Long expiredKeys,
+            @Nullable Long estimatedBytes) {
+        public static final Coverage NONE = new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null);
     }
 
     public long weight() {

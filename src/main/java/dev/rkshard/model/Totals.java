@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sums over the shards that were read.
  *
+ * @param estimatedBytes the part of {@code bytes} that is scaled up from samples
  * @param unexplainedBytes the part of {@code usedMemory} that no key accounts for; null unless everything was read
  * @param opsPerSec null unless it is known for every shard
  * @param drift see {@link ShardStats.Coverage}
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record Totals(
         long keys,
         @Nullable Long bytes,
+        @Nullable Long estimatedBytes,
         @Nullable Long usedMemory,
         @Nullable Long unexplainedBytes,
         @Nullable Long drift,
@@ -28,6 +30,7 @@ public record Totals(
         return new Totals(
                 requireNonNullElse(sum(shards, ShardStats::keys), 0L),
                 allSized ? bytes : null,
+                sum(shards, shard -> shard.coverage().estimatedBytes()),
                 used,
                 everything && allSized && bytes != null && used != null ? Long.valueOf(used - bytes) : null,
                 sum(shards, shard -> shard.coverage().drift()),

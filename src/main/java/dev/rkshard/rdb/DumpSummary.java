@@ -102,7 +102,8 @@ final class DumpSummary {
                         0,
                         reading.strandedKeys,
                         SlotSet.of(reading.strandedSlots),
-                        header == null || header.madeAt() == null ? null : reading.expiredKeys),
+                        header == null || header.madeAt() == null ? null : reading.expiredKeys,
+                        null),
                 reading.complete ? null : INTERRUPTED);
     }
 

@@ -2,19 +2,24 @@ package dev.rkshard.redis;
 
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Units;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks a hash, set, sorted set or list on one connection, in paced pages of bounded bytes. Like the SCAN commands under
- * it, it may repeat an element of a collection that shrinks meanwhile. A redirect or a lost connection ends it with a
- * {@link NodeFailure} that may pass; a cursor means nothing to another server, so the walk then has to start again.
+ * Walks a collection on one connection in paced pages, and asks for values only as far as a {@link PageLimit} allows. Like
+ * the SCAN commands under it, it may repeat an element of a collection that shrinks meanwhile. A redirect or a lost
+ * connection ends it with a {@link NodeFailure} that may pass; a cursor means nothing to another server, so the walk then
+ * has to start again.
  */
 public final class ElementPager {
     /** How much of each element to bring over; the rest is measured on the wire and dropped. */
     public enum Detail {
-        LENGTHS,
         MEMBERS,
         EVERYTHING
     }
@@ -22,8 +27,9 @@ public final class ElementPager {
     /**
      * One element.
      *
-     * @param member a field, member or list item; null below {@link Detail#MEMBERS}, and for a list below EVERYTHING
-     * @param value a field's value or a score as text; null for other types, and below {@link Detail#EVERYTHING}
+     * @param member a field, member or stream id; null for a list item
+     * @param value a field's value or a score as text; null unless {@link Detail#EVERYTHING} could be had
+     * @param valueLength for a stream entry, that of all its fields and values
      */
     public record Element(
             @Nullable KeyName member,
@@ -31,67 +37,198 @@ public final class ElementPager {
             @Nullable KeyName value,
             long valueLength) {}
 
+    private enum Way {
+        VALUES,
+        FIELD_NAMES,
+        /** Before Redis 7.4 only HRANDFIELD names fields without their values. */
+        RANDOM_FIELD_NAMES
+    }
+
+    static final int MOST_PER_PAGE = 500;
     private static final int PAGE_BYTES = 128 * 1024;
-    private static final int MOST_PER_PAGE = 500;
+    /** Bounds the memory for telling which fields were drawn before. */
+    private static final int MOST_RANDOM_FIELDS = 250_000;
+    /** Drawing every one of n fields takes about n ln n draws. */
+    private static final int MOST_DRAWS_PER_FIELD = 40;
 
     private final Pacer pacer;
+    private final NodeConnection connection;
     private final KeyName key;
     private final KeyType type;
     private final Detail detail;
+    private final PageLimit limit;
+    private final Set<KeyName> drawn = new HashSet<>();
+    private Way way;
     private String cursor = "0";
-    private long position;
+    private long seen;
+    private long seenBytes;
+    private long draws;
     private boolean done;
-    private int pageSize = 4;
+    private @Nullable String whyStopped;
+    private int pageSize = 1;
     private double recentElementBytes;
 
-    public ElementPager(Pacer pacer, KeyName key, KeyType type, Detail detail) {
+    public ElementPager(Pacer pacer, KeyName key, KeyType type, Detail detail, PageLimit limit) {
         this.pacer = pacer;
+        this.connection = pacer.connection();
         this.key = key;
         this.type = type;
         this.detail = detail;
+        this.limit = limit;
+        way = type.equals(KeyType.HASH) && !limit.isProved() ? Way.FIELD_NAMES : Way.VALUES;
     }
 
     public boolean hasNext() {
         return !done;
     }
 
+    /** Why the walk ended before the collection did, as a sentence; null if it did not. */
+    public @Nullable String whyStopped() {
+        return whyStopped;
+    }
+
     /** The next page, which may be empty. */
     public List<Element> next() {
+        List<Element> page =
+                switch (way) {
+                    case VALUES -> values();
+                    case FIELD_NAMES -> fieldNames();
+                    case RANDOM_FIELD_NAMES -> randomFieldNames();
+                };
+        long bytes = 0;
+        for (Element element : page) {
+            bytes += element.memberLength() + (way == Way.VALUES ? element.valueLength() : 0);
+        }
+        seen += page.size();
+        seenBytes += bytes;
+        // Large elements are remembered for some pages, since more of them are likely to come.
+        recentElementBytes = Math.max(recentElementBytes * 0.9, (double) bytes / Math.max(1, page.size()));
+        int most = way == Way.VALUES ? limit.mostPerPage() : MOST_PER_PAGE;
+        pageSize = (int) Math.max(1, Math.min(Math.min(most, pageSize * 2), PAGE_BYTES / (1 + recentElementBytes)));
+        return page;
+    }
+
+    private List<Element> values() {
+        String danger = limit.dangerAfter(seen, seenBytes);
+        if (danger != null) {
+            return stop(danger);
+        }
+        if (type.equals(KeyType.STREAM)) {
+            return entries();
+        }
         if (type.equals(KeyType.LIST)) {
-            int asked = pageSize;
-            List<Element> page = range(position, asked);
-            position += page.size();
-            done = page.size() < asked;
+            List<Element> page = elements(fetch(i -> false, ReadCommand.LRANGE, key, seen, seen + pageSize - 1), false);
+            done = page.size() < pageSize;
             return page;
         }
-        ReadCommand scan = type.equals(KeyType.HASH)
-                ? ReadCommand.HSCAN
-                : type.equals(KeyType.SET) ? ReadCommand.SSCAN : ReadCommand.ZSCAN;
-        boolean pairs = scan != ReadCommand.SSCAN;
-        List<Reply> reply = fetch(pairs, scan, key, cursor, "COUNT", pageSize).asList();
-        cursor = reply.get(0).asText();
+        boolean pairs = !type.equals(KeyType.SET);
+        ReadCommand scan =
+                type.equals(KeyType.HASH) ? ReadCommand.HSCAN : pairs ? ReadCommand.ZSCAN : ReadCommand.SSCAN;
+        IntPredicate keep = i -> detail == Detail.EVERYTHING || !pairs || i % 2 == 0;
+        return elements(advance(fetch(keep, scan, key, cursor, "COUNT", pageSize)), pairs);
+    }
+
+    private Reply advance(Reply scanned) {
+        List<Reply> parts = scanned.asList();
+        cursor = parts.get(0).asText();
         done = cursor.equals("0");
-        return elements(reply.get(1), pairs);
+        return parts.get(1);
     }
 
-    /** Up to {@code most} elements of a list or sorted set from this rank, without scores; fewer if they are large. */
-    public List<Element> range(long first, int most) {
-        ReadCommand range = type.equals(KeyType.LIST) ? ReadCommand.LRANGE : ReadCommand.ZRANGE;
-        return elements(fetch(false, range, key, first, first + Math.min(most, pageSize) - 1), false);
+    private List<Element> entries() {
+        List<Element> page = new ArrayList<>();
+        for (Reply entry : fetch(i -> false, ReadCommand.XRANGE, key, cursor, "+", "COUNT", pageSize)
+                .asList()) {
+            List<Reply> parts = entry.asList();
+            long bytes = parts.get(1).asList().stream().mapToLong(Reply::asLong).sum();
+            page.add(new Element(KeyName.of(parts.get(0).asBytes()), 0, null, bytes));
+            cursor = after(parts.get(0).asText());
+        }
+        done = page.size() < pageSize || cursor.equals("0-0");
+        return page;
     }
 
-    /** Goes back to the smallest page, for a part of the collection of which the pages so far say nothing. */
-    public void forgetSizes() {
-        pageSize = 1;
+    /** The next possible id, since servers before 6.2 have no exclusive ranges. After the very last comes 0-0. */
+    private static String after(String id) {
+        int dash = id.indexOf('-');
+        long sequence = Long.parseUnsignedLong(id.substring(dash + 1)) + 1;
+        long millis = Long.parseUnsignedLong(id.substring(0, dash)) + (sequence == 0 ? 1 : 0);
+        return Long.toUnsignedString(millis) + "-" + Long.toUnsignedString(sequence);
     }
 
-    private Reply fetch(boolean pairs, ReadCommand command, Object... arguments) {
-        NodeConnection connection = pacer.connection();
+    private List<Element> fieldNames() {
+        Reply reply = ask(i -> true, ReadCommand.HSCAN, key, cursor, "COUNT", pageSize, "NOVALUES");
+        if (reply.isError("ERR")) {
+            way = limit.danger() == null ? Way.VALUES : Way.RANDOM_FIELD_NAMES;
+            return List.of();
+        }
+        return withValueLengths(advance(accepted(ReadCommand.HSCAN, reply)).asList());
+    }
+
+    private List<Element> randomFieldNames() {
+        long length = limit.length();
+        if (length > MOST_RANDOM_FIELDS) {
+            return stop(limit.danger() + " This server cannot list over " + Units.count(MOST_RANDOM_FIELDS)
+                    + " fields without their values.");
+        }
+        Reply reply = ask(i -> true, ReadCommand.HRANDFIELD, key, pageSize);
+        if (reply.isCommandDenied()) {
+            return lacking(ReadCommand.HRANDFIELD);
+        }
+        List<Reply> names = accepted(ReadCommand.HRANDFIELD, reply).asList();
+        draws += names.size();
+        List<Element> page = withValueLengths(names.stream()
+                .filter(name -> drawn.add(KeyName.of(name.asBytes()).abbreviated()))
+                .toList());
+        done |= drawn.size() >= length || names.size() < pageSize || draws > MOST_DRAWS_PER_FIELD * length;
+        return page;
+    }
+
+    private List<Element> withValueLengths(List<Reply> names) {
+        names.forEach(name -> connection.send(ReadCommand.HSTRLEN, key, name.asBytes()));
+        Iterator<Reply> lengths = pacer.exchange(names.size()).iterator();
+        List<Element> page = new ArrayList<>(names.size());
+        for (Reply name : names) {
+            Reply length = lengths.next();
+            if (length.isCommandDenied()) {
+                return lacking(ReadCommand.HSTRLEN);
+            }
+            page.add(new Element(
+                    content(name),
+                    length(name),
+                    null,
+                    accepted(ReadCommand.HSTRLEN, length).asLong()));
+        }
+        return page;
+    }
+
+    /** A command is denied from the first page on, so going back to the start repeats nothing. */
+    private List<Element> lacking(ReadCommand command) {
+        if (limit.danger() != null) {
+            return stop(limit.danger() + " To measure its fields without their values, allow " + command + ".");
+        }
+        way = Way.VALUES;
+        cursor = "0";
+        done = false;
+        return List.of();
+    }
+
+    private List<Element> stop(String why) {
+        done = true;
+        whyStopped = why;
+        return List.of();
+    }
+
+    private Reply fetch(IntPredicate keep, ReadCommand command, Object... arguments) {
+        return accepted(command, ask(keep, command, arguments));
+    }
+
+    private Reply ask(IntPredicate keep, ReadCommand command, Object... arguments) {
         connection.send(command, arguments);
-        boolean members = detail == Detail.MEMBERS && !type.equals(KeyType.LIST);
-        Reply reply = pacer.exchange(() -> detail == Detail.EVERYTHING
-                ? connection.read()
-                : connection.read(index -> members && (!pairs || index % 2 == 0)));
+        return pacer.exchange(() -> connection.read((index, length) -> keep.test(index)));
+    }
+
+    private Reply accepted(ReadCommand command, Reply reply) {
         if (reply.isRedirect()) {
             throw new NodeFailure(
                     key.abbreviated() + " left " + connection.address() + " while it was being read.", true, null);
@@ -105,20 +242,13 @@ public final class ElementPager {
     private List<Element> elements(Reply list, boolean pairs) {
         List<Reply> items = list.asList();
         List<Element> page = new ArrayList<>(items.size());
-        long bytes = 0;
         for (int i = 0; i < items.size(); i += pairs ? 2 : 1) {
-            Element element = new Element(
+            page.add(new Element(
                     content(items.get(i)),
                     length(items.get(i)),
                     pairs ? content(items.get(i + 1)) : null,
-                    pairs ? length(items.get(i + 1)) : 0);
-            bytes += element.memberLength() + element.valueLength();
-            page.add(element);
+                    pairs ? length(items.get(i + 1)) : 0));
         }
-        // Large elements are remembered for some pages, since more of them are likely to come.
-        recentElementBytes = Math.max(recentElementBytes * 0.9, (double) bytes / Math.max(1, page.size()));
-        pageSize = (int) Math.max(
-                1, Math.min(Math.min(MOST_PER_PAGE, pageSize * 2), PAGE_BYTES / Math.max(1, recentElementBytes)));
         return page;
     }
 

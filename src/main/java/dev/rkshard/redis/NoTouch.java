@@ -17,17 +17,23 @@ public final class NoTouch {
 
     /** For a caller that has just read this node's INFO. */
     public static boolean forReading(NodeConnection connection, ServerInfo info) {
-        return (hasTheFix(info) || info.text("cluster_enabled").equals("0")) && switchOn(connection);
+        return (isSafe(info) || info.text("cluster_enabled").equals("0")) && switchOn(connection);
     }
 
     /** For a connection that also writes. Returns whether it is on. */
     public static boolean forWriting(NodeConnection connection) {
-        return hasTheFix(ServerInfo.read(connection)) && switchOn(connection);
+        return isSafe(ServerInfo.read(connection)) && switchOn(connection);
     }
 
-    private static boolean hasTheFix(ServerInfo info) {
+    /** The releases from before the fault, and those with its fix. */
+    static boolean isSafe(ServerInfo info) {
         ServerBuild build = info.build();
-        return build != null && (build.isValkey() ? build.atLeast(9, 0) : build.atLeast(8, 4));
+        if (build == null) {
+            return false;
+        }
+        return build.isValkey()
+                ? build.atLeast(9, 0) || build.version().matches("8\\.0\\.[01]|8\\.1\\.([4-9]|\\d\\d+)")
+                : build.atLeast(8, 4) || build.version().matches("7\\.2\\.\\d+|7\\.4\\.[01]|8\\.2\\.([7-9]|\\d\\d+)");
     }
 
     private static boolean switchOn(NodeConnection connection) {

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -37,6 +36,11 @@ public final class NodeConnection implements AutoCloseable {
                 buf = new byte[BUFFER_BYTES];
             }
         }
+    }
+
+    /** Chooses the strings of a list that are brought over. */
+    public interface Keep {
+        boolean test(int index, int length);
     }
 
     private final Address address;
@@ -133,10 +137,10 @@ public final class NodeConnection implements AutoCloseable {
     }
 
     /**
-     * Reads a reply. In its innermost lists, a string whose index {@code keep} rejects is skipped on the wire and comes
+     * Reads a reply. In its innermost lists, a string that {@code keep} rejects is skipped on the wire and comes
      * back as its length, so that measuring a value takes no memory.
      */
-    public Reply read(@Nullable IntPredicate keep) {
+    public Reply read(@Nullable Keep keep) {
         flush();
         try {
             if (asking) {
@@ -150,7 +154,7 @@ public final class NodeConnection implements AutoCloseable {
         }
     }
 
-    private Reply readOne(@Nullable IntPredicate keep) throws IOException {
+    private Reply readOne(@Nullable Keep keep) throws IOException {
         if (in.peek(Protocol.COLON_BYTE)) {
             in.readByte();
             return new Reply(in.readLongCrLf(), null);
@@ -162,7 +166,7 @@ public final class NodeConnection implements AutoCloseable {
         return Reply.of(keep != null && in.peek(Protocol.ASTERISK_BYTE) ? readSkipping(keep) : Protocol.read(in));
     }
 
-    private List<Object> readSkipping(IntPredicate keep) throws IOException {
+    private List<Object> readSkipping(Keep keep) throws IOException {
         in.readByte();
         int count = in.readIntCrLf();
         List<Object> items = new ArrayList<>();
@@ -173,7 +177,8 @@ public final class NodeConnection implements AutoCloseable {
                 innermost = false;
             } else if (in.peek(Protocol.DOLLAR_BYTE)) {
                 in.readByte();
-                items.add(readOrSkipString(innermost && !keep.test(i), i == 0 && count == 2));
+                int length = in.readIntCrLf();
+                items.add(readOrSkipString(length, innermost && !keep.test(i, length), i == 0 && count == 2));
             } else {
                 items.add(Protocol.read(in));
             }
@@ -182,8 +187,7 @@ public final class NodeConnection implements AutoCloseable {
     }
 
     /** A short string that opens a pair may be a cursor or a stream id, which shows only from the list after it. */
-    private Object readOrSkipString(boolean skip, boolean opensPair) throws IOException {
-        int length = in.readIntCrLf();
+    private Object readOrSkipString(int length, boolean skip, boolean opensPair) throws IOException {
         if (length < 0) {
             return 0L;
         }
@@ -191,8 +195,10 @@ public final class NodeConnection implements AutoCloseable {
             discard(length + 2L);
             return (long) length;
         }
-        byte[] text = in.readNBytes(length);
-        discard(2);
+        byte[] text = new byte[length];
+        in.readNBytes(text, 0, length);
+        in.readByte();
+        in.readByte();
         return skip && !in.peek(Protocol.ASTERISK_BYTE) ? (Object) (long) length : text;
     }
 

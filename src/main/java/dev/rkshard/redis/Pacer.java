@@ -101,6 +101,11 @@ public final class Pacer {
                 least, Math.min(most, Math.ceil(size * Math.max(0.8, Math.min(isLimited() ? 1.25 : 2, wanted)))));
     }
 
+    /** An upper bound on what the last round trip cost the server. */
+    public long lastBusyNanos() {
+        return lastBusyNanos;
+    }
+
     public boolean isLimited() {
         return maxShare < 1;
     }

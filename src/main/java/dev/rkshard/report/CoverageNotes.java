@@ -30,7 +30,7 @@ public final class CoverageNotes {
                 : survey.source().cluster() ? Units.count(survey.shards().size(), "master") : "a standalone server";
         String atLeast = survey.complete() ? "" : "at least ";
         return source + ", " + atLeast + Units.count(totals.keys(), "key")
-                + (totals.bytes() == null ? "" : ", " + Units.bytes(totals.bytes()))
+                + (totals.bytes() == null ? "" : ", " + ReportTables.sum(totals.bytes(), totals.estimatedBytes()))
                 + (totals.opsPerSec() == null ? "" : ", " + Units.rate(totals.opsPerSec()) + " requests/s");
     }
 

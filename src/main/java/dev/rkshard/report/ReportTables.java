@@ -33,7 +33,7 @@ public final class ReportTables {
         shards.forEach(shard -> table.row(
                 shard.shard() + (shard.status() == ShardStats.Status.COMPLETE ? "" : " " + shard.status()),
                 Units.count(shard.keys()),
-                Units.bytes(shard.bytes()),
+                sum(shard.bytes(), shard.coverage().estimatedBytes()),
                 Page.bar(shard.bytes(), mostBytes, BAR_CELLS),
                 Units.rate(shard.rates().opsPerSec()),
                 Page.bar(shard.rates().opsPerSec(), mostRequests, BAR_CELLS),
@@ -41,6 +41,11 @@ public final class ReportTables {
                 Units.bytes(shard.server().usedMemory())
                         + (shard.memoryShare() == null ? "" : " " + Units.percent(shard.memoryShare()))));
         return table;
+    }
+
+    /** A sum of sizes, marked if any of them is an estimate. */
+    public static String sum(@Nullable Long bytes, @Nullable Long estimatedBytes) {
+        return (estimatedBytes == null || estimatedBytes == 0 ? "" : "~") + Units.bytes(bytes);
     }
 
     public static Table load(List<ShardStats> shards) {

@@ -54,10 +54,10 @@ final class BigKeyRule implements Rule {
         KeySize size = key.size();
         PatternStats group = groupOf(survey, key);
         long keys = group == null ? 1 : group.oversizedKeys();
-        boolean byLength = size.elements() != null && size.elements() > limits.maxElements(size.type());
+        boolean byLength = size.leastLength() > limits.maxElements(size.type());
         Finding.Measure measure = byLength
                 ? new Finding.Measure(
-                        requireNonNull(size.elements()).doubleValue(),
+                        (double) (size.elements() == null ? size.weight() : size.elements()),
                         limits.maxElements(size.type()),
                         KeyType.STRING.equals(size.type()) ? Finding.Unit.BYTES : Finding.Unit.ELEMENTS,
                         keys)

@@ -4,6 +4,7 @@ import dev.rkshard.model.Finding;
 import dev.rkshard.model.FindingCode;
 import dev.rkshard.model.Severity;
 import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Survey;
 import dev.rkshard.model.Units;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ final class StrandedKeysRule implements Rule {
 
     private static Finding finding(ShardStats shard) {
         long keys = shard.coverage().strandedKeys();
+        SlotSet slots = shard.coverage().strandedSlots();
         return new Draft(
                         FindingCode.STRANDED_KEYS,
                         Draft.identity(shard),
@@ -26,10 +28,13 @@ final class StrandedKeysRule implements Rule {
                         new Finding.Measure((double) keys, 0.0, Finding.Unit.KEYS, keys))
                 .finish(
                         Severity.WARNING,
-                        shard.shard() + " holds " + Units.count(keys, "key") + " in slots that it does not own ("
-                                + shard.coverage().strandedSlots().brief()
-                                + "). Clients cannot reach them, and they are left out of the totals.",
-                        "They are usually left by a broken migration or a restored dump. List them there with CLUSTER GETKEYSINSLOT, back the node up, "
-                                + "and compare them with the owner's copies before you run redis-cli --cluster fix.");
+                        shard.shard() + " holds " + Units.count(keys, "key") + " in slots that it does not own"
+                                + (slots.isEmpty() ? "" : " (" + slots.brief() + ")")
+                                + ". Clients cannot reach them, and they are left out of the totals.",
+                        "They are usually left by a broken migration or a restored dump. "
+                                + (slots.isEmpty()
+                                        ? "This server hides them from every listing, but its dump has them. Back"
+                                        : "List them there with CLUSTER GETKEYSINSLOT, back")
+                                + " the node up, and compare them with the owner's copies before you run redis-cli --cluster fix.");
     }
 }

@@ -14,7 +14,7 @@ import dev.rkshard.redis.ServerInfo;
  *
  * @param noTouch whether reading a key's length leaves its LRU and LFU clocks alone
  */
-record Capabilities(ServerBuild build, boolean memoryUsage, boolean noTouch, boolean lfuPolicy) {
+record Capabilities(ServerInfo info, ServerBuild build, boolean memoryUsage, boolean noTouch, boolean lfuPolicy) {
     /** An unknown server is taken for a recent one, about whose memory use least is assumed. */
     private static final ServerBuild UNKNOWN_BUILD = new ServerBuild("redis", "8.2", true);
 
@@ -24,8 +24,16 @@ record Capabilities(ServerBuild build, boolean memoryUsage, boolean noTouch, boo
         boolean memoryUsage =
                 !connection.call(ReadCommand.MEMORY_USAGE, "rkshard:probe").isCommandDenied();
         boolean noTouch = NoTouch.forReading(connection, info);
-        return new Capabilities(
-                requireNonNullElse(info.build(), UNKNOWN_BUILD), memoryUsage, noTouch, info.hasLfuPolicy());
+        return new Capabilities(info, buildOf(info), memoryUsage, noTouch, info.hasLfuPolicy());
+    }
+
+    static ServerBuild buildOf(ServerInfo info) {
+        return requireNonNullElse(info.build(), UNKNOWN_BUILD);
+    }
+
+    /** Whether MEMORY USAGE is exact at once, whatever SAMPLES says, for all types but those of modules. */
+    static boolean keepsSizes(ServerBuild build) {
+        return !build.isValkey() && build.atLeast(8, 4);
     }
 
     /** A lower bound on the memory of one element, which bounds a key's length without touching the key. */

@@ -2,7 +2,6 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.Budget;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeySample;
@@ -30,18 +29,15 @@ import org.jspecify.annotations.Nullable;
  * to be over a limit get more, and only those that could be over a limit are asked for their length, which touches them.
  */
 final class KeyMeasurer {
-    private static final int FIRST_SAMPLES = 128;
     /** About a millisecond of the server's time. */
-    static final int SECOND_SAMPLES = 5000;
+    private static final int ELEMENTS_PER_BATCH = 2500;
     /** A key with more elements than the first look samples cannot be smaller. */
     private static final int SECOND_LOOK_BYTES = 2048;
     /** Even on a server where asking touches the key, one this large is worth it. */
     private static final long NOTABLE_BYTES = Units.MIB;
 
-    private static final int MOST_UNLISTED_SAMPLINGS = 500;
-
     private static final KeyCommand FIRST_LOOK =
-            new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(FIRST_SAMPLES));
+            new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(KeySizer.FIRST_SAMPLES));
     private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
 
     private final Pacer pacer;
@@ -52,16 +48,28 @@ final class KeyMeasurer {
     private final Tally tally;
     private final Predicate<Reply> worthWaitingFor;
     private final double secondLookBytes;
-    private int unlistedSamplings;
+    private final TouchBudget touches;
+    private final KeySizer sizer;
+    private final boolean keepsSizes;
+    private boolean firstLookWasQuick;
 
     /** An error that {@code worthWaitingFor} accepts fails the page, so that it is tried again; others are the key's. */
-    KeyMeasurer(Pacer pacer, Capabilities can, ScanSettings settings, Tally tally, Predicate<Reply> worthWaitingFor) {
+    KeyMeasurer(
+            Pacer pacer,
+            Capabilities can,
+            ScanSettings settings,
+            Tally tally,
+            TouchBudget touches,
+            Predicate<Reply> worthWaitingFor) {
         this.pacer = pacer;
         this.connection = pacer.connection();
         this.can = can;
         this.settings = settings;
         this.limits = settings.tally().limits();
         this.tally = tally;
+        this.touches = touches;
+        this.sizer = new KeySizer(pacer, can.info());
+        this.keepsSizes = Capabilities.keepsSizes(can.build());
         this.worthWaitingFor = worthWaitingFor;
         this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, limits.lowestSizeLimit());
     }
@@ -93,6 +101,7 @@ final class KeyMeasurer {
     }
 
     void readFirstLook(List<Look> looks, boolean withLfu, Iterator<Reply> replies) {
+        firstLookWasQuick = pacer.lastBusyNanos() < KeySizer.QUICK_NANOS;
         for (Look look : looks) {
             if (withLfu) {
                 Long counter = number(look, replies.next(), false);
@@ -101,7 +110,7 @@ final class KeyMeasurer {
             if (can.memoryUsage()) {
                 Long bytes = number(look, replies.next(), true);
                 if (bytes != null) {
-                    look.size = new KeySize(null, bytes, bytes < SECOND_LOOK_BYTES, null, null);
+                    look.size = new KeySize(null, bytes, keepsSizes || bytes < SECOND_LOOK_BYTES, null, null);
                 }
             }
             if (look.detailWeight > 0) {
@@ -123,18 +132,22 @@ final class KeyMeasurer {
             if (type.asText().equals("none")) {
                 look.fate = Look.Fate.GONE;
             } else {
+                KeyType named = new KeyType(KeyName.printable(type.asText()));
+                // What a module reports of its value is its own affair.
+                boolean exact =
+                        named.equals(KeyType.STRING) || (look.size.exact() && ReadCommand.lengthOf(named) != null);
                 look.size = new KeySize(
-                        new KeyType(KeyName.printable(type.asText())),
+                        named,
                         look.size.bytes(),
-                        look.size.exact(),
+                        exact && look.size.bytes() != null,
                         look.size.elements(),
                         ttl == null || ttl < KeySize.NO_TTL ? null : ttl);
             }
         }
     }
 
-    /** Finishes the keys that need more than a first look. With {@code thorough}, samples the elements of the largest. */
-    void lookCloser(List<Look> page, boolean thorough) {
+    /** Finishes the keys that need more than a first look. */
+    void finish(List<Look> page) {
         List<Look> large = new ArrayList<>();
         for (Look look : page) {
             if (look.isMeasurable()
@@ -149,25 +162,43 @@ final class KeyMeasurer {
             return;
         }
         addDetails(large);
-        resample(large.stream()
-                .filter(look -> look.isMeasurable() && look.size.bytes() != null && !look.size.exact())
-                .toList());
+        resample(large.stream().filter(this::mayResample).toList());
         addLengths(large.stream().filter(this::needsLength).toList(), true);
         for (Look look : large) {
-            if (thorough && look.isMeasurable() && !look.size.exact() && deservesSampling(look)) {
-                look.size = new ElementSampler(
-                                pacer, MemoryModel.of(can.build()), look.key, look.size, settings.exact())
-                        .measure();
+            if (look.isMeasurable() && look.isEstimate() && look.resampled) {
+                look.size = sizer.judged(look.key, look.size, KeySizer.SAMPLES);
             }
         }
     }
 
-    /** The server's sample of a hash or set is a fair one. Of other types it is their start, which says little of their rank. */
-    private boolean deservesSampling(Look look) {
-        boolean fairSample = look.encoding.equals("hashtable");
-        return settings.exact()
-                || tally.wouldList(look.sample(0))
-                || (!fairSample && unlistedSamplings++ < MOST_UNLISTED_SAMPLINGS);
+    /** Spends more on a key whose size is still an estimate. */
+    void lookCloser(Look look) {
+        if (!look.isEstimate() || !look.resampled) {
+            return;
+        }
+        // It may have moved or gone since it was first seen.
+        connection.send(ReadCommand.OBJECT_ENCODING, look.key);
+        if (pacer.exchange(1).get(0).value() != null) {
+            look.size = sizer.lookCloser(look.key, look.size, settings.exact());
+        }
+    }
+
+    /** SAMPLES bounds neither the work on a module's value nor that on a stream's consumers. */
+    private boolean mayResample(Look look) {
+        if (!look.isMeasurable() || !look.isEstimate() || ReadCommand.lengthOf(look.size.type()) == null) {
+            return false;
+        }
+        if (!KeyType.STREAM.equals(look.size.type()) || look.size.weight() < KeySizer.FEW_CONSUMERS_BYTES) {
+            return true;
+        }
+        return touchable(List.of(look)).isEmpty()
+                ? firstLookWasQuick
+                : sizer.hasFewConsumers(look.key, firstLookWasQuick);
+    }
+
+    private List<Look> touchable(List<Look> looks) {
+        touches.decide(looks, pacer, can);
+        return looks.stream().filter(look -> Boolean.TRUE.equals(look.mayTouch)).toList();
     }
 
     /** Adds what a report shows of a listed key and was not needed to count it. */
@@ -194,13 +225,9 @@ final class KeyMeasurer {
         List<Look> batch = new ArrayList<>();
         long elements = 0;
         for (Look look : looks) {
-            if (KeyType.STRING.equals(look.size.type())) {
-                look.size = look.size.withBytes(look.size.weight(), true);
-                continue;
-            }
             batch.add(look);
             elements += look.size.weight() / 64;
-            if (elements >= SECOND_SAMPLES / 2) {
+            if (elements >= ELEMENTS_PER_BATCH) {
                 resampleBatch(batch);
                 batch.clear();
                 elements = 0;
@@ -212,7 +239,7 @@ final class KeyMeasurer {
     private void resampleBatch(List<Look> batch) {
         for (Look look : batch) {
             connection.send(ReadCommand.OBJECT_ENCODING, look.key);
-            connection.send(ReadCommand.MEMORY_USAGE, look.key, "SAMPLES", SECOND_SAMPLES);
+            connection.send(ReadCommand.MEMORY_USAGE, look.key, "SAMPLES", KeySizer.SAMPLES);
         }
         Iterator<Reply> replies = pacer.exchange(2 * batch.size()).iterator();
         for (Look look : batch) {
@@ -220,21 +247,17 @@ final class KeyMeasurer {
             look.encoding = accepts(look, encoding, false) ? encoding.asText() : "";
             Long bytes = number(look, replies.next(), true);
             if (bytes != null) {
-                // Skip-list nodes vary at random, so equal figures from unequal samples show a server that keeps count.
-                boolean counted = look.encoding.equals("skiplist") && bytes == look.size.weight();
-                look.size = look.size.withBytes(bytes, counted || sampledInFull(look, bytes));
+                look.size = look.size.withBytes(bytes, isTooSmallToBeSampled(look, bytes));
+                look.resampled = true;
             }
         }
     }
 
-    private boolean sampledInFull(Look look, long bytes) {
-        KeyType type = look.size.type();
-        if (type == null || ReadCommand.lengthOf(type) == null) {
-            return false;
-        }
-        // Lists and streams are sampled by node, and no node is smaller than its header.
-        int leastSample = type.isSplittable() ? can.leastBytesPerElement(type, look.encoding) : 48;
-        return COMPACT_ENCODINGS.contains(look.encoding) || bytes <= (long) SECOND_SAMPLES * leastSample;
+    private boolean isTooSmallToBeSampled(Look look, long bytes) {
+        KeyType type = requireNonNull(look.size.type());
+        return COMPACT_ENCODINGS.contains(look.encoding)
+                || (type.isSplittable()
+                        && bytes <= (long) KeySizer.SAMPLES * can.leastBytesPerElement(type, look.encoding));
     }
 
     private boolean needsLength(Look look) {
@@ -251,20 +274,21 @@ final class KeyMeasurer {
         long bytes = look.size.bytes();
         return bytes > limit * can.leastBytesPerElement(type, look.encoding)
                 || bytes >= Math.min((double) NOTABLE_BYTES, limits.get(Limit.MAX_KEY_BYTES))
-                || (!look.size.exact() && (can.noTouch() || settings.exact() || look.encoding.equals("skiplist")));
+                || (!look.size.exact() && type.isSplittable());
     }
 
     private void addLengths(List<Look> looks, boolean essential) {
-        List<Look> asked = looks.stream()
+        List<Look> asked = touchable(looks.stream()
                 .filter(look -> look.isMeasurable() && ReadCommand.lengthOf(look.size.type()) != null)
-                .toList();
+                .toList());
         asked.forEach(look -> connection.send(requireNonNull(ReadCommand.lengthOf(look.size.type())), look.key));
         Iterator<Reply> replies = pacer.exchange(asked.size()).iterator();
         for (Look look : asked) {
             Long length = number(look, replies.next(), essential);
             if (length != null) {
                 look.size = look.size.withElements(length);
-                if (look.size.bytes() != null && length <= SECOND_SAMPLES) {
+                if (look.size.bytes() != null
+                        && length <= (look.resampled ? KeySizer.SAMPLES : KeySizer.FIRST_SAMPLES)) {
                     look.size = look.size.withBytes(look.size.bytes(), true);
                 }
             }

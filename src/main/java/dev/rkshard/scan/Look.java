@@ -24,6 +24,11 @@ final class Look {
     KeySize size = KeySize.UNKNOWN;
     int lfu = KeySample.UNKNOWN;
     String encoding = "";
+    /** Whether commands that refresh its LRU and LFU clock may name it; null until that is decided. */
+    @Nullable
+    Boolean mayTouch;
+    /** Whether the server has shown that sizing it again is quick. */
+    boolean resampled;
     /** The error that kept the key from being measured. */
     @Nullable
     Reply refusal;
@@ -38,11 +43,16 @@ final class Look {
         return fate == Fate.PRESENT && refusal == null;
     }
 
+    boolean isEstimate() {
+        return size.bytes() != null && !size.exact();
+    }
+
     /** Forgets the answers of an attempt that failed halfway. */
     void reset() {
         fate = Fate.PRESENT;
         size = KeySize.UNKNOWN;
         refusal = null;
+        resampled = false;
     }
 
     KeySample sample(int db) {

@@ -7,9 +7,12 @@ import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeySample;
 import dev.rkshard.model.KeySize;
 import dev.rkshard.model.KeyStats;
+import dev.rkshard.model.KeyType;
 import dev.rkshard.model.Rates;
+import dev.rkshard.model.Scope;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Units;
+import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -26,7 +29,9 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +50,8 @@ final class NodeWalk {
     private static final int KEYS_IN_FLIGHT = 8000;
 
     private static final int PAGE_NAME_BYTES = 256 * 1024;
+    /** A page with more is dropped, and asked for again in smaller ones. */
+    private static final int MOST_PAGE_NAME_BYTES = 4 * PAGE_NAME_BYTES;
     /** A failover holds the cluster down for about this long at most. After that, keys are counted without sizes. */
     private static final Duration CLUSTER_DOWN_PATIENCE = Duration.ofSeconds(4);
 
@@ -59,9 +66,14 @@ final class NodeWalk {
     private final Map<Integer, Long> foreignKeys = new HashMap<>();
     private final BitSet movedSlots = new BitSet();
     private final List<Look> wantDetail = new ArrayList<>();
+    private final Estimates estimates = new Estimates();
+    private final TouchBudget touches;
+    /** Keys of a page with huge names, which are measured one at a time. */
+    private final Deque<Look> backlog = new ArrayDeque<>();
+
     private List<Look> page = List.of();
     private @Nullable String cursor = "0";
-    private int pageSize = FIRST_PAGE;
+    private int pageSize = 1;
     private int selected;
     private boolean prepared;
     private int extraDetails;
@@ -70,8 +82,11 @@ final class NodeWalk {
     private long refusedKeys;
     private @Nullable String refusal;
     private @Nullable Long clusterDownSince;
+    private boolean metClusterDown;
+    private long estimatedBytes;
+    private long remainder;
 
-    NodeWalk(ScanSettings settings, ShardJob job, String shard, Map<Integer, Long> keysByDatabase, boolean withLfu) {
+    NodeWalk(ScanSettings settings, ShardJob job, String shard, Map<Integer, Long> keysByDatabase, Capabilities can) {
         this.settings = settings;
         this.job = job;
         this.tally = new Tally(shard, settings.tally(), job.shardCount());
@@ -79,14 +94,15 @@ final class NodeWalk {
         this.keysBefore =
                 keysByDatabase.values().stream().mapToLong(Long::longValue).sum();
         this.detailShare = Math.min(1, (double) DETAIL_SAMPLE / Math.max(1, keysBefore));
-        this.withLfu = withLfu;
+        this.withLfu = job.wantsLfu() && can.lfuPolicy();
+        this.touches = new TouchBudget(can.info(), keysBefore);
         job.progress().add(keysBefore, 0);
     }
 
     /** Goes on to the end, on a connection that has database 0 selected. */
     void run(Pacer pacer, Capabilities can, boolean onReplica) {
         selected = 0;
-        KeyMeasurer measurer = new KeyMeasurer(pacer, can, settings, tally, this::worthWaitingFor);
+        KeyMeasurer measurer = new KeyMeasurer(pacer, can, settings, tally, touches, this::worthWaitingFor);
         if (!prepared) {
             sizeHotKeys(pacer, measurer, can);
             countImported(pacer, measurer, can);
@@ -100,7 +116,35 @@ final class NodeWalk {
             databases.removeFirst();
             cursor = "0";
         }
+        checkEstimates(pacer.connection(), measurer);
+        countEstimates();
         describeListedKeys(pacer, measurer);
+    }
+
+    /** Looks closer at estimated keys if the shard's sum disagrees with the node's own figure. */
+    private void checkEstimates(NodeConnection connection, KeyMeasurer measurer) {
+        List<Estimates.Held> held = estimates.held();
+        // The keys that a narrowed scan leaves out would all be a remainder.
+        ServerInfo memory = held.isEmpty() || !settings.scope().equals(Scope.ALL)
+                ? new ServerInfo(Map.of())
+                : ServerInfo.read(connection, "memory");
+        long counted = requireNonNullElse(tally.bytes(), 0L);
+        boolean disagreed = estimates.remainder(memory, tally.keys(), counted) != 0;
+        for (Estimates.Held key : held) {
+            if (settings.exact() || disagreed) {
+                select(connection, key.db());
+                measurer.lookCloser(key.look());
+            }
+        }
+        remainder = held.stream().anyMatch(key -> key.look().isEstimate())
+                ? estimates.remainder(memory, tally.keys(), counted)
+                : 0;
+    }
+
+    /** Counts the keys that were waiting, also when the pass cannot be finished. */
+    void countEstimates() {
+        estimates.held().forEach(key -> count(key.look(), key.db()));
+        estimates.clear();
     }
 
     /** One round trip measures this page and fetches the next. */
@@ -108,25 +152,37 @@ final class NodeWalk {
         NodeConnection connection = pacer.connection();
         int expected = measurer.queueFirstLook(page, withLfu)
                 + wantDetail.stream().mapToInt(measurer::queueDetail).sum();
-        if (cursor != null) {
+        boolean scanning = cursor != null && backlog.isEmpty();
+        if (scanning) {
             Glob match = settings.scope().match();
             connection.send(
                     ReadCommand.SCAN,
                     match == null
                             ? new Object[] {cursor, "COUNT", pageSize}
                             : new Object[] {cursor, "COUNT", pageSize, "MATCH", match.bytes()});
-            expected++;
         }
-        Iterator<Reply> replies = pacer.exchange(expected).iterator();
+        NameBudget names = new NameBudget(pageSize == 1 ? Long.MAX_VALUE : MOST_PAGE_NAME_BYTES);
+        Iterator<Reply> replies = pacer.exchange(() -> {
+                    List<Reply> all = connection.read(expected);
+                    if (scanning) {
+                        all.add(connection.read(names));
+                    }
+                    return all;
+                })
+                .iterator();
+        metClusterDown = false;
         int nextPageSize = pacer.nextBatchSize(
                 pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
         measurer.readFirstLook(page, withLfu, replies);
         wantDetail.forEach(look -> measurer.readDetail(look, replies));
-        Reply scanned = cursor == null ? null : replies.next();
+        Reply scanned = scanning ? replies.next() : null;
         if (scanned != null && scanned.isError()) {
             throw NodeFailure.refusal(connection.address(), ReadCommand.SCAN, scanned);
         }
-        measurer.lookCloser(page, true);
+        measurer.finish(page);
+        if (!metClusterDown && !page.isEmpty()) {
+            clusterDownSince = null;
+        }
         if (!onReplica
                 && anyMoved(page)
                 && ServerInfo.read(connection, "replication").isReplica()) {
@@ -137,7 +193,14 @@ final class NodeWalk {
                 .forEach(look -> tally.addDetail(look.key, look.size));
         wantDetail.clear();
         count(page);
-        page = scanned == null ? List.of() : nextPage(scanned.asList(), nextPageSize, can);
+        page = scanned == null || names.droppedAny() ? List.of() : nextPage(scanned.asList(), nextPageSize, can);
+        if (names.bytes() > MOST_PAGE_NAME_BYTES) {
+            backlog.addAll(page);
+            pageSize = 1;
+        }
+        if (!backlog.isEmpty()) {
+            page = List.of(backlog.remove());
+        }
     }
 
     private static boolean anyMoved(List<Look> looks) {
@@ -168,7 +231,8 @@ final class NodeWalk {
                 foreignKeys.merge(slot, 1L, Long::sum);
             }
         }
-        pageSize = (int) Math.max(1, Math.min(wantedSize, (long) PAGE_NAME_BYTES * pageSize / nameBytes));
+        pageSize = (int) Math.max(
+                1, Math.min(Math.min(wantedSize, 2 * pageSize), (long) PAGE_NAME_BYTES * pageSize / nameBytes));
         seenKeys += names.size();
         job.progress().add(0, settings.scope().match() == null ? names.size() : pageSize);
         return looks;
@@ -183,20 +247,29 @@ final class NodeWalk {
         for (Look look : looks) {
             if (look.fate == Look.Fate.MOVED) {
                 movedSlots.set(look.slot);
-            } else if (look.fate == Look.Fate.PRESENT) {
-                KeySample sample = look.sample(selected);
-                if (tally.add(sample, look.detailWeight) && look.refusal == null && extraDetails++ < EXTRA_DETAILS) {
-                    wantDetail.add(look);
-                }
-                job.listener().key(tally.shard(), sample);
-                unmeasuredKeys += look.size.bytes() == null || look.refusal != null ? 1 : 0;
-                if (look.refusal != null) {
-                    refusedKeys++;
-                    refusal = look.refusal.isKeyDenied()
-                            ? "this user's ACL hides them; allow it ~* or %R~*"
-                            : look.refusal.error();
-                }
+            } else if (look.fate == Look.Fate.PRESENT
+                    && !(look.resampled && look.isEstimate() && estimates.hold(selected, look))) {
+                count(look, selected);
             }
+        }
+    }
+
+    private void count(Look look, int db) {
+        KeySample sample = look.sample(db);
+        if (tally.add(sample, look.detailWeight) && look.refusal == null && extraDetails++ < EXTRA_DETAILS) {
+            wantDetail.add(look);
+        }
+        if (Boolean.FALSE.equals(look.mayTouch) && !KeyType.STRING.equals(look.size.type())) {
+            tally.addUnknownLength(look.key);
+        }
+        job.listener().key(tally.shard(), sample);
+        unmeasuredKeys += look.size.bytes() == null || look.refusal != null ? 1 : 0;
+        estimatedBytes += look.size.exact() ? 0 : look.size.weight();
+        if (look.refusal != null) {
+            refusedKeys++;
+            refusal = look.refusal.isKeyDenied()
+                    ? "this user's ACL hides them; allow it ~* or %R~*"
+                    : look.refusal.error();
         }
     }
 
@@ -211,7 +284,7 @@ final class NodeWalk {
                             .map(key -> new Look(key.id().key(), key.slot(), 1))
                             .toList();
                     measurer.takeFirstLook(looks, can.lfuPolicy());
-                    measurer.lookCloser(looks, false);
+                    measurer.finish(looks);
                     measurer.describe(looks.stream().filter(Look::isMeasurable).toList());
                     for (Look look : looks) {
                         if (look.fate != Look.Fate.MOVED && look.refusal == null) {
@@ -244,9 +317,12 @@ final class NodeWalk {
         for (int from = 0; from < looks.size(); from += FIRST_PAGE) {
             List<Look> some = looks.subList(from, Math.min(looks.size(), from + FIRST_PAGE));
             measurer.takeFirstLook(some, withLfu && can.lfuPolicy());
-            measurer.lookCloser(some, true);
+            measurer.finish(some);
+            some.stream().filter(look -> settings.exact()).forEach(measurer::lookCloser);
         }
         pacer.connection().setAsking(false);
+        // They can be named only after ASKING, so they do not wait for a closer look.
+        looks.forEach(look -> look.resampled = false);
         count(looks);
     }
 
@@ -278,6 +354,7 @@ final class NodeWalk {
         if (!error.isError("CLUSTERDOWN")) {
             return error.isUnavailable();
         }
+        metClusterDown = true;
         clusterDownSince = requireNonNullElse(clusterDownSince, System.nanoTime());
         return System.nanoTime() - clusterDownSince
                 < Math.min(CLUSTER_DOWN_PATIENCE.toNanos(), settings.retryFor().toNanos() / 2);
@@ -316,6 +393,22 @@ final class NodeWalk {
 
     long unmeasuredKeys() {
         return unmeasuredKeys;
+    }
+
+    long estimatedBytes() {
+        return estimatedBytes;
+    }
+
+    /** What the report has to say of how the sizes were come by. */
+    List<String> notes() {
+        String disagreement = remainder == 0
+                ? null
+                : "The keys of " + tally.shard() + " add up to " + Units.bytes(Math.abs(remainder))
+                        + (remainder > 0 ? " less" : " more")
+                        + " than it reports for its data, so the sizes marked ~ may be off by as much. A dump (--rdb) shows every element.";
+        return Stream.of(touches.note(tally.shard()), disagreement)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     boolean withLfu() {

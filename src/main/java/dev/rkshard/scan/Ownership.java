@@ -7,12 +7,13 @@ import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Topology;
+import dev.rkshard.model.Units;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Discovery;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.redis.SlotKeys;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,6 +35,8 @@ record Ownership(
         ServerInfo info) {
     /** GETKEYSINSLOT has no cursor, so only this many keys of half-moved slots can be listed. */
     private static final int MOST_LISTED = 5000;
+
+    private static final long MOST_LISTED_BYTES = 2 * Units.MIB;
     /** For a count that could not be had, or keys that could not be listed. */
     private static final long UNKNOWN = -1;
 
@@ -68,14 +71,15 @@ record Ownership(
         if (names == null || count <= 0) {
             return count;
         }
-        Reply listed = names.size() + count > MOST_LISTED
-                ? null
-                : connection.call(ReadCommand.CLUSTER_GETKEYSINSLOT, slot, count);
-        if (listed == null || listed.isError()) {
+        long room =
+                MOST_LISTED_BYTES - names.stream().mapToLong(KeyName::length).sum();
+        List<KeyName> listed =
+                names.size() + count > MOST_LISTED || room <= 0 ? null : SlotKeys.first(connection, slot, count, room);
+        if (listed == null || listed.size() < count) {
             return UNKNOWN;
         }
-        listed.asList().forEach(name -> names.add(KeyName.of(name.asBytes())));
-        return listed.asList().size();
+        names.addAll(listed);
+        return count;
     }
 
     SlotSet importing() {

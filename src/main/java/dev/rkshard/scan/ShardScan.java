@@ -7,6 +7,7 @@ import dev.rkshard.model.Address;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Rates;
+import dev.rkshard.model.Scope;
 import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Topology;
@@ -47,6 +48,7 @@ final class ShardScan {
     private int restarts;
     private @Nullable Long keysAfter;
     private @Nullable String problem;
+    private long hiddenKeys;
 
     ShardScan(Cluster cluster, ScanSettings settings, ShardJob job) {
         this.cluster = cluster;
@@ -60,8 +62,25 @@ final class ShardScan {
         // A replica cannot serve the keys of a half-imported slot, and its LFU counters know nothing of the master's
         // reads.
         if (settings.preferReplicas() && job.importedNames().isEmpty() && !countersOnMaster) {
-            shard.replicas().stream().filter(replica -> !replica.failed()).forEach(replicasToTry::add);
+            replicas().stream().filter(replica -> !replica.failed()).forEach(replicasToTry::add);
+            if (replicasToTry.isEmpty()
+                    && job.ownership() != null
+                    && !job.ownership().info().isReplica()) {
+                notes.add(shard.name() + " has no replica to read, so the master was scanned.");
+            }
         }
+    }
+
+    /** A standalone master names its replicas only in INFO. */
+    private List<Topology.Node> replicas() {
+        if (cluster.topology().cluster()
+                || job.ownership() == null
+                || job.ownership().info().isReplica()) {
+            return shard.replicas();
+        }
+        return job.ownership().info().replicas().stream()
+                .map(address -> new Topology.Node(address.toString(), address, false))
+                .toList();
     }
 
     ShardScan run() {
@@ -90,6 +109,10 @@ final class ShardScan {
                 problem = STOPPED;
                 break;
             }
+        }
+        if (walk != null) {
+            walk.countEstimates();
+            notes.addAll(walk.notes());
         }
         return this;
     }
@@ -128,12 +151,19 @@ final class ShardScan {
                     || !now.runId().equals(info.runId())) {
                 startOver(connection, now, can);
             }
-            requireNonNull(walk)
-                    .run(new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation()), can, onReplica);
+            Pacer pacer = new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation());
+            requireNonNull(walk).run(pacer, can, onReplica);
             info = ServerInfo.read(connection);
-            keysAfter = keysByDatabase(connection, info).values().stream()
+            long keys = keysByDatabase(connection, info).values().stream()
                     .mapToLong(Long::longValue)
                     .sum();
+            boolean mayHideKeys = cluster.topology().cluster()
+                    && !can.build().isValkey()
+                    && can.build().atLeast(8, 4);
+            hiddenKeys = mayHideKeys && settings.scope().equals(Scope.ALL) && keys != walk.seenKeys()
+                    ? HiddenKeys.count(pacer)
+                    : 0;
+            keysAfter = keys;
         }
     }
 
@@ -145,10 +175,16 @@ final class ShardScan {
             throw new NodeFailure(connection.address() + " is no longer the master.", true, null);
         }
         if (onReplica) {
-            if (!now.text("master_link_status").equals("up")) {
+            // Behind address translation, what a standalone master calls its replica may be another server.
+            boolean followsIt = cluster.topology().cluster()
+                    || now.text("master_replid")
+                            .equals(requireNonNull(job.ownership()).info().text("master_replid"));
+            if (!now.text("master_link_status").equals("up") || !followsIt) {
                 throw new NodeFailure(connection.address() + " is not in step with its master.", true, null);
             }
-            connection.require(ReadCommand.READONLY);
+            if (cluster.topology().cluster()) {
+                connection.require(ReadCommand.READONLY);
+            }
         }
     }
 
@@ -164,12 +200,12 @@ final class ShardScan {
             walk.discard();
             notes.add("The scan of " + shard.name() + " began again after a restart, failover or change of node.");
         }
-        walk = new NodeWalk(settings, job, shard.name(), keys, job.wantsLfu() && can.lfuPolicy());
+        walk = new NodeWalk(settings, job, shard.name(), keys, can);
         walkedNode = connection.address();
         info = now;
         if (!can.memoryUsage()) {
             notes.add("MEMORY USAGE is not available, so bytes are unknown and keys are judged by their length alone."
-                    + (can.noTouch() ? "" : " Reading the lengths refreshed the keys' LRU and LFU clocks."));
+                    + (can.noTouch() ? "" : " Reading a length refreshes the key's LRU and LFU clock."));
         }
     }
 
@@ -250,11 +286,15 @@ final class ShardScan {
                         String.valueOf(walkedNode),
                         walk.keysBefore(),
                         keysAfter,
-                        keysAfter == null || settings.scope().match() != null ? null : walk.seenKeys() - keysAfter,
+                        keysAfter == null || settings.scope().match() != null
+                                ? null
+                                : walk.seenKeys() + hiddenKeys - keysAfter,
                         walk.unmeasuredKeys(),
-                        stranded.values().stream().mapToLong(Long::longValue).sum(),
+                        stranded.values().stream().mapToLong(Long::longValue).sum()
+                                + (unsettled.isEmpty() ? hiddenKeys : 0),
                         SlotSet.of(stranded.keySet()),
-                        null),
+                        null,
+                        walk.estimatedBytes()),
                 trouble);
     }
 }

@@ -62,6 +62,10 @@ final class BudgetTally {
                 (needsBytes && size.bytes() == null) || (budget.requireTtl() && size.ttlMillis() == null) ? 1 : 0;
     }
 
+    void addUnknownLength() {
+        unmeasuredKeys += budget.maxElements() == null ? 0 : 1;
+    }
+
     void absorb(BudgetTally other) {
         keys += other.keys;
         sizedKeys += other.sizedKeys;

@@ -107,6 +107,11 @@ public final class Tally {
         patterns.totalsOf(key).addDetail(size, 1);
     }
 
+    /** Records that a collection may be over a budget's length, but could not be asked. */
+    public void addUnknownLength(KeyName key) {
+        budgets.stream().filter(budget -> budget.covers(key)).forEach(BudgetTally::addUnknownLength);
+    }
+
     /** The budgets that this key falls under. */
     public List<Budget> budgetsOf(KeyName key) {
         return budgets.isEmpty()

@@ -121,8 +121,9 @@ class InspectIT {
                 .contains("Partial The figures below cover only");
     }
 
-    @Test
-    void aKeyIsFollowedIntoAMigration() {
+    @ParameterizedTest
+    @ValueSource(strings = {"ip", "unknown-endpoint", "hostname"})
+    void aKeyIsFollowedIntoAMigration(String endpointType) {
         int slot = KeyName.utf8("moving").slot();
         int targetIndex = (cluster.indexOf("moving") + 1) % 3;
         Jedis source = cluster.owner("moving");
@@ -130,6 +131,7 @@ class InspectIT {
         target.clusterSetSlotImporting(slot, source.clusterMyId());
         source.clusterSetSlotMigrating(slot, target.clusterMyId());
         try {
+            source.configSet("cluster-preferred-endpoint-type", endpointType);
             target.asking();
             target.sadd("moving", "a", "b");
 
@@ -138,6 +140,7 @@ class InspectIT {
             assertThat(profile.get("shard").asText()).isEqualTo(cluster.address(targetIndex));
             assertThat(profile.at("/contents/walked").asInt()).isEqualTo(2);
         } finally {
+            source.configSet("cluster-preferred-endpoint-type", "ip");
             source.clusterSetSlotStable(slot);
             target.clusterSetSlotStable(slot);
         }
@@ -147,7 +150,7 @@ class InspectIT {
     void deniedCommandsLeaveFiguresUnknown() {
         loadCart();
         cluster.forEachMaster(
-                node -> node.aclSetUser("walker", "on", ">pw", "~*", "+cluster|nodes", "+type", "+hscan"));
+                node -> node.aclSetUser("walker", "on", ">pw", "~*", "+cluster|nodes", "+type", "+hscan", "+info"));
         try {
             JsonNode profile = profile("cart:{7}", "--user", "walker", "--pass", "pw");
 

@@ -65,14 +65,10 @@ class BigKeysIT {
                             .asText())
                     .isEqualTo("big-key");
         });
-        assertThat(Nodes.one(report.get("bigKeys"), "key", "hash:one-giant")
-                        .get("exact")
-                        .asBoolean())
-                .isTrue();
-        assertThat(Nodes.one(report.get("bigKeys"), "key", "zset:rising")
-                        .get("exact")
-                        .asBoolean())
-                .isFalse();
+        assertThat(Nodes.where(report.get("bigKeys"), "exact", true))
+                .hasSizeGreaterThanOrEqualTo(9)
+                .allMatch(key -> key.get("bytes").asLong()
+                        == cluster.trueBytes(key.get("key").asText()));
         assertThat(Nodes.one(report.get("findings"), "subject", "hash:lumpy")
                         .get("severity")
                         .asText())
@@ -148,14 +144,14 @@ class BigKeysIT {
                     .toList();
 
             assertThat(sent.stream().map(words -> words.get(0)).distinct())
-                    .contains("SCAN", "ZSCAN")
+                    .contains("SCAN", "ZCARD")
                     .isSubsetOf(
                             "CLIENT", "CLUSTER", "INFO", "PING", "SCAN", "MEMORY", "OBJECT", "TYPE", "PTTL", "STRLEN",
-                            "ZCARD", "ZSCAN", "ZRANGE");
+                            "ZCARD");
             assertThat(sent.stream()
                             .filter(words -> words.contains("SAMPLES") || words.contains("COUNT"))
                             .map(words -> Integer.parseInt(words.get(words.size() - 1))))
-                    .allMatch(bound -> bound > 0 && bound <= 5000);
+                    .allMatch(bound -> bound > 0 && bound <= 50_000);
         } finally {
             node.configSet(Map.of("slowlog-log-slower-than", "10000", "slowlog-max-len", "128"));
         }

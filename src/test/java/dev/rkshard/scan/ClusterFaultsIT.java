@@ -10,7 +10,9 @@ import dev.rkshard.support.Relay;
 import dev.rkshard.support.ReportSchema;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
@@ -128,6 +130,42 @@ class ClusterFaultsIT {
             assertThat(down.get("gaps").toString()).contains("CLUSTERDOWN", cluster.address(2));
             assertThat(down.at("/shards/1/keys").asLong()).isEqualTo(target.dbSize());
             assertThat(down.at("/totals/bytes").isNull()).isTrue();
+        }
+    }
+
+    @Test
+    void eachSpellOfClusterDownIsWaitedFor() {
+        try (TestCluster cluster = TestCluster.start(1, 0)) {
+            load(cluster);
+            Runnable outage = () -> {
+                Jedis node = cluster.connect(0);
+                node.clusterDelSlots(SLOT);
+                Await.until("the cluster is down", () -> node.clusterInfo().contains("state:fail"));
+                CompletableFuture<String> unused = Await.inBackground(() -> {
+                    try (node) {
+                        Await.pause(Duration.ofMillis(300));
+                        return node.clusterAddSlots(SLOT);
+                    }
+                });
+            };
+            // The second comes when the patience for the first would have run out.
+            try (Relay relay = new Relay(cluster.server(0).address())) {
+                relay.after(MIDWAY_BYTES, () -> {
+                    outage.run();
+                    relay.after(3 * MIDWAY_BYTES, () -> {
+                        Await.pause(Duration.ofMillis(4200));
+                        outage.run();
+                    });
+                });
+
+                JsonNode report = cluster.scan(relay.mapping(), "--timeout", "60s")
+                        .expect(0)
+                        .json();
+
+                relay.assertActed();
+                assertThat(report.at("/shards/0/coverage/unmeasuredKeys").asInt(-1))
+                        .isZero();
+            }
         }
     }
 

@@ -92,6 +92,22 @@ class NewerServersIT {
     }
 
     @Test
+    void sizesThatTheServerKeepsAreTakenAsGiven() {
+        try (TestCluster cluster = TestCluster.start(server("RKSHARD_REDIS_8_6"), 1, 0)) {
+            cluster.load(7500, i -> List.of("RPUSH", "log", "x".repeat(i < 6000 ? 900 : 20_000)));
+            cluster.load(60_000, i -> List.of("HSET", "wide", i, i));
+
+            JsonNode keys = cluster.scan("--exact").expect(0).json().get("bigKeys");
+
+            assertThat(Nodes.where(keys, "exact", true))
+                    .hasSize(2)
+                    .allMatch(key -> key.get("bytes").asLong()
+                            == cluster.trueBytes(key.get("key").asText()));
+            assertThat(cluster.node(0).info("commandstats")).doesNotContain("lrange", "hscan");
+        }
+    }
+
+    @Test
     void withNoTouchEvenBigKeysKeepTheirIdleTime() {
         try (TestCluster cluster = TestCluster.start(server("RKSHARD_VALKEY_9"), 1, 0)) {
             cluster.load(30_000, i -> List.of("HSET", "wide", i, i));

@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.model.KeyName;
+import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.ReportSchema;
 import dev.rkshard.support.Standalone;
+import dev.rkshard.support.TestCluster;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.params.RestoreParams;
 
 /** Standalone servers, and servers that deny what hosted services deny. */
 class RestrictedServerIT {
@@ -134,6 +138,67 @@ class RestrictedServerIT {
     }
 
     @Test
+    void coldBigKeysOfACacheStayCold() {
+        try (TestCluster cluster =
+                TestCluster.start(1, 0, "--maxmemory-policy", "allkeys-lru", "--maxmemory", "100mb")) {
+            Jedis node = cluster.node(0);
+            cluster.load(6000, i -> List.of("HSET", "hash:0", "f" + i, i));
+            node.set("text:0", "x".repeat((1 << 20) + 1));
+            node.set("under:0", "x".repeat(1_000_000));
+            for (String kind : List.of("hash:", "text:", "under:")) {
+                byte[] value = node.dump(kind + 0);
+                for (int i = 0; i < 10; i++) {
+                    node.restore(
+                            kind + i,
+                            0,
+                            value,
+                            RestoreParams.restoreParams().replace().idleTime(5000));
+                }
+            }
+
+            JsonNode report = cluster.scan("--exact").expect(0).json();
+
+            assertThat(node.keys("*").stream()
+                            .filter(key -> node.objectIdletime(key) < 4990)
+                            .mapToLong(cluster::trueBytes)
+                            .sum())
+                    .isLessThanOrEqualTo(1 << 20);
+            assertThat(Nodes.texts(report.get("findings"), "subject"))
+                    .contains("text:<id>")
+                    .anyMatch(subject -> subject.startsWith("hash:"))
+                    .noneMatch(subject -> subject.startsWith("under:"));
+            boolean lengthsUnknown = Nodes.where(report.get("bigKeys"), "type", "hash").stream()
+                    .anyMatch(key -> key.get("elements").isNull());
+            assertThat(report.get("notes").toString().contains("judged by bytes alone"))
+                    .isEqualTo(lengthsUnknown);
+        }
+    }
+
+    @Test
+    void theReplicaOfAStandaloneMasterIsPreferred() {
+        try (Standalone master = new Standalone("--repl-diskless-sync-delay", "0")) {
+            master.client().set("a", "1");
+            assertThat(master.scan("--prefer-replicas").expect(0).out()).contains("has no replica to read");
+            master.client().configResetStat();
+            try (Standalone replica = new Standalone(
+                    "--replicaof",
+                    "127.0.0.1",
+                    String.valueOf(master.server().address().port()))) {
+                Await.until(
+                        "it follows",
+                        () -> master.client().info("replication").contains("state=online")
+                                && replica.client().info("replication").contains("master_link_status:up"));
+
+                JsonNode report = master.scan("--prefer-replicas").expect(0).json();
+
+                assertThat(report.at("/shards/0/coverage/scannedNode").asText()).isEqualTo(replica.address());
+                assertThat(report.at("/totals/keys").asInt()).isEqualTo(1);
+                assertThat(master.client().info("commandstats")).doesNotContain("cmdstat_scan");
+            }
+        }
+    }
+
+    @Test
     void aScanLeavesTheIdleTimeOfKeysThatCannotBeBig() {
         try (Standalone server = new Standalone()) {
             server.load(900, i -> List.of("HSET", "medium", "field" + i, "v".repeat(70)));
@@ -144,9 +209,7 @@ class RestrictedServerIT {
                                 key,
                                 0,
                                 server.client().dump(key),
-                                redis.clients.jedis.params.RestoreParams.restoreParams()
-                                        .replace()
-                                        .idleTime(5000));
+                                RestoreParams.restoreParams().replace().idleTime(5000));
             }
 
             server.scan().expect(0);

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.stream.StreamSupport;
+import redis.clients.jedis.Jedis;
 
-/** Look-ups in JSON output. */
+/** Look-ups in JSON output and INFO. */
 public final class Nodes {
     private Nodes() {}
 
@@ -28,6 +29,16 @@ public final class Nodes {
                         field, value, texts(array, field).stream().limit(40).toList())
                 .hasSize(1);
         return found.get(0);
+    }
+
+    /** A figure from a server's INFO. */
+    public static long info(Jedis server, String field) {
+        return server.info()
+                .lines()
+                .filter(line -> line.startsWith(field + ":"))
+                .mapToLong(line -> Long.parseLong(line.substring(field.length() + 1)))
+                .findFirst()
+                .orElseThrow();
     }
 
     public static List<String> texts(JsonNode array, String field) {

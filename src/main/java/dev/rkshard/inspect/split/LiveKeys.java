@@ -20,6 +20,7 @@ import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.scan.KeySizer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,13 +35,13 @@ import java.util.stream.Collectors;
 public final class LiveKeys implements KeySource, AutoCloseable {
     private static final int ATTEMPTS = 10;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
-    private static final int MEMORY_SAMPLES = 1000;
     private static final int NAMES_PER_BATCH = 200;
 
     private final Cluster cluster;
     private final int db;
     private final double maxLoadPercent;
     private final Map<Address, Pacer> pacers = new HashMap<>();
+    private final Map<KeyName, KeySizer.Sized> sizes = new HashMap<>();
     private final AtomicLong walked = new AtomicLong();
 
     public LiveKeys(Cluster cluster, int db, double maxLoadPercent) {
@@ -49,7 +50,7 @@ public final class LiveKeys implements KeySource, AutoCloseable {
         this.maxLoadPercent = maxLoadPercent;
     }
 
-    /** The key's type, length and a sampled size; its traffic is left unknown. */
+    /** The key's type, length and size; its traffic is left unknown. */
     public SourceKey describe(KeyName key) {
         return retrying(() -> {
             NodeConnection node = pacerOf(key).connection();
@@ -64,9 +65,9 @@ public final class LiveKeys implements KeySource, AutoCloseable {
             Long elements = length == null
                     ? null
                     : answer(node, length, node.call(length, key)).longOrNull();
-            Long bytes = node.call(ReadCommand.MEMORY_USAGE, key, "SAMPLES", MEMORY_SAMPLES)
-                    .longOrNull();
-            return new SourceKey(key, type, new KeySize(type, bytes, false, elements, null), null);
+            KeySizer.Sized sized = sizerOf(key).measure(key, new KeySize(type, null, false, elements, null));
+            sizes.put(key, sized);
+            return new SourceKey(key, type, sized.size(), null);
         });
     }
 
@@ -76,16 +77,19 @@ public final class LiveKeys implements KeySource, AutoCloseable {
         return retrying(() -> {
             walked.set(before);
             T sink = sinks.get();
-            ElementPager pager = new ElementPager(
-                    pacerOf(key.key()),
-                    key.key(),
-                    key.type(),
-                    sink.wantsValues() ? ElementPager.Detail.EVERYTHING : ElementPager.Detail.MEMBERS);
+            ElementPager pager = sizerOf(key.key())
+                    .pager(
+                            requireNonNull(sizes.get(key.key())),
+                            sink.wantsValues() ? ElementPager.Detail.EVERYTHING : ElementPager.Detail.MEMBERS);
             while (pager.hasNext()) {
                 List<ElementPager.Element> page = pager.next();
                 page.forEach(element ->
                         sink.member(requireNonNull(element.member()), element.valueLength(), element.value()));
                 walked.addAndGet(page.size());
+            }
+            if (pager.whyStopped() != null) {
+                throw Failure.access("The members of " + key.key().abbreviated() + " cannot be read safely. "
+                        + pager.whyStopped() + " Plan from a dump instead, with --rdb and --nodes.");
             }
             return sink;
         });
@@ -135,6 +139,11 @@ public final class LiveKeys implements KeySource, AutoCloseable {
             throw NodeFailure.refusal(node.address(), command, reply);
         }
         return reply;
+    }
+
+    private KeySizer sizerOf(KeyName key) {
+        Pacer pacer = pacerOf(key);
+        return new KeySizer(pacer, ServerInfo.read(pacer.connection()));
     }
 
     private Pacer pacerOf(KeyName key) {

@@ -1,0 +1,85 @@
+package dev.rkshard.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.Units;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a scan from changing what a node evicts next. Without NO-TOUCH, asking for a key's length makes it look new, so
+ * that warm keys would go in place of cold ones.
+ */
+final class TouchBudget {
+    private static final double SHARE_OF_MAXMEMORY = 0.01;
+    private static final int WARM_IDLE_SECONDS = 1;
+    /** From here on, one more use seldom raises the counter. */
+    private static final int WARM_LFU_COUNTER = 10;
+
+    private final boolean evictsByUse;
+    private final boolean lfu;
+    private final boolean onlyWithTtl;
+    private final double meanKeyBytes;
+    private double bytesLeft;
+    private long sparedCollections;
+
+    TouchBudget(ServerInfo info, long keys) {
+        String policy = info.text("maxmemory_policy");
+        double maxMemory = requireNonNullElse(info.number("maxmemory"), 0.0);
+        lfu = info.hasLfuPolicy();
+        // A replica's clocks are its own, and it evicts only what its master does.
+        evictsByUse = maxMemory > 0 && (lfu || policy.endsWith("-lru")) && !info.isReplica();
+        onlyWithTtl = policy.startsWith("volatile");
+        meanKeyBytes = requireNonNullElse(info.number("used_memory"), 0.0) / Math.max(1, keys);
+        bytesLeft = SHARE_OF_MAXMEMORY * maxMemory;
+    }
+
+    /** Decides for each key whether it may be touched. A cold string never is, since its bytes tell its length. */
+    void decide(List<Look> looks, Pacer pacer, Capabilities can) {
+        List<Look> open = looks.stream().filter(look -> look.mayTouch == null).toList();
+        if (!evictsByUse || can.noTouch()) {
+            open.forEach(look -> look.mayTouch = true);
+            return;
+        }
+        open.forEach(
+                look -> pacer.connection().send(lfu ? ReadCommand.OBJECT_FREQ : ReadCommand.OBJECT_IDLETIME, look.key));
+        Iterator<Reply> clocks = pacer.exchange(open.size()).iterator();
+        for (Look look : open) {
+            Long clock = clocks.next().longOrNull();
+            boolean warm = clock != null && (lfu ? clock >= WARM_LFU_COUNTER : clock <= WARM_IDLE_SECONDS);
+            boolean neverEvicted = onlyWithTtl && Long.valueOf(KeySize.NO_TTL).equals(look.size.ttlMillis());
+            look.mayTouch = warm || neverEvicted || spend(look.size);
+        }
+    }
+
+    private boolean spend(KeySize size) {
+        if (KeyType.STRING.equals(size.type()) && size.bytes() != null) {
+            return false;
+        }
+        double bytes = size.bytes() == null ? meanKeyBytes : (double) size.weight();
+        if (bytes > bytesLeft) {
+            sparedCollections++;
+            return false;
+        }
+        bytesLeft -= bytes;
+        return true;
+    }
+
+    /** What the report has to say of the keys that were left alone, or null. */
+    @Nullable
+    String note(String shard) {
+        return sparedCollections == 0
+                ? null
+                : shard + " evicts by use, and asking for a length counts as one, so "
+                        + Units.count(sparedCollections, "cold key") + " there "
+                        + (sparedCollections == 1 ? "was" : "were")
+                        + " judged by bytes alone. A replica (--prefer-replicas) or a dump gives every length.";
+    }
+}
