@@ -21,7 +21,7 @@
 
   <dependencies>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>
-    <dependency><groupId>info.picocli</groupId><artifactId>picocli-shell-jline3</artifactId><version>4.7.7</version></dependency>
+    <dependency><groupId>org.jline</groupId><artifactId>jline</artifactId><version>3.29.0</version></dependency>
     <dependency><groupId>redis.clients</groupId><artifactId>jedis</artifactId><version>8.0.2</version></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.20</version></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.20</version><scope>runtime</scope></dependency>
@@ -31,7 +31,6 @@
     <dependency><groupId>commons-io</groupId><artifactId>commons-io</artifactId><version>2.20.0</version></dependency>
     <dependency><groupId>org.bouncycastle</groupId><artifactId>bcpkix-jdk18on</artifactId><version>1.87</version></dependency>
     <dependency><groupId>org.hdrhistogram</groupId><artifactId>HdrHistogram</artifactId><version>2.2.2</version></dependency>
-    <dependency><groupId>com.ning</groupId><artifactId>compress-lzf</artifactId><version>1.2.1</version></dependency>
     <dependency><groupId>com.samskivert</groupId><artifactId>jmustache</artifactId><version>1.16</version></dependency>
     <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><version>1.0.1</version></dependency>
 
@@ -40,6 +39,7 @@
     <dependency><groupId>net.jqwik</groupId><artifactId>jqwik</artifactId><version>1.9.3</version><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>
     <dependency><groupId>com.networknt</groupId><artifactId>json-schema-validator</artifactId><version>1.5.9</version><scope>test</scope></dependency>
+    <dependency><groupId>com.ning</groupId><artifactId>compress-lzf</artifactId><version>1.2.1</version><scope>test</scope></dependency>
   </dependencies>
 
   <build>
@@ -96,6 +96,17 @@
             <configuration>
               <outputFile>${project.build.directory}/rkshard.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Only the classes that rkshard can reach: of Bouncy Castle and Jedis, a small part. -->
+              <minimizeJar>true</minimizeJar>
+              <artifactSet>
+                <!-- For Jedis's clients, which only the tests use. -->
+                <excludes>
+                  <exclude>com.google.*</exclude>
+                  <exclude>org.json</exclude>
+                  <exclude>org.apache.commons:commons-pool2</exclude>
+                  <exclude>redis.clients.authentication</exclude>
+                </excludes>
+              </artifactSet>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
@@ -109,9 +120,22 @@
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
-                    <exclude>org/bouncycastle/pqc/**/*.properties</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- Only its PEM parser is used. Listed as a service, its provider would bring in all the rest. -->
+                  <artifact>org.bouncycastle:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>**/*.properties</exclude>
+                  </excludes>
+                </filter>
+                <!-- Classes of these are found by name, so they stay whole. -->
+                <filter><artifact>org.jspecify:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>org.jline:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>org.slf4j:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>info.picocli:*</artifact><includes><include>**</include></includes></filter>
+                <filter><artifact>com.fasterxml.jackson.core:*</artifact><includes><include>**</include></includes></filter>
               </filters>
             </configuration>
           </execution>

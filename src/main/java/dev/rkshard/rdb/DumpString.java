@@ -2,9 +2,6 @@ package dev.rkshard.rdb;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.ning.compress.lzf.ChunkDecoder;
-import com.ning.compress.lzf.LZFException;
-import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.rkshard.memory.Integers;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Units;
@@ -24,13 +21,12 @@ final class DumpString {
     private static final int LONGEST_COPY = 264;
 
     private static final int LONGEST_TOKEN = 33;
+    private static final int LONG_COPY = 7;
     private static final int FIRST_STEP = 6;
     private static final int LARGEST_STEP = 16 * 1024;
 
     private final DumpInput in;
-    private final ChunkDecoder decoder = new VanillaChunkDecoder();
     private final byte[] window = new byte[HISTORY + LARGEST_STEP + LONGEST_COPY];
-    private final byte[] block = new byte[2 * window.length];
 
     private long length;
     private long number;
@@ -198,44 +194,48 @@ final class DumpString {
         step = Math.min(LARGEST_STEP, step * 4);
     }
 
-    /** The library decodes whole tokens only, so this first finds where the token that reaches {@code wanted} ends. */
+    /**
+     * Decodes LZF tokens until there are {@code wanted} bytes, and returns how many there are. Libraries decode only
+     * whole blocks, and here a block is a whole value.
+     */
     private int decompress(int wanted) {
         int readable = (int) Math.min(storedLeft, 2L * wanted + LONGEST_TOKEN);
         in.require(readable);
-        int stored = 0;
-        int decoded = 0;
-        while (decoded < wanted && stored + 1 < readable) {
-            int control = in.buffer[in.position + stored] & 0xff;
-            int copied = control >> 5;
-            decoded += copied == 0
-                    ? control + 1
-                    : copied + 2 + (copied == 7 ? in.buffer[in.position + stored + 1] & 0xff : 0);
-            stored += copied == 0 ? control + 2 : copied == 7 ? 3 : 2;
+        byte[] stored = in.buffer;
+        int from = in.position;
+        int end = from + readable;
+        int to = position;
+        while (to - position < wanted) {
+            int control = from < end ? stored[from++] & 0xff : 0;
+            int kind = control >> 5;
+            if (end - from < (kind == 0 ? control + 1 : kind == LONG_COPY ? 2 : 1)) {
+                throw wrongLength();
+            }
+            if (kind == 0) {
+                System.arraycopy(stored, from, window, to, control + 1);
+                from += control + 1;
+                to += control + 1;
+            } else {
+                int count = kind + 2 + (kind == LONG_COPY ? stored[from++] & 0xff : 0);
+                int distance = ((control & 0x1f) << 8 | (stored[from++] & 0xff)) + 1;
+                if (distance > to) {
+                    throw in.damaged("compressed data refers to bytes before its start");
+                }
+                // Byte by byte, since a copy may overlap what it adds.
+                for (int last = to + count; to < last; to++) {
+                    window[to] = window[to - distance];
+                }
+            }
         }
-        if (decoded < wanted || decoded > undecoded || stored > readable) {
-            throw in.damaged("compressed data does not match its length of " + length);
+        if (to - position > undecoded) {
+            throw wrongLength();
         }
-        try {
-            int history = restateHistory();
-            System.arraycopy(in.buffer, in.position, block, history, stored);
-            decoder.decodeChunk(block, 0, history + stored, window, 0, position + decoded);
-        } catch (LZFException e) {
-            throw in.damaged("compressed data refers to bytes before its start");
-        }
-        in.position += stored;
-        storedLeft -= stored;
-        return decoded;
+        storedLeft -= from - in.position;
+        in.position = from;
+        return to - position;
     }
 
-    /** The library follows no reference beyond the block that it is given, so a block starts with the history as literals. */
-    private int restateHistory() {
-        int end = 0;
-        for (int from = 0; from < position; from += LONGEST_TOKEN - 1) {
-            int run = Math.min(LONGEST_TOKEN - 1, position - from);
-            block[end] = (byte) (run - 1);
-            System.arraycopy(window, from, block, end + 1, run);
-            end += 1 + run;
-        }
-        return end;
+    private Failure wrongLength() {
+        return in.damaged("compressed data does not match its length of " + length);
     }
 }

@@ -13,6 +13,7 @@ import dev.rkshard.redis.Credentials;
 import dev.rkshard.redis.Tls;
 import dev.rkshard.support.Certificates;
 import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Program;
 import dev.rkshard.support.Relay;
 import dev.rkshard.support.ReportSchema;
 import dev.rkshard.support.Run;
@@ -196,6 +197,9 @@ class ConnectingIT {
 
             assertThat(Nodes.texts(report.get("shards"), "status")).containsExactly("complete", "complete", "complete");
             assertThat(report.at("/heat/measured").asBoolean()).isTrue();
+            // The jar has only part of the PEM library.
+            Program.run(Map.of(), "scan", "--heat", "off", "--cluster", seed, trust, identity)
+                    .expect(0);
             assertOneSentence(TestCluster.scanFrom(seed), 3, seed, "--tls");
             assertOneSentence(TestCluster.scanFrom(seed, trust), 3, seed, "--cert");
             assertOneSentence(TestCluster.scanFrom(seed, identity, "--cacert", files.authority()), 3, seed, "--sni");
