@@ -8,7 +8,18 @@ import picocli.CommandLine;
 /** The commands by name. Only the one that was typed is loaded, which keeps start-up short. */
 final class Commands {
     private static final List<String> NAMES = List.of(
-            "scan", "report", "diff", "watch", "inspect", "slot", "plan", "split", "shell", "demo", "completion");
+            "scan",
+            "report",
+            "diff",
+            "watch",
+            "inspect",
+            "slot",
+            "plan",
+            "apply",
+            "split",
+            "shell",
+            "demo",
+            "completion");
 
     private Commands() {}
 
@@ -33,6 +44,7 @@ final class Commands {
                         .addSubcommand(new PlanRenameCommand(invocation))
                         .addSubcommand(new PlanSlotsCommand(invocation))
                         .addSubcommand(new PlanClusterCommand(invocation));
+            case "apply" -> new ApplyCommand(invocation);
             case "split" ->
                 new CommandLine(new SplitCommand())
                         .addSubcommand(new SplitCopyCommand(invocation))

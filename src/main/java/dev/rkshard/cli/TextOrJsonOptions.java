@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where a result goes that is either text or JSON. */
@@ -34,12 +35,13 @@ final class TextOrJsonOptions {
 
     private final Map<OutputFile, Format> files = new LinkedHashMap<>();
 
-    /** Takes the files with this extension out of the list, for a command that has a format of its own. */
-    List<Path> take(String extension) {
-        List<Path> taken =
-                paths.stream().filter(path -> hasExtension(path, extension)).toList();
-        paths.removeAll(taken);
-        return taken;
+    /** The first JSON file that is written, or null. */
+    @Nullable
+    Path jsonFile() {
+        return paths.stream()
+                .filter(path -> hasExtension(path, ".json"))
+                .findFirst()
+                .orElse(null);
     }
 
     /** Refuses what cannot be written, before the work begins. */

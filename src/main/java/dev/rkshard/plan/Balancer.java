@@ -4,9 +4,14 @@ import static dev.rkshard.plan.Board.BYTES;
 import static dev.rkshard.plan.Board.MEASURES;
 import static dev.rkshard.plan.Board.REQUESTS;
 
+import dev.rkshard.model.Slots;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the lowest limits that some placement of the slots meets, down to the tolerance and no further. */
@@ -18,6 +23,15 @@ final class Balancer {
 
     /** A smaller gain, as a part of the load, is not worth any move. */
     private static final double LEAST_GAIN = 0.01;
+
+    /** So many moves are made whatever they gain. */
+    private static final int FEW_MOVES = 1000;
+
+    /** To save moves, the heaviest master is left at most this far above the best possible. */
+    private static final double MOST_LEFT = 0.25;
+
+    /** The number of looser limits that are tried in the search for a shorter plan. */
+    private static final int STEPS = 12;
 
     private final Board board;
     private final double[] now = new double[MEASURES];
@@ -34,9 +48,9 @@ final class Balancer {
         this.by = by;
         for (int measure = 0; measure < MEASURES; measure++) {
             double tolerance = measure == BYTES ? TOLERANCE : requestTolerance;
-            double fixed = SlotLoads.max(board.fixedLoads[measure]);
+            double fixed = board.highest(board.fixedLoads, measure);
             double floor = fixed > 1 + tolerance ? fixed : 1;
-            now[measure] = SlotLoads.max(board.loads[measure]);
+            now[measure] = board.highest(board.loads, measure);
             aims[measure] = floor * (1 + AIM * tolerance);
             goals[measure] = floor * (1 + tolerance);
             if (isWanted(measure) && now[measure] > goals[measure] + Board.EPSILON) {
@@ -62,6 +76,64 @@ final class Balancer {
             places = reachGoals(ceilings);
         }
         return places != null ? places : comeClose(ceilings);
+    }
+
+    /**
+     * Gives up the end of a long plan where it gains little: a move must remove one part in 16,384 of the imbalance. Filling a
+     * new master with equal slots passes that, and evening out the crumbs after a few heavy slots does not.
+     */
+    int[] withoutSmallGains(int[] thorough) {
+        if (board.moves(thorough) <= FEW_MOVES) {
+            return thorough;
+        }
+        double imbalance = excess(board.homes);
+        return looser(thorough, (1 + MOST_LEFT) / (1 + TOLERANCE))
+                .min(Comparator.comparingDouble(
+                        places -> excess(places) / imbalance + (double) board.moves(places) / Slots.COUNT))
+                .orElseThrow();
+    }
+
+    /** The most even placement that was found within this many moves. */
+    int[] withinMoves(int[] thorough, long most) {
+        if (board.moves(thorough) <= most) {
+            return thorough;
+        }
+        double widest = uneven.stream()
+                .mapToDouble(measure -> now[measure] / goals[measure])
+                .max()
+                .orElseThrow();
+        return Stream.concat(
+                        Stream.of(board.homes),
+                        Stream.concat(looser(thorough, 1 + MOST_LEFT), looser(thorough, widest)))
+                .filter(places -> board.moves(places) <= most)
+                .min(Comparator.comparingDouble(this::excess).thenComparingInt(board::moves))
+                .orElseThrow();
+    }
+
+    /** The thorough placement, and those for limits up to {@code widest} times the goals. */
+    private Stream<int[]> looser(int[] thorough, double widest) {
+        double[][] reached = board.loadsAfter(thorough);
+        Stream<int[]> others = IntStream.rangeClosed(1, STEPS).boxed().flatMap(step -> {
+            double factor = Math.pow(widest, (double) step / STEPS);
+            double[] limits = new double[MEASURES];
+            Arrays.setAll(
+                    limits,
+                    measure -> Math.max(
+                            board.highest(reached, measure),
+                            Math.min(
+                                    Math.max(now[measure], goals[measure]),
+                                    uneven.contains(measure) ? factor * goals[measure] : Double.MAX_VALUE)));
+            return Stream.ofNullable(within(limits));
+        });
+        return Stream.concat(Stream.of(thorough), others);
+    }
+
+    /** How far the heaviest masters are above the goals. */
+    private double excess(int[] places) {
+        double[][] loads = board.loadsAfter(places);
+        return uneven.stream()
+                .mapToDouble(measure -> Math.max(0, board.highest(loads, measure) - goals[measure]))
+                .sum();
     }
 
     /** Tries the ways that move least first. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.Slots;
+import dev.rkshard.model.Units;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +27,9 @@ final class Board {
     /** A cache that evicts is meant to be full, so it may still take this many times what it holds. */
     private static final double CACHE_GROWTH = 1.05;
 
+    /** Opening and closing a slot takes about as long as carrying this much. */
+    private static final double SLOT_BYTES = 64 * Units.KIB;
+
     final int masters;
     final int[] homes;
     /** By measure and slot. */
@@ -39,12 +43,16 @@ final class Board {
     /** What moving a slot costs besides its bytes, which makes one large slot better than many small ones. */
     final double costPerSlot;
 
+    /** By master, how many bytes it should hold where one of the mean size holds 1. */
+    final double[] sizes;
+
     private final double[] room;
 
     Board(SlotLoads slots, double[] requests, long maxKeyBytes) {
         masters = slots.masters.size();
         homes = slots.owners;
-        double byteUnit = Math.max(1, slots.best(slots.bytes));
+        sizes = slots.sizes;
+        double byteUnit = Math.max(1, slots.bestBytes());
         double requestUnit = Math.max(EPSILON, slots.best(requests));
         weights = new double[][] {
             Arrays.stream(slots.bytes).map(bytes -> bytes / byteUnit).toArray(),
@@ -61,7 +69,8 @@ final class Board {
             movable[master] = owned.getOrDefault(master, List.of()).stream()
                     .sorted(Comparator.comparingDouble(this::size))
                     .skip(1)
-                    .filter(slot -> size(slot) > 0 && slots.largestKeys[slot] <= maxKeyBytes)
+                    .filter(slot ->
+                            size(slot) > 0 && slots.largestKeys[slot] <= maxKeyBytes && !slots.stranded.contains(slot))
                     .mapToInt(slot -> slot)
                     .toArray();
             Arrays.stream(movable[master]).forEach(slot -> fixedHomes[slot] = SlotLoads.NO_OWNER);
@@ -70,11 +79,13 @@ final class Board {
         fixedLoads = new double[][] {
             slots.byMaster(weights[BYTES], fixedHomes), slots.byMaster(weights[REQUESTS], fixedHomes)
         };
-        double[] sizes = Arrays.stream(weights[BYTES])
+        double[] filled = Arrays.stream(weights[BYTES])
                 .filter(bytes -> bytes > 0)
                 .sorted()
                 .toArray();
-        costPerSlot = sizes.length == 0 ? 1 : sizes[sizes.length / 2] / 2;
+        costPerSlot = filled.length == 0
+                ? 1
+                : Math.max(filled[filled.length / 2] / 2, Math.min(LargeSlots.LARGE, SLOT_BYTES / byteUnit));
     }
 
     /** The most bytes of keys that the master may end with. */
@@ -88,6 +99,25 @@ final class Board {
         return Math.max(held * (cache ? CACHE_GROWTH : 1), held + FULL * server.maxMemory() - used);
     }
 
+    /** The heaviest master's load; in bytes, for its size. */
+    double highest(double[][] carried, int measure) {
+        return measure == BYTES ? SlotLoads.fullest(carried[BYTES], sizes) : SlotLoads.max(carried[measure]);
+    }
+
+    double[][] loadsAfter(int[] places) {
+        double[][] carried = new double[MEASURES][masters];
+        IntStream.range(0, Slots.COUNT)
+                .filter(slot -> places[slot] != SlotLoads.NO_OWNER)
+                .forEach(slot -> add(slot, places[slot], carried, 1));
+        return carried;
+    }
+
+    int moves(int[] places) {
+        return (int) IntStream.range(0, Slots.COUNT)
+                .filter(slot -> places[slot] != homes[slot])
+                .count();
+    }
+
     double size(int slot) {
         return Math.max(weights[BYTES][slot], weights[REQUESTS][slot]);
     }
@@ -95,8 +125,8 @@ final class Board {
     /** By measure and master, the most that it may carry under these limits. */
     double[][] capacities(double[] limits) {
         return new double[][] {
-            Arrays.stream(room)
-                    .map(bytes -> Math.min(bytes, limits[BYTES]) + EPSILON)
+            IntStream.range(0, masters)
+                    .mapToDouble(master -> Math.min(room[master], limits[BYTES] * sizes[master]) + EPSILON)
                     .toArray(),
             Arrays.stream(room).map(unused -> limits[REQUESTS] + EPSILON).toArray()
         };

@@ -19,6 +19,15 @@ final class Layout {
     }
 
     Outcome changedTo(Layout after) {
+        return changedTo(after, equalSizes());
+    }
+
+    private double[] equalSizes() {
+        return loads.masters.stream().mapToDouble(master -> 1).toArray();
+    }
+
+    /** The skew of bytes is that for masters of these relative sizes. */
+    Outcome changedTo(Layout after, double[] sizes) {
         double[] ones = new double[Slots.COUNT];
         Arrays.fill(ones, 1);
         double[] slotsBefore = loads.byMaster(ones, owners);
@@ -39,15 +48,17 @@ final class Layout {
                                 loads.trafficKnown ? requestsBefore[i] : null,
                                 loads.trafficKnown ? requestsAfter[i] : null))
                         .toList(),
-                new Outcome.Change(skew(bytes), after.skew(after.bytes)),
-                loads.trafficKnown ? new Outcome.Change(skew(requests), after.skew(after.requests)) : null);
+                new Outcome.Change(skew(bytes, sizes), after.skew(after.bytes, sizes)),
+                loads.trafficKnown
+                        ? new Outcome.Change(skew(requests, equalSizes()), after.skew(after.requests, equalSizes()))
+                        : null);
     }
 
-    private Outcome.Skew skew(double[] perSlot) {
+    private Outcome.Skew skew(double[] perSlot, double[] sizes) {
         return new Outcome.Skew(
-                SlotLoads.max(loads.byMaster(perSlot, owners)),
+                SlotLoads.fullest(loads.byMaster(perSlot, owners), sizes),
                 SlotLoads.sum(perSlot) / loads.masters.size(),
                 SlotLoads.heaviest(perSlot),
-                SlotLoads.max(perSlot));
+                SlotLoads.max(perSlot) / SlotLoads.max(sizes));
     }
 }

@@ -144,7 +144,7 @@ final class Packing {
         int chosen = -1;
         double least = Double.POSITIVE_INFINITY;
         for (int master = 0; master < board.masters; master++) {
-            double crowding = loads[BYTES][master] * board.weights[BYTES][slot]
+            double crowding = loads[BYTES][master] / board.sizes[master] * board.weights[BYTES][slot]
                     + loads[REQUESTS][master] * board.weights[REQUESTS][slot];
             if (crowding < least && board.fits(slot, master, loads, capacities)) {
                 chosen = master;

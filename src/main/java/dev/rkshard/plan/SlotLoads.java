@@ -6,6 +6,7 @@ import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Scope;
 import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.SlotStats;
 import dev.rkshard.model.Slots;
 import dev.rkshard.model.Survey;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What each slot weighs and which master has it. It exists only for a survey of everything. */
@@ -30,6 +32,12 @@ final class SlotLoads {
     final double[] requestErrors = new double[Slots.COUNT];
 
     final boolean trafficKnown;
+    /** Null unless every master has a maxmemory, and they differ. */
+    final @Nullable Long meanMaxMemory;
+    /** By master, its maxmemory over {@link #meanMaxMemory}, or else 1. */
+    final double[] sizes;
+    /** Slots of which a master holds keys without owning them. */
+    final SlotSet stranded;
 
     SlotLoads(Survey survey) {
         Failure refusal = refusal(survey);
@@ -39,6 +47,17 @@ final class SlotLoads {
         masters = survey.shards().stream()
                 .filter(shard -> shard.status() == ShardStats.Status.COMPLETE)
                 .toList();
+        double[] limits = masters.stream()
+                .mapToDouble(master -> requireNonNullElse(master.server().maxMemory(), 0L))
+                .toArray();
+        boolean unequal = Arrays.stream(limits).allMatch(limit -> limit > 0)
+                && Arrays.stream(limits).distinct().count() > 1;
+        double mean = sum(limits) / limits.length;
+        meanMaxMemory = unequal ? Math.round(mean) : null;
+        sizes = Arrays.stream(limits).map(limit -> unequal ? limit / mean : 1).toArray();
+        stranded = masters.stream()
+                .map(master -> master.coverage().strandedSlots())
+                .reduce(SlotSet.NONE, SlotSet::union);
         Arrays.fill(owners, NO_OWNER);
         Map<String, Integer> indexes = new HashMap<>();
         for (ShardStats master : masters) {
@@ -116,6 +135,19 @@ final class SlotLoads {
     /** The least that the heaviest master can carry: the mean, or the heaviest slot if that is more. */
     double best(double[] perSlot) {
         return Math.max(sum(perSlot) / masters.size(), max(perSlot));
+    }
+
+    /** Like {@link #best} for bytes, each master's counted as they would be on one of the mean size. */
+    double bestBytes() {
+        return Math.max(sum(bytes) / masters.size(), max(bytes) / max(sizes));
+    }
+
+    /** The most that any master carries for its size. */
+    static double fullest(double[] byMaster, double[] sizes) {
+        return IntStream.range(0, sizes.length)
+                .mapToDouble(master -> byMaster[master] / sizes[master])
+                .max()
+                .orElseThrow();
     }
 
     static double sum(double[] values) {

@@ -1,6 +1,7 @@
 package dev.rkshard.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
@@ -56,33 +57,68 @@ public final class SlotPlanner {
      *
      * @param by null for both where traffic is known, and else bytes
      * @param maxKeyBytes a slot with a larger key stays where it is
+     * @param maxMoves null to leave out only the many moves that gain little
      */
-    public static SlotPlan plan(Survey survey, @Nullable Balance by, long maxKeyBytes) {
-        return new SlotPlanner(survey, by, maxKeyBytes).plan();
+    public static SlotPlan plan(Survey survey, @Nullable Balance by, long maxKeyBytes, @Nullable Long maxMoves) {
+        return new SlotPlanner(survey, by, maxKeyBytes).plan(maxMoves);
     }
 
-    private SlotPlan plan() {
-        int[] places = new Balancer(new Board(loads, requests, maxKeyBytes), by, requestTolerance).solve();
-        Outcome outcome = new Layout(loads, loads.owners, loads.bytes, requests)
-                .changedTo(new Layout(loads, places, loads.bytes, requests));
+    private SlotPlan plan(@Nullable Long maxMoves) {
+        Board board = new Board(loads, requests, maxKeyBytes);
+        Balancer balancer = new Balancer(board, by, requestTolerance);
+        int[] thorough = balancer.solve();
+        int[] places =
+                maxMoves == null ? balancer.withoutSmallGains(thorough) : balancer.withinMoves(thorough, maxMoves);
+        Outcome outcome = outcome(places);
         List<SlotPlan.Move> moves = inSafeOrder(places);
         boolean reached = (by == Balance.REQUESTS || isWithin(outcome.bytes(), Balancer.TOLERANCE))
                 && (by == Balance.BYTES || isWithin(requireNonNull(outcome.requests()), requestTolerance));
+        int saved = board.moves(thorough) - moves.size();
+        List<String> notes = notes(outcome, reached || saved > 0);
+        if (!reached && saved > 0) {
+            notes.add(0, thoroughNote(outcome(thorough), board.moves(thorough)));
+        }
         return new SlotPlan(
-                1,
-                "slots",
+                SlotPlan.VERSION,
+                SlotPlan.KIND,
+                SlotPlan.idOf(maxKeyBytes, outcome.shards(), moves),
                 survey.startedAt(),
                 by,
                 reached,
                 moves.stream().mapToLong(SlotPlan.Move::bytes).sum(),
                 moves.stream().mapToLong(SlotPlan.Move::keys).sum(),
                 maxKeyBytes,
-                notes(outcome, reached),
+                loads.meanMaxMemory,
+                notes,
                 outcome.shards(),
                 outcome.bytes(),
                 outcome.requests(),
                 unfixable(),
                 moves);
+    }
+
+    private Outcome outcome(int[] places) {
+        return new Layout(loads, loads.owners, loads.bytes, requests)
+                .changedTo(new Layout(loads, places, loads.bytes, requests), loads.sizes);
+    }
+
+    private String thoroughNote(Outcome thorough, int moves) {
+        List<String> gains = new ArrayList<>();
+        if (by != Balance.REQUESTS) {
+            gains.add(Units.percent(overBest(thorough.bytes())) + " in bytes");
+        }
+        if (by != Balance.BYTES) {
+            gains.add(Units.percent(overBest(requireNonNull(thorough.requests()))) + " in requests");
+        }
+        return "Going on until the heaviest master is above the best possible by " + String.join(" and ", gains)
+                + " would take " + Units.count(moves, "move") + " in all. For that plan, give --max-moves "
+                + Slots.COUNT + ".";
+    }
+
+    private static double overBest(Outcome.Change change) {
+        return change.after().best() > 0
+                ? Math.max(0, change.after().heaviestMaster() / change.after().best() - 1)
+                : 0;
     }
 
     private static boolean isWithin(Outcome.Change change, double tolerance) {
@@ -128,7 +164,10 @@ public final class SlotPlanner {
     }
 
     private List<SlotPlan.Unfixable> unfixable() {
-        double evenBytes = (1 + Balancer.TOLERANCE) * SlotLoads.sum(loads.bytes) / loads.masters.size();
+        double evenBytes = (1 + Balancer.TOLERANCE)
+                * SlotLoads.sum(loads.bytes)
+                / loads.masters.size()
+                * SlotLoads.max(loads.sizes);
         double evenRequests = (1 + requestTolerance) * SlotLoads.sum(requests) / loads.masters.size();
         List<SlotPlan.Unfixable> slots = new ArrayList<>();
         for (int slot = 0; slot < Slots.COUNT; slot++) {
@@ -178,7 +217,7 @@ public final class SlotPlanner {
                 key == null && reason != SlotPlan.Reason.KEY_TOO_LARGE ? tag : null);
     }
 
-    private List<String> notes(Outcome outcome, boolean reached) {
+    private List<String> notes(Outcome outcome, boolean asFarAsWanted) {
         List<String> notes = new ArrayList<>();
         if (!loads.trafficKnown) {
             notes.add("Requests per slot were not measured, and even memory is not even load.");
@@ -194,19 +233,39 @@ public final class SlotPlanner {
             notes.add("These moves make " + (by == Balance.BYTES ? "requests" : "bytes")
                     + " less even than they are now. --by both does not.");
         }
-        List<String> full = loads.masters.stream()
-                .filter(master -> Board.room(master, (double) master.weight())
-                        < outcome.bytes().after().best() * (1 + Balancer.TOLERANCE))
+        List<String> full = IntStream.range(0, loads.masters.size())
+                .filter(master -> Board.room(loads.masters.get(master), (double)
+                                loads.masters.get(master).weight())
+                        < outcome.bytes().after().best() * loads.sizes[master] * (1 + Balancer.TOLERANCE))
+                .mapToObj(loads.masters::get)
                 .map(ShardStats::shard)
                 .toList();
-        if (!reached && !full.isEmpty()) {
+        if (!asFarAsWanted && !full.isEmpty()) {
             notes.add("No master is filled past " + Units.percent(Board.FULL) + " of its maxmemory, which holds back "
                     + full.get(0) + (full.size() > 1 ? " and " + (full.size() - 1) + " more." : "."));
         }
-        if (!reached && by == Balance.BOTH) {
+        if (!asFarAsWanted && by == Balance.BOTH) {
             notes.add(
                     "Bytes and requests can pull different ways: --by bytes or --by requests may get one of them closer.");
         }
+        if (!loads.stranded.isEmpty()) {
+            notes.add("Slots " + loads.stranded.brief()
+                    + " stay, since a master that does not own them has keys of them. See the finding stranded-keys.");
+        }
+        if (IntStream.range(0, loads.masters.size())
+                .anyMatch(master -> overfills(
+                        loads.masters.get(master).server(), outcome.shards().get(master)))) {
+            notes.add(
+                    "These moves add keys to a cache that is full, and would evict as much. apply refuses that without --allow-eviction.");
+        }
         return notes;
+    }
+
+    private static boolean overfills(ShardStats.Server server, Outcome.Master master) {
+        long growth = master.bytesAfter() - master.bytesBefore();
+        return growth > 0
+                && server.maxMemory() != null
+                && requireNonNullElse(server.usedMemory(), master.bytesBefore()) + growth
+                        > SlotPlan.FULLEST * server.maxMemory();
     }
 }

@@ -21,6 +21,7 @@ public final class Bench {
             Map<String, Runnable> parts = new LinkedHashMap<>();
             parts.put("start", Bench::startUp);
             parts.put("plan", PlanSlotsBenchmark::run);
+            parts.put("apply", ApplyBenchmark::run);
             parts.put("scan", scans::speed);
             parts.put("load", scans::load);
             parts.put("rdb", scans::dumps);

@@ -23,7 +23,7 @@ public final class PlanSlotsBenchmark {
                     .skewed(new Random(run), Slots.COUNT, 0.5, true)
                     .survey();
             long start = System.nanoTime();
-            SlotPlan plan = SlotPlanner.plan(survey, Balance.BOTH, Long.MAX_VALUE);
+            SlotPlan plan = SlotPlanner.plan(survey, Balance.BOTH, Long.MAX_VALUE, null);
             seconds[run] = (System.nanoTime() - start) / 1e9;
             if (plan.moves().isEmpty()) {
                 throw new AssertionError("A skewed cluster got no moves.");

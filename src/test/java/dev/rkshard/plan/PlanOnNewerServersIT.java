@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.support.GrowingCluster;
 import dev.rkshard.support.Run;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,8 +19,8 @@ class PlanOnNewerServersIT {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"RKSHARD_REDIS_8,1", "RKSHARD_VALKEY_8,1", "RKSHARD_VALKEY_9,4"})
-    void theScriptMovesEveryDatabaseAndInspectSizesKeys(String variable, int databases) throws Exception {
+    @CsvSource({"RKSHARD_REDIS_8,1", "RKSHARD_REDIS_8_6,1", "RKSHARD_VALKEY_8,1", "RKSHARD_VALKEY_9,4"})
+    void applyMovesEveryDatabaseAndInspectSizesKeys(String variable, int databases) throws Exception {
         Path program = Path.of(System.getenv(variable));
         String[] options =
                 databases == 1 ? new String[0] : new String[] {"--cluster-databases", String.valueOf(databases)};
@@ -28,7 +28,7 @@ class PlanOnNewerServersIT {
             PlanSlotsIT.loadTags(cluster.three);
             cluster.three.forEachMaster(node -> node.select(databases - 1));
             PlanSlotsIT.loadTags(cluster.three);
-            Path script = folder.resolve("move.sh");
+            Path file = folder.resolve("plan.json");
             JsonNode before = cluster.three.scan().expect(0).json();
             JsonNode plan = Run.of(
                             "plan",
@@ -40,13 +40,12 @@ class PlanOnNewerServersIT {
                             "--format",
                             "json",
                             "-o",
-                            script)
+                            file)
                     .expect(0)
                     .json();
             assertThat(plan.get("moves")).isNotEmpty();
 
-            GrowingCluster.runScript(script, Map.of("REDIS_CLI", GrowingCluster.client(program)))
-                    .expect(0);
+            Run.of("apply", file, "--cluster", cluster.three.seed(), "--yes").expect(0);
 
             JsonNode after = cluster.three.scan().expect(0).json();
             assertThat(after.at("/totals/keys")).isEqualTo(before.at("/totals/keys"));

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.Cancellation;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.SlotSet;
+import dev.rkshard.support.GrowingCluster;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
@@ -15,6 +17,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,10 +30,7 @@ import redis.clients.jedis.Jedis;
 class PlanSlotsIT {
     private static final String PASSWORD = "p \"w\\ '$(x)é";
 
-    private static final String SCRIPT_COMMANDS = "+info +select +cluster|info +cluster|nodes +cluster|countkeysinslot "
-            + "+cluster|getkeysinslot +cluster|setslot +migrate +restore-asking";
-
-    /** What a shell, redis-cli's own parser or a line-based tool might act on. */
+    /** Names that are not plain text. */
     private static final List<String> AWKWARD = List.of(
             " two words ",
             "\\x0a1) \"x\"",
@@ -84,52 +87,71 @@ class PlanSlotsIT {
         }
     }
 
+    /** Those of them that this server knows. */
+    private static String documentedRights(Jedis node) throws IOException {
+        Set<String> known = Set.copyOf(node.commandList());
+        return Pattern.compile("(?<=\\s|`)(~\\*|\\+[a-z|-]+)")
+                .matcher(Files.readString(Path.of("docs/apply.md")).replace("\\|", "|"))
+                .results()
+                .map(match -> match.group())
+                .filter(right -> right.equals("~*") || known.contains(right.substring(1)))
+                .collect(Collectors.joining(" "));
+    }
+
     @Test
-    void theScriptMovesExactlyThePlannedSlotsAndGoesOnAfterAnError() throws Exception {
+    void applyFillsANewMasterAsPredictedWithTheDocumentedRights() throws Exception {
         try (GrowingCluster cluster = new GrowingCluster(TestCluster.program())) {
             loadTags(cluster.three);
             Map<String, String> contents = cluster.contents();
             cluster.nodes().forEach(node -> node.aclSetUser("mover", "on", ">" + PASSWORD, "~*", "+@all"));
             Path report = folder.resolve("report.json");
-            Path script = folder.resolve("move.sh");
+            Path file = folder.resolve("plan.json");
             JsonNode before = cluster.three
                     .scan("--user", "mover", "--pass", PASSWORD, "-o", report)
                     .expect(0)
                     .json();
-            JsonNode plan = Run.of("plan", "slots", report, "--format", "json", "--script", script)
+            JsonNode plan = Run.of("plan", "slots", report, "--format", "json", "-o", file)
                     .expect(0)
                     .json();
             JsonNode sizing = Run.of("plan", "cluster", "--report", report, "--format", "json")
                     .expect(0)
                     .json();
-            assertThat(Files.readString(script)).doesNotContain("$(x)", "{t");
+            assertThat(Files.readString(file)).doesNotContain("$(x)", "{t");
             assertThat(Nodes.texts(plan.get("moves"), "to").stream().distinct()).hasSize(3);
-            Map<String, String> login = Map.of("REDISCLI_AUTH", PASSWORD);
+            Function<String, Run> apply = password -> Run.with(
+                    Map.of("REDISCLI_AUTH", password),
+                    "",
+                    new Cancellation(),
+                    "apply",
+                    file,
+                    "--cluster",
+                    cluster.three.seed(),
+                    "--user",
+                    "mover",
+                    "--yes");
             for (Jedis node : cluster.nodes()) {
                 node.aclSetUser("default", ">other");
-                node.aclSetUser("mover", ("-@all " + SCRIPT_COMMANDS).split(" ", -1));
+                node.aclSetUser("mover", ("-@all " + documentedRights(node)).split("\\s+", -1));
             }
 
-            assertThat(GrowingCluster.runScript(script, Map.of("REDISCLI_AUTH", "wrong"))
-                            .expect(1)
-                            .out())
-                    .contains("Stopped");
-            assertThat(cluster.nodes().get(0).clusterNodes()).doesNotContain("[");
+            assertThat(apply.apply("wrong").expect(3).err()).contains("rejected the login");
 
-            cluster.nodes().get(3).aclSetUser("mover", "-restore-asking");
-            assertThat(GrowingCluster.runScript(script, login).expect(1).out())
-                    .contains("MIGRATE", "is still being moved")
-                    .doesNotContain(PASSWORD);
-            assertThat(cluster.nodes().get(0).clusterNodes()).contains("->-");
+            // Without atomic migration, a target that may not receive keys is found out before a slot is opened.
+            cluster.nodes().forEach(node -> node.aclSetUser("mover", "-restore-asking"));
+            Run first = apply.apply(PASSWORD);
+            if (!first.err().contains("by atomic migration") || first.err().contains("Using MIGRATE")) {
+                assertThat(first.expect(3).err()).contains("+restore-asking");
+            }
+            assertThat(cluster.nodes()).noneMatch(node -> node.clusterNodes().contains("["));
 
-            cluster.nodes().get(3).aclSetUser("mover", "+restore-asking");
-            GrowingCluster.runScript(script, login).expect(0);
-            assertThat(GrowingCluster.runScript(script, login).expect(0).out()).startsWith("Done");
+            cluster.nodes().forEach(node -> node.aclSetUser("mover", "+restore-asking"));
+            Run second = apply.apply(PASSWORD).expect(0);
+            assertThat(first.err() + first.out() + second.err() + second.out()).doesNotContain("$(x)");
+            assertThat(apply.apply(PASSWORD).expect(0).out()).startsWith("Nothing to do");
 
             cluster.nodes().forEach(node -> node.aclSetUser("default", "nopass"));
             assertThat(cluster.contents()).isEqualTo(contents);
             assertThat(cluster.nodes()).noneMatch(node -> node.clusterNodes().contains("["));
-            assertThat(folder.resolve("made")).doesNotExist();
             JsonNode after = cluster.three.scan().expect(0).json();
             assertCameTrue(plan, before, after);
             long heaviest = Nodes.list(after.get("shards")).stream()
@@ -148,18 +170,6 @@ class PlanSlotsIT {
                             .expect(0)
                             .out())
                     .contains("No moves: bytes are balanced");
-
-            // Someone else has since given a planned slot to a third master.
-            JsonNode move = plan.get("moves").get(0);
-            int slot = move.get("slot").asInt();
-            cluster.nodes().forEach(Jedis::flushAll);
-            Jedis third = cluster.nodes().get(move.get("to").asText().equals(cluster.three.address(1)) ? 2 : 1);
-            String thirdId = third.clusterMyId();
-            cluster.nodes().forEach(node -> node.clusterSetSlotNode(slot, thirdId));
-            third.clusterBumpEpoch();
-            cluster.nodes().forEach(node -> node.clusterSetSlotNode(slot, thirdId));
-            assertThat(GrowingCluster.runScript(script, login).expect(1).out())
-                    .contains("Slot " + slot + " is not where the plan has it");
         }
     }
 
@@ -196,11 +206,6 @@ class PlanSlotsIT {
         assertThat(Run.of("plan", "cluster", report, "--memory", "8").expect(2).err())
                 .contains("8GiB");
         assertThat(report).hasContent(saved);
-
-        Path script = folder.resolve("move.sh");
-        Files.writeString(report, saved.replace(cluster.address(1), "$(touch made):1"));
-        Run.of("plan", "slots", report, "-o", script).expect(2);
-        assertThat(script).doesNotExist();
 
         Files.writeString(report, saved.replace("\"complete\": true", "\"complete\": false"));
         assertThat(Run.of("plan", "slots", report).expect(4).err()).contains("incomplete");

@@ -27,7 +27,7 @@ class SlotPlannerTest {
     private static final List<Balance> MEASURES = List.of(Balance.BYTES, Balance.REQUESTS);
 
     private static SlotPlan plan(MadeUpCluster cluster, Balance by) {
-        return SlotPlanner.plan(cluster.survey(), by, MAX_KEY);
+        return SlotPlanner.plan(cluster.survey(), by, MAX_KEY, (long) Slots.COUNT);
     }
 
     private static MadeUpCluster randomCluster(Random random, double tail) {
@@ -157,6 +157,71 @@ class SlotPlannerTest {
 
         assertThat(plan.by()).isEqualTo(Balance.BYTES);
         assertThat(plan.moves()).hasSize(6).allMatch(move -> move.bytes() == 1_000_000);
+    }
+
+    @Test
+    void thousandsOfMovesThatGainLittleAreLeftOut() {
+        MadeUpCluster cluster = new MadeUpCluster(3, 0)
+                .fill(1000, 0)
+                .put(1, 24_000_000, 0)
+                .put(2, 20_000_000, 0)
+                .put(16_000, 18_000_000, 0);
+        SlotPlan thorough = plan(cluster, null);
+
+        SlotPlan plan = SlotPlanner.plan(cluster.survey(), null, MAX_KEY, null);
+
+        assertThat(thorough.moves()).hasSizeGreaterThan(2000);
+        assertThat(plan.moves()).hasSizeLessThan(10);
+        assertThat(plan.reached()).isFalse();
+        assertThat(plan.notes())
+                .anyMatch(note ->
+                        note.contains(Units.count(thorough.moves().size(), "move")) && note.contains("--max-moves"));
+        cluster.apply(plan);
+        assertThat(cluster.heaviest(Balance.BYTES)).isLessThan(1.25 * cluster.best(Balance.BYTES));
+    }
+
+    @Property(tries = 10, seed = "6")
+    void newMastersAreFilledHoweverManyEqualSlotsThatTakes(@ForAll long seed) {
+        Random random = new Random(seed);
+        MadeUpCluster cluster = new MadeUpCluster(1 + random.nextInt(8), 1 + random.nextInt(8)).fill(1000, 1);
+
+        assertThat(SlotPlanner.plan(cluster.survey(), null, MAX_KEY, null).reached())
+                .isTrue();
+    }
+
+    @Property(tries = 15, seed = "7")
+    void aShorterPlanKeepsToItsMovesAndMakesNothingWorse(@ForAll long seed) {
+        Random random = new Random(seed);
+        MadeUpCluster cluster = randomCluster(random, random.nextDouble());
+        long most = random.nextInt(300);
+        double before = cluster.heaviest(Balance.BYTES);
+
+        SlotPlan plan = SlotPlanner.plan(cluster.survey(), Balance.BYTES, MAX_KEY, most);
+        cluster.apply(plan);
+
+        assertThat((long) plan.moves().size()).isLessThanOrEqualTo(most);
+        assertThat(plan.isAsPlanned()).isTrue();
+        assertThat(cluster.heaviest(Balance.BYTES)).isLessThanOrEqualTo(before);
+    }
+
+    @Property(tries = 15, seed = "8")
+    void mastersOfUnequalSizeEndEquallyFullAndThenNeedNoMoves(@ForAll long seed) {
+        Random random = new Random(seed);
+        MadeUpCluster cluster =
+                new MadeUpCluster(2 + random.nextInt(5), random.nextInt(2)).skewed(random, 5000, 0.3, false);
+        IntStream.range(0, cluster.masters)
+                .forEach(master -> cluster.maxMemories.put(master, random.nextLong(1, 5) * Units.GIB));
+        double even = (double) Arrays.stream(cluster.bytes).sum()
+                / cluster.maxMemories.values().stream().mapToLong(max -> max).sum();
+
+        SlotPlan plan = plan(cluster, null);
+        cluster.apply(plan);
+
+        assertThat(plan.reached()).isTrue();
+        double[] held = cluster.byMaster(Balance.BYTES);
+        cluster.maxMemories.forEach(
+                (master, max) -> assertThat(held[master] / max).isLessThanOrEqualTo(WITHIN * even));
+        assertThat(plan(cluster, null).moves()).isEmpty();
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import java.util.Comparator;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link SlotPlan} for a terminal. */
 public final class SlotPlanText {
@@ -18,10 +19,10 @@ public final class SlotPlanText {
 
     private SlotPlanText() {}
 
-    /** {@code nextStep} is said if there are moves. */
-    public static void write(Page page, SlotPlan plan, String nextStep) {
+    /** {@code nextStep} and its {@code command} are given if there are moves. */
+    public static void write(Page page, SlotPlan plan, String nextStep, @Nullable String command) {
         page.item(plan.reached() ? Page.Style.GREEN : Page.Style.YELLOW, "Plan      ", verdict(plan));
-        page.item(Page.Style.BOLD, "Bytes     ", "Heaviest master: " + line(plan, plan.bytes(), Units::bytes));
+        page.item(Page.Style.BOLD, "Bytes     ", bytes(plan));
         if (plan.requests() != null) {
             page.item(
                     Page.Style.BOLD,
@@ -44,6 +45,9 @@ public final class SlotPlanText {
         }
         if (!plan.moves().isEmpty()) {
             page.item(Page.Style.BOLD, "Next      ", nextStep);
+            if (command != null) {
+                page.command(10, command);
+            }
         }
         OutcomeText.masters(page, plan.outcome(), true);
         if (!plan.unfixable().isEmpty()) {
@@ -69,6 +73,14 @@ public final class SlotPlanText {
             more(page, plan.moves().size() - LISTED_MOVES);
         }
         OutcomeText.notes(page, plan.notes());
+    }
+
+    private static String bytes(SlotPlan plan) {
+        Long size = plan.meanMaxMemory();
+        return size == null
+                ? "Heaviest master: " + line(plan, plan.bytes(), Units::bytes)
+                : "Fullest master, in keys as a share of its maxmemory: "
+                        + line(plan, plan.bytes(), bytes -> Units.percent(bytes / size));
     }
 
     private static String line(SlotPlan plan, Outcome.Change change, Function<Double, String> unit) {

@@ -1,0 +1,48 @@
+package dev.rkshard.report.plan;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.ShellWords;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.report.JsonFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A saved plan of any kind. */
+public final class PlanFile {
+    /** The fields that tell rkshard's documents apart. Only a report has a verdict. */
+    private record Head(@Nullable String kind, @Nullable String verdict) {}
+
+    private PlanFile() {}
+
+    public static String kindOf(Path file) {
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw Failure.usage(file + " is not a file. Save the plan in one, which is also needed to resume.");
+        }
+        Head head = JsonFile.read(file, "plan", "schemaVersion", Integer.MAX_VALUE, Head.class);
+        if (head.kind() == null) {
+            throw Failure.usage(
+                    head.verdict() == null
+                            ? file + " is JSON, but not an rkshard plan: it has no kind."
+                            : file + " is a report, not a plan. Make one from it: rkshard plan slots "
+                                    + ShellWords.quote(file.toString()) + " --output plan.json");
+        }
+        return head.kind();
+    }
+
+    /** Reads a slot plan that can be carried out as it was made. */
+    public static SlotPlan slots(Path file) {
+        SlotPlan plan = JsonFile.read(file, "slot plan", "moves", SlotPlan.VERSION, SlotPlan.class);
+        if (!plan.isAsPlanned()) {
+            throw Failure.usage(
+                    file
+                            + " was edited: its moves or masters are not those that were planned. Use the original, or run plan slots again.");
+        }
+        if (plan.shards().stream().anyMatch(master -> master.nodeId() == null)) {
+            throw Failure.usage(
+                    file
+                            + " does not have the node id of every master, as a plan from dumps does not. Plan again with --cluster.");
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.rkshard.write;
+
+import dev.rkshard.redis.RedisCommand;
+import java.util.List;
+
+/** What only slot moves send. */
+public enum MoveCommand implements RedisCommand {
+    CLUSTER_SETSLOT,
+    MIGRATE,
+    /** Redis's atomic migration: IMPORT, STATUS and CANCEL. */
+    CLUSTER_MIGRATION,
+    CLUSTER_MIGRATESLOTS,
+    CLUSTER_CANCELSLOTMIGRATIONS,
+
+    // These only read.
+    CLUSTER_GETSLOTMIGRATIONS,
+    CLUSTER_INFO,
+    CLUSTER_SHARDS,
+    CONFIG_GET;
+
+    @Override
+    public List<String> words() {
+        return List.of(name().split("_", 2));
+    }
+}

@@ -1,0 +1,174 @@
+package dev.rkshard.write.slots;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.write.MoveCommand;
+import dev.rkshard.write.Operator;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Has the servers move slots by themselves. A job goes on after rkshard is killed, and one that fails changes nothing. */
+final class AtomicMigration {
+    private static final long LEAST_JOB_BYTES = 16 * Units.MIB;
+    /** The source forks for each job, which costs the more the larger it is. */
+    private static final double JOB_SHARE_OF_SOURCE = 0.01;
+
+    private static final long SLOWEST_BYTES_PER_SECOND = 256 * Units.KIB;
+    private static final int MOST_FAILURES = 3;
+    private static final double LOAD_MARGIN = 0.85;
+
+    private final Patience patience;
+    private final Operator operator;
+    /** Pairs of node ids. */
+    private final Set<List<String>> unable = new HashSet<>();
+
+    private int failures;
+    private long restUntil = System.nanoTime();
+
+    AtomicMigration(Patience patience, Operator operator) {
+        this.patience = patience;
+        this.operator = operator;
+    }
+
+    boolean serves(Route route) {
+        AtomicJobs dialect = AtomicJobs.of(route.source);
+        return dialect != null
+                && dialect == AtomicJobs.of(route.target)
+                && !unable.contains(List.of(route.source.id(), route.target.id()));
+    }
+
+    static long jobBytes(Room source) {
+        return Math.max(LEAST_JOB_BYTES, Math.round(JOB_SHARE_OF_SOURCE * source.used()));
+    }
+
+    /** Waits out what an earlier run left running there, and refuses a job that is none of the plan's. */
+    void awaitIdle(Master master, SlotPlan plan) {
+        AtomicJobs dialect = AtomicJobs.of(master);
+        if (dialect == null) {
+            return;
+        }
+        SlotSet planned = SlotSet.of(SlotPlan.slotsOf(plan.moves()));
+        for (AtomicJobs.Job job : dialect.list(master)) {
+            if (job.running()) {
+                SlotSet others = job.slots().minus(planned);
+                if (!others.isEmpty()) {
+                    throw Route.movedByAnother(others.first());
+                }
+                long bytes = plan.moves().stream()
+                        .filter(move -> job.slots().contains(move.slot()))
+                        .mapToLong(SlotPlan.Move::bytes)
+                        .sum();
+                if (!forBytes(bytes).await(() -> dialect.list(master).stream()
+                        .noneMatch(now -> now.id().equals(job.id()) && now.running()))) {
+                    throw Failure.access(master + " does not end its migration " + job.id() + " of slots "
+                            + job.slots().brief() + ". " + job.error());
+                }
+            }
+        }
+        if (!patience.await(
+                () -> !master.require(MoveCommand.CLUSTER_INFO).asText().contains("active_trim_running:1"))) {
+            throw Master.passing(master + " is still removing the keys of slots that it has given up.");
+        }
+    }
+
+    private Patience forBytes(long bytes) {
+        return patience.plus(Duration.ofSeconds(bytes / SLOWEST_BYTES_PER_SECOND));
+    }
+
+    /** A job cannot be slowed down, so the load is kept by resting between jobs. */
+    void rest() {
+        patience.pause(Duration.ofNanos(Math.max(0, restUntil - System.nanoTime())));
+    }
+
+    /** Returns false if these two masters turn out to need MIGRATE. */
+    boolean move(Route route, List<Integer> slots, long bytes) {
+        AtomicJobs dialect = requireNonNull(AtomicJobs.of(route.source));
+        Master driver = dialect.driver(route);
+        Reply allowed = dialect.status(driver);
+        if (allowed.isCommandDenied()) {
+            return giveUp(route, String.valueOf(allowed.error()));
+        }
+        Set<String> earlier =
+                dialect.list(driver).stream().map(AtomicJobs.Job::id).collect(Collectors.toSet());
+        Supplier<AtomicJobs.Job> ours = () -> dialect.list(driver).stream()
+                .filter(job -> !earlier.contains(job.id()) && job.slots().contains(slots.get(0)))
+                .findFirst()
+                .orElseThrow(
+                        () -> Master.passing(driver + " has forgotten the migration of slot " + slots.get(0) + "."));
+        Double sourceCpu = route.source.info("cpu").cpuSeconds();
+        Double targetCpu = route.target.info("cpu").cpuSeconds();
+        long start = System.nanoTime();
+        Reply started = dialect.start(route, ranges(slots));
+        if (started.isCommandDenied()) {
+            return giveUp(route, String.valueOf(started.error()));
+        }
+        if (started.isError()) {
+            throw Master.passing(driver + " would not start a migration: " + started.error());
+        }
+        forBytes(bytes).await(() -> {
+            AtomicJobs.Job job = ours.get();
+            return !job.running() || !job.error().isEmpty();
+        });
+        AtomicJobs.Job job = ours.get();
+        if (job.succeeded()) {
+            failures = 0;
+            double seconds = (System.nanoTime() - start) / 1e9;
+            restUntil = start
+                    + Math.round(1e9
+                            * Math.max(due(route.source, sourceCpu, seconds), due(route.target, targetCpu, seconds)));
+            return true;
+        }
+        if (job.running()) {
+            dialect.cancel(route, job);
+        }
+        // Valkey's source logs in with its replication password, which a master need not have.
+        if (job.error().matches(".*(NOAUTH|NOPERM|WRONGPASS|AUTH to).*")) {
+            return giveUp(route, job.error());
+        }
+        String message =
+                "The migration of slots " + job.slots().brief() + " from " + route.source + " to " + route.target
+                        + (job.error().isEmpty()
+                                ? " was cancelled or took too long."
+                                : " failed: " + job.error().replaceFirst("\\.?$", "."));
+        throw ++failures < MOST_FAILURES ? Master.passing(message) : Failure.access(message);
+    }
+
+    private boolean giveUp(Route route, String reason) {
+        unable.add(List.of(route.source.id(), route.target.id()));
+        operator.note("Using MIGRATE from " + route.source + " to " + route.target
+                + ", since atomic migration was refused: " + reason);
+        return false;
+    }
+
+    /** The seconds over which a job's work is within the master's share. All of its CPU time in the job counts as ours. */
+    private static double due(Master master, @Nullable Double cpuBefore, double seconds) {
+        Double cpuAfter = master.info("cpu").cpuSeconds();
+        double busy = cpuBefore == null || cpuAfter == null ? seconds : Math.min(seconds, cpuAfter - cpuBefore);
+        return master.pacer().isLimited() ? busy / (LOAD_MARGIN * master.pacer().share()) : 0;
+    }
+
+    private static List<Object> ranges(List<Integer> slots) {
+        SlotSet all = SlotSet.of(slots);
+        List<Object> ends = new ArrayList<>();
+        all.stream().forEach(slot -> {
+            if (slot == 0 || !all.contains(slot - 1)) {
+                ends.add(slot);
+            }
+            if (!all.contains(slot + 1)) {
+                ends.add(slot);
+            }
+        });
+        return ends;
+    }
+}

@@ -1,0 +1,176 @@
+package dev.rkshard.write.slots;
+
+import dev.rkshard.model.ClusterNodes;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.Topology;
+import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.RedisCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.write.MoveCommand;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A paced connection to one master that gives or takes slots. */
+final class Master implements AutoCloseable {
+    private final String id;
+    private final NodeConnection connection;
+    private final Pacer pacer;
+    private final ServerBuild build;
+    private int database;
+
+    Master(Topology.Node node, Connector connector, double maxLoadPercent) {
+        id = node.id();
+        connection = connector.open(node.address());
+        try {
+            connection.require(ReadCommand.INFO, "server");
+            ServerBuild reported = ServerInfo.read(connection, "server").build();
+            if (reported == null) {
+                throw Failure.refused(this + " does not say which version it runs, so no slot can be moved safely.");
+            }
+            build = reported;
+            pacer = new Pacer(connection, maxLoadPercent, connector.cancellation());
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** Trouble that a failover or a moment's wait may end. */
+    static NodeFailure passing(String message) {
+        return new NodeFailure(message, true, null);
+    }
+
+    String id() {
+        return id;
+    }
+
+    ServerBuild build() {
+        return build;
+    }
+
+    Pacer pacer() {
+        return pacer;
+    }
+
+    void send(RedisCommand command, Object... arguments) {
+        connection.send(command, arguments);
+    }
+
+    Reply call(RedisCommand command, Object... arguments) {
+        send(command, arguments);
+        return pacer.exchange(1).get(0);
+    }
+
+    Reply require(RedisCommand command, Object... arguments) {
+        return checked(command, call(command, arguments));
+    }
+
+    Reply checked(RedisCommand command, Reply reply) {
+        if (reply.isError()) {
+            throw NodeFailure.refusal(connection.address(), command, reply);
+        }
+        return reply;
+    }
+
+    /** In one write, so that the server saves its cluster file once. */
+    void setSlots(List<Integer> slots, String state, Master other) {
+        slots.forEach(slot -> send(MoveCommand.CLUSTER_SETSLOT, slot, state, other.id));
+        pacer.exchange(slots.size()).forEach(this::checkedSetSlot);
+    }
+
+    /** With the right to send it, SETSLOT fails only because the cluster has changed or a replica lags. */
+    void checkedSetSlot(Reply reply) {
+        if (reply.isError() && !reply.isCommandDenied()) {
+            throw passing(this + " answered CLUSTER SETSLOT with: " + reply.error());
+        }
+        checked(MoveCommand.CLUSTER_SETSLOT, reply);
+    }
+
+    ServerInfo info(String section) {
+        ServerInfo info = pacer.exchange(() -> ServerInfo.read(connection, section));
+        // No fields may mean no keys, but must never stand for a refusal.
+        if (info.fields().isEmpty()) {
+            require(ReadCommand.INFO, section);
+        }
+        return info;
+    }
+
+    /** Database 0, and those that have keys at this moment. */
+    List<Integer> databases() {
+        return Stream.concat(Stream.of(0), info("keyspace").databases().stream())
+                .distinct()
+                .toList();
+    }
+
+    void select(int db) {
+        if (db != database) {
+            Reply reply = call(ReadCommand.SELECT, db);
+            if (reply.isError("ERR")) {
+                throw Failure.refused(
+                        this + " has no database " + db
+                                + ", and keys of it would have to move there. Give it the same cluster-databases as the other masters.");
+            }
+            checked(ReadCommand.SELECT, reply);
+            database = db;
+        }
+    }
+
+    /** For each database that has keys in these slots, how many each such slot has. */
+    Map<Integer, Map<Integer, Long>> countKeys(List<Integer> slots) {
+        Map<Integer, Map<Integer, Long>> counts = new LinkedHashMap<>();
+        for (int db : databases()) {
+            select(db);
+            slots.forEach(slot -> send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, slot));
+            List<Reply> replies = pacer.exchange(slots.size());
+            for (int i = 0; i < slots.size(); i++) {
+                long count = checked(ReadCommand.CLUSTER_COUNTKEYSINSLOT, replies.get(i))
+                        .asLong();
+                if (count > 0) {
+                    counts.computeIfAbsent(db, unused -> new LinkedHashMap<>()).put(slots.get(i), count);
+                }
+            }
+        }
+        return counts;
+    }
+
+    /** What it knows of the cluster, provided that it is still the same node and a master. */
+    View view() {
+        ClusterNodes nodes = ClusterNodes.parse(
+                require(ReadCommand.CLUSTER_NODES).asText(),
+                connection.address().host(),
+                false);
+        ClusterNodes.Line self = nodes.myself();
+        if (self == null || !self.node().id().equals(id) || !self.isMaster()) {
+            throw passing(this + " is no longer the master " + id + ".");
+        }
+        return new View(self, nodes);
+    }
+
+    /** Only a master's own word on its slots is up to date. */
+    record View(ClusterNodes.Line self, ClusterNodes nodes) {
+        ClusterNodes.Line of(Master other) {
+            return nodes.lines().stream()
+                    .filter(line -> line.node().id().equals(other.id))
+                    .findFirst()
+                    .orElseThrow(() -> passing(self.node().address() + " does not know " + other + " yet."));
+        }
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+
+    @Override
+    public String toString() {
+        return connection.address().toString();
+    }
+}

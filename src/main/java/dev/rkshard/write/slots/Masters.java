@@ -1,0 +1,143 @@
+package dev.rkshard.write.slots;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Topology;
+import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.ConnectionSettings;
+import dev.rkshard.redis.Connector;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the plan's masters in the cluster as it is now, where a replica may have taken the place of any of them. */
+final class Masters implements AutoCloseable {
+    private final Cluster cluster;
+    private final SlotPlan plan;
+    private final double maxLoadPercent;
+    private final Connector connector;
+    private final Map<String, Master> connected = new HashMap<>();
+    /** By the plan's name of each master that gives or takes, the slots that it gives or takes. */
+    private final Map<String, SlotSet> traded = new LinkedHashMap<>();
+    /** By the same name, how many other slots it has. */
+    private final Map<String, Long> kept = new HashMap<>();
+
+    Masters(Cluster cluster, SlotPlan plan, double maxLoadPercent) {
+        this.cluster = cluster;
+        this.plan = plan;
+        this.maxLoadPercent = maxLoadPercent;
+        for (Outcome.Master master : plan.shards()) {
+            String name = master.shard();
+            List<SlotPlan.Move> moves = plan.moves().stream()
+                    .filter(move -> move.from().equals(name) || move.to().equals(name))
+                    .toList();
+            if (!moves.isEmpty()) {
+                traded.put(name, SlotSet.of(SlotPlan.slotsOf(moves)));
+                kept.put(
+                        name,
+                        master.slotsBefore()
+                                - moves.stream()
+                                        .filter(move -> move.from().equals(name))
+                                        .count());
+            }
+        }
+        ConnectionSettings given = cluster.settings();
+        // Longer than MIGRATE waits, so that its outcome is heard.
+        connector = new Connector(
+                new ConnectionSettings(
+                        given.seeds(),
+                        given.credentials(),
+                        given.tls(),
+                        given.addressMap(),
+                        migrateTimeout().plus(given.timeout())),
+                cluster.cancellation());
+    }
+
+    /** A MIGRATE that gives up may leave keys on both masters, so it waits long; by default, less than a failover takes. */
+    Duration migrateTimeout() {
+        return cluster.settings().timeout().multipliedBy(2);
+    }
+
+    void requireThePlannedCluster() {
+        if (!cluster.topology().cluster()) {
+            throw Failure.refused(
+                    "This is a standalone server, which has no slots to move. Give a node of the cluster that the plan was made for.");
+        }
+        if (plan.shards().stream().allMatch(master -> shardOf(master.nodeId()) == null)) {
+            throw Failure.refused(
+                    "The plan was made for another cluster: none of its node ids is here. Check --cluster, or run plan slots on this cluster.");
+        }
+    }
+
+    /** The plan's names of the masters that give or take. */
+    Set<String> names() {
+        return traded.keySet();
+    }
+
+    /** The master that now stands for the plan's of this name. */
+    Master get(String name) {
+        return connected.computeIfAbsent(name, unused -> new Master(find(name), connector, maxLoadPercent));
+    }
+
+    private Topology.Node find(String name) {
+        Topology.Shard shard = shardOf(plan.master(name).nodeId());
+        if (shard == null) {
+            // A crashed master's entry does not tell who replaced it, but the slots do.
+            List<Topology.Shard> heirs = cluster.topology().shards().stream()
+                    .filter(other -> !other.slots().isEmpty() && fits(name, other.slots()))
+                    .filter(other -> plan.shards().stream().noneMatch(master -> other.equals(shardOf(master.nodeId()))))
+                    .toList();
+            if (heirs.size() != 1) {
+                throw new Misfit("its master " + name
+                        + " has left the cluster or is down, and no other master is clearly in its place");
+            }
+            shard = heirs.get(0);
+        }
+        if (shard.master().failed()) {
+            throw Master.passing(shard.name() + " is down.");
+        }
+        return shard.master();
+    }
+
+    /** Whether a master with these slots is the planned one, at some point of the plan. */
+    boolean fits(String name, SlotSet slots) {
+        SlotSet others = slots.minus(requireNonNull(traded.get(name)));
+        return others.size() == requireNonNull(kept.get(name))
+                && plan.moves().stream().noneMatch(move -> others.contains(move.slot()));
+    }
+
+    /** Whether the node is this master, its replica, or gone as a crashed master is. */
+    boolean isOrWas(String nodeId, Master master) {
+        Topology.Shard shard = shardOf(nodeId);
+        return shard == null || shard.master().id().equals(master.id());
+    }
+
+    private Topology.@Nullable Shard shardOf(@Nullable String nodeId) {
+        return cluster.topology().shards().stream()
+                .filter(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
+                        .anyMatch(node -> node.id().equals(nodeId)))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Drops the connections, on which replies may be due, and asks who the masters are now. */
+    void forget() {
+        connected.values().forEach(Master::close);
+        connected.clear();
+        cluster.refresh(null);
+    }
+
+    @Override
+    public void close() {
+        connector.close();
+    }
+}

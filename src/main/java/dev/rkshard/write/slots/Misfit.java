@@ -1,0 +1,17 @@
+package dev.rkshard.write.slots;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+
+/** The cluster is not as the plan has it. During a failover that can seem so for a moment. */
+final class Misfit extends Failure {
+    private static final long serialVersionUID = 1L;
+
+    Misfit(String cause) {
+        this(cause, "Run plan slots again.");
+    }
+
+    Misfit(String cause, String remedy) {
+        super(ExitCode.CHECK_FAILED, "The plan does not fit the cluster: " + cause + ". " + remedy, null);
+    }
+}

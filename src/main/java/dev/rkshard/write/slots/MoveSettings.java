@@ -1,0 +1,12 @@
+package dev.rkshard.write.slots;
+
+import java.time.Duration;
+
+/**
+ * How to move slots.
+ *
+ * @param maxKeyBytes the largest key that MIGRATE may take
+ * @param retryFor how long to wait for a failover, or for anything else that may pass
+ * @param allowEviction whether a target that evicts any key may be filled past its maxmemory
+ */
+public record MoveSettings(double maxLoadPercent, long maxKeyBytes, Duration retryFor, boolean allowEviction) {}

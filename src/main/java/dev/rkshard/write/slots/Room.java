@@ -1,0 +1,57 @@
+package dev.rkshard.write.slots;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.Units;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.redis.ServerInfo;
+
+/**
+ * The memory that a master has left before it would evict keys or refuse the application's writes.
+ *
+ * @param max 0 for no limit
+ * @param freeing whether it is still freeing memory in the background
+ */
+record Room(String master, long used, long max, boolean cache, boolean freeing) {
+    static Room of(Master master, MoveSettings settings) {
+        ServerInfo info = master.info("memory");
+        Double used = info.number("used_memory");
+        Double max = info.number("maxmemory");
+        if (used == null || max == null) {
+            throw Failure.refused(master
+                    + " does not say how much memory it has left (INFO memory), so no slot can be moved there safely.");
+        }
+        boolean cache = info.text("maxmemory_policy").startsWith("allkeys-");
+        return new Room(
+                master.toString(),
+                Math.round(used - requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0)),
+                cache && settings.allowEviction() ? 0 : max.longValue(),
+                cache,
+                requireNonNullElse(info.number("lazyfree_pending_objects"), 0.0) > 0);
+    }
+
+    Room plus(long bytes) {
+        return new Room(master, used + bytes, max, cache, freeing);
+    }
+
+    /** A key that arrives is held twice for a moment. */
+    boolean holds(Cargo cargo) {
+        return max == 0
+                || (used + cargo.bytes() <= SlotPlan.FULLEST * max && holdsAtAll(cargo.bytes() + cargo.largestBytes()));
+    }
+
+    /** Without a margin, for a slot that is open and better finished. */
+    boolean holdsAtAll(long bytes) {
+        return max == 0 || used + bytes <= max;
+    }
+
+    Failure refusal(int slot, long bytes) {
+        String message = "Slot " + slot + " would take " + master + " to about " + Units.bytes(used + bytes)
+                + ", too close to or past its maxmemory of " + Units.bytes(max)
+                + (cache
+                        ? ", where it evicts keys. Make room there or, for a cache that may lose keys, add --allow-eviction."
+                        : ". Make room there, or run plan slots again.");
+        return freeing ? Master.passing(message) : Failure.refused(message);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.rkshard.write.slots;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.ServerBuild;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.write.MoveCommand;
+import java.util.List;
+
+/** A source and a target, and what each says of its slots at one moment. */
+final class Route {
+    /** How far the move of one slot is. */
+    enum Stage {
+        WAITING,
+        /** Only the target was told, so no key has moved. */
+        ANNOUNCED,
+        /** The source sends clients to the target for the keys that it lacks. */
+        OPEN,
+        /** Keys have moved, but a failover made the source forget, so it has served the slot without them. */
+        TORN,
+        /** The target has claimed it, and the source has yet to let go. */
+        CLAIMED,
+        DONE;
+
+        boolean isUnderWay() {
+            return this != WAITING && this != DONE;
+        }
+    }
+
+    final Master source;
+    final Master target;
+    final Master.View sourceView;
+    final Master.View targetView;
+
+    private final Masters masters;
+
+    /** The route of this move. */
+    Route(Masters masters, SlotPlan.Move move) {
+        this.masters = masters;
+        source = masters.get(move.from());
+        target = masters.get(move.to());
+        // In this order, a slot that changes hands in between is seen on both and not on neither.
+        sourceView = view(source, move.from());
+        targetView = view(target, move.to());
+    }
+
+    private Master.View view(Master master, String name) {
+        if (!master.require(MoveCommand.CLUSTER_INFO).asText().contains("cluster_state:ok")) {
+            throw Master.passing(master + " says that the cluster is down.");
+        }
+        Master.View view = master.view();
+        if (!masters.fits(name, view.self().slots())) {
+            throw new Misfit(master + " has gained or lost other slots since the plan was made");
+        }
+        return view;
+    }
+
+    /** {@code opened} tells that this run has opened the slot, whatever the masters remember. */
+    Stage stage(int slot, boolean opened) {
+        String leavingTo = sourceView.self().partners().get(slot);
+        String comingFrom = targetView.self().partners().get(slot);
+        boolean onSource = sourceView.self().slots().contains(slot);
+        if ((leavingTo != null
+                        && (!masters.isOrWas(leavingTo, target)
+                                || !sourceView.self().migrating().contains(slot)))
+                || (comingFrom != null
+                        && (!masters.isOrWas(comingFrom, source)
+                                || !targetView.self().importing().contains(slot)))) {
+            throw movedByAnother(slot);
+        }
+        if (targetView.self().slots().contains(slot)) {
+            return onSource || leavingTo != null ? Stage.CLAIMED : Stage.DONE;
+        }
+        if (!onSource) {
+            throw new Misfit("slot " + slot + " is on neither " + source + " nor " + target);
+        }
+        if (leavingTo != null) {
+            return Stage.OPEN;
+        }
+        if (opened || (comingFrom != null && !comingFrom.equals(source.id()))) {
+            return Stage.TORN;
+        }
+        return comingFrom == null ? Stage.WAITING : Stage.ANNOUNCED;
+    }
+
+    static Misfit movedByAnother(int slot) {
+        return new Misfit(
+                "something else is moving slot " + slot,
+                "Let that finish, or close the slot with redis-cli --cluster fix. Then run plan slots again.");
+    }
+
+    /** A target rejects values in a newer format than its own, which would show only with the slot open. */
+    void requireOneFormat() {
+        if (valueFormat(source.build()) > valueFormat(target.build())
+                || (!source.build().isValkey()
+                        && target.build().isValkey()
+                        && source.build().atLeast(7, 4))) {
+            throw Failure.refused(target + " runs " + target.build() + ", which cannot load the values of " + source
+                    + " with " + source.build() + ". Bring both to one version first.");
+        }
+    }
+
+    /** The RDB version. A release that is not known here is taken to have a new one. */
+    private static int valueFormat(ServerBuild build) {
+        if (build.isValkey()) {
+            return build.atLeast(10, 0) ? 81 : build.atLeast(9, 0) ? 80 : 11;
+        }
+        return build.atLeast(8, 7)
+                ? 14
+                : build.atLeast(8, 6)
+                        ? 13
+                        : build.atLeast(7, 4) ? 12 : build.atLeast(7, 2) ? 11 : build.atLeast(7, 0) ? 10 : 9;
+    }
+
+    /** Equal for the moves of one route. */
+    static List<String> of(SlotPlan.Move move) {
+        return List.of(move.from(), move.to());
+    }
+}

@@ -1,0 +1,185 @@
+package dev.rkshard.write.slots;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Run;
+import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+
+/** What apply asks, refuses and resumes. */
+class ApplyIT {
+    @TempDir
+    Path folder;
+
+    private final TestCluster cluster = TestCluster.start(3, 0);
+    private final Jedis source = cluster.node(0);
+    private final Jedis target = cluster.node(1);
+    private final List<String> tags = Moves.tags(cluster, 6);
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    private Moves loaded() {
+        cluster.load(60, i -> List.of("SET", tags.get(i % 6) + i, "v".repeat(10_000)));
+        return Moves.ofTags(cluster, folder, tags);
+    }
+
+    @Test
+    void itShowsTheMovesAndWritesOnlyWhenAgreed() {
+        Moves moves = loaded();
+        Function<String, Run> answer =
+                line -> Run.with(Map.of(), line, new Cancellation(), "apply", moves.file, "--cluster", cluster.seed());
+
+        assertThat(answer.apply("").expect(2).err())
+                .contains(cluster.address(0) + " -> " + cluster.address(1), "6 slots (60 keys", "--yes");
+        answer.apply("n\n").expect(1);
+        assertThat(Moves.calls(source, "migrate") + Moves.calls(target, "cluster|setslot"))
+                .isZero();
+        moves.assertUntouched(source, target);
+
+        assertThat(answer.apply("y\n").expect(0).out()).startsWith("Moved 6 slots");
+        moves.assertDone(source, target);
+        assertThat(target.dbSize()).isEqualTo(60);
+    }
+
+    @Test
+    void filesThatAreNoSlotPlanOfThisClusterAreRefused() throws IOException {
+        loaded();
+        Path report = folder.resolve("report.json");
+        Path file = folder.resolve("made.json");
+        cluster.scan("-o", report).expect(0);
+        JsonNode plan = Run.of("plan", "slots", report, "-o", file, "--format", "json")
+                .expect(0)
+                .json();
+        String saved = Files.readString(file);
+        Function<Object, Run> apply = path -> Run.of("apply", path, "--cluster", cluster.seed(), "--yes");
+
+        assertThat(apply.apply(report).expect(2).err()).contains("is a report");
+        assertThat(apply.apply("src/test/resources/released/split-plan-v1.json")
+                        .expect(2)
+                        .err())
+                .contains("split copy");
+        assertThat(apply.apply("src/test/resources/released/slot-plan-v1.json")
+                        .expect(1)
+                        .err())
+                .contains("another cluster");
+        String first = "\"slot\": " + plan.at("/moves/0/slot") + ", \"from\"";
+        Files.writeString(file, saved.replace(first, "\"slot\": 1, \"from\""));
+        assertThat(apply.apply(file).expect(2).err()).contains("was edited");
+        // Without a checksum, the plan's totals tell.
+        Files.writeString(file, saved.replaceFirst("\"id\":.*", "").replaceFirst("\\{ " + first + ".*", ""));
+        assertThat(apply.apply(file).expect(2).err()).contains("was edited");
+        assertThat(source.dbSize()).isEqualTo(60);
+
+        Files.writeString(file, "\ufeff" + saved.replace("\n", "\r\n"));
+        apply.apply(file).expect(0);
+        assertThat(source.dbSize()).isEqualTo(20);
+    }
+
+    @Test
+    void aClusterThatHasChangedIsRefused() {
+        Moves moves = loaded();
+        Jedis third = cluster.node(2);
+        for (int slot : List.of(moves.slots.get(5), 1)) {
+            Moves.open(source, third, slot);
+            assertThat(moves.apply().expect(1).err()).contains("something else is moving slot " + slot);
+            source.clusterSetSlotStable(slot);
+            third.clusterSetSlotStable(slot);
+        }
+        Moves.open(source, third, 1);
+        List.of(third, source).forEach(node -> node.clusterSetSlotNode(1, third.clusterMyId()));
+
+        assertThat(moves.apply().expect(1).err()).contains("gained or lost other slots");
+        moves.assertUntouched(source, target);
+    }
+
+    @Test
+    void aTargetIsNotFilledPastItsMaxmemory() {
+        Moves moves = loaded();
+        cluster.load(600, i -> List.of("SET", tags.get(i % 6) + "new" + i, "v".repeat(10_000)));
+        target.configSet("maxmemory", "7mb");
+
+        assertThat(moves.apply("--allow-eviction").expect(1).err()).contains("maxmemory of 7.0 MiB");
+        target.configSet("maxmemory-policy", "allkeys-lru");
+        assertThat(moves.apply().expect(1).err()).contains("evicts");
+        moves.assertUntouched(source, target);
+
+        target.configSet("maxmemory", "20mb");
+        moves.apply().expect(0);
+        assertThat(target.dbSize()).isEqualTo(660);
+    }
+
+    @Test
+    void strayKeysOnTheTargetStayDead() {
+        Moves moves = loaded();
+        int slot = moves.slots.get(3);
+        target.clusterSetSlotImporting(slot, source.clusterMyId());
+        target.asking();
+        target.set(tags.get(3) + "deleted", "long ago");
+        assertThat(moves.apply().expect(1).err()).contains("1 stray key in slot " + slot);
+        target.clusterSetSlotStable(slot);
+
+        assertThat(moves.apply().expect(1).err()).contains("1 stray key in slot " + slot);
+        moves.assertUntouched(source, target);
+        assertThat(Nodes.texts(
+                        Run.of("plan", "slots", "--cluster", cluster.seed(), "--heat", "off", "--format", "json")
+                                .expect(0)
+                                .json()
+                                .get("moves"),
+                        "slot"))
+                .isNotEmpty()
+                .doesNotContain(String.valueOf(slot));
+    }
+
+    @Test
+    void batchesAreBoundedByBytesAndAKeyThatGrewTooLargeWaitsForConsent() {
+        Moves moves = loaded();
+        Moves.denyAtomicMigration(source);
+        Moves.denyAtomicMigration(target);
+        cluster.load(20, i -> List.of("SET", tags.get(1) + "large" + i, "v".repeat(300_000)));
+        // No sample of a few fields would show its size.
+        String giant = tags.get(0) + "giant";
+        cluster.load(5000, i -> List.of("HSET", giant, i, i == 77 ? "v".repeat(11 << 20) : "v"));
+
+        assertThat(moves.apply().expect(1).err()).contains(giant, "--max-key-bytes");
+        moves.assertUntouched(source, target);
+
+        assertThat(moves.apply("--max-key-bytes", "20MiB").expect(0).err()).contains("ETA");
+        assertThat(Moves.calls(source, "migrate")).isBetween(21L, 40L);
+        assertThat(target.hlen(giant)).isEqualTo(5000);
+    }
+
+    @Test
+    void everyStateThatAKillCanLeaveIsFinished() {
+        Moves moves = loaded();
+        target.clusterSetSlotImporting(moves.slots.get(1), source.clusterMyId());
+        IntStream.range(2, 6).forEach(i -> Moves.open(source, target, moves.slots.get(i)));
+        Moves.migrate(cluster, tags.get(2) + 2);
+        // As after a MIGRATE that timed out.
+        target.asking();
+        target.set(tags.get(2) + 8, "outdated");
+        IntStream.range(0, 60).filter(i -> i % 6 >= 3).forEach(i -> Moves.migrate(cluster, tags.get(i % 6) + i));
+        target.clusterSetSlotNode(moves.slots.get(4), target.clusterMyId());
+        List.of(target, source).forEach(node -> node.clusterSetSlotNode(moves.slots.get(5), target.clusterMyId()));
+
+        assertThat(moves.apply().expect(0).err()).contains("first finishes what is open");
+
+        moves.assertDone(source, target);
+        assertThat(IntStream.range(0, 60)).allMatch(i -> "v".repeat(10_000).equals(target.get(tags.get(i % 6) + i)));
+    }
+}
