@@ -128,11 +128,11 @@ final class Balancer {
         return Stream.concat(Stream.of(thorough), others);
     }
 
-    /** How far the heaviest masters are above the goals. */
+    /** How far the heaviest masters are above the aims. */
     private double excess(int[] places) {
         double[][] loads = board.loadsAfter(places);
         return uneven.stream()
-                .mapToDouble(measure -> Math.max(0, board.highest(loads, measure) - goals[measure]))
+                .mapToDouble(measure -> Math.max(0, board.highest(loads, measure) - aims[measure]))
                 .sum();
     }
 

@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 record Cargo(SlotPlan.Move move, long keys, long bytes, SlotKeys.@Nullable Sized largest, Set<Integer> databases) {
     private static final int MOST_SIZED = 512;
 
+    static Cargo asPlanned(SlotPlan.Move move) {
+        return new Cargo(move, move.keys(), move.bytes(), null, Set.of());
+    }
+
     /** Weighs the first moves, and stops before the one that would take them past {@code mostBytes}. */
     static List<Cargo> weigh(Master source, List<SlotPlan.Move> moves, long mostBytes, long maxKeyBytes) {
         Map<Integer, Map<Integer, Long>> counts = source.countKeys(SlotPlan.slotsOf(moves));

@@ -30,6 +30,7 @@ final class FitCheck {
     private final Set<Integer> underWay = new TreeSet<>();
     private final List<String> routes = new ArrayList<>();
     private int checked;
+    private boolean anyOpen;
 
     FitCheck(SlotPlan plan, Masters masters, MoveSettings settings, AtomicMigration atomic, MoveProgress progress) {
         this.plan = plan;
@@ -45,6 +46,7 @@ final class FitCheck {
             Master master = masters.get(name);
             atomic.awaitIdle(master, plan);
             for (int slot : master.view().self().partners().keySet()) {
+                anyOpen = true;
                 if (plan.moves().stream()
                         .noneMatch(move -> move.slot() == slot && Route.of(move).contains(name))) {
                     throw Route.movedByAnother(slot);
@@ -66,22 +68,25 @@ final class FitCheck {
 
     private void check(List<SlotPlan.Move> moves) {
         Route route = new Route(masters, moves.get(0));
+        if (!anyOpen) {
+            route.requireUp();
+        }
+        boolean sizable = route.source.isUp();
         List<Cargo> carried = new ArrayList<>();
         for (int from = 0; from < moves.size(); from += SLOTS_AT_ONCE) {
             List<SlotPlan.Move> some = moves.subList(from, Math.min(moves.size(), from + SLOTS_AT_ONCE));
             Strays.requireNoneVisible(
                     route.target,
                     SlotPlan.slotsOf(at(route, some, Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED))));
-            carried.addAll(Cargo.weigh(
-                    route.source,
-                    at(
-                            route,
-                            some,
-                            Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED, Route.Stage.OPEN, Route.Stage.TORN)),
-                    Long.MAX_VALUE,
-                    settings.maxKeyBytes()));
-            at(route, some, Set.of(Route.Stage.CLAIMED))
-                    .forEach(move -> carried.add(new Cargo(move, 0, 0, null, Set.of())));
+            List<SlotPlan.Move> onSource = at(
+                    route,
+                    some,
+                    Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED, Route.Stage.OPEN, Route.Stage.TORN));
+            carried.addAll(
+                    sizable
+                            ? Cargo.weigh(route.source, onSource, Long.MAX_VALUE, settings.maxKeyBytes())
+                            : onSource.stream().map(Cargo::asPlanned).toList());
+            at(route, some, Set.of(Route.Stage.CLAIMED)).forEach(move -> carried.add(Cargo.asPlanned(move)));
             checked += some.size();
             progress.checked(checked);
         }

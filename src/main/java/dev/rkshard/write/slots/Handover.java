@@ -22,6 +22,12 @@ final class Handover {
         route.target.setSlots(slots, "IMPORTING", route.source);
         route.source.setSlots(
                 slots.stream().filter(slot -> !marked.contains(slot)).toList(), "MIGRATING", route.target);
+        // Redis ignores all news of a slot that it imports. After the source's failover, the target would go on taking
+        // the
+        // slot for unserved, and therefore refuse every command.
+        SlotSet heard = route.targetView.of(route.source).slots();
+        route.target.setSlots(
+                marked.stream().filter(slot -> !heard.contains(slot)).toList(), "NODE", route.source);
     }
 
     /** For slots of which the source was just found empty. */

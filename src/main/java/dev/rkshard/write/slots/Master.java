@@ -103,6 +103,10 @@ final class Master implements AutoCloseable {
         return info;
     }
 
+    boolean isUp() {
+        return require(MoveCommand.CLUSTER_INFO).asText().contains("cluster_state:ok");
+    }
+
     /** Database 0, and those that have keys at this moment. */
     List<Integer> databases() {
         return Stream.concat(Stream.of(0), info("keyspace").databases().stream())

@@ -90,22 +90,21 @@ final class Masters implements AutoCloseable {
 
     private Topology.Node find(String name) {
         Topology.Shard shard = shardOf(plan.master(name).nodeId());
-        if (shard == null) {
-            // A crashed master's entry does not tell who replaced it, but the slots do.
-            List<Topology.Shard> heirs = cluster.topology().shards().stream()
-                    .filter(other -> !other.slots().isEmpty() && fits(name, other.slots()))
-                    .filter(other -> plan.shards().stream().noneMatch(master -> other.equals(shardOf(master.nodeId()))))
-                    .toList();
-            if (heirs.size() != 1) {
-                throw new Misfit("its master " + name
+        if (shard != null && !shard.master().failed()) {
+            return shard.master();
+        }
+        // A crashed master's entry does not tell who replaced it, but the slots do.
+        List<Topology.Shard> heirs = cluster.topology().shards().stream()
+                .filter(other -> !other.master().failed() && !other.slots().isEmpty() && fits(name, other.slots()))
+                .filter(other -> plan.shards().stream().noneMatch(master -> other.equals(shardOf(master.nodeId()))))
+                .toList();
+        if (heirs.size() == 1) {
+            return heirs.get(0).master();
+        }
+        throw shard != null
+                ? Master.passing(shard.name() + " is down.")
+                : new Misfit("its master " + name
                         + " has left the cluster or is down, and no other master is clearly in its place");
-            }
-            shard = heirs.get(0);
-        }
-        if (shard.master().failed()) {
-            throw Master.passing(shard.name() + " is down.");
-        }
-        return shard.master();
     }
 
     /** Whether a master with these slots is the planned one, at some point of the plan. */
@@ -118,7 +117,7 @@ final class Masters implements AutoCloseable {
     /** Whether the node is this master, its replica, or gone as a crashed master is. */
     boolean isOrWas(String nodeId, Master master) {
         Topology.Shard shard = shardOf(nodeId);
-        return shard == null || shard.master().id().equals(master.id());
+        return shard == null || shard.master().failed() || shard.master().id().equals(master.id());
     }
 
     private Topology.@Nullable Shard shardOf(@Nullable String nodeId) {

@@ -108,6 +108,7 @@ final class MoveRound {
     }
 
     private List<Integer> begin(Route route, List<SlotPlan.Move> moves) throws Full {
+        route.requireUp();
         boolean isAtomic = atomic.serves(route);
         List<Cargo> cargo = withinRoom(
                 route,

@@ -3,7 +3,6 @@ package dev.rkshard.write.slots;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.ServerBuild;
 import dev.rkshard.plan.SlotPlan;
-import dev.rkshard.write.MoveCommand;
 import java.util.List;
 
 /** A source and a target, and what each says of its slots at one moment. */
@@ -44,9 +43,6 @@ final class Route {
     }
 
     private Master.View view(Master master, String name) {
-        if (!master.require(MoveCommand.CLUSTER_INFO).asText().contains("cluster_state:ok")) {
-            throw Master.passing(master + " says that the cluster is down.");
-        }
         Master.View view = master.view();
         if (!masters.fits(name, view.self().slots())) {
             throw new Misfit(master + " has gained or lost other slots since the plan was made");
@@ -80,6 +76,15 @@ final class Route {
             return Stage.TORN;
         }
         return comingFrom == null ? Stage.WAITING : Stage.ANNOUNCED;
+    }
+
+    /** For opening slots. Finishing open ones may be what brings a master back up. */
+    void requireUp() {
+        for (Master master : List.of(source, target)) {
+            if (!master.isUp()) {
+                throw Master.passing(master + " says that the cluster is down.");
+            }
+        }
     }
 
     static Misfit movedByAnother(int slot) {

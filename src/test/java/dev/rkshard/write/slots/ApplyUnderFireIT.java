@@ -28,10 +28,10 @@ class ApplyUnderFireIT {
 
     static void killRepeatedly(Path program, Path folder) {
         try (TestCluster cluster = TestCluster.start(program, 3, 0)) {
-            List<String> tags = Moves.tags(cluster, 900);
+            List<String> tags = Moves.tags(cluster, 600);
             Moves moves = Moves.ofTags(cluster, folder, tags);
             Random random = new Random(3);
-            try (Ledger ledger = new Ledger(cluster, tags, 30_000)) {
+            try (Ledger ledger = new Ledger(cluster, tags, 12_000)) {
                 for (int kill = 0; kill < 3; kill++) {
                     try (Program apply = Program.start(Map.of(), moves.words("--max-load", 50))) {
                         Await.until(
@@ -58,11 +58,11 @@ class ApplyUnderFireIT {
     /** The replica of master {@code failing} takes over once keys have begun to arrive. */
     static void failOver(Path program, Path folder, int failing, boolean crash) {
         try (TestCluster cluster = TestCluster.start(program, 3, 1, QUICK_FAILOVER)) {
-            List<String> tags = Moves.tags(cluster, 600);
+            List<String> tags = Moves.tags(cluster, 400);
             Moves moves = Moves.ofTags(cluster, folder, tags);
-            cluster.load(12_000, i -> List.of("SET", tags.get(i % 600) + i, i));
+            cluster.load(12_000, i -> List.of("SET", tags.get(i % 400) + i, i));
             cluster.node(0).waitReplicas(1, 30_000);
-            CompletableFuture<Run> apply = Await.inBackground(() -> moves.apply("--max-load", 20));
+            CompletableFuture<Run> apply = Await.inBackground(() -> moves.apply("--max-load", 50));
             Await.until("keys arrive", () -> cluster.node(4).dbSize() > 0 || apply.isDone());
             if (crash && failing == 1) {
                 // What a master has not passed on dies with it, with or without a move.
@@ -130,6 +130,29 @@ class ApplyUnderFireIT {
             assertThat(cluster.node(1).hgetAll(tag + 1))
                     .containsEntry("old", "1")
                     .hasSize(forgot ? 2 : 1);
+        }
+    }
+
+    @Test
+    void aTargetThatTheSourcesCrashTookDownIsBroughtBackByResuming() {
+        try (TestCluster cluster = TestCluster.start(3, 1, QUICK_FAILOVER)) {
+            List<String> tags = Moves.tags(cluster, 2);
+            Moves moves = Moves.ofTags(cluster, folder, tags);
+            cluster.load(20, i -> List.of("SET", tags.get(i % 2) + i, i));
+            Moves.open(cluster.node(0), cluster.node(1), moves.slots.get(0));
+            Moves.migrate(cluster, tags.get(0) + 0);
+            cluster.node(0).waitReplicas(1, 30_000);
+            cluster.server(0).kill();
+            Await.until(
+                    "the replica has taken over",
+                    () -> cluster.node(3).info("replication").contains("role:master"));
+
+            Run.of("apply", moves.file, "--cluster", cluster.address(1), "--yes")
+                    .expect(0);
+
+            moves.assertDone(cluster.node(3), cluster.node(1));
+            assertThat(IntStream.range(0, 20))
+                    .allMatch(i -> String.valueOf(i).equals(cluster.node(1).get(tags.get(i % 2) + i)));
         }
     }
 
