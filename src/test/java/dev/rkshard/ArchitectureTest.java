@@ -37,7 +37,7 @@ class ArchitectureTest {
         "inspect,model tally redis scan plan",
         "gate,model",
         "report,model plan gate tally",
-        "write,model memory redis plan heat",
+        "write,model memory redis plan heat report",
         "demo,model redis",
         "watch,model report",
         "redact,model tally rules"

@@ -47,10 +47,13 @@ final class Commands {
             case "apply" -> new ApplyCommand(invocation);
             case "split" ->
                 new CommandLine(new SplitCommand())
+                        .addSubcommand(new SplitBeginCommand(invocation))
                         .addSubcommand(new SplitCopyCommand(invocation))
                         .addSubcommand(new SplitVerifyCommand(invocation))
                         .addSubcommand(new SplitRetireCommand(invocation))
                         .addSubcommand(new SplitPurgeCommand(invocation))
+                        .addSubcommand(new SplitSettleCommand(invocation))
+                        .addSubcommand(new SplitCopyBackCommand(invocation))
                         .addSubcommand(new SplitAbortCommand(invocation));
             case "shell" -> new ShellCommand(invocation);
             case "demo" -> new DemoCommand(invocation);

@@ -153,7 +153,7 @@ final class PlanSplitCommand implements Callable<ExitCode> {
             String next = outputs.stream()
                     .filter(file -> formatOf(file) == Format.JSON)
                     .findFirst()
-                    .map(file -> "rkshard split copy " + ShellWords.quote(file.toString()) + " --dual-write "
+                    .map(file -> "rkshard split begin " + ShellWords.quote(file.toString()) + " "
                             + (source.dumps.isGiven()
                                     ? "--cluster HOST:PORT"
                                     : ShellWords.join(

@@ -1,13 +1,8 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
-import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.write.split.Abort;
-import dev.rkshard.write.split.Receipt;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,12 +23,8 @@ final class SplitAbortCommand implements Callable<ExitCode> {
     @Option(names = "--yes", description = "Write without asking.")
     boolean yes;
 
-    @Option(
-            names = "--verified",
-            paramLabel = "FILE",
-            description = "A record of verify, which explains what has changed in the source since.")
-    @Nullable
-    Path verified;
+    @Mixin
+    ReviewOptions evidence = new ReviewOptions();
 
     @Option(
             names = "--source-wins",
@@ -49,11 +40,8 @@ final class SplitAbortCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        SplitPlan plan = options.plan();
-        Receipt receipt = verified == null ? null : new Receipt(verified, plan.id());
-        List<String> results = options.run(
-                invocation, plan, yes, (split, cluster, operator) -> new Abort(split, receipt, sourceWins, operator)
-                        .run());
-        return options.report(invocation, results, "", null);
+        return options.report(invocation, options.run(invocation, yes, (split, operator) -> new Abort(
+                        split, evidence.review(split, operator), sourceWins, operator)
+                .run()));
     }
 }

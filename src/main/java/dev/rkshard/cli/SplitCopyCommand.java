@@ -19,6 +19,9 @@ import picocli.CommandLine.Option;
             "  rkshard split copy plan.json --yes --max-load 10 --cluster 10.0.0.1:7001"
         })
 final class SplitCopyCommand implements Callable<ExitCode> {
+    static final String CACHE = "The key is a cache: the application can load any member that is evicted.";
+    static final String SKIP_MEMORY_CHECK = "Write without checking the masters' free memory.";
+
     private final Invocation invocation;
 
     @Option(names = "--yes", description = "Write without asking.")
@@ -34,7 +37,10 @@ final class SplitCopyCommand implements Callable<ExitCode> {
             description = "The source has had every write: discard whatever else the pieces hold.")
     boolean sourceWins;
 
-    @Option(names = "--skip-memory-check", description = "Copy without checking the masters' free memory.")
+    @Option(names = "--cache", description = CACHE)
+    boolean cache;
+
+    @Option(names = "--skip-memory-check", description = SKIP_MEMORY_CHECK)
     boolean skipMemoryCheck;
 
     @Mixin
@@ -46,14 +52,14 @@ final class SplitCopyCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, skipMemoryCheck);
-        List<String> results = options.run(
-                invocation, options.plan(), yes, (split, cluster, operator) -> new Copy(split, permissions, operator)
-                        .run());
+        Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, skipMemoryCheck, cache);
+        List<String> results =
+                options.run(invocation, yes, (split, operator) -> new Copy(split, permissions, operator).run());
         return options.report(
                 invocation,
                 results,
-                "Move the application's reads to the pieces. Just before it stops writing the old key, run:",
-                "verify");
+                "Before the application reads from the pieces, check that they stay equal:",
+                "verify",
+                "");
     }
 }

@@ -12,7 +12,6 @@ import dev.rkshard.write.split.SplitSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -42,15 +41,12 @@ final class SplitOptions {
 
     /** One step's work. */
     interface Step<T> {
-        T run(Split split, Cluster cluster, Operator operator);
-    }
-
-    SplitPlan plan() {
-        return SplitPlanFile.read(file);
+        T run(Split split, Operator operator);
     }
 
     /** {@code agreed} stands for the answer to any question. */
-    <T> T run(Invocation invocation, SplitPlan plan, boolean agreed, Step<T> step) {
+    <T> T run(Invocation invocation, boolean agreed, Step<T> step) {
+        SplitPlan plan = SplitPlanFile.read(file);
         try (Cluster cluster = connection.connect(invocation);
                 Split split = new Split(cluster, plan, new SplitSettings(load.percent(), settle, retryFor));
                 TerminalOperator operator = new TerminalOperator(invocation, agreed, split::compared)) {
@@ -58,24 +54,24 @@ final class SplitOptions {
             if (left != null) {
                 operator.note(left);
             }
-            return step.run(split, cluster, operator);
+            return step.run(split, operator);
         }
     }
 
-    /** Prints a step's results and, if it has one, the step after it. */
-    ExitCode report(Invocation invocation, List<String> results, String advice, @Nullable String nextStep) {
+    ExitCode report(Invocation invocation, List<String> results) {
         Page page = invocation.page();
         results.forEach(page::paragraph);
-        if (nextStep != null) {
-            page.blank().paragraph(advice).command(2, command(invocation, nextStep));
-        }
         invocation.out().print(page);
         return ExitCode.DONE;
     }
 
-    private String command(Invocation invocation, String step) {
-        return "rkshard split " + step + " " + ShellWords.quote(file.toString())
-                + (step.equals("verify") ? " --record verified.txt " : " ")
-                + ShellWords.join(connection.target(invocation).arguments());
+    /** Prints a step's results, and the step after it with its options. */
+    ExitCode report(Invocation invocation, List<String> results, String advice, String step, String options) {
+        report(invocation, results);
+        String command =
+                "rkshard split " + step + " " + ShellWords.quote(file.toString()) + (" " + options).stripTrailing()
+                        + " " + ShellWords.join(connection.target(invocation).arguments());
+        invocation.out().print(invocation.page().blank().paragraph(advice).command(2, command));
+        return ExitCode.DONE;
     }
 }

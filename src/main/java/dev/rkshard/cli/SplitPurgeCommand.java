@@ -2,8 +2,10 @@ package dev.rkshard.cli;
 
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.write.split.Purge;
-import java.util.List;
+import dev.rkshard.write.split.Review;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -12,7 +14,7 @@ import picocli.CommandLine.Option;
         name = "purge",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Free the retired source with UNLINK. There is no way back from this.",
+        description = "Free the retired key with UNLINK, unless a piece was lost. There is no way back from this.",
         footer = {"%nExamples:", "  rkshard split purge plan.json --cluster 10.0.0.1:7001"})
 final class SplitPurgeCommand implements Callable<ExitCode> {
     private final Invocation invocation;
@@ -20,7 +22,14 @@ final class SplitPurgeCommand implements Callable<ExitCode> {
     @Option(names = "--yes", description = "Write without asking.")
     boolean yes;
 
-    @Option(names = "--allow-empty-pieces", description = "The application has emptied the pieces that are gone.")
+    @Option(
+            names = "--verified",
+            paramLabel = "FILE",
+            description = "The record that retire used. Needed only if the split's state was lost.")
+    @Nullable
+    Path verified;
+
+    @Option(names = "--allow-empty-pieces", description = SplitRetireCommand.ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
     @Mixin
@@ -32,11 +41,12 @@ final class SplitPurgeCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        List<String> results = options.run(
+        return options.report(
                 invocation,
-                options.plan(),
-                yes,
-                (split, cluster, operator) -> Purge.run(split, allowEmptyPieces, operator));
-        return options.report(invocation, results, "", null);
+                options.run(
+                        invocation,
+                        yes,
+                        (split, operator) -> Purge.run(
+                                split, new Review(split, operator, verified, null), allowEmptyPieces, operator)));
     }
 }

@@ -3,14 +3,10 @@ package dev.rkshard.cli;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Units;
-import dev.rkshard.plan.split.SplitPlan;
-import dev.rkshard.write.split.Receipt;
 import dev.rkshard.write.split.Retire;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,6 +22,8 @@ import picocli.CommandLine.Option;
             "  rkshard split retire plan.json --verified verified.txt --quiet-for 10m --cluster 10.0.0.1:7001"
         })
 final class SplitRetireCommand implements Callable<ExitCode> {
+    static final String ALLOW_EMPTY_PIECES =
+            "The application itself has emptied the pieces that look lost: discard what they lack.";
     private static final Duration SHORTEST_WATCH = Duration.ofMillis(100);
 
     private final Invocation invocation;
@@ -42,20 +40,10 @@ final class SplitRetireCommand implements Callable<ExitCode> {
     @Option(names = "--assume-unused", description = "Go on where reads cannot be watched. Writes always are.")
     boolean assumeUnused;
 
-    @Option(
-            names = "--verified",
-            paramLabel = "FILE",
-            description = "A record of verify, which explains what has changed in the pieces since.")
-    @Nullable
-    Path verified;
+    @Mixin
+    ReviewOptions evidence = new ReviewOptions();
 
-    @Option(
-            names = "--accept-differences",
-            paramLabel = "COUNT",
-            description = "Take the pieces to be newer in up to this many unexplained members. Default: 0.")
-    long acceptedDifferences;
-
-    @Option(names = "--allow-empty-pieces", description = "The application has emptied the pieces that are gone.")
+    @Option(names = "--allow-empty-pieces", description = ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
     @Mixin
@@ -71,20 +59,11 @@ final class SplitRetireCommand implements Callable<ExitCode> {
             throw Failure.usage("--quiet-for must be at least " + Units.duration(SHORTEST_WATCH)
                     + ". To watch no reads, give --quiet-for 0 with --assume-unused.");
         }
-        if (acceptedDifferences < 0) {
-            throw Failure.usage("--accept-differences must be 0 or more.");
-        }
-        SplitPlan plan = options.plan();
-        Retire.Terms terms = new Retire.Terms(
-                quietFor,
-                assumeUnused,
-                verified == null ? null : new Receipt(verified, plan.id()),
-                acceptedDifferences,
-                allowEmptyPieces);
-        List<String> results = options.run(invocation, plan, yes, (split, cluster, operator) -> new Retire(
-                        split, terms, operator, new MonitorWatch(cluster, plan.db()))
+        Retire.Terms terms = new Retire.Terms(quietFor, assumeUnused, allowEmptyPieces);
+        List<String> results = options.run(invocation, yes, (split, operator) -> new Retire(
+                        split, evidence.review(split, operator), terms, operator)
                 .run());
         return options.report(
-                invocation, results, "When you are sure that you will not go back, free its memory:", "purge");
+                invocation, results, "When you are sure that you will not go back, free its memory:", "purge", "");
     }
 }

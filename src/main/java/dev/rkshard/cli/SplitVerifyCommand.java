@@ -4,7 +4,6 @@ import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.model.ExitCode;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.Units;
-import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.report.Json;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.Page;
@@ -12,10 +11,9 @@ import dev.rkshard.report.Table;
 import dev.rkshard.write.split.Verification;
 import dev.rkshard.write.split.Verify;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -32,20 +30,41 @@ import picocli.CommandLine.Option;
         footer = {
             "%nExamples:",
             "  rkshard split verify plan.json --cluster 10.0.0.1:7001",
-            "  rkshard split verify plan.json --record verified.txt --cluster 10.0.0.1:7001"
+            "  rkshard split verify plan.json --record verified.txt --follow --cluster 10.0.0.1:7001"
         })
 final class SplitVerifyCommand implements Callable<ExitCode> {
     /** The JSON output. */
-    record Result(int schemaVersion, String kind, String plan, boolean equal, List<Verification> keys) {}
+    record Result(
+            int schemaVersion,
+            String kind,
+            String plan,
+            boolean equal,
+            boolean passed,
+            List<Verification> keys,
+            List<String> notes) {}
 
     private final Invocation invocation;
 
     @Option(
             names = "--record",
-            paramLabel = "File",
-            description = "Save a fingerprint of each member that agrees, for retire or abort --verified.")
+            paramLabel = "FILE",
+            description = "If it passes, save a fingerprint of each member, for the other steps' --verified.")
     @Nullable
     Path record;
+
+    @Option(
+            names = "--follow",
+            description = "Then keep the record current through the cutover, until the old key falls quiet.")
+    boolean follow;
+
+    @Option(
+            names = "--quiet-for",
+            paramLabel = "DURATION",
+            description = "How long the old key must go without a write for --follow to end. Default: 60s.")
+    Duration quietFor = Duration.ofSeconds(60);
+
+    @Mixin
+    ReviewOptions evidence = new ReviewOptions();
 
     @Option(names = "--show-members", description = "Name the first members that differ. Values are never shown.")
     boolean showMembers;
@@ -62,33 +81,43 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() throws IOException {
-        SplitPlan plan = options.plan();
-        List<Verification> found = new ArrayList<>();
-        if (record == null) {
-            found.addAll(verify(plan, null));
-        } else if (Files.exists(record) && Files.isSameFile(record, options.file)) {
-            throw Failure.usage("--record would overwrite the plan. Give it a file of its own.");
-        } else {
-            OutputFile.check(record).write(out -> found.addAll(verify(plan, out)));
+        if (follow && record == null) {
+            throw Failure.usage("--follow keeps a record current, so it needs --record FILE.");
         }
-        found.replaceAll(key -> showMembers ? key : key.withoutMembers());
-        boolean equal = found.stream().allMatch(key -> key.differences() == 0);
+        OutputFile file = record == null ? null : OutputFile.check(record);
+        Result result = options.run(invocation, false, (split, operator) -> {
+            Verify verify = new Verify(split, evidence.review(split, operator), operator);
+            Verify.Outcome outcome = verify.run(file);
+            if (file != null && !outcome.passed()) {
+                operator.note("No record was written"
+                        + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
+            } else if (file != null && follow) {
+                outcome = verify.follow(file, quietFor);
+            }
+            List<Verification> keys = outcome.keys().stream()
+                    .map(key -> showMembers ? key : key.withoutMembers())
+                    .toList();
+            return new Result(
+                    1,
+                    "split-verify",
+                    split.planId(),
+                    keys.stream().allMatch(key -> key.differences() == 0),
+                    outcome.passed(),
+                    keys,
+                    outcome.notes());
+        });
         if (format == Format.JSON) {
-            Json.write(new Result(1, "split-verify", plan.id(), equal, found), invocation.out());
+            Json.write(result, invocation.out());
         } else {
-            invocation.out().print(text(found, equal));
+            invocation.out().print(text(result));
         }
-        return equal ? ExitCode.DONE : ExitCode.CHECK_FAILED;
+        return result.passed() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
 
-    private List<Verification> verify(SplitPlan plan, @Nullable Writer receipt) {
-        return options.run(invocation, plan, false, (split, cluster, operator) -> Verify.run(split, receipt));
-    }
-
-    private Page text(List<Verification> found, boolean equal) {
+    private Page text(Result result) {
         Table counts = new Table("Key", ">Members", ">Missing", ">Different", ">Extra", ">Wrong piece", ">Other TTL");
         Table examples = new Table("Difference", "Piece", "Member");
-        for (Verification key : found) {
+        for (Verification key : result.keys()) {
             counts.row(
                     key.key().abbreviated(),
                     Units.count(key.members()),
@@ -106,23 +135,24 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
         Page page = invocation
                 .page()
                 .line(
-                        equal ? Page.Style.GREEN : Page.Style.RED,
-                        equal ? "The pieces equal the source." : "The pieces differ from the source.")
+                        result.passed() ? Page.Style.GREEN : Page.Style.RED,
+                        result.equal()
+                                ? "The pieces equal the source."
+                                : result.passed()
+                                        ? "The pieces are newer than the source, and lack none of its writes."
+                                        : "The pieces differ from the source.")
                 .blank()
                 .table(counts);
-        if (!examples.rows().isEmpty()) {
+        if (!result.passed() && !examples.rows().isEmpty()) {
             page.heading(showMembers ? "Examples" : "Examples (--show-members names them)")
                     .table(examples);
         }
-        if (found.stream().anyMatch(key -> key.misplaced() > 0)) {
+        if (result.keys().stream().anyMatch(key -> key.misplaced() > 0)) {
             page.blank()
                     .paragraph("A member in the wrong piece is the mark of a random suffix or another hash function. "
                             + "Check the application against the plan's test vectors.");
-        } else if (!equal) {
-            page.blank()
-                    .paragraph("While the application writes the source first, split copy repairs this. Once it has "
-                            + "moved on to the pieces, they rightly differ: do not copy then.");
         }
+        result.notes().forEach(note -> page.blank().paragraph(note));
         return page;
     }
 }

@@ -11,6 +11,7 @@ import dev.rkshard.cli.Workspace;
 import dev.rkshard.model.Cancellation;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
@@ -31,6 +32,11 @@ public record Run(int exit, String out, String err) {
 
     public static Run with(
             Map<String, String> environment, String stdin, Cancellation cancellation, Object... arguments) {
+        return with(environment, new ByteArrayInputStream(stdin.getBytes(UTF_8)), cancellation, arguments);
+    }
+
+    public static Run with(
+            Map<String, String> environment, InputStream stdin, Cancellation cancellation, Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         Map<String, String> all = new HashMap<>(System.getenv());
@@ -38,7 +44,7 @@ public record Run(int exit, String out, String err) {
         all.putAll(environment);
         int exit = Cli.run(
                 new Invocation(
-                        new ByteArrayInputStream(stdin.getBytes(UTF_8)),
+                        stdin,
                         new PrintWriter(out),
                         new PrintWriter(err),
                         all,

@@ -36,11 +36,25 @@ record SplitWarnings(SplitRequest request, Site site) {
                     + "counter inside this key needs a key of its own, spread over write buckets.");
         }
         placement(main, warnings);
+        eviction(main, warnings);
         if (site.nodeIds().isEmpty() && main.type().isSplittable()) {
             warnings.add(
                     "These dumps do not name their cluster, so split will not carry this plan out. For that, plan with --nodes or on the running cluster.");
         }
         return warnings;
+    }
+
+    private void eviction(SplitPlan.Companion key, List<String> warnings) {
+        site.masters().stream()
+                .filter(master -> master.server().mayEvict(true))
+                .findFirst()
+                .filter(master -> key.type().isSplittable())
+                .ifPresent(
+                        master -> warnings.add(
+                                master.name() + " evicts under "
+                                        + master.server().evictionPolicy()
+                                        + (master.server().mayEvict(false) ? "" : " keys that have a TTL")
+                                        + ". One key is evicted whole, but pieces would go one by one, unnoticed. Split such a key only if it is a cache."));
     }
 
     private void members(SplitPlan.Companion key, List<String> warnings) {

@@ -11,7 +11,8 @@ final class Consequences {
     static List<String> of(SplitPlan plan) {
         String pieces = Units.count(plan.shards());
         String atomic = "MULTI and Lua stay atomic within one piece and its companions, never across pieces.";
-        String wholeKey = "A TTL, a rename or a removal has to be applied to each piece.";
+        String wholeKey =
+                "A TTL and each renewal of it, a rename or a removal has to be applied to every piece. A key expires or is evicted whole; pieces go one by one, and readers take the rest for all.";
         if (plan.remedy() == SplitPlan.Remedy.BUCKETS) {
             return List.of(
                     "Write to the bucket of a stable id, such as the order's or the user's, so that a retry or a "

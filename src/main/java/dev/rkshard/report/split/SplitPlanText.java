@@ -47,8 +47,8 @@ public final class SplitPlanText {
                     .paragraph((next == null
                                     ? "Save the plan with --output plan.json, since another run may choose other names. "
                                     : "")
-                            + "Have the application write to both layouts, the old key first. Then:")
-                    .command(2, requireNonNullElse(next, "rkshard split copy plan.json --dual-write"));
+                            + "Before the application writes to the pieces, run:")
+                    .command(2, requireNonNullElse(next, "rkshard split begin plan.json"));
         }
         return page;
     }

@@ -4,29 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
 import dev.rkshard.write.Operator;
 import dev.rkshard.write.WriteCommand;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /** Goes one stage back: restores the retired sources if there are any, and else removes the pieces. */
 public final class Abort {
-    private static final long NAME_TAKEN = 0;
-    private static final long OVERDUE = 2;
+    private static final int NAME_TAKEN = 0;
+    private static final int OVERDUE = 2;
+    private static final int EXPIRY_LOST = 3;
+    private static final int PIECES_WATCHED = 16;
+    private static final Duration WATCH_FOR_USE = Duration.ofMillis(500);
 
     private final Split split;
-    private final @Nullable Receipt receipt;
+    private final Review review;
     private final boolean sourceWins;
     private final Operator operator;
 
-    /** The receipt explains members that the application has changed in the source since a verify. */
-    public Abort(Split split, @Nullable Receipt receipt, boolean sourceWins, Operator operator) {
+    public Abort(Split split, Review review, boolean sourceWins, Operator operator) {
         this.split = split;
-        this.receipt = receipt;
+        this.review = review;
         this.sourceWins = sourceWins;
         this.operator = operator;
     }
@@ -55,19 +57,21 @@ public final class Abort {
                 + (retired.size() > 1 ? " their names and TTLs" : " its name and TTL") + " back. The pieces stay.");
         List<String> results = new ArrayList<>();
         retired.forEach(key -> results.add(restore(split, key)));
-        results.add("The pieces are still there, and what was written only to them is not in the source: split verify "
-                + "counts that. Another split abort removes them.");
+        results.add(
+                "The pieces are still there. split copy-back carries what was written only to them to the old key.");
         return results;
     }
 
     static String restore(Split split, SplitKey key) {
-        long outcome = split.masters()
-                .call(Request.script(Scripts.RESTORE, key.scriptKeys()))
-                .asLong();
-        if (outcome == NAME_TAKEN) {
-            throw Purge.reappeared(key);
-        }
-        return "Restored " + key + (outcome == OVERDUE ? " without its TTL, which has run out meanwhile." : ".");
+        return "Restored " + key
+                + switch ((int) split.masters()
+                        .call(Request.script(Scripts.RESTORE, key.scriptKeys()))
+                        .asLong()) {
+                    case NAME_TAKEN -> throw Purge.reappeared(key);
+                    case OVERDUE -> " without its TTL, which has run out meanwhile.";
+                    case EXPIRY_LOST -> " without a TTL: any that it had was lost with the split's state.";
+                    default -> ".";
+                };
     }
 
     private List<String> removePieces(Map<SplitKey, SplitState> states) {
@@ -77,84 +81,85 @@ public final class Abort {
         if (filled.isEmpty() && states.values().stream().allMatch(state -> state.phase() == SplitState.Phase.NONE)) {
             return List.of("There is nothing to undo.");
         }
-        if (!filled.isEmpty()) {
+        Map<SplitKey, Pass> passes = new LinkedHashMap<>();
+        for (SplitKey key : filled) {
+            SplitState state = requireNonNull(states.get(key));
             split.requireSource();
-        }
-        Map<SplitKey, List<Long>> digests = new LinkedHashMap<>();
-        filled.forEach(key -> digests.put(key, requireNothingLost(key, requireNonNull(states.get(key)))));
-        operator.confirm("This removes the pieces of " + Split.names(split.keys())
-                + " with UNLINK, and the split's state. " + "The application must no longer use them.");
-        states.forEach((key, state) ->
-                state.advance(split.masters(), key, split.planId(), SplitState.Phase.ABORTING, state.digest()));
-        List<String> results = new ArrayList<>();
-        digests.forEach((key, checked) -> {
-            for (int piece = 0; piece < checked.size(); piece++) {
-                remove(key, piece, checked.get(piece));
+            // After a purge there is no state either, and a stray write brings the old name back.
+            if (!sourceWins || state.phase() == SplitState.Phase.NONE) {
+                split.requireSourceWhole(key);
             }
+            requireUnused(key);
+            passes.put(
+                    key,
+                    review.compare(
+                            key,
+                            (pass, history) -> sourceWins || hadNoWrite(state, pass)
+                                    ? Doubts.none(pass)
+                                    : Doubts.ofLosingPieces(pass, history)));
+        }
+        review.requireNoDoubt("The pieces may be the newer, so they were kept.");
+        operator.confirm(
+                (sourceWins
+                                ? Split.discarding(passes.values().stream()
+                                                .mapToLong(Pass::onlyInPieces)
+                                                .sum()) + " "
+                                : "") + "This removes the pieces of " + Split.names(split.keys())
+                        + " with UNLINK, and the split's state. The application must no longer use them.");
+        passes.forEach((key, pass) -> requireNonNull(states.get(key))
+                .advance(split, key, SplitState.Phase.ABORTING, "digest", String.join(",", pass.digests())));
+        List<String> results = new ArrayList<>();
+        passes.forEach((key, pass) -> {
+            List<String> checked = pass.digests();
+            IntStream.range(0, key.pieceCount()).forEach(piece -> remove(key, piece, checked.get(piece)));
             results.add("Removed the pieces of " + key + ".");
         });
-        for (SplitKey key : split.keys()) {
-            List<KeyName> back = split.existingPieces(key);
-            if (!back.isEmpty()) {
-                throw stillWritten(back.get(0));
-            }
-        }
-        split.masters()
-                .run(split.keys().stream()
-                        .map(key -> Request.on(key.state(), WriteCommand.UNLINK))
-                        .toList());
+        split.keys().stream()
+                .flatMap(key -> split.existingPieces(key).stream())
+                .findFirst()
+                .ifPresent(piece -> {
+                    throw stillWritten(piece);
+                });
+        split.ask(split.keys().stream().map(SplitKey::state).toList(), WriteCommand.UNLINK);
         return results.isEmpty() ? List.of("There were no pieces. Removed the split's state.") : results;
     }
 
-    /** Returns the digest of each piece as it was checked. */
-    private List<Long> requireNothingLost(SplitKey key, SplitState state) {
-        if (state.phase() == SplitState.Phase.NONE) {
+    /** An application that has moved on, and has not written yet, would find its pieces gone. */
+    private void requireUnused(SplitKey key) {
+        List<KeyName> pieces =
+                split.existingPieces(key).stream().limit(PIECES_WATCHED).toList();
+        String use = new UseWatch(split, pieces, key.fieldExpiry())
+                .watch(WATCH_FOR_USE)
+                .use();
+        if (use != null) {
             throw Failure.refused(
-                    "The pieces of " + key + " are not this split's to remove: no split copy of this plan "
-                            + "has run, or the split was finished.");
+                    use + ", so the pieces were kept. Stop the application's use of them, then run this again.");
         }
-        if (!sourceWins) {
-            split.requireSourceWhole(key);
-        }
-        Values values = new Values(split, key);
-        Doubts doubts = new Doubts();
-        List<Long> digests = new Comparison(
-                        split,
-                        key,
-                        null,
-                        look -> doubts.add(values.fingerprint(look.spot().member(), look.piece())))
-                .pieces();
-        if (sourceWins || Comparison.total(digests).equals(state.digest())) {
-            return digests;
-        }
-        if (state.phase() == SplitState.Phase.COPIED && receipt == null) {
-            // What a finished copy lacks may have been deleted from the pieces alone.
-            new Comparison(split, key, null, look -> {
-                        if (look.piece() == null) {
-                            doubts.add(0);
-                        }
-                    })
-                    .source();
-        }
-        long unexplained = doubts.unexplainedBy(receipt);
-        if (unexplained > 0) {
-            throw Failure.refused("The pieces of " + key + " differ from it in " + Units.count(unexplained, "member")
-                    + " and may be the newer, so they were kept. If the source has had every write, "
-                    + (receipt == null ? "show that with --verified, or " : "") + "add --source-wins.");
-        }
-        return digests;
     }
 
-    private void remove(SplitKey key, int index, long checked) {
+    /** Whether the pieces are as a copy or an earlier abort left them, or were never filled and hold nothing of their own. */
+    private static boolean hadNoWrite(SplitState state, Pass pass) {
+        List<String> now = pass.digests();
+        List<String> checked = List.of(state.digest().split(",", -1));
+        return pass.digest().equals(state.digest())
+                || (state.phase() == SplitState.Phase.ABORTING
+                        && checked.size() == now.size()
+                        && IntStream.range(0, now.size())
+                                .allMatch(i ->
+                                        now.get(i).equals("0") || now.get(i).equals(checked.get(i))))
+                || (state.isUnfinished() && state.digest().isEmpty() && pass.onlyInPieces() == 0);
+    }
+
+    private void remove(SplitKey key, int index, String checked) {
         KeyName piece = key.piece(index);
         if (!split.exists(piece)) {
             return;
         }
         try (WriteWatch watch = new WriteWatch(split.masters(), piece)) {
-            long now = new Comparison(split, key, null, look -> {}).digest(index);
+            String now = new MemberReader(split, key).digest(index);
             // The source may have expired while the user was asked.
             split.requireSource();
-            if (now != checked || watch.commit(Request.on(piece, WriteCommand.UNLINK)) == null) {
+            if (!now.equals(checked) || watch.commit(Request.on(piece, WriteCommand.UNLINK)) == null) {
                 throw stillWritten(piece);
             }
         }

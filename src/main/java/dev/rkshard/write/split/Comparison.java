@@ -2,37 +2,50 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Units;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares one collection with its pieces while the application writes to both. A member that differs is only a suspect:
- * it waits for the settle time and is read again. If the source's value stood still meanwhile, no write is in flight and
- * the difference is real. Only then is it repaired or reported, and a repaired member is a suspect once more.
+ * Compares one collection with its pieces and its history while the application writes. A member that may just be between the
+ * application's two writes is only a suspect: it waits for the settle time and is read again. If the source stood still
+ * meanwhile, no write is in flight and the difference is real. Only then is it repaired or reported, and a repaired member is a
+ * suspect once more.
  */
 final class Comparison {
     private static final long MOST_WAITING_BYTES = 10 * Units.MIB;
-    private static final int SUSPECT_BYTES = 160;
-    private static final int CHANGES_UNTIL_RESTLESS = 3;
+    private static final int SUSPECT_BYTES = 240;
+    private static final int CHANGES_UNTIL_BUSY = 3;
     private static final int STRIKES_TO_BLAME = 2;
     private static final int MOST_REPAIRS = 8;
-    private static final int RESTLESS_REPAIR_TRIES = 20;
+    private static final int BUSY_REPAIR_TRIES = 20;
 
-    /** Learns the verdict on each member. One that a scan repeats, or that both directions meet, comes more than once. */
-    interface Listener {
-        default void agreed(Look look) {}
+    /** One member as it is, as it was last noted, and what that means. */
+    record Verdict(MemberPair pair, Note before, Note now) {
+        Standing standing() {
+            return now.standing();
+        }
 
-        void differs(Look look);
+        Verdict with(Standing other) {
+            return new Verdict(pair, before, now.with(other));
+        }
+
+        boolean changed(Side side) {
+            return now.in(side) != before.in(side);
+        }
     }
 
     private static final class Suspect {
-        final Spot spot;
-        long sourcePrint;
+        final Member member;
+        int sourcePrint;
 
         @Nullable
         Double sourceNumber;
@@ -41,8 +54,15 @@ final class Comparison {
         int strikes;
         int repairs;
 
-        Suspect(Spot spot) {
-            this.spot = spot;
+        Suspect(Member member) {
+            this.member = member;
+        }
+
+        Suspect saw(Verdict verdict) {
+            MemberValue source = verdict.pair().source();
+            sourcePrint = verdict.now().source();
+            sourceNumber = source == null || changes == 0 ? null : source.number();
+            return this;
         }
     }
 
@@ -50,112 +70,89 @@ final class Comparison {
 
     private final Split split;
     private final SplitKey key;
-    private final Values values;
+    private final MemberReader reader;
+    private final History history;
     private final @Nullable Repair repair;
-    private final Listener listener;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
+    private final Set<Long> waitingIds = new HashSet<>();
     private long waitingBytes;
+    private Consumer<Verdict> listener = verdict -> {};
 
     /** Without a repair, it only reads. */
-    Comparison(Split split, SplitKey key, @Nullable Repair repair, Listener listener) {
+    Comparison(Split split, SplitKey key, History history, @Nullable Repair repair) {
         this.split = split;
         this.key = key;
-        this.values = new Values(split, key);
+        this.reader = new MemberReader(split, key);
+        this.history = history;
         this.repair = repair;
+    }
+
+    /** Goes over the source and then the pieces, and tells of each member once. The suspects stay until {@link #finish}. */
+    void pass(Consumer<Verdict> listener) {
         this.listener = listener;
-    }
-
-    /** Judges every member of the source. Returns how many it met. */
-    long source() {
-        MemberScan scan = new MemberScan(
-                split.masters(),
-                key.source(),
-                key.type(),
-                (member, bytes) -> new Spot(member, key.route(member), false, bytes));
-        long members = 0;
-        while (scan.hasNext()) {
-            members += begin(scan.next()).size();
+        history.nextPass();
+        scan(key.source(), (name, bytes) -> reader.member(name, key.route(name), bytes));
+        for (int i = 0; i < key.pieceCount(); i++) {
+            int piece = i;
+            scan(key.piece(piece), (name, bytes) -> reader.member(name, piece, bytes));
         }
-        settle(0);
-        return members;
     }
 
-    /** Judges every member of the pieces. Returns the digest of each piece as it was first read. */
-    List<Long> pieces() {
-        List<Long> digests = new ArrayList<>();
-        for (int piece = 0; piece < key.planned().targets().size(); piece++) {
-            long digest = 0;
-            for (MemberScan scan = scanOf(piece); scan.hasNext(); ) {
-                for (Look look : begin(scan.next())) {
-                    digest += values.fingerprint(look.spot().member(), look.piece());
+    void finish() {
+        settle(0);
+    }
+
+    private void scan(KeyName collection, MemberScan.Found found) {
+        for (MemberScan scan = new MemberScan(split.masters(), collection, key.type(), found); scan.hasNext(); ) {
+            settle(MOST_WAITING_BYTES);
+            List<Member> batch = scan.next();
+            List<Suspect> suspects = new ArrayList<>();
+            for (MemberPair pair : reader.pairs(batch.stream()
+                    .filter(member -> !history.wasMetInThisPass(member))
+                    .toList())) {
+                Verdict verdict = judge(pair);
+                if (isBeyondDoubt(verdict)) {
+                    conclude(verdict);
+                } else {
+                    history.put(pair.member().id(), verdict.before());
+                    if (waitingIds.add(pair.member().id())) {
+                        suspects.add(new Suspect(pair.member()).saw(verdict));
+                    }
                 }
             }
-            digests.add(digest);
+            enqueue(suspects);
+            split.countCompared(batch.size());
         }
-        settle(0);
-        return digests;
     }
 
-    /** The digest of one piece as it is now. */
-    long digest(int piece) {
-        long digest = 0;
-        for (MemberScan scan = scanOf(piece); scan.hasNext(); ) {
-            List<Spot> spots = scan.next();
-            List<@Nullable Value> held = values.inPieces(spots);
-            for (int i = 0; i < spots.size(); i++) {
-                digest += values.fingerprint(spots.get(i).member(), held.get(i));
-            }
-        }
-        return digest;
+    private Verdict judge(MemberPair pair) {
+        Note now = reader.note(pair);
+        Note before = history.before(pair, now);
+        return new Verdict(pair, before, now).with(history.judge(pair, before, now));
     }
 
-    /** The digest of all pieces, as the state keeps it. */
-    static String total(List<Long> digests) {
-        return Long.toHexString(digests.stream().mapToLong(Long::longValue).sum());
+    /** A write in flight can only look like one that missed its piece, once there is a record to go by. */
+    private boolean isBeyondDoubt(Verdict verdict) {
+        return verdict.standing() == Standing.AGREED
+                || key.isRetired()
+                || (history.isRecorded()
+                        && winner(verdict) == null
+                        && (verdict.standing() != Standing.SOURCE_NEWER || !verdict.changed(Side.SOURCE)));
     }
 
-    private MemberScan scanOf(int piece) {
-        return new MemberScan(
-                split.masters(),
-                key.piece(piece),
-                key.type(),
-                (member, bytes) -> new Spot(member, piece, key.route(member) != piece, bytes));
+    private @Nullable Side winner(Verdict verdict) {
+        return repair == null || reader.agree(verdict.pair()) ? null : repair.winner(verdict);
     }
 
-    private List<Look> begin(List<Spot> spots) {
-        settle(MOST_WAITING_BYTES);
-        List<Look> looks = values.look(spots);
-        List<Suspect> suspects = new ArrayList<>();
-        for (Look look : looks) {
-            if (values.agree(look)) {
-                listener.agreed(look);
-            } else {
-                Suspect suspect = new Suspect(look.spot());
-                remember(suspect, look);
-                suspects.add(suspect);
-            }
-        }
-        enqueue(suspects);
-        split.countCompared(spots.size());
-        return looks;
-    }
-
-    private void remember(Suspect suspect, Look look) {
-        suspect.sourcePrint = sourcePrint(look);
-        suspect.sourceNumber = look.source() == null || suspect.changes == 0
-                ? null
-                : look.source().number();
-    }
-
-    private long sourcePrint(Look look) {
-        return values.fingerprint(look.spot().member(), look.source())
-                + (look.source() == null ? 0 : look.source().expiry());
+    private void conclude(Verdict verdict) {
+        history.put(verdict.pair().member().id(), verdict.now());
+        listener.accept(verdict);
     }
 
     private void enqueue(List<Suspect> suspects) {
         if (!suspects.isEmpty()) {
             long bytes = suspects.stream()
-                    .mapToLong(suspect -> SUSPECT_BYTES + suspect.spot.member().length())
+                    .mapToLong(suspect -> SUSPECT_BYTES + suspect.member.name().length())
                     .sum();
             waiting.add(
                     new Waiting(System.nanoTime() + split.settings().settle().toNanos(), suspects, bytes));
@@ -171,85 +168,94 @@ final class Comparison {
             Waiting next = waiting.removeFirst();
             waitingBytes -= next.bytes();
             split.cluster().cancellation().sleep(Duration.ofNanos(next.dueNanos() - System.nanoTime()));
-            examine(next.suspects());
+            List<Suspect> again = examine(next.suspects());
+            next.suspects().forEach(suspect -> waitingIds.remove(suspect.member.id()));
+            again.forEach(suspect -> waitingIds.add(suspect.member.id()));
+            enqueue(again);
         }
     }
 
-    private void examine(List<Suspect> suspects) {
-        List<Look> looks =
-                values.look(suspects.stream().map(suspect -> suspect.spot).toList());
+    /** Returns those that need another look. */
+    private List<Suspect> examine(List<Suspect> suspects) {
+        List<MemberPair> pairs =
+                reader.pairs(suspects.stream().map(suspect -> suspect.member).toList());
         List<Suspect> again = new ArrayList<>();
-        List<Look> wrong = new ArrayList<>();
-        List<Suspect> restless = new ArrayList<>();
-        for (int i = 0; i < looks.size(); i++) {
+        List<Verdict> wrong = new ArrayList<>();
+        List<Suspect> busy = new ArrayList<>();
+        for (int i = 0; i < pairs.size(); i++) {
             Suspect suspect = suspects.get(i);
-            Look look = looks.get(i);
-            if (sourcePrint(look) != suspect.sourcePrint) {
-                if (++suspect.changes >= CHANGES_UNTIL_RESTLESS) {
-                    restless.add(suspect);
-                } else {
-                    suspect.strikes = 0;
-                    remember(suspect, look);
-                    again.add(suspect);
-                }
-            } else if (values.agree(look)) {
-                listener.agreed(look);
-            } else if (mayRepair(suspect)) {
-                suspect.repairs++;
-                wrong.add(look);
-                again.add(suspect);
+            Verdict verdict = judge(pairs.get(i));
+            boolean still = verdict.now().source() == suspect.sourcePrint;
+            if (isBeyondDoubt(verdict) && (still || repair == null)) {
+                conclude(verdict);
+            } else if (!still && ++suspect.changes >= CHANGES_UNTIL_BUSY) {
+                busy.add(suspect);
+            } else if (!still) {
+                suspect.strikes = 0;
+                again.add(suspect.saw(verdict));
+            } else if (mayRepair(suspect, verdict)) {
+                wrong.add(verdict);
+                again.add(repairing(suspect, verdict));
             } else if (++suspect.strikes < STRIKES_TO_BLAME) {
                 again.add(suspect);
             } else {
-                listener.differs(look);
+                conclude(verdict);
             }
         }
         if (repair != null) {
             repair.apply(wrong);
         }
-        again.addAll(examineRestless(restless));
-        enqueue(again);
+        again.addAll(examineBusy(busy));
+        return again;
     }
 
-    private boolean mayRepair(Suspect suspect) {
-        return repair != null && repair.allows(suspect.spot) && suspect.repairs < MOST_REPAIRS;
+    private boolean mayRepair(Suspect suspect, Verdict verdict) {
+        return winner(verdict) != null && suspect.repairs < MOST_REPAIRS;
     }
 
-    /** Returns those that need another look. */
-    private List<Suspect> examineRestless(List<Suspect> suspects) {
-        List<Trail> trails = suspects.stream()
-                .map(suspect -> new Trail(suspect.spot, suspect.sourceNumber, values))
+    /** Notes the member as if the write had worked. If the application came first, the next look shows what it wrote. */
+    private Suspect repairing(Suspect suspect, Verdict verdict) {
+        int print = verdict.now().in(requireNonNull(winner(verdict)));
+        history.put(suspect.member.id(), Note.of(print, print));
+        suspect.saw(verdict).sourcePrint = print;
+        suspect.repairs++;
+        suspect.strikes = 0;
+        return suspect;
+    }
+
+    private List<Suspect> examineBusy(List<Suspect> suspects) {
+        List<BusyMember> busy = suspects.stream()
+                .map(suspect -> new BusyMember(suspect.member, suspect.sourceNumber, reader))
                 .toList();
-        Trail.follow(trails, values, split.cluster().cancellation());
+        BusyMember.follow(busy, reader, split.cluster().cancellation());
         List<Suspect> again = new ArrayList<>();
         for (int i = 0; i < suspects.size(); i++) {
             Suspect suspect = suspects.get(i);
-            Look look = trails.get(i).last();
-            if (trails.get(i).pieceFollows()) {
-                listener.agreed(look);
-                continue;
+            MemberPair last = busy.get(i).last();
+            Verdict verdict = judge(last);
+            if (busy.get(i).pieceFollows()) {
+                conclude(judge(new MemberPair(suspect.member, last.source(), last.source())));
+            } else if (++suspect.strikes >= STRIKES_TO_BLAME && mayRepair(suspect, verdict)) {
+                again.add(repairBusy(suspect));
+            } else if (suspect.strikes > STRIKES_TO_BLAME) {
+                conclude(verdict);
+            } else {
+                again.add(suspect.saw(verdict));
             }
-            if (++suspect.strikes > STRIKES_TO_BLAME && !mayRepair(suspect)) {
-                listener.differs(look);
-                continue;
-            }
-            if (suspect.strikes >= STRIKES_TO_BLAME && mayRepair(suspect)) {
-                suspect.repairs++;
-                suspect.strikes = 0;
-                look = repairRestless(suspect.spot);
-            }
-            remember(suspect, look);
-            again.add(suspect);
         }
         return again;
     }
 
     /** The application often gets in between the read and the write, which then does nothing. */
-    private Look repairRestless(Spot spot) {
+    private Suspect repairBusy(Suspect suspect) {
         for (int tries = 1; ; tries++) {
-            List<Look> look = values.look(List.of(spot));
-            if (requireNonNull(repair).apply(look) > 0 || tries == RESTLESS_REPAIR_TRIES) {
-                return look.get(0);
+            Verdict verdict = judge(reader.pairs(List.of(suspect.member)).get(0));
+            if (winner(verdict) != null && requireNonNull(repair).apply(List.of(verdict)) > 0) {
+                return repairing(suspect, verdict);
+            }
+            if (tries == BUSY_REPAIR_TRIES) {
+                suspect.repairs++;
+                return suspect.saw(verdict);
             }
         }
     }

@@ -1,44 +1,54 @@
 package dev.rkshard.write.split;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Units;
 import dev.rkshard.write.Operator;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Fills the pieces, and reconciles them with the source until a whole pass finds nothing to do. */
 public final class Copy {
-    private static final int MOST_PASSES = 8;
     /** A member is held as scanned, as read from both layouts, and in a growing send buffer. */
     private static final int COPIES_IN_MEMORY = 10;
+    /** Pieces with more of the members than this, and no state, may be those of a copy that finished. */
+    private static final double FEW_MEMBERS = 0.05;
+
+    private static final Duration WATCH_FOR_WRITES = Duration.ofSeconds(2);
 
     /**
      * What the user vouches for.
      *
      * @param dualWrite the application writes to both layouts, so the pieces may exist already
      * @param sourceWins what only the pieces hold may be overwritten or removed
+     * @param cache members may be evicted
      */
-    public record Permissions(boolean dualWrite, boolean sourceWins, boolean skipMemoryCheck) {}
+    public record Permissions(boolean dualWrite, boolean sourceWins, boolean skipMemoryCheck, boolean cache) {
+        /** Refuses pieces that could be evicted, or would not fit. */
+        MemoryGuard checkedMemory(Split split) {
+            MemoryGuard memory = new MemoryGuard(split, !skipMemoryCheck);
+            memory.requireRoomForTheRest();
+            if (!cache) {
+                split.keys().forEach(memory::requireNoEviction);
+            }
+            return memory;
+        }
+    }
 
     private final Split split;
     private final Permissions permissions;
     private final Operator operator;
-    private final MemoryGuard memory;
+    private long discards;
 
     public Copy(Split split, Permissions permissions, Operator operator) {
         this.split = split;
         this.permissions = permissions;
         this.operator = operator;
-        this.memory = new MemoryGuard(split, !permissions.skipMemoryCheck());
     }
 
     /** Returns what happened, in sentences. */
@@ -58,16 +68,18 @@ public final class Copy {
         if (work.isEmpty()) {
             return results;
         }
-        memory.requireRoomForTheRest();
-        operator.confirm("This copies " + Split.names(List.copyOf(work.keySet())) + " into "
-                + Units.count(split.keys().get(0).pieces().size(), "piece") + (work.size() > 1 ? " each" : "")
-                + ", and changes or removes what differs there. The source is not changed.");
-        work.replaceAll((key, state) ->
-                state.advance(split.masters(), key, split.planId(), SplitState.Phase.COPYING, state.digest()));
-        Map<SplitKey, String> digests = new HashMap<>();
-        work.keySet().forEach(key -> digests.put(key, reconcile(key, results)));
-        work.forEach((key, state) -> state.advance(
-                split.masters(), key, split.planId(), SplitState.Phase.COPIED, requireNonNull(digests.get(key))));
+        MemoryGuard memory = permissions.checkedMemory(split);
+        operator.confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "")
+                + "This copies " + Split.names(List.copyOf(work.keySet())) + " into "
+                + Units.count(split.keys().get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
+                + (discards > 0 && !permissions.sourceWins()
+                        ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
+                        : "")
+                + ". The old key is not changed.");
+        work.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING));
+        Map<SplitKey, Pass> passes = new LinkedHashMap<>();
+        work.keySet().forEach(key -> passes.put(key, reconcile(key, memory, results)));
+        passes.forEach((key, pass) -> SplitState.finishCopy(split, key, pass));
         return results;
     }
 
@@ -79,76 +91,99 @@ public final class Copy {
         }
     }
 
-    /** Refuses wherever the pieces may hold something that the source does not. */
+    /** Refuses wherever the pieces may have had a write that the source has not. */
     private boolean needsCopy(SplitKey key, SplitState state) {
         List<KeyName> existing = split.existingPieces(key);
-        if (state.phase() == SplitState.Phase.COPYING
-                || (existing.isEmpty() && state.phase() != SplitState.Phase.COPIED)) {
+        boolean copied = state.phase() == SplitState.Phase.COPIED;
+        if (existing.isEmpty() && !copied) {
             return true;
         }
         if (state.phase() == SplitState.Phase.NONE && !permissions.dualWrite()) {
-            throw Failure.refused(existing.get(0).abbreviated() + " is not empty, and this split did not write it. "
-                    + "If the application already writes to both layouts, add --dual-write.");
+            throw Failure.refused(
+                    existing.get(0).abbreviated() + " is not empty, and nothing shows that this split wrote it. "
+                            + "If the application already writes to both layouts, add --dual-write.");
         }
-        if (permissions.sourceWins()) {
+        operator.note("Comparing " + key + " with what its pieces hold...");
+        try (History history = split.emptyHistory(key)) {
+            Pass pass = Pass.read(split, key, history);
+            discards += pass.onlyInPieces();
+            if (pass.differences() == 0) {
+                return !copied || !new Expiries(split, key).differing().isEmpty();
+            }
+            if (!permissions.sourceWins()) {
+                split.requireSourceWhole(key);
+                if (!pass.digest().equals(state.digest())) {
+                    requireSourceNewer(key, state, pass, history);
+                }
+            }
             return true;
         }
-        if (state.phase() == SplitState.Phase.NONE) {
-            requireNoStrangers(key);
-            return true;
-        }
-        operator.note(key + " was copied before. Comparing first...");
-        Pass pass = Pass.undisturbed(split, () -> Pass.run(split, key, null, look -> {}));
-        split.requireSourceWhole(key);
-        if (pass.found().differences() > 0 && !pass.digest().equals(state.digest())) {
-            throw Failure.refused("The pieces of " + key + " have changed since they were copied, and differ from it ("
-                    + pass.found().summary()
-                    + "). If the application has moved on to them, a copy would undo its writes. "
-                    + "If it still writes the source first, add --source-wins.");
-        }
-        return pass.found().differences() > 0;
     }
 
-    /** An application that writes the source first puts nothing into a piece that the source lacks. */
-    private void requireNoStrangers(SplitKey key) {
-        Set<Difference> strange = EnumSet.noneOf(Difference.class);
-        new Comparison(split, key, null, look -> strange.add(Difference.of(look))).pieces();
-        if (strange.contains(Difference.MISPLACED)) {
+    private void requireSourceNewer(SplitKey key, SplitState state, Pass pass, History history) {
+        if (pass.count(Difference.MISPLACED) > 0) {
             throw misplaced(key);
         }
-        if (strange.contains(Difference.EXTRA)) {
-            throw Failure.refused("The pieces hold members that " + key + " lacks, and a copy would remove them. "
-                    + "split verify counts them; if they are to go, add --source-wins.");
+        if (state.phase() == SplitState.Phase.COPIED) {
+            throw mayBeNewer(key, pass, "They have changed since they were copied");
         }
+        boolean begun = state.phase() == SplitState.Phase.COPYING;
+        if (!begun
+                && (pass.count(Difference.EXTRA) > 0
+                        || (2 * pass.inPieces > pass.inSource && pass.onlyInPieces() > pass.partialCounts))) {
+            throw mayBeNewer(key, pass, "There is no state to show that they are unfinished");
+        }
+        boolean mayBeFinished = !begun && pass.inPieces > FEW_MEMBERS * pass.inSource;
+        if (mayBeFinished || pass.onlyInPieces() > 0) {
+            split.cluster().cancellation().sleep(WATCH_FOR_WRITES);
+            Pass later = Pass.read(split, key, history);
+            if (later.pieceWrites > 0) {
+                throw mayBeNewer(key, later, "Something writes them without the old key");
+            }
+            if (mayBeFinished && later.sourceWrites == 0) {
+                throw mayBeNewer(
+                        key,
+                        later,
+                        "There is no state to show that they are unfinished, and nothing writes the old key");
+            }
+        }
+    }
+
+    private static Failure mayBeNewer(SplitKey key, Pass pass, String why) {
+        return Failure.refused("The pieces of " + key + " differ from it ("
+                + pass.verification(0).summary() + "). " + why
+                + ", so the application may have moved on, and a copy would undo its writes. split verify --doubts FILE lists "
+                + "these members, to settle them one by one.");
     }
 
     private static Failure misplaced(SplitKey key) {
         return Failure.refused(
                 "Members of " + key + " are in the wrong piece, so the application does not route as the plan "
-                        + "does. Check it against the plan's test vectors; then --source-wins removes them.");
+                        + "does. Check it against the plan's test vectors. split verify --doubts FILE lists them.");
     }
 
-    /** Returns the digest of the pieces. */
-    private String reconcile(SplitKey key, List<String> results) {
-        Repair repair = new Repair(split, key, memory, permissions.sourceWins());
-        for (int number = 1; number <= MOST_PASSES; number++) {
-            long before = repair.attempted();
-            Pass pass = Pass.run(split, key, repair, look -> {});
-            long repairs = repair.attempted() - before;
-            operator.note("Pass " + number + " over " + key + ": " + Units.count(repairs, "member")
-                    + " to write or remove" + (pass.disturbed() ? ", and a master was lost." : "."));
-            if (pass.found().misplaced() > 0) {
-                throw misplaced(key);
-            }
-            if (repairs == 0 && pass.found().differences() == 0 && !pass.disturbed()) {
-                results.add(key + " and its pieces agree on "
-                        + Units.count(pass.found().members(), "member") + " (" + Units.count(repair.written())
-                        + " written, " + Units.count(repair.removed()) + " removed).");
-                return pass.digest();
-            }
+    /** Returns the pass that found nothing to do. */
+    private Pass reconcile(SplitKey key, MemoryGuard memory, List<String> results) {
+        // A member in the wrong piece shows an application that routes otherwise, and that may be reading it there.
+        Repair.Rule rule =
+                verdict -> permissions.sourceWins() || !verdict.pair().member().misplaced() ? Side.SOURCE : null;
+        Repair repair = new Repair(split, key, rule, memory, permissions.sourceWins());
+        Expiries expiries = new Expiries(split, key);
+        long expiry = expiries.ofSource();
+        expiries.align();
+        try (History history = split.emptyHistory(key)) {
+            Pass pass = repair.untilAgreed(history, operator, found -> {
+                if (found.count(Difference.MISPLACED) > 0) {
+                    throw misplaced(key);
+                }
+                if (!expiries.leftBehindSince(expiry).isEmpty()) {
+                    throw Failure.refused(
+                            "The expiry of " + key + " moves, and that of some pieces does not. " + Expiries.SLIDING);
+                }
+            });
+            expiries.align();
+            results.add(repair.summary(pass));
+            return pass;
         }
-        throw Failure.refused(
-                key + " and its pieces still drift apart after " + MOST_PASSES + " passes. Check that every "
-                        + "writer writes to both layouts, the source first and within --settle, then run this again.");
     }
 }

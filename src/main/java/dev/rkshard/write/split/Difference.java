@@ -11,10 +11,10 @@ public enum Difference {
     /** In a piece that the routing does not put it in. */
     MISPLACED;
 
-    static Difference of(Look look) {
-        if (look.spot().misplaced()) {
+    static Difference of(MemberPair pair) {
+        if (pair.member().misplaced()) {
             return MISPLACED;
         }
-        return look.piece() == null ? MISSING : look.source() == null ? EXTRA : DIFFERENT;
+        return pair.piece() == null ? MISSING : pair.source() == null ? EXTRA : DIFFERENT;
     }
 }

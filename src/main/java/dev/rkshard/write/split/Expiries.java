@@ -1,53 +1,154 @@
 package dev.rkshard.write.split;
 
+import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.write.WriteCommand;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Compares the pieces' TTLs with the source's. */
+/** Compares the pieces' TTLs with the source's, and with each other. A key expires whole, and so must its pieces. */
 record Expiries(Split split, SplitKey key) {
-    private static final long NO_TTL = -1;
-    private static final long LEAST_SLACK_MILLIS = 5000;
-    /** An application that renews the TTL as it writes reaches each piece less often than the source. */
-    private static final double SLACK_SHARE = 0.01;
+    static final long NO_TTL = -1;
+    static final long ABSENT = -2;
+    static final String SLIDING =
+            "A TTL that is renewed must be renewed on every piece, or the others expire with their members.";
 
-    /** The pieces whose TTL is not the source's; with {@code onlySooner}, those that would go before it. */
-    List<KeyName> differing(boolean onlySooner) {
-        long source = sourceTtl();
-        List<Reply> ttls = split.askPieces(key, ReadCommand.PTTL);
-        double slack = Math.max(LEAST_SLACK_MILLIS, source * SLACK_SHARE);
-        List<KeyName> differing = new ArrayList<>();
-        for (int i = 0; i < ttls.size() && source >= NO_TTL; i++) {
-            long piece = ttls.get(i).asLong();
-            double ahead = piece == source || piece < NO_TTL ? 0 : lifetime(piece) - lifetime(source);
-            if (ahead < -slack || (ahead > slack && !onlySooner)) {
-                differing.add(key.piece(i));
-            }
+    /** An application gives the layouts their TTLs at different moments, in whole seconds, and perhaps by another clock. */
+    private static final long SLACK_MILLIS = 5000;
+
+    private static final long LEAST_MOVE_MILLIS = 200;
+
+    /** When a key expires, in milliseconds of this process's clock. How long the reading took is the doubt in it. */
+    private record End(KeyName key, double earliest, double latest) {}
+
+    /** When the source expires, in Unix milliseconds of its master; or {@link #NO_TTL} or {@link #ABSENT}. */
+    long ofSource() {
+        List<Reply> replies = split.masters()
+                .run(List.of(
+                        new Request(key.source(), ReadCommand.TIME, List.of()),
+                        Request.on(key.source(), ReadCommand.PTTL)));
+        List<Reply> time = replies.get(0).asList();
+        long ttl = replies.get(1).asLong();
+        return ttl < 0
+                ? ttl
+                : Long.parseLong(time.get(0).asText()) * 1000
+                        + Long.parseLong(time.get(1).asText()) / 1000
+                        + ttl;
+    }
+
+    /** The pieces whose TTL is wrong. If the source's is as recorded, theirs are newer; a later one loses nothing. */
+    List<KeyName> unexplainedBy(History history) {
+        if (!history.isRecorded()) {
+            return differing();
         }
-        return differing;
+        Long recorded = history.expiry;
+        long now = ofSource();
+        boolean asRecorded = recorded == null
+                ? history.sawSameTtl()
+                : Math.abs(now - recorded) < (now < 0 || recorded < 0 ? 1 : LEAST_MOVE_MILLIS);
+        return asRecorded ? List.of() : apart(SLACK_MILLIS, Double.POSITIVE_INFINITY);
     }
 
-    private static double lifetime(long ttl) {
-        return ttl == NO_TTL ? Double.POSITIVE_INFINITY : (double) ttl;
+    /** The pieces that have not gone along, if the source's expiry has been put off since it was {@code earlier}. */
+    List<KeyName> leftBehindSince(long earlier) {
+        long moved = earlier < 0 ? 0 : ofSource() - earlier;
+        return moved < LEAST_MOVE_MILLIS
+                ? List.of()
+                : apart(Math.min(SLACK_MILLIS, moved / 2.0), Double.POSITIVE_INFINITY);
     }
 
+    List<KeyName> differing() {
+        return apart(SLACK_MILLIS, SLACK_MILLIS);
+    }
+
+    /** A renewal may be under way, so what looks wrong is read again after the settle time. */
+    private List<KeyName> apart(double mostSooner, double mostLater) {
+        List<End> first = ends(List.of(key.source()));
+        Supplier<List<KeyName>> reading = () -> {
+            List<End> pieces = ends(key.pieces());
+            List<End> sources = Stream.concat(first.stream(), ends(List.of(key.source())).stream())
+                    .toList();
+            return pieces.stream()
+                    .filter(piece -> !sources.isEmpty()
+                            && sources.stream()
+                                    .allMatch(source -> source.earliest() - piece.latest() > mostSooner
+                                            || piece.earliest() - source.latest() > mostLater))
+                    .map(End::key)
+                    .toList();
+        };
+        return reading.get().isEmpty()
+                        || !split.cluster()
+                                .cancellation()
+                                .sleep(split.settings().settle())
+                ? List.of()
+                : reading.get();
+    }
+
+    /** Refuses pieces of which some would expire before the others. */
+    void requireTogether(String outcome) {
+        double last =
+                ends(key.pieces()).stream().mapToDouble(End::earliest).max().orElse(0);
+        Supplier<List<End>> early = () -> ends(key.pieces()).stream()
+                .filter(piece -> last - piece.latest() > SLACK_MILLIS)
+                .toList();
+        if (!early.get().isEmpty()) {
+            split.cluster().cancellation().sleep(split.settings().settle());
+            early.get().stream().findFirst().ifPresent(piece -> {
+                throw Failure.refused(
+                        outcome + " " + piece.key().abbreviated() + " expires sooner than other pieces. " + SLIDING);
+            });
+        }
+    }
+
+    private List<End> ends(List<KeyName> keys) {
+        double before = System.nanoTime() / 1e6;
+        List<Reply> ttls = split.ask(keys, ReadCommand.PTTL);
+        double after = System.nanoTime() / 1e6;
+        return IntStream.range(0, keys.size())
+                .filter(i -> ttls.get(i).asLong() != ABSENT)
+                .mapToObj(i -> {
+                    double left = ttls.get(i).asLong() == NO_TTL
+                            ? Double.POSITIVE_INFINITY
+                            : ttls.get(i).asLong();
+                    return new End(keys.get(i), before + left, after + left);
+                })
+                .toList();
+    }
+
+    /** Gives the pieces the source's TTL. */
     void align() {
-        List<KeyName> pieces = differing(false);
-        long ttl = sourceTtl();
-        if (ttl >= NO_TTL) {
+        set(
+                apart(LEAST_MOVE_MILLIS, SLACK_MILLIS),
+                split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong());
+    }
+
+    /** Lets the source live as long as the last piece, whose TTL the application may have renewed. */
+    void extendSource() {
+        double source = ends(List.of(key.source())).stream()
+                .mapToDouble(End::latest)
+                .max()
+                .orElse(Double.POSITIVE_INFINITY);
+        double last =
+                ends(key.pieces()).stream().mapToDouble(End::earliest).max().orElse(source);
+        if (last - source > LEAST_MOVE_MILLIS) {
+            set(
+                    List.of(key.source()),
+                    Double.isInfinite(last) ? NO_TTL : (long) Math.max(1, last - System.nanoTime() / 1e6));
+        }
+    }
+
+    private void set(List<KeyName> keys, long ttl) {
+        if (ttl != ABSENT) {
             split.masters()
-                    .run(pieces.stream()
-                            .map(piece -> ttl == NO_TTL
-                                    ? Request.on(piece, WriteCommand.PERSIST)
-                                    : Request.on(piece, WriteCommand.PEXPIRE, ttl))
+                    .run(keys.stream()
+                            .map(name -> ttl == NO_TTL
+                                    ? Request.on(name, WriteCommand.PERSIST)
+                                    : Request.on(name, WriteCommand.PEXPIRE, ttl))
                             .toList());
         }
-    }
-
-    private long sourceTtl() {
-        return split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong();
     }
 }

@@ -19,7 +19,7 @@ final class MemberScan {
 
     /** Receives a member, and its size with its value. */
     interface Found {
-        Spot spot(KeyName member, long bytes);
+        Member member(KeyName name, long bytes);
     }
 
     private final Masters masters;
@@ -45,15 +45,15 @@ final class MemberScan {
         return !done;
     }
 
-    List<Spot> next() {
-        List<Spot> batch = new ArrayList<>();
+    List<Member> next() {
+        List<Member> batch = new ArrayList<>();
         for (long bytes = 0; !done && batch.size() < BATCH_MEMBERS && bytes < BATCH_BYTES; ) {
             bytes += readPage(batch);
         }
         return batch;
     }
 
-    private long readPage(List<Spot> batch) {
+    private long readPage(List<Member> batch) {
         Request request = Request.on(key, command, cursor, "COUNT", pageSize);
         Masters.Answer answer = masters.attempt(request);
         List<Reply> reply = Masters.require(request, answer).asList();
@@ -71,7 +71,7 @@ final class MemberScan {
         for (int i = 0; i < items.size(); i += step) {
             byte[] member = items.get(i).asBytes();
             long bytes = member.length + (step == 1 ? 0L : items.get(i + 1).asBytes().length);
-            batch.add(found.spot(KeyName.of(member), bytes));
+            batch.add(found.member(KeyName.of(member), bytes));
             pageBytes += bytes;
         }
         recentBytes = Math.max(recentBytes * 0.9, (double) pageBytes * step / Math.max(1, items.size()));

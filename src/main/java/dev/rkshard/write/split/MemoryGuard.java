@@ -1,22 +1,23 @@
 package dev.rkshard.write.split;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Address;
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
+import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.Units;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Keeps a copy from pushing a master to its maxmemory, where it would evict keys or refuse the application's writes. */
 final class MemoryGuard {
@@ -38,12 +39,10 @@ final class MemoryGuard {
     void requireRoomForTheRest() {
         Map<KeyName, Double> needs = new HashMap<>();
         for (SplitKey key : split.keys()) {
-            ReadCommand length = requireNonNull(ReadCommand.lengthOf(key.type()));
-            double members = (double)
-                    split.masters().call(Request.on(key.source(), length)).asLong();
+            double members = (double) split.length(key, List.of(key.source()));
             double planned = (double)
                     Math.max(1, requireNonNullElse(key.planned().source().elements(), 0L));
-            List<Reply> present = split.askPieces(key, length);
+            List<Reply> present = split.ask(key.pieces(), key.lengthCommand());
             for (int i = 0; i < present.size(); i++) {
                 SplitPlan.Target target = key.planned().targets().get(i);
                 double expected = requireNonNullElse(target.elements(), 0L) * members / planned;
@@ -55,10 +54,31 @@ final class MemoryGuard {
     }
 
     /** For one batch, since the application uses memory too while the copy runs. */
-    void requireRoomFor(SplitKey key, List<Look> writes) {
-        requireRoom(writes.stream()
-                .collect(Collectors.groupingBy(look -> key.piece(look.spot().piece()), Collectors.summingDouble(look ->
-                        (double) (look.spot().bytes() + MEMBER_OVERHEAD)))));
+    void requireRoomFor(List<MemberPair> writes, Function<MemberPair, KeyName> target) {
+        requireRoom(writes.stream().collect(Collectors.groupingBy(target, Collectors.summingDouble(pair ->
+                (double) (pair.member().bytes() + MEMBER_OVERHEAD)))));
+    }
+
+    /** A key is evicted whole, and its readers notice. Its pieces would go one by one, and nobody would. */
+    void requireNoEviction(SplitKey key) {
+        boolean hasTtl = new Expiries(split, key).ofSource() >= 0;
+        Map<Address, KeyName> masters = new LinkedHashMap<>();
+        Stream.concat(key.pieces().stream(), Stream.of(key.source()))
+                .forEach(name -> masters.putIfAbsent(split.masters().ownerOf(name), name));
+        masters.forEach((master, name) -> {
+            ShardStats.Server server = memoryOf(name).server(null);
+            if (server.mayEvict(hasTtl)) {
+                throw Failure.refused(master + " has a maxmemory and the policy " + server.evictionPolicy()
+                        + ", so it may evict " + key
+                        + " or a piece. A key is evicted whole, but pieces would go one by one, and readers would take the rest for all. "
+                        + "If the application can load any missing member again, say so with --cache.");
+            }
+        });
+    }
+
+    private ServerInfo memoryOf(KeyName name) {
+        Masters.Answer answer = split.masters().attempt(new Request(name, ReadCommand.INFO, List.of("memory")));
+        return ServerInfo.of(answer.from(), answer.reply());
     }
 
     private void requireRoom(Map<KeyName, Double> needs) {
@@ -77,25 +97,19 @@ final class MemoryGuard {
     }
 
     private void requireRoom(KeyName piece, double bytes) {
-        Masters.Answer answer = split.masters().attempt(new Request(piece, ReadCommand.INFO, List.of("memory")));
-        Address master = answer.from().address();
-        String info = answer.reply().isError() ? "" : answer.reply().asText();
-        Long used = field(info, "used_memory");
-        Long max = field(info, "maxmemory");
+        ServerInfo info = memoryOf(piece);
+        Address master = split.masters().ownerOf(piece);
+        Double used = info.number("used_memory");
+        Double max = info.number("maxmemory");
         if (used == null || max == null) {
             throw Failure.refused(master + " does not say how much memory it has left (INFO memory). If you know that "
                     + "the pieces fit, add --skip-memory-check.");
         }
-        double room = USABLE_SHARE * max - used + requireNonNullElse(field(info, "mem_not_counted_for_evict"), 0L);
+        double room = USABLE_SHARE * max - used + requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0);
         if (max > 0 && bytes > room) {
-            throw Failure.refused(master + " needs about " + Units.bytes(bytes) + " more for its pieces, but has "
+            throw Failure.refused(master + " needs about " + Units.bytes(bytes) + " more, but has "
                     + Units.bytes(Math.max(0, room)) + " left below " + Units.percent(USABLE_SHARE)
                     + " of its maxmemory, and a copy must not cause evictions. Make room, then run this again.");
         }
-    }
-
-    private static @Nullable Long field(String info, String name) {
-        Matcher line = Pattern.compile("(?m)^" + name + ":(\\d{1,18})$").matcher(info);
-        return line.find() ? Long.valueOf(line.group(1)) : null;
     }
 }

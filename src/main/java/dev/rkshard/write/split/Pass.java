@@ -1,96 +1,199 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.model.Failure;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.EnumMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One comparison of a collection with its pieces, both ways.
- *
- * @param digest of the pieces
- * @param disturbed whether a master may have failed meanwhile, and so may have lost what had already been compared
- */
-record Pass(Verification found, String digest, boolean disturbed) {
+/** What one comparison of a collection with its pieces and its history has found. */
+final class Pass implements Consumer<Comparison.Verdict> {
     private static final int EXAMPLES_OF_A_KIND = 3;
     private static final int MOST_TRIES = 5;
+    private static final int FEWEST_DELETIONS_FOR_TURNOVER = 20;
 
-    /** {@code agreed} gets each of the source's members that its piece has too. */
-    static Pass run(Split split, SplitKey key, @Nullable Repair repair, Consumer<Look> agreed) {
-        long lostBefore = split.masters().lostConnections();
-        Set<Verification.Example> examples = new LinkedHashSet<>();
-        Counts forward = new Counts(key, examples, agreed);
-        long members = new Comparison(split, key, repair, forward).source();
-        Counts backward = new Counts(key, examples, look -> {});
-        String digest = Comparison.total(new Comparison(split, key, repair, backward).pieces());
-        Expiries expiries = new Expiries(split, key);
-        if (repair != null) {
-            expiries.align();
-        }
-        // Both directions meet a member that is different.
-        ToLongFunction<Difference> count = kind -> Math.max(forward.of(kind), backward.of(kind));
-        Verification found = new Verification(
-                key.source(),
-                members,
-                count.applyAsLong(Difference.MISSING),
-                count.applyAsLong(Difference.DIFFERENT),
-                count.applyAsLong(Difference.EXTRA),
-                count.applyAsLong(Difference.MISPLACED),
-                expiries.differing(false).size(),
-                List.copyOf(examples));
-        return new Pass(found, digest, split.masters().lostConnections() != lostBefore);
+    private final Split split;
+    private final SplitKey key;
+    private final History history;
+    private final MemberReader reader;
+    private final long lostConnections;
+    private final Map<Standing, Long> standings = new EnumMap<>(Standing.class);
+    private final Map<Difference, Long> differences = new EnumMap<>(Difference.class);
+    private final Map<Difference, List<Verification.Example>> examples = new EnumMap<>(Difference.class);
+    private final long[] digests;
+    private final boolean retiredWithTurnover;
+    private long deletedBefore;
+    private boolean pieceRose;
+    private boolean pieceFell;
+
+    /** Of the split, when the pass began. */
+    final SplitState.Phase phase;
+
+    final PieceLoss loss;
+    long inSource;
+    long inPieces;
+
+    /** Members that the source has gained or changed since they were last noted. */
+    long sourceWrites;
+
+    /** Those among them that the piece got too, which shows an application that writes both layouts. */
+    long dualWrites;
+
+    /** Members whose piece has changed since they were last noted, in a way that no write to both layouts explains. */
+    long pieceWrites;
+
+    /** Numbers that are smaller in the piece, as after increments that found nothing there. */
+    long partialCounts;
+
+    boolean hasExpiringFields;
+
+    Pass(Split split, SplitKey key, History history) {
+        this.split = split;
+        this.key = key;
+        this.history = history;
+        this.reader = new MemberReader(split, key);
+        this.lostConnections = split.masters().lostConnections();
+        this.digests = new long[key.pieceCount()];
+        SplitState state = split.state(key);
+        this.phase = state.phase();
+        this.retiredWithTurnover = state.turnover();
+        this.loss = new PieceLoss(key);
     }
 
-    /** Repeats a reading until no master was lost in its course. */
-    static <T> T undisturbed(Split split, Supplier<T> reading) {
+    /** {@code also} hears each verdict too. */
+    static Pass run(
+            Split split, SplitKey key, History history, @Nullable Repair repair, Consumer<Comparison.Verdict> also) {
+        Pass pass = new Pass(split, key, history);
+        Comparison comparison = new Comparison(split, key, history, repair);
+        comparison.pass(pass.andThen(also));
+        comparison.finish();
+        return pass;
+    }
+
+    /** Only reads, and starts again if a master was lost. But the next pass would take a lost piece for known deletions. */
+    static Pass read(Split split, SplitKey key, History history) {
         for (int tries = 0; tries < MOST_TRIES; tries++) {
-            long lostBefore = split.masters().lostConnections();
-            T result = reading.get();
-            if (split.masters().lostConnections() == lostBefore) {
-                return result;
+            Pass pass = run(split, key, history, null, verdict -> {});
+            if (!pass.wasDisturbed()
+                    || ((history.isRecorded() || key.isRetired())
+                            && !pass.lostPieces().isEmpty())) {
+                return pass;
             }
         }
         throw Failure.access(
                 "A master was lost in each of " + MOST_TRIES + " comparisons. Try again when the cluster is calm.");
     }
 
-    private static final class Counts implements Comparison.Listener {
-        private final SplitKey key;
-        private final Set<Verification.Example> examples;
-        private final Consumer<Look> agreed;
-        private final Map<Difference, Long> counts = new EnumMap<>(Difference.class);
-
-        Counts(SplitKey key, Set<Verification.Example> examples, Consumer<Look> agreed) {
-            this.key = key;
-            this.examples = examples;
-            this.agreed = agreed;
+    @Override
+    public void accept(Comparison.Verdict verdict) {
+        MemberPair pair = verdict.pair();
+        boolean equal = reader.agree(pair);
+        standings.merge(verdict.standing(), 1L, Long::sum);
+        if (pair.piece() != null) {
+            inPieces++;
+            digests[pair.member().piece()] += reader.fingerprint(pair.member().name(), pair.piece());
         }
-
-        @Override
-        public void agreed(Look look) {
-            agreed.accept(look);
-        }
-
-        @Override
-        public void differs(Look look) {
-            Difference kind = Difference.of(look);
-            counts.merge(kind, 1L, Long::sum);
-            if (examples.stream().filter(example -> example.kind() == kind).count() < EXAMPLES_OF_A_KIND) {
-                examples.add(new Verification.Example(
-                        kind,
-                        key.piece(look.spot().piece()),
-                        look.spot().member().abbreviated()));
+        if (pair.source() != null) {
+            inSource++;
+            hasExpiringFields |= pair.source().expiry() != MemberValue.NO_EXPIRY;
+            sourceWrites += verdict.changed(Side.SOURCE) ? 1 : 0;
+            dualWrites += verdict.changed(Side.SOURCE) && equal ? 1 : 0;
+            if (verdict.before().piece() != 0 || !history.isRecorded()) {
+                loss.add(pair);
+            } else if (verdict.standing() == Standing.PIECE_NEWER) {
+                deletedBefore++;
             }
         }
-
-        long of(Difference kind) {
-            return counts.getOrDefault(kind, 0L);
+        if (!equal) {
+            addDifference(verdict);
         }
+    }
+
+    private void addDifference(Comparison.Verdict verdict) {
+        MemberPair pair = verdict.pair();
+        Difference kind = Difference.of(pair);
+        if (differences.merge(kind, 1L, Long::sum) <= EXAMPLES_OF_A_KIND) {
+            examples.computeIfAbsent(kind, unused -> new ArrayList<>())
+                    .add(new Verification.Example(
+                            kind,
+                            key.piece(pair.member().piece()),
+                            pair.member().name().abbreviated()));
+        }
+        double lead = pair.lead();
+        partialCounts += lead < 0 ? 1 : 0;
+        if (verdict.standing() == Standing.PIECE_NEWER) {
+            pieceRose |= lead > 0;
+            pieceFell |= lead < 0;
+            // Increments that cancel out give the piece a member and leave the source as it was.
+            pieceWrites +=
+                    verdict.changed(Side.PIECE) && (verdict.before().piece() != 0 || pair.source() == null) ? 1 : 0;
+        }
+    }
+
+    /** Whether a master may have failed meanwhile, and so may have lost what had already been compared. */
+    boolean wasDisturbed() {
+        return split.masters().lostConnections() != lostConnections;
+    }
+
+    long count(Standing standing) {
+        return standings.getOrDefault(standing, 0L);
+    }
+
+    long count(Difference kind) {
+        return differences.getOrDefault(kind, 0L);
+    }
+
+    long differences() {
+        return differences.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The members of which only the pieces hold that value. */
+    long onlyInPieces() {
+        return differences() - count(Difference.MISSING);
+    }
+
+    /** Where numbers go both ways, one that came back to its recorded value is common, and no sign of a missed write. */
+    boolean numbersGoBothWays() {
+        return pieceRose && pieceFell;
+    }
+
+    BitSet lostPieces() {
+        boolean replaces = isTurnover(deletedBefore) || retiredWithTurnover;
+        return loss.lostPieces(replaces && 2 * inPieces >= inSource);
+    }
+
+    /** Whether the application was seen to delete members from the pieces as a matter of course. */
+    boolean showsTurnover() {
+        return isTurnover(count(Difference.MISSING));
+    }
+
+    private boolean isTurnover(long deletions) {
+        return deletions >= Math.max(FEWEST_DELETIONS_FOR_TURNOVER, inSource / 100);
+    }
+
+    /** Of each piece. */
+    List<String> digests() {
+        return LongStream.of(digests).mapToObj(Long::toHexString).toList();
+    }
+
+    /** Of all pieces, as the state keeps it. */
+    String digest() {
+        return Long.toHexString(LongStream.of(digests).sum());
+    }
+
+    Verification verification(long otherTtl) {
+        return new Verification(
+                key.planned().key(),
+                inSource,
+                count(Difference.MISSING),
+                count(Difference.DIFFERENT),
+                count(Difference.EXTRA),
+                count(Difference.MISPLACED),
+                otherTtl,
+                examples.values().stream().flatMap(List::stream).toList());
     }
 }

@@ -1,45 +1,49 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.model.Failure;
+import dev.rkshard.redis.Reply;
 import dev.rkshard.write.Operator;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Frees the retired sources in the background, and forgets the split. */
+/** Frees the retired sources in the background, unless a piece has been lost since, and forgets the split. */
 public final class Purge {
+    private static final String REFUSED = "Nothing was purged.";
+
     private Purge() {}
 
     /** Returns what happened, in sentences. */
-    public static List<String> run(Split split, boolean allowEmptyPieces, Operator operator) {
-        List<SplitKey> retired = new ArrayList<>();
-        for (SplitKey key : split.keys()) {
-            boolean isRetired = split.state(key).phase() == SplitState.Phase.RETIRED;
-            if (split.exists(key.source())) {
-                throw isRetired
-                        ? reappeared(key)
-                        : Failure.refused(
-                                key + " exists and is not retired. Only split retire can tell that it may go.");
-            }
-            if (isRetired) {
-                if (!allowEmptyPieces) {
-                    split.requirePieces(key);
-                }
-                retired.add(key);
-            } else if (split.exists(key.retired())) {
-                throw Failure.refused(
-                        key.retired().abbreviated() + " exists, but nothing records that this split retired it.");
-            }
-        }
+    public static List<String> run(Split split, Review review, boolean allowEmptyPieces, Operator operator) {
+        List<SplitKey> retired =
+                split.keys().stream().filter(key -> isRetired(split, key)).toList();
         if (retired.isEmpty()) {
             return List.of("Nothing of " + split.keys().get(0) + " is left to purge.");
         }
-        operator.confirm("This frees the retired " + Split.names(retired) + " with UNLINK. That cannot be undone.");
+        long lost = 0;
+        Map<SplitKey, List<Reply>> lengths = new LinkedHashMap<>();
+        for (SplitKey key : retired) {
+            lengths.put(key, split.ask(key.pieces(), key.lengthCommand()));
+            // Once retire has passed, the retired key is itself the record: all that differs is newer in the pieces.
+            boolean unchecked = split.state(key).unchecked();
+            Pass pass = review.compare(
+                    key.asRetired(),
+                    (found, history) -> (unchecked ? Doubts.ofLosingSource(found, history) : Doubts.ofLostPieces(found))
+                            .allowingLostPieces(allowEmptyPieces));
+            lost += pass.loss.members(pass.lostPieces());
+        }
+        review.requireNoDoubt(REFUSED);
+        retired.forEach(key -> new Expiries(split, key).requireTogether(REFUSED));
+        operator.confirm((allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
+                + Split.names(retired) + " with UNLINK. That cannot be undone.");
+        lengths.forEach((key, before) -> requireNoneShrank(split, key, before));
         List<String> results = new ArrayList<>();
         // The first key's state goes last, since it is what identifies the cluster.
         for (int i = split.keys().size() - 1; i >= 0; i--) {
             SplitKey key = split.keys().get(i);
             if (split.masters()
-                            .call(Request.script(Scripts.PURGE, key.scriptKeys()))
+                            .call(Request.script(Scripts.PURGE, key.scriptKeys(), retired.contains(key)))
                             .asLong()
                     == 0) {
                 throw reappeared(key);
@@ -49,6 +53,30 @@ public final class Purge {
             }
         }
         return results;
+    }
+
+    private static boolean isRetired(Split split, SplitKey key) {
+        boolean retired = split.state(key).phase() == SplitState.Phase.RETIRED;
+        if (split.exists(key.source())) {
+            throw retired
+                    ? reappeared(key)
+                    : Failure.refused(key + " exists and is not retired. Only split retire can tell that it may go.");
+        }
+        if (!retired && split.exists(key.retired())) {
+            throw Failure.refused(key.retired().abbreviated() + " exists, but this split did not retire it.");
+        }
+        return retired;
+    }
+
+    /** A piece may be lost after its members were compared, or while the user is asked. */
+    private static void requireNoneShrank(Split split, SplitKey key, List<Reply> before) {
+        List<Reply> now = split.ask(key.pieces(), key.lengthCommand());
+        for (int i = 0; i < now.size(); i++) {
+            if (2 * now.get(i).asLong() < before.get(i).asLong()) {
+                throw Failure.refused(REFUSED + " " + key.piece(i).abbreviated()
+                        + " has just lost most of its members. Run this again to compare it.");
+            }
+        }
     }
 
     static Failure reappeared(SplitKey key) {

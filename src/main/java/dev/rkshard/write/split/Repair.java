@@ -1,112 +1,147 @@
 package dev.rkshard.write.split;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Units;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.write.Operator;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Makes members of the pieces equal to the source's, each only if the application has not written it since it was read. */
+/** Gives one layout the other's value of a member, only if the application has not written it there since it was read. */
 final class Repair {
+    private static final int MOST_PASSES = 8;
     private static final int MEMBERS_PER_SCRIPT = 50;
     private static final int BYTES_PER_SCRIPT = 64 * 1024;
-    private static final long ABSENT = -2;
+
+    /** Says whose value a member that differs is to get; null to leave it. */
+    interface Rule {
+        @Nullable
+        Side winner(Comparison.Verdict verdict);
+    }
 
     private final Split split;
     private final SplitKey key;
+    private final Rule rule;
     private final MemoryGuard memory;
-    private final boolean sourceWins;
+    private final boolean trustsSource;
+    private final SplitState.Phase phase;
+
+    /** Counts also what the application got to first, and what was written although the reply was lost. */
     private long attempted;
+
     private long written;
     private long removed;
 
-    Repair(Split split, SplitKey key, MemoryGuard memory, boolean sourceWins) {
+    /** Unless it {@code trustsSource}, it removes nothing from pieces that hold far more than the source. */
+    Repair(Split split, SplitKey key, Rule rule, MemoryGuard memory, boolean trustsSource) {
         this.split = split;
         this.key = key;
+        this.rule = rule;
         this.memory = memory;
-        this.sourceWins = sourceWins;
+        this.trustsSource = trustsSource;
+        this.phase = split.state(key).phase();
     }
 
-    /** A member in the wrong piece shows an application that routes otherwise, and that may be reading it there. */
-    boolean allows(Spot spot) {
-        return sourceWins || !spot.misplaced();
+    @Nullable
+    Side winner(Comparison.Verdict verdict) {
+        return rule.winner(verdict);
     }
 
     /** Returns how many members were changed. */
-    long apply(List<Look> looks) {
-        if (looks.isEmpty()) {
-            return 0;
-        }
-        attempted += looks.size();
-        // Asked after the values were read: a source that is gone reads as empty, and must not empty the pieces.
-        long ttl =
-                split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong();
-        if (ttl == ABSENT) {
-            throw Failure.refused(key + " does not exist, so the copy stopped and left its pieces as they are.");
-        }
-        if (split.state(key).phase() != SplitState.Phase.COPYING) {
-            throw SplitState.overtaken(key);
-        }
-        Map<Boolean, List<Look>> byRemoval =
-                looks.stream().collect(Collectors.partitioningBy(look -> look.source() == null));
-        List<Look> writes = byRemoval.getOrDefault(false, List.of());
-        if (writes.size() < looks.size() && !sourceWins) {
-            split.requireSourceWhole(key);
-        }
-        memory.requireRoomFor(key, writes);
+    long apply(List<Comparison.Verdict> verdicts) {
+        attempted += verdicts.size();
         long before = written + removed;
-        written += run(writes, ttl);
-        removed += run(byRemoval.getOrDefault(true, List.of()), ttl);
+        verdicts.stream()
+                .collect(Collectors.groupingBy(
+                        verdict -> requireNonNull(winner(verdict)),
+                        Collectors.mapping(Comparison.Verdict::pair, Collectors.toList())))
+                .forEach(this::apply);
         return written + removed - before;
     }
 
-    private long run(List<Look> looks, long ttl) {
+    private void apply(Side winner, List<MemberPair> pairs) {
+        // Asked after the values were read: a source that is gone reads as empty, and must not empty the pieces.
+        long ttl =
+                split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong();
+        if (ttl == Expiries.ABSENT && winner == Side.SOURCE) {
+            throw Failure.refused(key + " does not exist, so its pieces were left as they are.");
+        }
+        if (split.state(key).phase() != phase) {
+            throw SplitState.overtaken(key);
+        }
+        Map<Boolean, List<MemberPair>> byRemoval =
+                pairs.stream().collect(Collectors.partitioningBy(pair -> pair.in(winner) == null));
+        List<MemberPair> writes = byRemoval.getOrDefault(false, List.of());
+        if (writes.size() < pairs.size() && !trustsSource) {
+            split.requireSourceWhole(key);
+        }
+        memory.requireRoomFor(writes, pair -> target(winner, pair));
+        written += run(winner, writes, ttl);
+        removed += run(winner, byRemoval.getOrDefault(true, List.of()), ttl);
+    }
+
+    private KeyName target(Side winner, MemberPair pair) {
+        return winner == Side.PIECE ? key.source() : key.piece(pair.member().piece());
+    }
+
+    private long run(Side winner, List<MemberPair> pairs, long ttl) {
         List<Request> scripts = new ArrayList<>();
-        looks.stream()
-                .collect(Collectors.groupingBy(look -> look.spot().piece()))
-                .forEach((piece, theirs) -> {
-                    Iterator<Look> rest = theirs.iterator();
-                    while (rest.hasNext()) {
-                        List<Object> arguments = new ArrayList<>(List.of(key.type(), ttl));
+        pairs.stream()
+                .collect(Collectors.groupingBy(pair -> target(winner, pair)))
+                .forEach((target, theirs) -> {
+                    for (Iterator<MemberPair> rest = theirs.iterator(); rest.hasNext(); ) {
+                        List<Object> arguments = new ArrayList<>(List.of(key.type(), Math.max(ttl, Expiries.NO_TTL)));
                         long bytes = 0;
                         for (int count = 0;
                                 rest.hasNext() && count < MEMBERS_PER_SCRIPT && bytes < BYTES_PER_SCRIPT;
                                 count++) {
-                            Look look = rest.next();
-                            arguments.add(look.spot().member());
-                            describe(look.piece(), arguments);
-                            describe(look.source(), arguments);
-                            arguments.add(
-                                    look.source() == null
-                                            ? Value.NO_EXPIRY
-                                            : look.source().expiry());
-                            bytes += look.spot().bytes();
+                            MemberPair pair = rest.next();
+                            MemberValue wanted = pair.in(winner);
+                            arguments.add(pair.member().name());
+                            describe(pair.in(winner.other()), arguments);
+                            describe(wanted, arguments);
+                            arguments.add(wanted == null ? MemberValue.NO_EXPIRY : wanted.expiry());
+                            bytes += pair.member().bytes();
                         }
-                        scripts.add(Request.script(Scripts.REPAIR, List.of(key.piece(piece)), arguments.toArray()));
+                        scripts.add(Request.script(Scripts.REPAIR, List.of(target), arguments.toArray()));
                     }
                 });
         return split.masters().run(scripts).stream().mapToLong(Reply::asLong).sum();
     }
 
-    private static void describe(@Nullable Value value, List<Object> arguments) {
+    private static void describe(@Nullable MemberValue value, List<Object> arguments) {
         arguments.add(value == null ? "0" : "1");
-        arguments.add(value == null ? Value.NOTHING : value.content());
+        arguments.add(value == null ? MemberValue.NOTHING : value.content());
     }
 
-    /** Counts also what the application got to first, and what was written although the reply was lost. */
-    long attempted() {
-        return attempted;
+    /** Repeats passes until one finds nothing to do, and returns that one. {@code check} may refuse after each. */
+    Pass untilAgreed(History history, Operator operator, Consumer<Pass> check) {
+        for (int number = 1; number <= MOST_PASSES; number++) {
+            attempted = 0;
+            Pass pass = Pass.run(split, key, history, this, verdict -> {});
+            operator.note("Pass " + number + " over " + key + ": " + Units.count(attempted, "member")
+                    + " to write or remove" + (pass.wasDisturbed() ? ", and a master was lost." : "."));
+            check.accept(pass);
+            if (attempted == 0 && pass.differences() == 0 && !pass.wasDisturbed()) {
+                return pass;
+            }
+        }
+        throw Failure.refused(
+                key + " and its pieces still drift apart after " + MOST_PASSES + " passes. Check that every "
+                        + "writer writes to both layouts, the old key first and within --settle, then run this again.");
     }
 
-    long written() {
-        return written;
-    }
-
-    long removed() {
-        return removed;
+    String summary(Pass last) {
+        return key + " and its pieces agree on " + Units.count(last.inSource, "member") + " (" + Units.count(written)
+                + " written, " + Units.count(removed) + " removed).";
     }
 }

@@ -3,7 +3,6 @@ package dev.rkshard.write.split;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
 import dev.rkshard.model.Units;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.write.Operator;
@@ -12,167 +11,176 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Takes the sources out of service by renaming them, if nothing is lost by that and nobody uses them. */
 public final class Retire {
-    /**
-     * What the user asks and vouches for.
-     *
-     * @param receipt explains members that the application has changed in the pieces since a verify
-     * @param acceptedDifferences how many unexplained members of each source may differ
-     */
-    public record Terms(
-            Duration quietFor,
-            boolean assumeUnused,
-            @Nullable Receipt receipt,
-            long acceptedDifferences,
-            boolean allowEmptyPieces) {}
+    private static final String REFUSED = "Nothing was retired.";
+
+    /** What the user asks and vouches for. */
+    public record Terms(Duration quietFor, boolean assumeUnused, boolean allowEmptyPieces) {}
 
     private final Split split;
+    private final Review review;
     private final Terms terms;
     private final Operator operator;
-    private final ReadWatch fallback;
+    private final List<String> results = new ArrayList<>();
 
-    /** The fallback watches where idle times tell nothing. */
-    public Retire(Split split, Terms terms, Operator operator, ReadWatch fallback) {
+    public Retire(Split split, Review review, Terms terms, Operator operator) {
         this.split = split;
+        this.review = review;
         this.terms = terms;
         this.operator = operator;
-        this.fallback = fallback;
     }
 
     /** Returns what happened, in sentences. */
     public List<String> run() {
-        Map<SplitKey, SplitState> live = new LinkedHashMap<>();
-        boolean anyRetired = false;
-        for (SplitKey key : split.keys()) {
-            SplitState state = split.state(key);
-            anyRetired |= state.phase() == SplitState.Phase.RETIRED;
-            if (split.exists(key.source())) {
-                requireRetirable(key, state);
-                live.put(key, state);
-            }
+        List<SplitKey> keys =
+                split.keys().stream().filter(this::isStillToRetire).toList();
+        SplitKey main = split.keys().get(0);
+        if (keys.contains(main) && !split.exists(main.source())) {
+            throw Failure.refused(main + " does not exist, so there is nothing to retire.");
         }
-        List<SplitKey> keys = List.copyOf(live.keySet());
-        if (keys.isEmpty()) {
-            if (!anyRetired) {
-                throw Failure.refused(split.keys().get(0) + " does not exist, so there is nothing to retire.");
-            }
-            return List.of(split.keys().get(0) + " is already retired.");
-        }
-        operator.confirm("This checks that the pieces hold all of " + Split.names(keys) + ", watches for "
-                + Units.duration(terms.quietFor()) + " that nobody uses it, and renames it. split abort undoes that.");
         Map<SplitKey, WriteWatch> watches = new LinkedHashMap<>();
         try {
-            keys.forEach(key -> watches.put(key, new WriteWatch(split.masters(), key.source())));
-            List<String> results = new ArrayList<>();
-            keys.forEach(key -> requireNothingLost(key, results));
-            requireUnread(keys.stream().map(SplitKey::source).toList(), results);
-            renameAll(watches, live, results);
+            keys.stream()
+                    .filter(key -> split.exists(key.source()))
+                    .forEach(key -> watches.put(key, new WriteWatch(split.masters(), key.source())));
+            if (watches.isEmpty()) {
+                return List.of(main + " is already retired.");
+            }
+            Map<SplitKey, Pass> passes = new LinkedHashMap<>();
+            keys.forEach(key -> passes.put(key, compare(key)));
+            review.requireNoDoubt(REFUSED);
+            long lost = passes.values().stream()
+                    .mapToLong(pass -> pass.loss.members(pass.lostPieces()))
+                    .sum();
+            operator.confirm((terms.allowEmptyPieces() ? Split.discarding(lost) + " " : "")
+                    + "The pieces hold all that counts of " + Split.names(keys) + ". This watches for "
+                    + Units.duration(terms.quietFor())
+                    + " that nobody uses it, and renames it. split abort undoes that.");
+            requireUnused(
+                    List.copyOf(watches.keySet()), passes.values().stream().anyMatch(pass -> pass.hasExpiringFields));
+            renameAll(watches, passes);
             return results;
         } finally {
             watches.values().forEach(WriteWatch::close);
         }
     }
 
-    private void requireRetirable(SplitKey key, SplitState state) {
-        if (state.phase() == SplitState.Phase.RETIRED) {
-            throw Purge.reappeared(key);
+    private boolean isStillToRetire(SplitKey key) {
+        SplitState.Phase phase = split.state(key).phase();
+        if (phase == SplitState.Phase.RETIRED) {
+            if (split.exists(key.source())) {
+                throw Purge.reappeared(key);
+            }
+            return false;
         }
-        if (state.phase() == SplitState.Phase.ABORTING) {
-            throw Failure.refused("The split of " + key + " is being aborted. Finish that, or run split copy again.");
+        if (phase == SplitState.Phase.ABORTING || review.hasRecord()) {
+            review.requireFinishedCopy(key);
         }
         if (split.exists(key.retired())) {
             throw Failure.refused(
                     key.retired().abbreviated() + " exists, and retiring " + key + " would overwrite it.");
         }
-        split.existingPieces(key);
+        return true;
     }
 
-    private void requireNothingLost(SplitKey key, List<String> results) {
-        operator.note("Comparing " + key + " with its pieces...");
-        Values values = new Values(split, key);
-        Doubts doubts = Pass.undisturbed(split, () -> {
-            Doubts found = new Doubts();
-            new Comparison(
-                            split,
-                            key,
-                            null,
-                            look -> found.add(values.fingerprint(look.spot().member(), look.source())))
-                    .source();
-            return found;
-        });
-        long unexplained = doubts.unexplainedBy(terms.receipt());
-        if (unexplained > terms.acceptedDifferences()) {
-            throw Failure.refused(key + " was not retired: its pieces lack or differ in "
-                    + Units.count(unexplained, "member")
-                    + (terms.receipt() == null
-                            ? ". If the application still writes it, run split copy. If it has moved on to the pieces, "
-                                    + "give the record of an earlier split verify with --verified."
-                            : " whose values the recorded verify did not see. If the application wrote both layouts "
-                                    + "from then until it moved on, the pieces are newer: add --accept-differences "
-                                    + unexplained + "."));
+    private Pass compare(SplitKey key) {
+        Pass pass = review.compare(key, (found, history) -> Doubts.ofLosingSource(found, history)
+                .allowingLostPieces(terms.allowEmptyPieces()));
+        Expiries expiries = new Expiries(split, key);
+        if (!review.hasDoubts() && !key.isRetired()) {
+            expiries.requireTogether(REFUSED);
+            expiries.unexplainedBy(review.history(key)).stream().findFirst().ifPresent(piece -> {
+                throw Failure.refused(REFUSED + " " + piece.abbreviated() + " has another TTL than " + key
+                        + ". Give both layouts the one that is right.");
+            });
         }
-        Doubts ttl = new Doubts();
-        List<KeyName> sooner = new Expiries(split, key).differing(true);
-        sooner.forEach(piece -> ttl.add(Receipt.ttlPrint(values)));
-        if (ttl.unexplainedBy(terms.receipt()) > 0) {
-            throw Failure.refused(key + " was not retired: " + sooner.get(0).abbreviated()
-                    + " expires sooner than it does. Give the pieces its TTL.");
-        }
-        if (doubts.count() > 0) {
-            if (!terms.allowEmptyPieces()) {
-                split.requirePieces(key);
-            }
-            results.add("The pieces of " + key + " have moved on in " + Units.count(doubts.count(), "member") + ": "
-                    + Units.count(doubts.count() - unexplained) + " since the recorded verify, and "
-                    + Units.count(unexplained) + " on your word.");
-        }
+        return pass;
     }
 
-    private void requireUnread(List<KeyName> sources, List<String> results) {
+    private void requireUnused(List<SplitKey> keys, boolean fieldsExpire) {
         if (terms.quietFor().isZero() && terms.assumeUnused()) {
             results.add("Reads were not watched.");
             return;
         }
         operator.note("Watching for " + Units.duration(terms.quietFor()) + " that nobody uses it...");
-        String blind = new IdleWatch(split).watch(sources, terms.quietFor());
-        if (blind == null) {
-            return;
+        UseWatch.Outcome watched =
+                new UseWatch(split, keys.stream().map(SplitKey::source).toList(), fieldsExpire).watch(terms.quietFor());
+        if (watched.use() != null) {
+            throw Failure.refused(
+                    watched.use() + ", so it was not retired. Move every reader and writer to the pieces first.");
         }
-        operator.note(blind + " Listening with MONITOR instead...");
-        String deaf = fallback.watch(sources, terms.quietFor());
-        split.cluster().cancellation().throwIfCancelled();
-        if (deaf != null && !terms.assumeUnused()) {
-            throw Failure.refused("Nothing was retired, since reads cannot be watched. " + blind + " " + deaf
-                    + " If you know that nobody reads the source, add --assume-unused.");
+        String gaps = String.join(" ", watched.gaps());
+        if (!gaps.isEmpty() && !terms.assumeUnused()) {
+            throw Failure.refused("Nothing was retired, since reads cannot be watched everywhere. " + gaps
+                    + " If you know that nobody reads the old key there, add --assume-unused.");
         }
-        if (deaf != null) {
-            results.add("Reads could not be watched. " + deaf);
+        if (!gaps.isEmpty()) {
+            results.add("Reads could not be watched everywhere. " + gaps);
         }
     }
 
     /** Sources in different slots cannot be renamed at once, so a refusal puts back those before it. */
-    private void renameAll(Map<SplitKey, WriteWatch> watches, Map<SplitKey, SplitState> states, List<String> results) {
+    private void renameAll(Map<SplitKey, WriteWatch> watches, Map<SplitKey, Pass> passes) {
         List<SplitKey> renamed = new ArrayList<>();
         try {
             watches.forEach((key, watch) -> {
-                SplitState.Phase phase = requireNonNull(states.get(key)).phase();
-                Reply done = watch.commit(Request.script(Scripts.RETIRE, key.scriptKeys(), split.planId(), phase));
+                Pass pass = requireNonNull(passes.get(key));
+                Reply done = watch.commit(rename(key, pass, false));
+                // The server counts a field that expires as a write. Then only comparing again can tell.
+                boolean byComparison = done == null && pass.hasExpiringFields;
+                if (byComparison) {
+                    requireUnwritten(key);
+                    done = split.masters().call(rename(key, pass, true));
+                }
                 if (done == null) {
-                    throw Failure.refused(key + " was written during the check, so it was not retired. "
-                            + "Stop every writer of the old key first.");
+                    throw written(key);
                 }
                 if (done.asLong() == 0) {
                     throw SplitState.overtaken(key);
                 }
                 renamed.add(key);
-                results.add("Retired " + key + " as " + key.retired().abbreviated() + ".");
+                if (byComparison) {
+                    requireUnwritten(key.asRetired());
+                    SplitState.advance(
+                            split, key, SplitState.Phase.RETIRED, SplitState.Phase.RETIRED, "unchecked", false);
+                }
+                results.add("Retired " + key + " as " + key.retired().abbreviated() + "."
+                        + (pass.differences() == 0
+                                ? ""
+                                : " Its pieces have moved on in " + Units.count(pass.differences(), "member")
+                                        + " since the recorded verify."));
             });
         } catch (Failure e) {
             renamed.forEach(key -> operator.note(Abort.restore(split, key)));
             throw e;
         }
+    }
+
+    private Request rename(SplitKey key, Pass pass, boolean unchecked) {
+        return Request.script(
+                Scripts.RETIRE,
+                key.scriptKeys(),
+                split.planId(),
+                pass.phase,
+                "turnover",
+                pass.showsTurnover(),
+                "unchecked",
+                unchecked);
+    }
+
+    private void requireUnwritten(SplitKey key) {
+        if (compare(key).sourceWrites > 0) {
+            throw written(key);
+        }
+        if (review.hasDoubts()) {
+            throw Failure.refused(REFUSED + " " + review.describe());
+        }
+    }
+
+    private static Failure written(SplitKey key) {
+        return Failure.refused(
+                key + " was written during the check, so it was not retired. Stop every writer of the old key first.");
     }
 }

@@ -1,8 +1,5 @@
 package dev.rkshard.write.split;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.rkshard.model.Failure;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
@@ -16,7 +13,6 @@ import dev.rkshard.redis.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +26,7 @@ public final class Split implements AutoCloseable {
     private final SplitSettings settings;
     private final Masters masters;
     private final List<SplitKey> keys = new ArrayList<>();
+    private final List<History> histories = new ArrayList<>();
     private final AtomicLong compared = new AtomicLong();
 
     /** Refuses another cluster, and a source of another type. The connections also end with the cluster. */
@@ -40,7 +37,7 @@ public final class Split implements AutoCloseable {
         this.masters = new Masters(cluster, plan.db(), settings);
         for (SplitPlan.Companion planned : plan.allKeys()) {
             if (planned.type().isSplittable()) {
-                keys.add(new SplitKey(planned, plan.routing(), hasFieldExpiry(planned)));
+                keys.add(new SplitKey(planned, plan.routing(), hasFieldExpiry(planned), false));
             }
         }
         // A split that has begun identifies its cluster even after every node was replaced or restarted.
@@ -61,7 +58,7 @@ public final class Split implements AutoCloseable {
         Reply begun = masters.call(Request.on(keys.get(0).state(), ReadCommand.HMGET, "plan"))
                 .asList()
                 .get(0);
-        return !begun.isNil() && begun.asText().equals(plan.id());
+        return begun.isNil() ? exists(keys.get(0).retired()) : begun.asText().equals(plan.id());
     }
 
     private boolean hasFieldExpiry(SplitPlan.Companion planned) {
@@ -106,13 +103,21 @@ public final class Split implements AutoCloseable {
         return masters;
     }
 
-    String planId() {
+    int db() {
+        return plan.db();
+    }
+
+    public String planId() {
         return plan.id();
     }
 
     /** The planned key, then the companions that are collections. */
     List<SplitKey> keys() {
         return keys;
+    }
+
+    int indexOf(SplitKey key) {
+        return keys.stream().map(SplitKey::state).toList().indexOf(key.state());
     }
 
     SplitState state(SplitKey key) {
@@ -123,15 +128,32 @@ public final class Split implements AutoCloseable {
         return masters.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
     }
 
-    /** The same command for each piece. */
-    List<Reply> askPieces(SplitKey key, RedisCommand command) {
-        return masters.run(
-                key.pieces().stream().map(piece -> Request.on(piece, command)).toList());
+    /** The same command for each key. */
+    List<Reply> ask(List<KeyName> names, RedisCommand command) {
+        return masters.run(names.stream().map(name -> Request.on(name, command)).toList());
+    }
+
+    /** How many members these hold together. */
+    long length(SplitKey key, List<KeyName> names) {
+        return ask(names, key.lengthCommand()).stream().mapToLong(Reply::asLong).sum();
+    }
+
+    /** A history with nothing in it, for a comparison without a record. */
+    History emptyHistory(SplitKey key) {
+        return history(key, 0, false);
+    }
+
+    /** It is closed with the split. */
+    History history(SplitKey key, long expectedMembers, boolean recorded) {
+        existingPieces(key);
+        long members = Math.max(length(key, List.of(key.source())), length(key, key.pieces()));
+        histories.add(new History(new MemberReader(this, key), Math.max(members, expectedMembers), recorded));
+        return histories.get(histories.size() - 1);
     }
 
     /** The pieces that exist. Refuses one of another type. */
     List<KeyName> existingPieces(SplitKey key) {
-        List<Reply> types = askPieces(key, ReadCommand.TYPE);
+        List<Reply> types = ask(key.pieces(), ReadCommand.TYPE);
         List<KeyName> existing = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
             String type = types.get(i).asText();
@@ -157,29 +179,19 @@ public final class Split implements AutoCloseable {
         }
     }
 
-    /** A piece that is gone although it had many members was more likely evicted or lost than emptied. */
-    void requirePieces(SplitKey key) {
-        Set<KeyName> existing = Set.copyOf(existingPieces(key));
-        for (SplitPlan.Target target : key.planned().targets()) {
-            long planned = requireNonNullElse(target.elements(), 0L);
-            if (planned >= MANY_MEMBERS && !existing.contains(target.key())) {
-                throw Failure.refused(target.key().abbreviated() + " does not exist, though the plan gave it "
-                        + Units.count(planned, "member") + ". It may have been evicted or lost. If the application "
-                        + "emptied it, add --allow-empty-pieces.");
-            }
+    /** A source that was evicted or expired comes back, nearly empty, with its next write. It is no truth to go by. */
+    void requireSourceWhole(SplitKey key) {
+        long inPieces = length(key, key.pieces());
+        long inSource = length(key, List.of(key.source()));
+        if (inPieces >= MANY_MEMBERS && inPieces > 2 * inSource) {
+            throw Failure.refused(key + " has " + Units.count(inSource, "member") + " and its pieces "
+                    + Units.count(inPieces) + ", so it may have been lost and written anew. The pieces were kept.");
         }
     }
 
-    /** A source that was evicted or expired comes back, nearly empty, with its next write. It is no truth to go by. */
-    void requireSourceWhole(SplitKey key) {
-        ReadCommand length = requireNonNull(ReadCommand.lengthOf(key.type()));
-        long inPieces = askPieces(key, length).stream().mapToLong(Reply::asLong).sum();
-        long inSource = masters.call(Request.on(key.source(), length)).asLong();
-        if (inPieces >= MANY_MEMBERS && inPieces > 2 * inSource) {
-            throw Failure.refused(
-                    key + " has " + Units.count(inSource, "member") + " and its pieces " + Units.count(inPieces)
-                            + ", so it may have been lost and written anew. The pieces were kept. If it rightly shrank, add --source-wins.");
-        }
+    /** What a step says first when the user has let it discard data. */
+    static String discarding(long members) {
+        return Units.count(members, "member") + (members == 1 ? " will lose its" : " will lose their") + " only copy.";
     }
 
     static String names(List<SplitKey> keys) {
@@ -189,5 +201,6 @@ public final class Split implements AutoCloseable {
     @Override
     public void close() {
         masters.close();
+        histories.forEach(History::close);
     }
 }

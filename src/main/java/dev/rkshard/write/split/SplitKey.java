@@ -1,11 +1,13 @@
 package dev.rkshard.write.split;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
 import dev.rkshard.plan.split.Routing;
 import dev.rkshard.plan.split.SplitPlan;
+import dev.rkshard.redis.ReadCommand;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -13,14 +15,27 @@ import java.util.stream.IntStream;
  * One collection of a plan: the source, its pieces, and the two names that a split uses in the source's slot.
  *
  * @param fieldExpiry whether it is a hash on a server whose fields can expire
+ * @param isRetired whether the source goes by its retired name
  */
-record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpiry) {
+record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpiry, boolean isRetired) {
     KeyName source() {
-        return planned.key();
+        return isRetired ? retired() : planned.key();
+    }
+
+    SplitKey asRetired() {
+        return new SplitKey(planned, routing, fieldExpiry, true);
+    }
+
+    int pieceCount() {
+        return planned.targets().size();
     }
 
     KeyType type() {
         return planned.type();
+    }
+
+    ReadCommand lengthCommand() {
+        return requireNonNull(ReadCommand.lengthOf(type()));
     }
 
     List<KeyName> pieces() {
@@ -32,19 +47,19 @@ record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpir
     }
 
     int route(KeyName member) {
-        return routing.piece(member, planned.targets().size());
+        return routing.piece(member, pieceCount());
     }
 
     KeyName retired() {
-        return beside(source(), "rkshard-retired");
+        return beside(planned.key(), "rkshard-retired");
     }
 
     KeyName state() {
-        return beside(source(), "rkshard-split");
+        return beside(planned.key(), "rkshard-split");
     }
 
     List<KeyName> scriptKeys() {
-        return List.of(source(), retired(), state());
+        return List.of(planned.key(), retired(), state());
     }
 
     /** A name in the key's slot. The three forms cannot clash, so {@code a} and {@code {a}} get different ones. */
@@ -68,6 +83,6 @@ record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpir
 
     @Override
     public String toString() {
-        return source().abbreviated().toString();
+        return planned.key().abbreviated().toString();
     }
 }

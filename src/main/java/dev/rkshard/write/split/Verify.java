@@ -1,42 +1,131 @@
 package dev.rkshard.write.split;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.Failure;
-import java.io.Writer;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Units;
+import dev.rkshard.report.OutputFile;
+import dev.rkshard.write.Operator;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Compares every collection of a split with its pieces, and writes nothing to the cluster. */
 public final class Verify {
-    private Verify() {}
+    private static final Duration BETWEEN_PASSES = Duration.ofMillis(100);
+    private static final Duration BETWEEN_SAVES = Duration.ofSeconds(2);
+    private static final Duration LONGEST_FOLLOW = Duration.ofHours(24);
 
-    /** Writes a {@link Receipt} if it is given a writer. */
-    public static List<Verification> run(Split split, @Nullable Writer receipt) {
+    /**
+     * What was found.
+     *
+     * @param passed without a record, the layouts are equal; with one, the pieces lack nothing
+     * @param notes sentences on what stands in the way
+     */
+    public record Outcome(List<Verification> keys, boolean passed, List<String> notes) {}
+
+    private final Split split;
+    private final Review review;
+    private final Operator operator;
+
+    public Verify(Split split, Review review, Operator operator) {
+        this.split = split;
+        this.review = review;
+        this.operator = operator;
+    }
+
+    /** Writes the record only if it passes. */
+    public Outcome run(@Nullable OutputFile record) {
         split.requireSource();
-        LongConsumer record = receipt == null ? print -> {} : Receipt.start(split.planId(), receipt);
-        List<Verification> results = new ArrayList<>();
-        for (SplitKey key : split.keys()) {
-            split.existingPieces(key);
-            Values values = new Values(split, key);
-            Consumer<Look> agreed = receipt == null
-                    ? look -> {}
-                    : look -> record.accept(values.fingerprint(look.spot().member(), look.source()));
-            Verification found = Pass.undisturbed(split, () -> Pass.run(split, key, null, agreed))
-                    .found();
-            if (found.otherTtl() == 0) {
-                record.accept(Receipt.ttlPrint(values));
+        Map<SplitKey, Long> expiries = new HashMap<>();
+        Outcome outcome = compare(expiries);
+        if (outcome.passed()) {
+            // Resuming a copy overwrites the pieces, so the application must get no green light before it ends.
+            split.keys().forEach(review::requireFinishedCopy);
+            expiries.forEach((key, expiry) -> review.history(key).becomeRecord(expiry));
+            if (record != null) {
+                review.save(record);
             }
-            // Resuming a copy overwrites the pieces, so the application must get no green light to move on before it
-            // ends.
-            if (found.differences() == 0 && split.state(key).phase() == SplitState.Phase.COPYING) {
-                throw Failure.refused(
-                        "The pieces of " + key
-                                + " agree with it, but its copy has not finished. Run split copy to its end before the application moves on.");
-            }
-            results.add(found);
         }
-        return results;
+        return outcome;
+    }
+
+    private Outcome compare(Map<SplitKey, Long> expiriesSeen) {
+        List<Verification> found = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        for (SplitKey key : split.keys()) {
+            Expiries expiries = new Expiries(split, key);
+            long expiry = expiries.ofSource();
+            expiriesSeen.put(key, expiry);
+            Pass pass = review.compare(key, Doubts::ofLosingSource);
+            Set<KeyName> otherTtl = new HashSet<>(expiries.unexplainedBy(review.history(key)));
+            otherTtl.addAll(expiries.leftBehindSince(expiry));
+            otherTtl.addAll(
+                    expiries.leftBehindSince(requireNonNullElse(split.state(key).copiedExpiry(), Expiries.NO_TTL)));
+            found.add(pass.verification(otherTtl.size()));
+            if (!otherTtl.isEmpty()) {
+                notes.add(Units.count(otherTtl.size(), "piece") + " of " + key + " would expire at another time. "
+                        + Expiries.SLIDING);
+            }
+        }
+        if (review.hasDoubts()) {
+            notes.add(review.describe() + " " + review.list());
+        }
+        return new Outcome(found, notes.isEmpty(), notes);
+    }
+
+    /**
+     * Keeps the record current through the cutover, until the source has gained nothing for this long. Otherwise a member that is
+     * added to both layouts after the record, and then removed from its piece alone, looks like a write that missed its piece.
+     */
+    public Outcome follow(OutputFile record, Duration quietFor) {
+        operator.note(
+                "Recorded. The application may now stop writing the old key. Following until that has been quiet for "
+                        + Units.duration(quietFor) + "...");
+        Map<SplitKey, Comparison> comparisons = new LinkedHashMap<>();
+        split.keys().forEach(key -> comparisons.put(key, new Comparison(split, key, review.history(key), null)));
+        Instant start = Instant.now();
+        Instant written = start;
+        Instant saved = start;
+        for (boolean quiet = false; !quiet; ) {
+            Instant begun = Instant.now();
+            for (SplitKey key : split.keys()) {
+                Pass pass = new Pass(split, key, review.history(key));
+                requireNonNull(comparisons.get(key)).pass(pass);
+                requireNoLoss(key, pass);
+                written = pass.sourceWrites > 0 ? Instant.now() : written;
+            }
+            quiet = begun.isAfter(written.plus(quietFor));
+            if (Instant.now().isAfter(saved.plus(BETWEEN_SAVES))) {
+                review.save(record);
+                saved = Instant.now();
+            }
+            if (begun.isAfter(start.plus(LONGEST_FOLLOW))) {
+                throw Failure.refused("The old key is still written after " + Units.duration(LONGEST_FOLLOW)
+                        + ". The record is current up to now.");
+            }
+            split.cluster().cancellation().sleep(BETWEEN_PASSES);
+        }
+        comparisons.values().forEach(Comparison::finish);
+        review.save(record);
+        return compare(new HashMap<>());
+    }
+
+    /** The record on disk stays as it was, so that it shows the loss to every later step. */
+    private void requireNoLoss(SplitKey key, Pass pass) {
+        BitSet lost = pass.lostPieces();
+        if (!lost.isEmpty()) {
+            throw Failure.refused(pass.loss.describe(lost) + " The record is from before that.");
+        }
     }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,12 +117,34 @@ class CopyIT {
         assertThat(migration.step("copy").expect(1).err()).contains("--dual-write");
 
         migration.setInPiece("stranger", "x");
-        assertThat(migration.step("copy", "--dual-write").expect(1).err()).contains("a copy would remove them");
+        assertThat(migration.step("copy", "--dual-write").expect(1).err()).contains("would undo its writes");
         assertThat(migration.fields()).hasSize(2);
 
         migration.deleteInPiece("stranger");
         migration.step("copy", "--dual-write").expect(0);
         assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
+    }
+
+    @Test
+    void afterBeginACopyClearsWhatAGradualRolloutLeftInThePieces() {
+        Migration migration = Migration.ofHash(cluster, folder, "cart", 50);
+        migration.step("begin").expect(0);
+        IntStream.range(0, 60).forEach(i -> migration.setInPiece("f" + i, "overwritten or deleted by an older writer"));
+        migration.step("verify").expect(1);
+        assertThat(migration.step("copy", "--dual-write").expect(0).err()).contains("60 members");
+        assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
+    }
+
+    @Test
+    void anUnfinishedCopyDoesNotResumeUnderAnApplicationThatHasMovedOn() {
+        Migration migration = Migration.ofHash(cluster, folder, "cart", 50);
+        migration.step("begin").expect(0);
+        Jedis piece = cluster.owner(migration.pieceOf("count"));
+        piece.hincrBy(migration.pieceOf("count"), "count", 1);
+        CompletableFuture<Run> copy = Await.inBackground(() -> migration.step("copy", "--dual-write"));
+        Await.until(
+                "the copy gives up", () -> piece.hincrBy(migration.pieceOf("count"), "count", 1) > 0 && copy.isDone());
+        assertThat(copy.join().expect(1).err()).contains("would undo its writes");
     }
 
     @Test
@@ -139,7 +162,8 @@ class CopyIT {
         assertThat(migration.step("copy", "--dual-write").expect(1).err()).contains("would undo its writes");
         assertThat(migration.fields()).containsEntry("f3", "newer").doesNotContainKey("f4");
 
-        migration.step("copy", "--source-wins").expect(0);
+        assertThat(migration.step("copy", "--source-wins").expect(0).err())
+                .contains("1 member will lose its only copy.");
         assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
     }
 

@@ -5,9 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.Cancellation;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,6 +50,17 @@ public final class Migration {
                 .json();
     }
 
+    private Migration(TestCluster cluster, Path file, JsonNode plan) {
+        this.cluster = cluster;
+        this.file = file;
+        this.plan = plan;
+    }
+
+    /** A plan that was saved earlier. */
+    public static Migration released(TestCluster cluster, Path file) throws IOException {
+        return new Migration(cluster, file, new Run(0, Files.readString(file), "").json());
+    }
+
     /** A hash of fields f0, f1… with values v0, v1…, planned into four pieces. */
     public static Migration ofHash(TestCluster cluster, Path folder, String key, int fields) {
         cluster.load(fields, i -> List.of("HSET", key, "f" + i, "v" + i));
@@ -55,6 +71,22 @@ public final class Migration {
     public Run step(String step, Object... options) {
         List<String> settle = Run.words(options).contains("--settle") ? List.of() : List.of("--settle", "10ms");
         return Run.of(words(step), settle, options);
+    }
+
+    /** Runs a step that asks, and lets something happen before the answer. */
+    public Run confirming(Runnable meanwhile, String step, Object... options) {
+        InputStream answer = new ByteArrayInputStream("yes\n".getBytes(UTF_8)) {
+            @Override
+            public synchronized int read() {
+                if (pos == 0) {
+                    meanwhile.run();
+                }
+                return super.read();
+            }
+        };
+        List<String> words =
+                words(step).stream().filter(word -> !word.equals("--yes")).toList();
+        return Run.with(Map.of(), answer, new Cancellation(), words, "--settle", "100ms", options);
     }
 
     public List<String> words(String step) {

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @org.junit.jupiter.api.Tag("extra")
 class NewerServersIT {
     @ParameterizedTest
-    @CsvSource({"RKSHARD_REDIS_8,true", "RKSHARD_VALKEY_8,false", "RKSHARD_VALKEY_9,true"})
+    @CsvSource({"RKSHARD_REDIS_8,true", "RKSHARD_REDIS_8_6,true", "RKSHARD_VALKEY_8,false", "RKSHARD_VALKEY_9,true"})
     void aWholeSplitKeepsScoresAndFieldTtls(String server, boolean fieldTtls, @TempDir Path folder) {
         try (TestCluster cluster = TestCluster.start(Path.of(requireNonNull(System.getenv(server), server)), 3, 0)) {
             cluster.load(6000, i -> List.of("HSET", "cart", "f" + i, "x".repeat(70) + i));

@@ -24,8 +24,15 @@ import redis.clients.jedis.Jedis;
 
 /** Asks the servers themselves whether a command wrote, or tried to. */
 class OnlyWritersWriteIT {
-    private static final Set<String> WRITERS =
-            Set.of("apply", "split copy", "split retire", "split purge", "split abort");
+    private static final Set<String> WRITERS = Set.of(
+            "apply",
+            "split begin",
+            "split copy",
+            "split copy-back",
+            "split settle",
+            "split retire",
+            "split purge",
+            "split abort");
     /** Groups, commands that take no cluster, and the shell, which runs the others. */
     private static final Set<String> WITHOUT_A_CLUSTER =
             Set.of("plan", "split", "report", "diff", "demo", "completion", "help", "slot", "shell");

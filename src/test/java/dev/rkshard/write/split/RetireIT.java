@@ -1,19 +1,11 @@
 package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.redis.Cluster;
-import dev.rkshard.report.split.SplitPlanFile;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
-import dev.rkshard.write.Operator;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -78,110 +70,29 @@ class RetireIT {
     @Test
     void aWriteThatNoWatchOfReadsSeesIsStillNotLost() {
         Migration migration = copied();
-        ReadWatch blindToTheWrite = (keys, time) -> {
-            source.hset("cart", "late", "write");
-            return null;
-        };
-        source.configSet("maxmemory-policy", "allkeys-lfu");
-        try (Cluster connected = Cluster.connect(cluster.settings(), new Cancellation());
-                Split split = new Split(
-                        connected,
-                        SplitPlanFile.read(migration.file),
-                        new SplitSettings(100, Duration.ZERO, Duration.ZERO))) {
-            Retire retire = new Retire(
-                    split,
-                    new Retire.Terms(Duration.ofSeconds(1), false, null, 0, false),
-                    agreeing(() -> {}),
-                    blindToTheWrite);
-
-            assertThatThrownBy(retire::run).hasMessageContaining("was written during the check");
-        } finally {
-            source.configSet("maxmemory-policy", "noeviction");
-        }
+        Run retire = migration.confirming(
+                () -> source.hset("cart", "late", "write"), "retire", "--quiet-for", 0, "--assume-unused");
+        assertThat(retire.expect(1).err()).contains("was written during the check");
         assertThat(source.hget("cart", "late")).isEqualTo("write");
     }
 
-    private static Operator agreeing(Runnable meanwhile) {
-        return new Operator() {
-            @Override
-            public void confirm(String action) {
-                meanwhile.run();
-            }
-
-            @Override
-            public void note(String message) {}
-        };
-    }
-
     @Test
-    void underLfuItListensAndWhereItCannotTheUserHasToSaySo() {
+    void purgeSeesAPieceThatIsLostWhileItAsks() {
         Migration migration = copied();
-        source.configSet("maxmemory-policy", "allkeys-lfu");
-        cluster.forEachMaster(node -> node.aclSetUser("deaf", "on", ">pw", "~*", "+@all", "-monitor"));
-        try {
-            CompletableFuture<Run> listening = watching(migration, "1s");
-            Await.until("retire gives up", () -> source.hget("cart", "f1") != null && listening.isDone());
-            assertThat(listening.join().expect(1).err()).contains("still in use");
-
-            List<String> deaf = List.of("--user", "deaf", "--pass", "pw", "--quiet-for", "100ms");
-            assertThat(migration.step("retire", deaf).expect(1).err()).contains("LFU", "--assume-unused");
-            assertThat(migration
-                            .step("retire", deaf, "--assume-unused")
-                            .expect(0)
-                            .out())
-                    .contains("could not be watched");
-
-            migration.step("abort").expect(0);
-            assertThat(migration
-                            .step("retire", "--quiet-for", "300ms")
-                            .expect(0)
-                            .err())
-                    .contains("Listening with MONITOR");
-        } finally {
-            source.configSet("maxmemory-policy", "noeviction");
-            cluster.forEachMaster(node -> node.aclDelUser("deaf"));
-        }
-    }
-
-    @Test
-    void piecesThatHaveMovedOnNeedARecordedVerify() throws IOException {
-        Migration migration = copied();
-        Path record = folder.resolve("verified.txt");
-        migration.step("verify", "--record", record).expect(0);
-        source.hset("cart", "f9", "both");
-        migration.setInPiece("f9", "both");
-        migration.setInPiece("f1", "newer");
-        migration.deleteInPiece("f2");
-        migration.setInPiece("new", "member");
-        assertThat(migration.retireNow().expect(1).err()).contains("2 members", "--verified");
-
-        source.hset("cart", "f3", "only in the source");
-        assertThat(migration.retireNow("--verified", record).expect(1).err()).contains("1 member ");
-        assertThat(migration.retireNow("--verified", migration.file).expect(2).err())
-                .contains("not written by split verify");
-        source.hset("cart", "f3", "v3");
-
-        Files.writeString(record, "\ufeff" + Files.readString(record).replace("\n", "\r\n\r\n"));
-        assertThat(migration.retireNow("--verified", record).expect(0).flowed())
-                .contains("2 since the recorded verify");
-        assertThat(migration.fields()).containsEntry("f1", "newer");
-    }
-
-    @Test
-    void aLostPieceOrAnEarlierExpiryIsNoProgress() {
-        Migration migration = copied();
+        migration.retireNow().expect(0);
         String piece = migration.pieces().get(0);
-        Path record = folder.resolve("verified.txt");
-        migration.step("verify", "--record", record).expect(0);
-
-        cluster.owner(piece).expire(piece, 1000);
-        assertThat(migration.retireNow().expect(1).err()).contains("expires sooner");
-        cluster.owner(piece).unlink(piece);
-        assertThat(migration.retireNow("--verified", record).expect(1).err()).contains("evicted or lost");
-
-        migration.retireNow("--accept-differences", 100, "--allow-empty-pieces").expect(0);
-        assertThat(migration.step("purge").expect(1).err()).contains("evicted or lost");
+        migration.confirming(() -> cluster.owner(piece).unlink(piece), "purge").expect(1);
         assertThat(source.hlen(RETIRED)).isEqualTo(100);
+    }
+
+    @Test
+    void abortKeepsPiecesThatAreRead() {
+        Migration migration = copied();
+        CompletableFuture<Run> abort = Await.inBackground(() -> migration.step("abort"));
+        Await.until(
+                "abort gives up",
+                () -> cluster.owner(migration.pieceOf("f1")).hexists(migration.pieceOf("f1"), "f1") && abort.isDone());
+        assertThat(abort.join().expect(1).err()).contains("still in use");
     }
 
     @Test
@@ -253,15 +164,8 @@ class RetireIT {
     @Test
     void abortKeepsAPieceThatIsWrittenAfterItsCheck() {
         Migration migration = copied();
-        try (Cluster connected = Cluster.connect(cluster.settings(), new Cancellation());
-                Split split = new Split(
-                        connected,
-                        SplitPlanFile.read(migration.file),
-                        new SplitSettings(100, Duration.ZERO, Duration.ZERO))) {
-            Abort abort = new Abort(split, null, false, agreeing(() -> migration.setInPiece("late", "write")));
-
-            assertThatThrownBy(abort::run).hasMessageContaining("is still being written");
-        }
+        Run abort = migration.confirming(() -> migration.setInPiece("late", "write"), "abort");
+        assertThat(abort.expect(1).err()).contains("is still being written");
         assertThat(migration.fields()).containsEntry("late", "write");
     }
 }

@@ -51,6 +51,7 @@ class SplitAclIT {
 
             String now = "retire --yes --quiet-for 0 --assume-unused";
             for (String step : List.of(
+                    "begin --yes",
                     "copy --yes",
                     now,
                     "abort --yes",

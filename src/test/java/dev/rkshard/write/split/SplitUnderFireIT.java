@@ -29,7 +29,6 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.resps.Slowlog;
 
 /** The whole migration, with all that can go wrong on the way. */
-@org.junit.jupiter.api.Tag("extra")
 class SplitUnderFireIT {
     private static final Map<String, String> SMALL_HEAP = Map.of("JAVA_OPTS", "-Xmx64m");
 
@@ -196,21 +195,5 @@ class SplitUnderFireIT {
         Address to = cluster.server(next(cluster, key)).address();
         cluster.owner(key).clusterGetKeysInSlot(KeyName.utf8(key).slot(), 100).forEach(name -> cluster.owner(key)
                 .migrate(to.host(), to.port(), name, 0, 60_000));
-    }
-
-    @Test
-    void aReaderOnAReplicaStopsARetire() {
-        try (TestCluster cluster = TestCluster.start(1, 1)) {
-            Migration migration = Migration.ofHash(cluster, folder, "cart", 10);
-            migration.step("copy").expect(0);
-            Jedis replica = cluster.node(1);
-            replica.readonly();
-            Await.until("the replica has the source", () -> replica.exists("cart"));
-
-            CompletableFuture<Run> retire = Await.inBackground(() -> migration.step("retire"));
-            Await.until("retire gives up", () -> replica.hget("cart", "f1") != null && retire.isDone());
-
-            assertThat(retire.join().expect(1).err()).contains("in use on " + cluster.address(1));
-        }
     }
 }

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * Judges a member that never stands still, from many quick readings of source, piece and source again. A right piece
  * holds what the source has just held. It is never ahead, as it is when an increment in flight was both copied and applied.
  */
-final class Trail {
+final class BusyMember {
     private static final int READINGS = 24;
     private static final Duration BETWEEN_READINGS = Duration.ofMillis(2);
 
-    private final Spot spot;
-    private final Values values;
+    private final Member member;
+    private final MemberReader reader;
     private @Nullable Double lastNumber;
-    private Look last;
+    private MemberPair last;
     private int matches;
     private int calm;
     private int calmMatches;
@@ -26,35 +26,35 @@ final class Trail {
     private boolean below;
 
     /** {@code earlier} is the source's value of a while ago, if that was a number. */
-    Trail(Spot spot, @Nullable Double earlier, Values values) {
-        this.spot = spot;
-        this.values = values;
+    BusyMember(Member member, @Nullable Double earlier, MemberReader reader) {
+        this.member = member;
+        this.reader = reader;
         this.lastNumber = earlier;
-        this.last = new Look(spot, null, null);
+        this.last = new MemberPair(member, null, null);
     }
 
-    static void follow(List<Trail> trails, Values values, Cancellation cancellation) {
-        List<Spot> spots = trails.stream().map(trail -> trail.spot).toList();
-        for (int reading = 0; reading < READINGS && !spots.isEmpty(); reading++) {
-            List<@Nullable Value> before = values.inSource(spots);
-            List<Look> looks = values.look(spots);
-            for (int i = 0; i < looks.size(); i++) {
-                trails.get(i).add(before.get(i), looks.get(i));
+    static void follow(List<BusyMember> busy, MemberReader reader, Cancellation cancellation) {
+        List<Member> members = busy.stream().map(one -> one.member).toList();
+        for (int reading = 0; reading < READINGS && !members.isEmpty(); reading++) {
+            List<@Nullable MemberValue> before = reader.inSource(members);
+            List<MemberPair> pairs = reader.pairs(members);
+            for (int i = 0; i < pairs.size(); i++) {
+                busy.get(i).add(before.get(i), pairs.get(i));
             }
             cancellation.sleep(BETWEEN_READINGS);
         }
     }
 
-    private void add(@Nullable Value before, Look look) {
-        last = look;
-        boolean match = values.agree(look) || values.same(before, look.piece());
-        if (values.same(before, look.source())) {
+    private void add(@Nullable MemberValue before, MemberPair pair) {
+        last = pair;
+        boolean match = reader.agree(pair) || reader.same(before, pair.piece());
+        if (reader.same(before, pair.source())) {
             calm++;
             calmMatches += match ? 1 : 0;
         }
         Double first = numberOf(before);
-        Double piece = numberOf(look.piece());
-        Double second = numberOf(look.source());
+        Double piece = numberOf(pair.piece());
+        Double second = numberOf(pair.source());
         if (first != null && piece != null && second != null) {
             move(first);
             move(second);
@@ -71,7 +71,7 @@ final class Trail {
         lastNumber = number;
     }
 
-    private static @Nullable Double numberOf(@Nullable Value value) {
+    private static @Nullable Double numberOf(@Nullable MemberValue value) {
         return value == null ? null : value.number();
     }
 
@@ -80,7 +80,7 @@ final class Trail {
         return !ahead && (calm >= READINGS / 2 ? 2 * calmMatches > calm : matches > 0);
     }
 
-    Look last() {
+    MemberPair last() {
         return last;
     }
 }

@@ -7,5 +7,6 @@ import dev.rkshard.model.KeyName;
  *
  * @param misplaced whether the routing puts it in another piece, so that it should be absent from this one
  * @param bytes its size with its value when it was found, which bounds batches
+ * @param id stands for it in a record, which holds no names
  */
-record Spot(KeyName member, int piece, boolean misplaced, long bytes) {}
+record Member(KeyName name, int piece, boolean misplaced, long bytes, long id) {}

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.rkshard.model.KeyName;
 import dev.rkshard.model.KeyType;
 import java.nio.ByteBuffer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,22 +13,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expiry a field's, in Unix milliseconds, or {@link #NO_EXPIRY}
  */
-record Value(KeyName content, long expiry) {
+record MemberValue(KeyName content, long expiry) {
     static final long NO_EXPIRY = -1;
     static final KeyName NOTHING = KeyName.utf8("");
 
     private static final int LONGEST_NUMBER = 32;
+    private static final Pattern NUMBER = Pattern.compile("-?(inf|\\d+(\\.\\d+)?(e[-+]?\\d+)?)");
 
     /** Null if it is no number. */
     @Nullable
     Double number() {
-        try {
-            return content.length() > LONGEST_NUMBER
-                    ? null
-                    : Double.valueOf(new String(content.bytes(), ISO_8859_1).replace("inf", "Infinity"));
-        } catch (NumberFormatException e) {
-            return null;
-        }
+        String text = content.length() > LONGEST_NUMBER ? "" : new String(content.bytes(), ISO_8859_1);
+        return NUMBER.matcher(text).matches() ? Double.valueOf(text.replace("inf", "Infinity")) : null;
     }
 
     /** Equal for equal values, although server versions print a score differently and some drop the sign of zero. */

@@ -1,0 +1,56 @@
+package dev.rkshard.cli;
+
+import dev.rkshard.model.ExitCode;
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.ShellWords;
+import dev.rkshard.write.split.CopyBack;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "copy-back",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description =
+                "Carry the pieces' newer writes and deletions to the old key, and update the record. Refuses on a conflict.",
+        footer = {"%nExamples:", "  rkshard split copy-back plan.json --verified verified.txt --cluster 10.0.0.1:7001"})
+final class SplitCopyBackCommand implements Callable<ExitCode> {
+    private final Invocation invocation;
+
+    @Option(names = "--yes", description = "Write without asking.")
+    boolean yes;
+
+    @Mixin
+    ReviewOptions evidence = new ReviewOptions();
+
+    @Option(names = "--skip-memory-check", description = SplitCopyCommand.SKIP_MEMORY_CHECK)
+    boolean skipMemoryCheck;
+
+    @Mixin
+    SplitOptions options = new SplitOptions();
+
+    SplitCopyBackCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        if (evidence.verified == null) {
+            throw Failure.usage(
+                    "split copy-back needs --verified FILE: only the record of a verify tells which layout is newer.");
+        }
+        List<String> results = options.run(
+                invocation,
+                yes,
+                (split, operator) -> CopyBack.run(split, evidence.review(split, operator), skipMemoryCheck, operator));
+        return options.report(
+                invocation,
+                results,
+                "Move the application's reads to the old key. Just before it stops writing the pieces, run:",
+                "verify",
+                "--record " + ShellWords.quote(evidence.verified.toString()));
+    }
+}

@@ -1,0 +1,21 @@
+package dev.rkshard.write.split;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a member's piece held and then, an instant later, what the source held. Null is absent. */
+record MemberPair(
+        Member member,
+        @Nullable MemberValue piece,
+        @Nullable MemberValue source) {
+    @Nullable
+    MemberValue in(Side side) {
+        return side == Side.SOURCE ? source : piece;
+    }
+
+    /** The piece's number less the source's; 0 unless both are numbers. */
+    double lead() {
+        Double ours = piece == null ? null : piece.number();
+        Double theirs = ours == null || source == null ? null : source.number();
+        return ours == null || theirs == null ? 0 : ours - theirs;
+    }
+}

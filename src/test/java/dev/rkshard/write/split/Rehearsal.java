@@ -1,0 +1,270 @@
+package dev.rkshard.write.split;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rkshard.model.Cancellation;
+import dev.rkshard.support.Await;
+import dev.rkshard.support.Program;
+import dev.rkshard.support.Run;
+import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** One seeded run through the runbook, with an operator who slips and a cluster that loses things. */
+final class Rehearsal implements AutoCloseable {
+    /** Another build to rehearse with, such as an earlier release. */
+    private static final String OTHER_JAR = System.getenv("RKSHARD_MODEL_JAR");
+
+    enum Trouble {
+        NONE,
+        /** Steps repeated, skipped, out of order and killed. */
+        SLIPS,
+        PIECE_LOST,
+        WRITE_MISSED,
+        STATE_LOST,
+        SLIDING_TTL
+    }
+
+    private final int seed;
+    private final Random random;
+    private final Trouble trouble;
+    private final boolean goesBack;
+    private final String key;
+    private final Migration migration;
+    private final Application application;
+    private final Path record;
+    private final Path doubts;
+    private final List<List<String>> steps;
+    private final List<String> log = Collections.synchronizedList(new ArrayList<>());
+    private int turnsUntilFault;
+    private boolean ended;
+
+    Rehearsal(TestCluster cluster, Path folder, int seed) {
+        this.seed = seed;
+        random = new Random(new Random(seed).nextLong());
+        trouble = Trouble.values()[seed % Trouble.values().length];
+        goesBack = seed / Trouble.values().length % 3 == 2;
+        key = "model:" + seed;
+        String type = List.of("hash", "set", "zset").get((seed + seed / Trouble.values().length) % 3);
+        cluster.load(Application.MEMBERS, i -> Application.set(type, key, "m" + i, 1000L + i));
+        migration = new Migration(cluster, folder, key, "--shards", 4, "--no-scan");
+        application = new Application(migration, key, type, seed);
+        if (trouble == Trouble.SLIDING_TTL || random.nextInt(4) == 0) {
+            application.expiry = System.currentTimeMillis() + Duration.ofDays(1).toMillis();
+            application.slides = trouble == Trouble.SLIDING_TTL;
+            application.send(List.of("PEXPIREAT", key, application.expiry));
+        }
+        record = folder.resolve(seed + "-verified.txt");
+        doubts = folder.resolve(seed + "-doubts.txt");
+        turnsUntilFault = 3 + random.nextInt(4);
+        steps = List.of(
+                Run.words("begin"),
+                Run.words("copy", "--dual-write"),
+                Run.words("verify"),
+                Run.words("verify", "--record", record),
+                Run.words("retire", "--quiet-for", "200ms", "--verified", record),
+                Run.words("purge"),
+                Run.words("copy-back", "--verified", record),
+                Run.words("abort", "--verified", record),
+                Run.words("abort"));
+        log.add("seed " + seed + ": a " + type + ", " + trouble + (goesBack ? ", going back" : ""));
+    }
+
+    /** Fails if data is lost. Returns whether the split came to an end, rather than to a refusal. */
+    boolean run() {
+        step(0);
+        rollOut(Application.Writes.BOTH);
+        step(1);
+        // The application moves on only after a verify that passed: that is the one rule that the operator keeps.
+        if (!step(2) || !cutOver()) {
+            return ended;
+        }
+        if (!goesBack) {
+            settling(4);
+            step(5);
+            return ended;
+        }
+        if (random.nextBoolean() && settling(4)) {
+            step(8);
+        }
+        if (!application.exists(key)) {
+            return ended;
+        }
+        rollOut(Application.Writes.BOTH);
+        if (settling(6) && step(3)) {
+            rollOut(Application.Writes.OLD);
+            settling(7);
+        }
+        return ended;
+    }
+
+    boolean isUntroubled() {
+        return trouble == Trouble.NONE;
+    }
+
+    String log() {
+        return String.join("\n", log);
+    }
+
+    private boolean cutOver() {
+        if (OTHER_JAR != null || seed % 4 < 2) {
+            boolean recorded = step(3);
+            if (recorded) {
+                rollOut(Application.Writes.PIECES);
+            }
+            return recorded;
+        }
+        CompletableFuture<Run> follow =
+                Await.inBackground(() -> rkshard(Run.words(steps.get(3), "--follow", "--quiet-for", "1s"), 0));
+        Await.until("a record or a refusal", () -> Files.exists(record) || follow.isDone());
+        boolean recorded = Files.exists(record);
+        if (recorded) {
+            rollOut(Application.Writes.PIECES);
+        }
+        follow.join();
+        return recorded;
+    }
+
+    private void rollOut(Application.Writes writes) {
+        for (int writer = 0; writer < Application.WRITERS && !ended; writer++) {
+            // Nobody goes back to a key that is retired.
+            if (!application.exists(application.retired())) {
+                application.switchWriter(writer, writes);
+            }
+            Await.pause(Duration.ofMillis(200));
+        }
+        log.add("writers: " + writes);
+        maybeFault();
+    }
+
+    private void maybeFault() {
+        if (turnsUntilFault-- != 0 || ended) {
+            return;
+        }
+        switch (trouble) {
+            case PIECE_LOST -> application.losePiece(migration.pieces().get(random.nextInt(4)));
+            case WRITE_MISSED -> {
+                if (application.exists(key)) {
+                    application.missPiece(random);
+                }
+            }
+            case STATE_LOST -> {
+                application.send(List.of("UNLINK", "{" + key + "}:rkshard-split"));
+                checked(steps.get(1), 0);
+            }
+            default -> {
+                return;
+            }
+        }
+        log.add("fault: " + trouble);
+    }
+
+    /** One step of the runbook, with the slips around it. Returns whether it passed. */
+    private boolean step(int index, Object... options) {
+        List<String> words = Run.words(steps.get(index), options);
+        if (trouble == Trouble.SLIPS || trouble == Trouble.STATE_LOST) {
+            switch (random.nextInt(index == 2 || index == 3 ? 4 : 8)) {
+                case 0, 4 -> checked(words, 20 + random.nextInt(600));
+                case 1, 5 -> checked(steps.get(random.nextInt(steps.size())), 0);
+                case 2 -> checked(steps.get(random.nextInt(index + 1)), 0);
+                case 7 -> {
+                    return false;
+                }
+                default -> {}
+            }
+        }
+        boolean passed = checked(words, 0);
+        maybeFault();
+        return passed;
+    }
+
+    /** Where the step has doubts, the operator looks each member up in the ledger. */
+    private boolean settling(int index) {
+        for (int tries = 0; tries < 4 && OTHER_JAR == null; tries++) {
+            doubts.toFile().delete();
+            if (step(index, "--doubts", doubts)) {
+                return true;
+            }
+            if (!Files.exists(doubts)) {
+                return false;
+            }
+            application.paused = true;
+            Set<String> wrongInPieces = application.wrongIn(true);
+            try {
+                Files.write(
+                        doubts,
+                        Files.readAllLines(doubts).stream()
+                                .map(line -> line.replaceFirst(
+                                        "^\\?",
+                                        wrongInPieces.contains(line.replaceAll(".* \"|\"", "")) ? "old" : "piece"))
+                                .toList());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            checked(Run.words("settle", "--doubts", doubts, "--verified", record), 0);
+        }
+        return step(index);
+    }
+
+    /** Runs rkshard, and holds the invariant: every member is right in some layout, and all are in the one that is left. */
+    private boolean checked(List<String> words, int killAfterMillis) {
+        if (ended) {
+            return false;
+        }
+        application.paused |= random.nextInt(5) == 0;
+        Run run = rkshard(words, killAfterMillis);
+        assertThat(run.exit()).as(log()).isIn(0, 1, 2, 3, 130);
+        synchronized (application) {
+            Set<String> lost = application.wrongIn(true);
+            lost.retainAll(application.wrongIn(false));
+            assertThat(lost).as("members that no layout has right%n%s", log()).isEmpty();
+            if (!application.exists(key)) {
+                IntStream.range(0, Application.WRITERS)
+                        .forEach(writer -> application.switchWriter(writer, Application.Writes.PIECES));
+            }
+            boolean purged = !application.exists(key) && !application.exists(application.retired());
+            if (purged) {
+                assertThat(application.piecesThatExpireEarly())
+                        .as("pieces that expire early%n%s", log())
+                        .isEmpty();
+            }
+            ended = purged || (words.get(0).equals("abort") && run.out().contains("Removed the pieces"));
+            application.paused = ended;
+        }
+        return run.exit() == 0;
+    }
+
+    private Run rkshard(List<String> words, int killAfterMillis) {
+        List<String> all =
+                Run.words(migration.words(words.get(0)), words.subList(1, words.size()), "--settle", "150ms");
+        Cancellation kill = new Cancellation();
+        if (killAfterMillis > 0) {
+            CompletableFuture.delayedExecutor(killAfterMillis, TimeUnit.MILLISECONDS)
+                    .execute(kill::cancel);
+        }
+        Run run = OTHER_JAR == null
+                ? Run.with(Map.of(), "", kill, all)
+                : Program.runCommand("java", "-XX:TieredStopAtLevel=1", "-jar", OTHER_JAR, all);
+        String said = (run.err() + run.out()).replaceAll("\\s+", " ");
+        log.add(words.get(0) + (application.paused ? " (writers paused)" : "") + ": exit " + run.exit() + " "
+                + said.substring(Math.max(0, said.length() - 400)));
+        return run;
+    }
+
+    @Override
+    public void close() {
+        application.close();
+    }
+}
