@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** What scripts/bench runs. The arguments choose among its parts. */
 public final class Bench {
@@ -27,6 +28,7 @@ public final class Bench {
             parts.put("rdb", scans::dumps);
             parts.put("latency", scans::latency);
             parts.put("scale", scans::scale);
+            parts.put("split", () -> Uncheck.run(() -> SplitBenchmark.run(cluster)));
             parts.put("heat", new HeatBenchmark(cluster)::run);
             List<String> chosen = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);
             if (!parts.keySet().containsAll(chosen)) {

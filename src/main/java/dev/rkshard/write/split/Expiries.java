@@ -56,9 +56,7 @@ record Expiries(Split split, SplitKey key) {
     /** The pieces that have not gone along, if the source's expiry has been put off since it was {@code earlier}. */
     List<KeyName> leftBehindSince(long earlier) {
         long moved = earlier < 0 ? 0 : ofSource() - earlier;
-        return moved < LEAST_MOVE_MILLIS
-                ? List.of()
-                : apart(Math.min(SLACK_MILLIS, moved / 2.0), Double.POSITIVE_INFINITY);
+        return moved < LEAST_MOVE_MILLIS ? List.of() : apart(LEAST_MOVE_MILLIS / 2.0, Double.POSITIVE_INFINITY);
     }
 
     List<KeyName> differing() {

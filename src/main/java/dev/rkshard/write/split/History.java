@@ -99,7 +99,8 @@ final class History implements AutoCloseable {
                 && before.standing() != Standing.AGREED
                 && pair.source() != null
                 && pair.source().number() != null;
-        return before.standing().next(equal, now.source() != before.source(), now.piece() != before.piece(), number);
+        return before.standing()
+                .next(equal, before.wasWrittenBy(now, Side.SOURCE), before.wasWrittenBy(now, Side.PIECE), number);
     }
 
     long size() {

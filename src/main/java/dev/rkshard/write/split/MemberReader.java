@@ -161,7 +161,7 @@ final class MemberReader {
     }
 
     private int shortPrint(Member member, @Nullable MemberValue value) {
-        return value == null ? 0 : Long.hashCode(fingerprint(member.name(), value) + value.expiry()) | 1;
+        return value == null ? 0 : Note.print(fingerprint(member.name(), value), value.expiry());
     }
 
     /** Stands for the member with this value, without an expiry, which differs a little between the layouts. */

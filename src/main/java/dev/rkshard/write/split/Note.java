@@ -12,6 +12,17 @@ record Note(int source, int piece, Standing standing) {
         return new Note(source, piece, Standing.AGREED);
     }
 
+    /** Never 0, and its lowest bit says whether the value expires. */
+    static int print(long fingerprint, long expiry) {
+        return (Long.hashCode(fingerprint + expiry) & ~1) | 2 | (expiry == MemberValue.NO_EXPIRY ? 0 : 1);
+    }
+
+    /** Whether that layout was written since. A field that expires is no write, where the other layout has gone its own way. */
+    boolean wasWrittenBy(Note now, Side side) {
+        boolean parted = standing != Standing.AGREED || now.in(side.other()) != in(side.other());
+        return now.in(side) != in(side) && !(parted && now.in(side) == 0 && (in(side) & 1) == 1);
+    }
+
     int in(Side side) {
         return side == Side.SOURCE ? source : piece;
     }

@@ -102,7 +102,7 @@ public final class Verify {
             for (SplitKey key : split.keys()) {
                 Pass pass = new Pass(split, key, review.history(key));
                 requireNonNull(comparisons.get(key)).pass(pass);
-                requireNoLoss(key, pass);
+                requireNoLoss(pass);
                 written = pass.sourceWrites > 0 ? Instant.now() : written;
             }
             quiet = begun.isAfter(written.plus(quietFor));
@@ -122,7 +122,7 @@ public final class Verify {
     }
 
     /** The record on disk stays as it was, so that it shows the loss to every later step. */
-    private void requireNoLoss(SplitKey key, Pass pass) {
+    private void requireNoLoss(Pass pass) {
         BitSet lost = pass.lostPieces();
         if (!lost.isEmpty()) {
             throw Failure.refused(pass.loss.describe(lost) + " The record is from before that.");

@@ -9,7 +9,6 @@ import dev.rkshard.model.Cancellation;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,7 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.CRC32;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** A plan made on a test cluster, and its steps. It routes and reads with Jedis and the JDK, not with the code under test. */
 public final class Migration {
@@ -75,15 +77,16 @@ public final class Migration {
 
     /** Runs a step that asks, and lets something happen before the answer. */
     public Run confirming(Runnable meanwhile, String step, Object... options) {
-        InputStream answer = new ByteArrayInputStream("yes\n".getBytes(UTF_8)) {
-            @Override
-            public synchronized int read() {
-                if (pos == 0) {
-                    meanwhile.run();
-                }
-                return super.read();
-            }
-        };
+        AtomicBoolean asked = new AtomicBoolean();
+        InputStream answer = Uncheck.get(() -> BoundedInputStream.builder()
+                .setCharSequence("yes\n")
+                .setCharset(UTF_8)
+                .setAfterRead(count -> {
+                    if (!asked.getAndSet(true)) {
+                        meanwhile.run();
+                    }
+                })
+                .get());
         List<String> words =
                 words(step).stream().filter(word -> !word.equals("--yes")).toList();
         return Run.with(Map.of(), answer, new Cancellation(), words, "--settle", "100ms", options);
