@@ -108,7 +108,7 @@ final class KeyWalk {
                 onProgress.accept(tally.count());
             }
             if (pager.whyStopped() != null) {
-                notes.add("Its elements were not read. " + pager.whyStopped());
+                notes.add("The key was not read to the end. " + pager.whyStopped());
                 return false;
             }
             if (length == null || tally.count() == length) {

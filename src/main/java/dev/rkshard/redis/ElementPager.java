@@ -136,15 +136,21 @@ public final class ElementPager {
     }
 
     private List<Element> entries() {
+        long beforeLast = limit.length() - 1 - seen;
+        String danger = beforeLast == 0 ? limit.dangerOfLastEntry(seenBytes) : null;
+        if (danger != null) {
+            return stop(danger);
+        }
+        long count = beforeLast > 0 ? Math.min(pageSize, beforeLast) : pageSize;
         List<Element> page = new ArrayList<>();
-        for (Reply entry : fetch(i -> false, ReadCommand.XRANGE, key, cursor, "+", "COUNT", pageSize)
+        for (Reply entry : fetch(i -> false, ReadCommand.XRANGE, key, cursor, "+", "COUNT", count)
                 .asList()) {
             List<Reply> parts = entry.asList();
             long bytes = parts.get(1).asList().stream().mapToLong(Reply::asLong).sum();
             page.add(new Element(KeyName.of(parts.get(0).asBytes()), 0, null, bytes));
             cursor = after(parts.get(0).asText());
         }
-        done = page.size() < pageSize || cursor.equals("0-0");
+        done = page.size() < count || cursor.equals("0-0");
         return page;
     }
 

@@ -166,7 +166,10 @@ final class KeyMeasurer {
         addLengths(large.stream().filter(this::needsLength).toList(), true);
         for (Look look : large) {
             if (look.isMeasurable() && look.isEstimate() && look.resampled) {
-                look.size = sizer.judged(look.key, look.size, KeySizer.SAMPLES);
+                look.size = sizer.settle(look.key, look.size, look.resampleNanos);
+                if (settings.exact()) {
+                    lookCloser(look);
+                }
             }
         }
     }
@@ -249,6 +252,7 @@ final class KeyMeasurer {
             if (bytes != null) {
                 look.size = look.size.withBytes(bytes, isTooSmallToBeSampled(look, bytes));
                 look.resampled = true;
+                look.resampleNanos = pacer.lastBusyNanos();
             }
         }
     }

@@ -25,7 +25,7 @@ public final class KeySizer {
     static final int FIRST_SAMPLES = 128;
     /** Under 10 ms of the server's time. */
     static final int SAMPLES = 50_000;
-    /** Up to about 40 ms, and so only once, for a key that the user names or whose estimate is in doubt. */
+    /** Up to about 40 ms, and so only for a key that the user names or whose estimate is in doubt. */
     static final int MOST_SAMPLES = 250_000;
 
     static final long QUICK_NANOS = 10_000_000;
@@ -45,12 +45,10 @@ public final class KeySizer {
     public record Sized(KeyName key, KeySize size, boolean repeatable) {}
 
     private final Pacer pacer;
-    private final ServerInfo info;
     private final ServerBuild build;
 
     public KeySizer(Pacer pacer, ServerInfo info) {
         this.pacer = pacer;
-        this.info = info;
         this.build = Capabilities.buildOf(info);
     }
 
@@ -104,6 +102,13 @@ public final class KeySizer {
         return inFull && !size.exact() && length != null && !KeyType.STREAM.equals(type) ? walk(key, size) : size;
     }
 
+    /** Makes a size from {@link #SAMPLES} exact if it is, or if the time that they took shows that all would be quick too. */
+    KeySize settle(KeyName key, KeySize sampled, long nanos) {
+        KeySize size = judged(key, sampled, SAMPLES);
+        boolean quick = isNoLongerThan(size, (int) Math.min(MOST_SAMPLES, SAMPLES * QUICK_NANOS / nanos));
+        return quick && !size.exact() ? resample(key, size, MOST_SAMPLES) : size;
+    }
+
     private KeySize walk(KeyName key, KeySize estimate) {
         Sized sized = new Sized(key, estimate, true);
         ElementPager pager = pager(sized, ElementPager.Detail.MEMBERS);
@@ -137,7 +142,7 @@ public final class KeySizer {
     }
 
     /** Marks a size from so many samples as exact, if they were all that there is. */
-    KeySize judged(KeyName key, KeySize size, int samples) {
+    private KeySize judged(KeyName key, KeySize size, int samples) {
         long bytes = size.weight();
         boolean byElement = size.type() != null && size.type().isSplittable();
         if (isNoLongerThan(size, samples) || (!byElement && bytes <= (long) samples * LEAST_NODE_BYTES)) {
@@ -161,7 +166,8 @@ public final class KeySizer {
                 sized.key(),
                 Objects.requireNonNull(sized.size().type()),
                 detail,
-                new PageProof(sized, info, samples -> usage(sized.key(), samples)).limit());
+                new PageProof(sized, ServerInfo.read(pacer.connection()), samples -> usage(sized.key(), samples))
+                        .limit());
     }
 
     public Walked walked(Sized sized) {

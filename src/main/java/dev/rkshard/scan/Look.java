@@ -29,6 +29,8 @@ final class Look {
     Boolean mayTouch;
     /** Whether the server has shown that sizing it again is quick. */
     boolean resampled;
+    /** At most what that took the server. */
+    long resampleNanos;
     /** The error that kept the key from being measured. */
     @Nullable
     Reply refusal;

@@ -129,9 +129,9 @@ final class NodeWalk {
                 ? new ServerInfo(Map.of())
                 : ServerInfo.read(connection, "memory");
         long counted = requireNonNullElse(tally.bytes(), 0L);
-        boolean disagreed = estimates.remainder(memory, tally.keys(), counted) != 0;
-        for (Estimates.Held key : held) {
-            if (settings.exact() || disagreed) {
+        // Under --exact they have had it already.
+        if (!settings.exact() && estimates.remainder(memory, tally.keys(), counted) != 0) {
+            for (Estimates.Held key : held) {
                 select(connection, key.db());
                 measurer.lookCloser(key.look());
             }
@@ -318,7 +318,6 @@ final class NodeWalk {
             List<Look> some = looks.subList(from, Math.min(looks.size(), from + FIRST_PAGE));
             measurer.takeFirstLook(some, withLfu && can.lfuPolicy());
             measurer.finish(some);
-            some.stream().filter(look -> settings.exact()).forEach(measurer::lookCloser);
         }
         pacer.connection().setAsking(false);
         // They can be named only after ASKING, so they do not wait for a closer look.

@@ -24,6 +24,7 @@ final class PageProof {
     /** What counts as small even on a node that has no memory to spare. */
     private static final long LEAST_SMALL_BYTES = 256 * 1024;
 
+    private static final int STREAM_NODE_ENTRIES = 100;
     private static final int MOST_HALVINGS = 256;
     /** What a sample misses is sampling error, unless it is at least this much and a good part of the key. */
     private static final long GIANT_BYTES = 4 * Units.MIB;
@@ -53,7 +54,7 @@ final class PageProof {
 
     PageLimit limit() {
         if (size.exact() && size.weight() <= small) {
-            return new PageLimit(true, null, Integer.MAX_VALUE, length, 0);
+            return allowing(true, Integer.MAX_VALUE);
         }
         // Of a key that was not seen whole, all that is sure is that it is no larger than the node's data.
         double whole = size.exact() ? (double) size.weight() : figure("used_memory_dataset");
@@ -86,7 +87,7 @@ final class PageProof {
         for (int i = 0; i < MOST_HALVINGS && stretches.element().bytes() > small; i++) {
             Stretch heaviest = stretches.remove();
             if (heaviest.to() - heaviest.from() <= 1) {
-                return refusal(PageLimit.hiding(heaviest.bytes()));
+                return refusal(PageLimit.hiding(Math.min(whole, heaviest.bytes())));
             }
             int middle = (heaviest.from() + heaviest.to()) / 2;
             stretches.add(stretch(heaviest.from(), middle, divisor));
@@ -99,12 +100,14 @@ final class PageProof {
                 .orElseThrow();
         return worst > small && !hasRoomFor(worst)
                 ? lackOfRoom(worst)
-                : new PageLimit(worst <= small, null, (int) (small / Math.max(1, densest)), length, 0);
+                : allowing(worst <= small, (int) (small / Math.max(1, densest)));
     }
 
-    /** A list's or stream's nodes: the fewest samples that give the exact figure. Nodes that are all alike hold an item each. */
+    /** A list's or stream's nodes: the fewest samples that give the exact figure. If all are alike, items serve as well. */
     private long nodes() {
-        if (sampled(1) == size.weight() && length > 1 && size.weight() / length > 64) {
+        // A stream of two nodes looks just like that, whatever its first one holds.
+        if (sampled(1) == size.weight()
+                && length > (KeyType.STREAM.equals(size.type()) ? STREAM_NODE_ENTRIES + 1 : 1)) {
             return length;
         }
         int tooFew = 0;
@@ -129,9 +132,7 @@ final class PageProof {
     }
 
     private PageLimit byRoom(double worst) {
-        return hasRoomFor(worst)
-                ? new PageLimit(false, null, Integer.MAX_VALUE, length, size.exact() ? size.weight() : 0)
-                : lackOfRoom(worst);
+        return hasRoomFor(worst) ? allowing(false, Integer.MAX_VALUE) : lackOfRoom(worst);
     }
 
     private boolean hasRoomFor(double bytes) {
@@ -144,8 +145,14 @@ final class PageProof {
                 + " free for a reply of up to " + Units.bytes(worst) + ".");
     }
 
+    private PageLimit allowing(boolean proved, int mostPerPage) {
+        // The allocator's rounding alone can leave a quarter of a key unexplained.
+        double rounding = Math.max((double) GIANT_BYTES, size.weight() / 4.0);
+        return new PageLimit(proved, null, mostPerPage, length, size.weight(), hasRoomFor(rounding) ? rounding : small);
+    }
+
     private PageLimit refusal(String danger) {
-        return new PageLimit(false, danger, 1, length, 0);
+        return new PageLimit(false, danger, 1, length, 0, 0);
     }
 
     private double figure(String field) {

@@ -10,10 +10,13 @@ import dev.rkshard.support.ReportSchema;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.Standalone;
 import dev.rkshard.support.TestCluster;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
@@ -62,18 +65,33 @@ class GiantElementsIT {
         }
     }
 
-    @Test
-    void aGiantBeyondTheSampleShowsInTheShardsOwnFigures() {
+    @ParameterizedTest
+    @CsvSource({"RPUSH,0,6000", "RPUSH,5999,6000", "XADD,0,50", "XADD,0,1", "XADD,5999,6000"})
+    void norOneAtEitherEndOfASequence(String command, int position, int length) {
         try (Standalone server = new Standalone()) {
-            server.load(70_000, i -> add("ZADD", i, "m" + i));
-            JsonNode plain = ReportSchema.check(server.scan().expect(0).json());
+            Jedis node = server.client();
+            server.load(length, i -> add(command, i, i == position ? "x".repeat(GIANT) : "m" + i));
+            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + GIANT));
+
+            run(server, "inspect", "key").expect(4);
+
+            assertThat(Nodes.info(node, "total_net_output_bytes")).isLessThan(GIANT / 2);
+        }
+    }
+
+    @Test
+    void aGiantBeyondTheSampleShowsInTheShardsOwnFigures(@TempDir Path folder) {
+        try (Standalone server = new Standalone()) {
+            server.client().eval("for i = 1, 240000 do redis.call('ZADD', 'key', i, 'm' .. i) end");
+            Path saved = folder.resolve("report.json");
+            JsonNode plain =
+                    ReportSchema.check(server.scan("--output", saved).expect(0).json());
             boolean estimated = !plain.at("/bigKeys/0/exact").asBoolean();
             assertThat(plain.at("/totals/estimatedBytes").asLong())
                     .isEqualTo(estimated ? plain.at("/totals/bytes").asLong() : 0);
-            assertThat(server.scan("--format", "text").out().contains("1 key, ~"))
-                    .isEqualTo(estimated);
+            assertThat(Run.of("report", saved).out().contains("1 key, ~")).isEqualTo(estimated);
 
-            server.load(1, i -> add("ZADD", 70_000, "x".repeat(GIANT)));
+            server.load(1, i -> add("ZADD", 300_000, "x".repeat(GIANT)));
             JsonNode report = server.scan().expect(0).json();
 
             assertThat(report.at("/totals/bytes").asLong())

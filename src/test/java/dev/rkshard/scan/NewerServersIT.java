@@ -11,6 +11,7 @@ import dev.rkshard.support.TestCluster;
 import dev.rkshard.support.Workload;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,6 +105,21 @@ class NewerServersIT {
                     .allMatch(key -> key.get("bytes").asLong()
                             == cluster.trueBytes(key.get("key").asText()));
             assertThat(cluster.node(0).info("commandstats")).doesNotContain("lrange", "hscan");
+        }
+    }
+
+    @Test
+    void aValueOfAModuleIsSizedOnceAndNotCalledExact() {
+        try (TestCluster cluster = TestCluster.start(server("RKSHARD_REDIS_8"), 1, 0)) {
+            cluster.load(500, i -> List.of("VADD", "vectors", "VALUES", 2, i + 1, i % 7, "e" + i));
+            cluster.node(0).configSet(Map.of("slowlog-log-slower-than", "0", "slowlog-max-len", "1000"));
+
+            JsonNode key = cluster.scan("--exact").expect(0).json().at("/bigKeys/0");
+
+            assertThat(key.get("exact").asBoolean(true)).isFalse();
+            assertThat(cluster.node(0).slowlogGet(1000))
+                    .filteredOn(entry -> entry.getArgs().containsAll(List.of("MEMORY", "vectors")))
+                    .hasSize(1);
         }
     }
 

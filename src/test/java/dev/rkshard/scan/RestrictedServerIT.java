@@ -7,6 +7,7 @@ import dev.rkshard.model.KeyName;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.ReportSchema;
+import dev.rkshard.support.Run;
 import dev.rkshard.support.Standalone;
 import dev.rkshard.support.TestCluster;
 import java.util.List;
@@ -94,6 +95,25 @@ class RestrictedServerIT {
 
             assertThat(report.at("/totals/keys").asInt()).isEqualTo(100);
             assertThat(report.at("/gaps/0").asText()).contains("30 keys could not be measured", "ACL");
+        }
+    }
+
+    @Test
+    void aUserWithoutTheCommandsForLengthsOfValuesStillGetsTrueSizes() {
+        try (Standalone server = new Standalone()) {
+            Jedis node = server.client();
+            server.load(6000, i -> List.of("HSET", "hash", "f" + i, "v".repeat(i == 4000 ? 8 << 20 : 5)));
+            node.aclSetUser(
+                    "narrow", "on", "nopass", "~*", "+@all", "-hstrlen", "-hrandfield", "-xinfo", "-object|idletime");
+            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + (4 << 20)));
+
+            JsonNode key =
+                    server.scan("--user", "narrow", "--exact").expect(0).json().at("/bigKeys/0");
+            Run inspect = Run.of("inspect", "hash", "--cluster", server.address(), "--user", "narrow");
+
+            assertThat(key.get("bytes").asLong()).isEqualTo(node.memoryUsage("hash", 0));
+            assertThat(inspect.expect(4).flowed()).containsPattern("allow (HRANDFIELD|HSTRLEN)");
+            assertThat(Nodes.info(node, "total_net_output_bytes")).isLessThan(4 << 20);
         }
     }
 
