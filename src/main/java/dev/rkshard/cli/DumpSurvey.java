@@ -52,7 +52,8 @@ record DumpSurvey(DumpOptions options, ScopeOptions scopeOptions, HeatOptions he
         Scope scope = scopeOptions.withoutShards();
         DumpSettings settings = new DumpSettings(
                 options.files(invocation),
-                heat.addedTo(options.arguments()),
+                options.arguments(),
+                heat.captures(),
                 options.nodes == null ? null : NodesFile.read(options.nodes),
                 options.allocator,
                 scope,

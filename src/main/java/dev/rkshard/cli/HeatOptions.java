@@ -46,11 +46,9 @@ public final class HeatOptions {
         return logs.isEmpty() ? mode : HeatMode.OFF;
     }
 
-    /** The options of a source with those that give it the same captures again. */
-    List<String> addedTo(List<String> source) {
-        List<String> words = new ArrayList<>(source);
-        logs.forEach(log -> words.addAll(List.of("--monitor-log", FileWords.of(log, "CAPTURE.txt"))));
-        return words;
+    /** The captures, as advice names them. */
+    List<String> captures() {
+        return logs.stream().map(log -> FileWords.of(log, "CAPTURE.txt")).toList();
     }
 
     /** Leaves most of a limited time to the scan. */

@@ -42,7 +42,7 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
             Traffic traffic = heat.traffic(invocation, cluster, scope);
             request.onTraffic().accept(traffic);
             ScanSettings settings = new ScanSettings(
-                    new Source(Source.Kind.LIVE, cluster.topology().cluster(), heat.addedTo(target.arguments())),
+                    new Source(Source.Kind.LIVE, cluster.topology().cluster(), target.arguments(), heat.captures()),
                     scope,
                     tally.withBusyTags(traffic),
                     options.load.percent(),

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param complete false if either report is incomplete; figures that would be wrong are then left out
  * @param redacted whether both reports are
+ * @param differentClusters whether they seem to be of two clusters; the first note then says why
  * @param unchangedFindings how many are in both, and no worse
  */
 public record Diff(

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record DumpSettings(
         List<DumpFile> files,
         List<String> arguments,
+        List<String> captures,
         @Nullable ClusterNodes nodes,
         Allocator allocator,
         Scope scope,

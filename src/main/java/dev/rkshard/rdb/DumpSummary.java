@@ -64,7 +64,7 @@ final class DumpSummary {
         return new Survey(
                 madeAt.truncatedTo(ChronoUnit.SECONDS),
                 seconds,
-                new Source(Source.Kind.RDB, placement.cluster(), settings.arguments()),
+                new Source(Source.Kind.RDB, placement.cluster(), settings.arguments(), settings.captures()),
                 scope,
                 tally.limits(),
                 gaps(shards),

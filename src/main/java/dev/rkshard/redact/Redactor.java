@@ -92,7 +92,8 @@ public final class Redactor {
                 Stream.of(
                                 survey.shards().stream().map(ShardStats::shard),
                                 survey.heat().sources().stream().map(Heat.Source::node),
-                                survey.source().arguments().stream())
+                                survey.source().arguments().stream(),
+                                survey.source().captures().stream())
                         .flatMap(places -> places)
                         .collect(Collectors.toSet()));
     }

@@ -75,6 +75,13 @@ public final class JsonFile {
                     e);
         } catch (JsonProcessingException e) {
             throw new Failure(ExitCode.USAGE, file + " is not an rkshard " + what + ": it is not JSON text.", e);
+        } catch (OutOfMemoryError e) {
+            // Its outline is that of the real thing, and what that takes cannot be told from its length.
+            throw new Failure(
+                    ExitCode.USAGE,
+                    file + " is too large for this heap. If it is an rkshard " + what
+                            + ", allow more with JAVA_OPTS=-Xmx1g.",
+                    e);
         }
     }
 

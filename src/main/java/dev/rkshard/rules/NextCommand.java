@@ -55,6 +55,9 @@ final class NextCommand {
     }
 
     static String of(Survey survey, String command) {
-        return "rkshard " + command + " " + ShellWords.join(survey.source().arguments());
+        return "rkshard " + command + " " + ShellWords.join(survey.source().arguments())
+                + survey.source().captures().stream()
+                        .map(file -> " --monitor-log " + ShellWords.quote(file))
+                        .collect(Collectors.joining());
     }
 }

@@ -65,6 +65,15 @@ class UsersFilesIT {
     }
 
     @Test
+    void refusesJunkWithTheOutlineOfAReport() throws IOException {
+        Path junk = Files.writeString(
+                folder.resolve("junk.json"),
+                "{\"schemaVersion\": 1, \"findings\": [], \"notes\": [" + "\"ab\",".repeat(JUNK_BYTES / 5) + "\"\"]}");
+
+        assertThat(Program.run(SMALL_HEAP, "report", junk).expect(2).err()).contains("too large for this heap");
+    }
+
+    @Test
     void readsAReportFromAPipe() {
         String command = "\"$0\" scan --rdb samples/rdb --format json | \"$0\" report /dev/stdin";
 
