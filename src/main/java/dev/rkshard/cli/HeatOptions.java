@@ -13,10 +13,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where traffic figures come from. */
@@ -59,16 +59,14 @@ public final class HeatOptions {
         }
     }
 
-    /** Samples the cluster, or reads the captures. */
-    public Traffic traffic(Invocation invocation, Cluster cluster, Scope scope) {
+    /** Null if nothing is to be sampled live. */
+    @Nullable
+    TrafficSampler sampler(Cluster cluster, Scope scope) {
         if (mode() == HeatMode.OFF) {
-            Map<String, SlotSet> slots = new LinkedHashMap<>();
-            cluster.topology().shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
-            return captured(invocation, scope, slots);
+            return null;
         }
         checkWindow(window);
-        invocation.say("Sampling traffic for " + Units.duration(window) + "...");
-        return new TrafficSampler(cluster, mode, scope, SLOW_LOG_REACH).sample(window);
+        return new TrafficSampler(cluster, mode, scope, SLOW_LOG_REACH);
     }
 
     /** The traffic of the captures, if there are any. */

@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.heat.HeatMode;
 import dev.rkshard.heat.TrafficJoin;
+import dev.rkshard.heat.TrafficSampler;
 import dev.rkshard.model.Cancellation;
+import dev.rkshard.model.KeyId;
+import dev.rkshard.model.KeyStats;
 import dev.rkshard.model.Scope;
+import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Source;
 import dev.rkshard.model.Topology;
 import dev.rkshard.model.Traffic;
+import dev.rkshard.model.Units;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.HeatWishes;
 import dev.rkshard.scan.LiveScan;
@@ -16,12 +21,19 @@ import dev.rkshard.scan.ScanProgress;
 import dev.rkshard.scan.ScanSettings;
 import dev.rkshard.tally.TallySettings;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-/** Surveys a running cluster: traffic first, since nobody in an incident waits for a scan, then the keys. */
+/**
+ * Surveys a running cluster: the traffic of busy nodes first, since nobody in an incident waits for a scan, then the
+ * keys, then the traffic of calm nodes, which the scan has shown safe to hear.
+ */
 record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatOptions heat, LiveScanOptions options) {
     /** With fewer requests sampled on a shard, its LFU counters say more than its rates. */
     private static final double TOO_QUIET_REQUESTS = 100;
@@ -39,7 +51,17 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
                         .execute(stop::cancel);
             }
             Scope scope = scopeOptions.in(cluster.topology());
-            Traffic traffic = heat.traffic(invocation, cluster, scope);
+            TrafficSampler sampler = heat.sampler(cluster, scope);
+            // Under a time limit, the scan might leave no time for a window.
+            boolean keysFirst = sampler != null && options.maxDuration == null && sampler.isCalmAndSmall();
+            Traffic traffic = Traffic.NONE;
+            if (sampler == null) {
+                Map<String, SlotSet> slots = new LinkedHashMap<>();
+                cluster.topology().shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
+                traffic = heat.captured(invocation, scope, slots);
+            } else if (!keysFirst) {
+                traffic = sample(invocation, sampler);
+            }
             request.onTraffic().accept(traffic);
             ScanSettings settings = new ScanSettings(
                     new Source(Source.Kind.LIVE, cluster.topology().cluster(), target.arguments(), heat.captures()),
@@ -50,13 +72,41 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
                     options.preferReplicas,
                     options.retryFor);
             ScanProgress progress = new ScanProgress();
+            LiveScan scan = new LiveScan(cluster, settings);
+            HeatWishes wishes = wishes(cluster.topology(), traffic, tally.top());
             LiveScan.Result result;
             try (ProgressLine line = new ProgressLine(invocation, "keys", progress::seenKeys, progress::expectedKeys)) {
-                result = new LiveScan(cluster, settings)
-                        .run(startedAt, wishes(cluster.topology(), traffic, tally.top()), request.keys(), progress);
+                result = scan.run(startedAt, wishes, request.keys(), progress);
             }
-            return new Surveyed(TrafficJoin.join(result.survey(), traffic, result.hotKeys(), tally.top()), traffic);
+            List<KeyStats> sized = new ArrayList<>(result.hotKeys());
+            if (sampler != null) {
+                if (scope.equals(Scope.ALL) || stop.isCancelled()) {
+                    sampler.walked(result.largestValues());
+                } else {
+                    new CalmNodes(cluster, sampler, options.load.percent(), options.preferReplicas)
+                            .walk(result.largestValues());
+                }
+                traffic = keysFirst ? sample(invocation, sampler) : withCalmNodes(invocation, sampler, traffic);
+                Set<KeyId> asked =
+                        wishes.hotKeys().stream().map(Traffic.Key::id).collect(Collectors.toSet());
+                sized.addAll(scan.size(TrafficJoin.notableKeys(traffic, tally.top()).stream()
+                        .filter(key -> !asked.contains(key.id()))
+                        .toList()));
+            }
+            return new Surveyed(TrafficJoin.join(result.survey(), traffic, sized, tally.top()), traffic);
         }
+    }
+
+    private Traffic sample(Invocation invocation, TrafficSampler sampler) {
+        invocation.say("Sampling traffic for " + Units.duration(heat.window) + "...");
+        return sampler.sample(heat.window);
+    }
+
+    private Traffic withCalmNodes(Invocation invocation, TrafficSampler sampler, Traffic traffic) {
+        if (sampler.hasCalmNodesToHear()) {
+            invocation.say("Sampling the calm nodes for " + Units.duration(heat.window) + "...");
+        }
+        return sampler.withCalmNodes(traffic, heat.window);
     }
 
     private HeatWishes wishes(Topology topology, Traffic traffic, int top) {

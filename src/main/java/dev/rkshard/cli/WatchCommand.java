@@ -9,6 +9,7 @@ import dev.rkshard.model.Failure;
 import dev.rkshard.model.Parallel;
 import dev.rkshard.model.Traffic;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.Pacer;
 import dev.rkshard.report.Json;
 import dev.rkshard.watch.Frame;
 import dev.rkshard.watch.FullScreen;
@@ -16,6 +17,7 @@ import dev.rkshard.watch.Screen;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -118,7 +120,12 @@ final class WatchCommand implements Callable<ExitCode> {
 
     private void sample(Cluster cluster, TrafficSampler sampler, Consumer<Frame> show) {
         Cancellation stop = cluster.cancellation();
+        CalmNodes calm = new CalmNodes(cluster, sampler, Pacer.DEFAULT_PERCENT, false);
+        boolean keysFirst = sampler.isCalmAndSmall();
         for (long shown = 0; shown < count && !stop.isCancelled(); shown++) {
+            if (keysFirst || shown > 0) {
+                calm.walk(Map.of());
+            }
             long start = System.nanoTime();
             Traffic traffic = sampler.sample(window);
             // Nodes that are down answer at once.

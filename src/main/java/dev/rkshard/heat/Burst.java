@@ -51,6 +51,7 @@ final class Burst implements AutoCloseable {
     private boolean begun;
     private long lines;
     private long inputBytes;
+    private long outputBytes;
     private long unreadableLines;
     private int callsInScript;
     private @Nullable String trouble;
@@ -75,6 +76,7 @@ final class Burst implements AutoCloseable {
     /** Hands the listener what comes next, if that is soon enough. Returns false once the burst is over. */
     boolean read(Duration patience) {
         int count = monitor.readRaw(chunk, patience);
+        outputBytes += Math.max(0, count);
         splitter.feed(chunk, count);
         checkLength(splitter.openLineLength());
         return count >= 0 && trouble == null;
@@ -136,6 +138,10 @@ final class Burst implements AutoCloseable {
 
     long inputBytes() {
         return inputBytes;
+    }
+
+    long outputBytes() {
+        return outputBytes;
     }
 
     long unreadableLines() {

@@ -50,6 +50,7 @@ final class CommandTable {
         return name.startsWith("eval") || name.startsWith("fcall");
     }
 
+    private static final int FIELDS_BEFORE_ACL = 6;
     private static final int KEY_SPECS_FIELD = 8;
     private static final int SUBCOMMANDS_FIELD = 9;
 
@@ -115,6 +116,9 @@ final class CommandTable {
     }
 
     private static void add(List<Reply> fields, Map<String, Entry> entries) {
+        if (fields.size() < FIELDS_BEFORE_ACL) {
+            return;
+        }
         String name = fields.get(0).asText().toLowerCase(Locale.ROOT);
         List<KeySpec> specs = new ArrayList<>();
         if (fields.size() > SUBCOMMANDS_FIELD) {

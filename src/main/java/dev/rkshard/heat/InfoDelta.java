@@ -8,11 +8,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a node's counters did between two INFO replies. */
-record InfoDelta(ServerInfo before, ServerInfo after, double seconds) {
+/** What a node's counters did between two INFO replies, less what sampling added to them. */
+record InfoDelta(ServerInfo before, ServerInfo after, double seconds, OwnLoad own) {
     private static final String COMMAND = "cmdstat_";
     /** What sampling sends, and what replication adds to it. */
     private static final Set<String> OWN_COMMANDS = Set.of(
@@ -33,15 +32,24 @@ record InfoDelta(ServerInfo before, ServerInfo after, double seconds) {
             "slowlog|get",
             "cluster|nodes",
             "cluster|slot-stats");
+    /** No server runs this many commands in less than a tick of its CPU clock. */
+    private static final int COMMANDS_THAT_TAKE_CPU = 20_000;
 
     /** False where INFO is denied, or its counters were reset in between. */
     boolean isKnown() {
         return perSec("total_commands_processed") != null && before.runId().equals(after.runId());
     }
 
+    /** False also where INFO has no commandstats. */
+    boolean countsEachCommand() {
+        return isKnown() && after.fields().keySet().stream().anyMatch(field -> field.startsWith(COMMAND));
+    }
+
     @Nullable
     Double perSec(String field) {
-        return rate(before.number(field), after.number(field));
+        Double from = before.number(field);
+        Double to = after.number(field);
+        return from == null || to == null || to < from ? null : (to - from) / seconds;
     }
 
     /** How much a counter grew; 0 if that is unknown. */
@@ -49,50 +57,82 @@ record InfoDelta(ServerInfo before, ServerInfo after, double seconds) {
         return requireNonNullElse(perSec(field), 0.0) * seconds;
     }
 
-    private @Nullable Double rate(@Nullable Double from, @Nullable Double to) {
-        return from == null || to == null || to < from ? null : (to - from) / seconds;
+    /** INFO is itself traffic, so a counter of bytes that stands still is not kept. */
+    @Nullable
+    Double inputBytes() {
+        double bytes = growth("total_net_input_bytes");
+        return bytes > 0 ? bytes : null;
     }
 
-    /** How often commands with keys ran that the filter accepts. */
+    @Nullable
+    Double outputBytes() {
+        double bytes = growth("total_net_output_bytes");
+        return bytes > 0 ? Math.max(0, bytes - own.outputBytes()) : null;
+    }
+
+    @Nullable
+    Double cpuSeconds() {
+        Double cpu = after.cpuSecondsSince(before);
+        return cpu != null && cpu == 0 && growth("total_commands_processed") > COMMANDS_THAT_TAKE_CPU ? null : cpu;
+    }
+
+    /** How often commands with keys ran that the filter accepts; 0 unless it {@link #countsEachCommand}. */
     double keyedCalls(CommandTable commands, Predicate<CommandTable.Entry> filter) {
-        return commandNames()
+        return after.namesAfter(COMMAND).stream()
                 .filter(name -> {
                     CommandTable.Entry command = commands.named(name);
                     return command != null && filter.test(command);
                 })
-                .mapToDouble(name -> growth(name, "calls"))
+                .mapToDouble(this::calls)
                 .sum();
     }
 
+    /** How many commands others sent, with keys or without. */
+    double clientCalls() {
+        return countsEachCommand()
+                ? clientCommands().stream().mapToDouble(this::calls).sum()
+                : Math.max(0, growth("total_commands_processed") - own.commands());
+    }
+
     NodeLoad load() {
-        List<String> names =
-                commandNames().filter(name -> !OWN_COMMANDS.contains(name)).toList();
-        double calls = names.stream().mapToDouble(name -> growth(name, "calls")).sum();
-        double micros = names.stream().mapToDouble(name -> growth(name, "usec")).sum();
-        Double cpu = rate(before.cpuSeconds(), after.cpuSeconds());
+        List<String> names = clientCommands();
+        double calls = clientCalls();
+        boolean detailed = countsEachCommand();
+        Double cpu = eachSecond(cpuSeconds());
         return new NodeLoad(
                 cpu == null ? null : Math.min(100, cpu * 100),
                 calls / seconds,
-                perSec("total_net_input_bytes"),
-                perSec("total_net_output_bytes"),
-                calls > 0 ? micros / calls : null,
-                names.stream()
-                                .mapToDouble(name -> growth(name, "rejected_calls"))
-                                .sum()
-                        / seconds,
+                eachSecond(inputBytes()),
+                eachSecond(outputBytes()),
+                detailed && calls > 0 ? sum(names, "usec") / calls : null,
+                detailed ? sum(names, "rejected_calls") / seconds : null,
                 perSec("total_error_replies"),
                 perSec("evicted_keys"),
                 names.stream()
-                        .filter(name -> growth(name, "calls") > 0)
+                        .filter(name -> calls(name) > 0)
                         .sorted(Comparator.comparingDouble(name -> -growth(name, "usec")))
                         .limit(3)
                         .map(name -> new NodeLoad.CommandLoad(
-                                name, growth(name, "calls") / seconds, growth(name, "usec") / growth(name, "calls")))
+                                name, calls(name) / seconds, growth(name, "usec") / growth(name, "calls")))
                         .toList());
     }
 
-    private Stream<String> commandNames() {
-        return after.namesAfter(COMMAND).stream();
+    private @Nullable Double eachSecond(@Nullable Double amount) {
+        return amount == null ? null : amount / seconds;
+    }
+
+    private List<String> clientCommands() {
+        return after.namesAfter(COMMAND).stream()
+                .filter(name -> !OWN_COMMANDS.contains(name))
+                .toList();
+    }
+
+    private double calls(String command) {
+        return Math.max(0, growth(command, "calls") - (command.equals("xread") ? own.reads() : 0));
+    }
+
+    private double sum(List<String> commands, String figure) {
+        return commands.stream().mapToDouble(name -> growth(name, figure)).sum();
     }
 
     private double growth(String command, String figure) {

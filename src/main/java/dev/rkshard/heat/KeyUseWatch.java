@@ -106,7 +106,10 @@ public final class KeyUseWatch {
     private @Nullable String hazard() {
         String hazard = MonitorHazards.crash(first);
         if (hazard == null) {
-            hazard = MonitorHazards.find(control, first, Demand.BUSY);
+            hazard = MonitorHazards.find(control, first, Demand.BUSY, null);
+        }
+        if (hazard == null && requireNonNullElse(first.number("total_net_input_bytes"), 0.0) == 0) {
+            hazard = "INFO would not show large writes, which MONITOR would stall";
         }
         double lately = cost(
                 requireNonNullElse(first.number("instantaneous_ops_per_sec"), 0.0),
@@ -117,11 +120,12 @@ public final class KeyUseWatch {
         // Those figures may be of work that is over, such as a copy.
         long start = System.nanoTime();
         stop.sleep(MonitorHazards.hadLargeInput(first) ? MonitorHazards.LOOK_FOR_LARGE_WRITES : TURN.dividedBy(2));
-        InfoDelta look = new InfoDelta(first, ServerInfo.readAll(control), (System.nanoTime() - start) / 1e9);
-        hazard = MonitorHazards.largeWrites(look, commands);
-        return hazard == null
-                        && cost(look.growth("total_commands_processed"), look.growth("total_net_input_bytes"))
-                                > look.seconds()
+        Activity look = Activity.of(
+                new InfoDelta(first, ServerInfo.readAll(control), (System.nanoTime() - start) / 1e9, OwnLoad.NONE),
+                commands,
+                false);
+        hazard = MonitorHazards.largeWrites(look, first);
+        return hazard == null && cost(look.commands(), requireNonNullElse(look.inputBytes(), 0.0)) > look.seconds()
                 ? TOO_BUSY
                 : hazard;
     }

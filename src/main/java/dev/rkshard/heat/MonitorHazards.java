@@ -2,6 +2,7 @@ package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.model.LargestValue;
 import dev.rkshard.model.ServerBuild;
 import dev.rkshard.model.Units;
 import dev.rkshard.redis.NodeConnection;
@@ -74,14 +75,20 @@ final class MonitorHazards {
                 : null;
     }
 
-    /** Why MONITOR could stall the node or take memory that it lacks, or null. */
-    static @Nullable String find(NodeConnection connection, ServerInfo info, Demand demand) {
+    /**
+     * Why MONITOR could stall the node or take memory that it lacks, or null.
+     *
+     * @param walked what a walk of its keys found, if there was one
+     */
+    static @Nullable String find(
+            NodeConnection connection, ServerInfo info, Demand demand, @Nullable LargestValue walked) {
         if (info.fields().isEmpty()) {
             return "INFO is not available to tell whether MONITOR is safe";
         }
         MonitorHazards hazards = new MonitorHazards(connection, info, demand);
         String script = hazards.longScript();
-        return script != null ? script : hazards.largeValues();
+        LargestValue held = requireNonNullElse(walked, LargestValue.NONE);
+        return script != null ? script : hazards.largeValues(demand == Demand.CALM ? held.possible() : held.known());
     }
 
     /** The server remembers its largest input buffer for some seconds, also after a bulk load has ended. */
@@ -89,19 +96,20 @@ final class MonitorHazards {
         return recentInputBytes(info) > LARGE_BYTES;
     }
 
-    /** The reason if large values were written between the two readings, or null. */
-    static @Nullable String largeWrites(InfoDelta recent, CommandTable commands) {
-        double writes = recent.keyedCalls(commands, command -> command.writes() || command.isScript());
-        double unexplained = recent.growth("total_net_input_bytes")
-                - recent.growth("total_commands_processed") * ORDINARY_COMMAND_BYTES;
-        return unexplained > LARGE_BYTES
-                        && (hadLargeInput(recent.after()) || unexplained / Math.max(1, writes) > LARGE_BYTES / 2.0)
+    /** The reason if large values were written in that time, up to this INFO, or null. */
+    static @Nullable String largeWrites(Activity recent, ServerInfo info) {
+        Double input = recent.inputBytes();
+        double unexplained = input == null ? 0 : input - recent.commands() * ORDINARY_COMMAND_BYTES;
+        boolean large = unexplained > LARGE_BYTES
+                && (hadLargeInput(info) || unexplained / Math.max(1, recent.writes()) > LARGE_BYTES / 2.0);
+        return large || (input == null && hadLargeInput(info))
                 ? "INFO shows large writes and MONITOR would stall them"
                 : null;
     }
 
     static String holds(long valueBytes) {
-        return "the node may be sent a value of " + Units.bytes(valueBytes) + " again, which MONITOR would stall it on";
+        return "the node may hold a value of about " + Units.bytes(valueBytes)
+                + ", and writing one under MONITOR would stall it";
     }
 
     private static long recentInputBytes(ServerInfo info) {
@@ -132,8 +140,7 @@ final class MonitorHazards {
                 .max()
                 .orElseThrow();
         // In months, some call was slow. On a busy node that counts only if SLOWLOG cannot say that it was long ago.
-        return (long)
-                Math.max(usual, usual > 0 && (demand == Demand.CALM || slowLog.isEmpty()) ? (double) longestEver() : 0);
+        return Math.max((long) usual, usual > 0 && (demand == Demand.CALM || slowLog.isEmpty()) ? longestEver() : 0);
     }
 
     /** The lower end of the highest bucket that LATENCY HISTOGRAM has. */
@@ -154,7 +161,7 @@ final class MonitorHazards {
         return reply.value() instanceof List ? reply.asList().stream() : Stream.empty();
     }
 
-    private @Nullable String largeValues() {
+    private @Nullable String largeValues(long heldBytes) {
         ServerBuild build = info.build();
         List<LoggedCommand> largeRequests = build != null && build.isValkey() && build.atLeast(8, 1)
                 ? requireNonNullElse(LoggedCommand.largeRequests(connection), List.of())
@@ -169,7 +176,7 @@ final class MonitorHazards {
             return "the node's log shows large writes and MONITOR would stall them";
         }
         long largest = Math.max(
-                writes.stream().mapToLong(LoggedCommand::leastBytes).max().orElse(0),
+                writes.stream().mapToLong(LoggedCommand::leastBytes).reduce(heldBytes, Math::max),
                 Math.max(largestString(), recentInputBytes(info) > BULK_LOAD_BYTES ? recentInputBytes(info) : 0));
         if ((demand == Demand.CALM && largest >= LARGE_BYTES) || (demand == Demand.BUSY && largest >= HUGE_BYTES)) {
             return holds(largest);

@@ -106,7 +106,7 @@ public final class MonitorLog {
 
     private void addTo(TrafficBuilder traffic, Map<String, SlotSet> slotsByShard) {
         Scale scale = new Scale(seconds(), 1);
-        tally.addTo(traffic, scale);
+        tally.addTo(traffic, scale, true);
         List<String> seen = new ArrayList<>();
         slotsByShard.forEach((shard, slots) -> {
             Rates rates = tally.rates(slots::contains, scale);

@@ -12,11 +12,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Adds up what the nodes of a cluster saw. */
 final class TrafficBuilder {
+    /** Replicas that serve less than this part of their shard's requests change no verdict. */
+    private static final double NEGLIGIBLE_SHARE = 0.1;
+
     private final List<Heat.Source> sources = new ArrayList<>();
     private final Map<String, Traffic.Shard> shards = new LinkedHashMap<>();
+    private final Map<String, List<Traffic.Shard>> replicas = new HashMap<>();
     private final Map<Integer, Rates> slots = new HashMap<>();
     private final Map<Integer, SlotStats.Usage> slotUsage = new HashMap<>();
     private final Map<KeyId, Traffic.Key> keys = new HashMap<>();
@@ -65,18 +70,58 @@ final class TrafficBuilder {
         slowCommands.addAll(slowKeys);
     }
 
-    /** The first node of a shard is its master, whose load and coverage stand for the shard. */
+    /** Adds a capture of a shard, of which there may be several. */
     void addShard(String name, Traffic.Shard shard) {
-        shards.merge(
-                name,
-                shard,
-                (master, more) ->
-                        new Traffic.Shard(master.rates().plus(more.rates()), master.load(), master.keysSampled()));
+        shards.merge(name, shard, (a, b) -> new Traffic.Shard(a.rates().plus(b.rates()), a.load(), a.keysSampled()));
+    }
+
+    /** The first node of a shard is its master, whose load stands for the shard. */
+    void addNode(String shard, Traffic.Shard node) {
+        if (shards.putIfAbsent(shard, node) != null) {
+            replicas.computeIfAbsent(shard, name -> new ArrayList<>()).add(node);
+        }
+    }
+
+    /** Whether the shard's master was heard. */
+    boolean hasKeysOf(String shard) {
+        Traffic.Shard master = shards.get(shard);
+        return master != null && master.keysSampled();
+    }
+
+    /**
+     * A replica that could not be sampled leaves a lower bound. Where other replicas show that clients read from them,
+     * that bound would make the other shards look skewed, so the sum is unknown.
+     */
+    private static Traffic.Shard withReplicas(
+            Traffic.Shard master, List<Traffic.Shard> others, boolean replicasServeReads) {
+        Rates rates = master.rates();
+        double unheard = 0;
+        for (Traffic.Shard replica : others) {
+            if (replica.rates().opsPerSec() != null || replicasServeReads) {
+                rates = rates.plus(replica.rates());
+                unheard += replica.keysSampled() ? 0 : replica.rates().weight();
+            }
+        }
+        return new Traffic.Shard(
+                rates,
+                master.load(),
+                master.keysSampled() && rates.opsPerSec() != null && unheard <= NEGLIGIBLE_SHARE * rates.weight());
+    }
+
+    private static double requests(Stream<Traffic.Shard> nodes) {
+        return nodes.mapToDouble(node -> node.rates().weight()).sum();
     }
 
     Traffic build(double windowSeconds) {
+        boolean replicasServeReads = requests(replicas.values().stream().flatMap(List::stream))
+                > NEGLIGIBLE_SHARE * requests(shards.values().stream());
+        shards.replaceAll(
+                (name, master) -> withReplicas(master, replicas.getOrDefault(name, List.of()), replicasServeReads));
         Heat heat = new Heat(
-                shards.values().stream().anyMatch(Traffic.Shard::keysSampled), windowSeconds, sources, List.of());
+                !keys.isEmpty() || shards.values().stream().anyMatch(Traffic.Shard::keysSampled),
+                windowSeconds,
+                sources,
+                List.of());
         return new Traffic(
                 heat,
                 shards,

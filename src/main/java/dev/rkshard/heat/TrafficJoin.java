@@ -18,6 +18,7 @@ import dev.rkshard.model.Slots;
 import dev.rkshard.model.Survey;
 import dev.rkshard.model.TagStats;
 import dev.rkshard.model.Traffic;
+import dev.rkshard.model.Units;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -88,7 +89,14 @@ public final class TrafficJoin {
                 patterns.boundaries(traffic.groups()).stream()
                         .limit(LISTED_BOUNDARIES)
                         .toList());
-        return survey.with(
+        return new Survey(
+                survey.startedAt(),
+                survey.durationSeconds(),
+                survey.source(),
+                survey.scope(),
+                survey.limits(),
+                survey.gaps(),
+                Stream.concat(survey.notes().stream(), lowerBounds()).toList(),
                 shards,
                 heat,
                 new Keyspace(
@@ -100,6 +108,23 @@ public final class TrafficJoin {
                         keyspace.tagFamilies(),
                         keyspace.budgets(),
                         slots()));
+    }
+
+    private List<String> unsampledShards() {
+        return survey.shards().stream()
+                .filter(shard -> !shard.slotRanges().isEmpty())
+                .map(ShardStats::shard)
+                .filter(name -> !traffic.shards().containsKey(name)
+                        || !requireNonNull(traffic.shards().get(name)).keysSampled())
+                .toList();
+    }
+
+    private Stream<String> lowerBounds() {
+        int unsampled = unsampledShards().size();
+        return unsampled == 0 || traffic.requests().isEmpty()
+                ? Stream.empty()
+                : Stream.of("Not all requests of " + Units.count(unsampled, "shard")
+                        + " were sampled, so the rates of patterns, and of keys and tags there, are lower bounds.");
     }
 
     /** What was not seen is idle on a shard that was sampled, and else unknown. */
@@ -198,10 +223,7 @@ public final class TrafficJoin {
 
     private List<PatternStats> patterns() {
         Map<KeyPattern, Rates> rates = patterns.rates(traffic.requests());
-        boolean allSampled = survey.shards().stream()
-                .filter(shard -> !shard.slotRanges().isEmpty())
-                .allMatch(shard -> traffic.shards().containsKey(shard.shard())
-                        && requireNonNull(traffic.shards().get(shard.shard())).keysSampled());
+        boolean allSampled = unsampledShards().isEmpty();
         boolean slowLogRead = traffic.shards().values().stream()
                 .anyMatch(shard -> shard.rates().slowCommands() != null);
         Map<KeyPattern, PatternStats> all = new LinkedHashMap<>();

@@ -1,7 +1,10 @@
 package dev.rkshard.heat;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.model.Address;
 import dev.rkshard.model.Failure;
+import dev.rkshard.model.LargestValue;
 import dev.rkshard.model.Parallel;
 import dev.rkshard.model.Scope;
 import dev.rkshard.model.Topology;
@@ -12,6 +15,7 @@ import dev.rkshard.redis.ReadCommand;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -21,10 +25,17 @@ public final class TrafficSampler {
     /** Further nodes wait for a second window. */
     private static final int MOST_THREADS = 64;
 
+    /** A shard with up to this many keys is walked in a few seconds. */
+    private static final long FEW_KEYS = 200_000;
+
     private record Target(Topology.Shard shard, NodeSampler sampler) {}
 
     private final NodeSampler.Setup setup;
     private final Map<Address, NodeSampler> samplers = new HashMap<>();
+    /** The last window, kept only while some of its nodes wait for a walk. */
+    private final Map<Target, NodeSample> unfinished = new LinkedHashMap<>();
+
+    private List<Target> waiting = List.of();
 
     /** A slow command counts once, if it ran within {@code slowLogReach} before the end of a window. */
     public TrafficSampler(Cluster cluster, HeatMode mode, Scope scope, Duration slowLogReach) {
@@ -45,8 +56,99 @@ public final class TrafficSampler {
         return CommandTable.builtIn();
     }
 
+    /** Takes a short look. If this holds, nobody is waiting for the traffic, and a walk can come before the window. */
+    public boolean isCalmAndSmall() {
+        if (setup.mode() != HeatMode.AUTO) {
+            return false;
+        }
+        List<Target> targets = targets();
+        boolean calm =
+                !Parallel.map(targets, MOST_THREADS, target -> target.sampler().looksCalm(target.shard()))
+                                .contains(false)
+                        && targets.stream().allMatch(target -> target.sampler().keys() <= FEW_KEYS);
+        waiting = calm ? targets : List.of();
+        return calm;
+    }
+
+    /** The shards with few keys that have a calm node, which is heard only after a walk. */
+    public List<Topology.Shard> smallShardsToWalk() {
+        return waiting.stream()
+                .filter(target -> target.sampler().keys() <= FEW_KEYS)
+                .map(Target::shard)
+                .distinct()
+                .toList();
+    }
+
+    /** Takes what a walk has found, by shard. */
+    public void walked(Map<String, LargestValue> largest) {
+        for (Target target : targets()) {
+            LargestValue found = largest.get(target.shard().name());
+            if (found != null) {
+                target.sampler().walked(found);
+            }
+        }
+    }
+
     /** Takes about as long as the window. A node that fails gives a note, not an exception. */
     public Traffic sample(Duration window) {
+        unfinished.clear();
+        unfinished.putAll(sample(targets(), window));
+        waiting = unfinished.keySet().stream()
+                .filter(target -> requireNonNull(unfinished.get(target)).awaitsWalk())
+                .toList();
+        Traffic traffic = build(window);
+        if (waiting.isEmpty()) {
+            unfinished.clear();
+        }
+        return traffic;
+    }
+
+    /** Whether the last window left out nodes that a walk has since found safe to hear. */
+    public boolean hasCalmNodesToHear() {
+        return !cleared().isEmpty();
+    }
+
+    /** The traffic of the last window, with a window of their own for the nodes that a walk has since cleared. */
+    public Traffic withCalmNodes(Traffic last, Duration window) {
+        if (unfinished.isEmpty()) {
+            return last;
+        }
+        List<Target> cleared = cleared();
+        cleared.forEach(target -> target.sampler().rewind());
+        sample(cleared, window).forEach((target, sample) -> {
+            if (!(sample instanceof NodeSample.Failed)) {
+                unfinished.put(target, sample);
+            }
+        });
+        return build(window);
+    }
+
+    private List<Target> cleared() {
+        return waiting.stream()
+                .filter(target -> {
+                    LargestValue largest = target.sampler().largest();
+                    return largest != null && largest.possible() < MonitorHazards.LARGE_BYTES;
+                })
+                .toList();
+    }
+
+    private static Map<Target, NodeSample> sample(List<Target> targets, Duration window) {
+        Map<Target, NodeSample> samples = new LinkedHashMap<>();
+        Parallel.map(
+                        targets,
+                        MOST_THREADS,
+                        target -> Map.entry(target, target.sampler().sample(target.shard(), window)))
+                .forEach(sample -> samples.put(sample.getKey(), sample.getValue()));
+        return samples;
+    }
+
+    private Traffic build(Duration window) {
+        TrafficBuilder traffic = new TrafficBuilder();
+        unfinished.forEach((target, sample) -> traffic.addNode(target.shard().name(), sample.addTo(traffic)));
+        return traffic.build(window.toMillis() / 1000.0);
+    }
+
+    private List<Target> targets() {
         List<Target> targets = new ArrayList<>();
         for (Topology.Shard shard : setup.cluster().topology().shards()) {
             if (!shard.slots().intersection(setup.scope().slots()).isEmpty()) {
@@ -58,9 +160,6 @@ public final class TrafficSampler {
                                 samplers.computeIfAbsent(node.address(), address -> new NodeSampler(setup, address)))));
             }
         }
-        TrafficBuilder traffic = new TrafficBuilder();
-        Parallel.map(targets, MOST_THREADS, target -> target.sampler().sample(target.shard(), window))
-                .forEach(node -> node.accept(traffic));
-        return traffic.build(window.toMillis() / 1000.0);
+        return targets;
     }
 }

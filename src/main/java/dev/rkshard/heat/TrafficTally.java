@@ -114,15 +114,17 @@ final class TrafficTally {
         return requests;
     }
 
-    /** Adds this sample to the traffic of the whole cluster. */
-    void addTo(TrafficBuilder traffic, Scale scale) {
+    /** Adds this sample to the traffic of the whole cluster. Plans take a slot's rate for all of it, so a part is left out. */
+    void addTo(TrafficBuilder traffic, Scale scale, boolean withSlots) {
         keys.entries()
                 .forEach((id, counts) -> traffic.add(
                         new Traffic.Key(id, counts.slot, counts.rates(scale), counts.wholeReadsPerSec(scale))));
         tags.entries()
                 .forEach((tag, counts) ->
                         traffic.add(new Traffic.Tag(tag, counts.slot, counts.example, counts.rates(scale))));
-        slots.forEach((slot, counts) -> traffic.addSlot(slot, counts.rates(scale)));
+        if (withSlots) {
+            slots.forEach((slot, counts) -> traffic.addSlot(slot, counts.rates(scale)));
+        }
         uses.items.forEach(use -> traffic.add(new Traffic.Request(
                 use.id(), use.slot(), use.write(), use.writeBytes(), uses.weightOfEach() * scale.perSec())));
         groups.values()

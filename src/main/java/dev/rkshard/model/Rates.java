@@ -25,10 +25,10 @@ public record Rates(
         return opsPerSec == null ? 0 : opsPerSec;
     }
 
-    /** Adds independent samples. A figure that only one side knows is kept. */
+    /** Adds independent samples. Unknown plus anything is unknown, but slow commands are those of the logs that were read. */
     public Rates plus(Rates other) {
         Double error = opsError == null || other.opsError == null
-                ? sum(opsError, other.opsError)
+                ? null
                 : Double.valueOf(Math.hypot(opsError, other.opsError));
         Long slow = slowCommands == null
                 ? other.slowCommands
@@ -47,6 +47,6 @@ public record Rates(
     }
 
     private static @Nullable Double sum(@Nullable Double a, @Nullable Double b) {
-        return a == null ? b : Double.valueOf(a + requireNonNullElse(b, 0.0));
+        return a == null || b == null ? null : Double.valueOf(a + b);
     }
 }

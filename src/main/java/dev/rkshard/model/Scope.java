@@ -13,4 +13,9 @@ public record Scope(@Nullable Glob match, SlotSet slots) {
     public boolean includes(KeyName key, int slot) {
         return slots.contains(slot) && (match == null || match.matches(key));
     }
+
+    /** Whether every key of these slots is in scope. */
+    public boolean covers(SlotSet others) {
+        return match == null && others.minus(slots).isEmpty();
+    }
 }

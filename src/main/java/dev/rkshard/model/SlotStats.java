@@ -16,8 +16,11 @@ public record SlotStats(
         @Nullable Long largestKeyBytes,
         Rates rates,
         @Nullable Usage usage) {
-    /** The server's own accounting for a slot. */
-    public record Usage(double cpuPercent, double inputBytesPerSec, double outputBytesPerSec) {}
+    /** The server's own accounting for a slot. Null is a figure that it does not keep. */
+    public record Usage(
+            @Nullable Double cpuPercent,
+            @Nullable Double inputBytesPerSec,
+            @Nullable Double outputBytesPerSec) {}
 
     public long weight() {
         return bytes == null ? 0 : bytes;

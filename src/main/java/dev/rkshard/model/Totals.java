@@ -35,13 +35,11 @@ public record Totals(
                 everything && allSized && bytes != null && used != null ? Long.valueOf(used - bytes) : null,
                 sum(shards, shard -> shard.coverage().drift()),
                 shards.stream()
-                                .anyMatch(shard -> shard.rates().opsPerSec() == null
-                                        && !shard.slotRanges().isEmpty())
-                        ? null
-                        : shards.stream()
-                                .map(ShardStats::rates)
-                                .reduce(Rates.UNKNOWN, Rates::plus)
-                                .opsPerSec());
+                        .filter(shard -> !shard.slotRanges().isEmpty())
+                        .map(ShardStats::rates)
+                        .reduce(Rates::plus)
+                        .orElse(Rates.UNKNOWN)
+                        .opsPerSec());
     }
 
     private interface Figure {

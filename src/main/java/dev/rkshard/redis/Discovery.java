@@ -9,12 +9,17 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Asks one node what the cluster looks like. */
 public final class Discovery {
     /** The node id of a standalone server. */
     public static final String STANDALONE = "standalone";
+
+    /** As Redis, Dragonfly and Kvrocks put it. */
+    private static final Pattern CLUSTER_DISABLED =
+            Pattern.compile("cluster (support|is|mode is) (disabled|not enabled)", Pattern.CASE_INSENSITIVE);
 
     private Discovery() {}
 
@@ -36,7 +41,7 @@ public final class Discovery {
                     null);
         }
         if (!info.text("cluster_enabled").equals("0")
-                && !String.valueOf(slots.error()).contains("cluster support disabled")) {
+                && !CLUSTER_DISABLED.matcher(String.valueOf(slots.error())).find()) {
             throw NodeFailure.refusal(
                     connection.address(), ReadCommand.CLUSTER_NODES, connection.call(ReadCommand.CLUSTER_NODES));
         }

@@ -3,8 +3,8 @@ package dev.rkshard.redis;
 import dev.rkshard.model.Cancellation;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one connection's work to a share of the server's main thread, by resting between round trips.
@@ -41,7 +41,7 @@ public final class Pacer {
     private long nextCpuCheck;
     private long cpuCheckedAt;
     private long busySinceCpuCheck;
-    private @Nullable Double cpuSeconds;
+    private ServerInfo info = new ServerInfo(Map.of());
 
     /** The connection must have nothing queued. */
     public Pacer(NodeConnection connection, double maxLoadPercent, Cancellation cancellation) {
@@ -57,11 +57,11 @@ public final class Pacer {
         networkNanos = Math.max(0, fastest - NOT_NETWORK_NANOS);
         share = maxShare;
         if (isLimited()) {
-            cpuSeconds = ServerInfo.read(connection, "cpu").cpuSeconds();
+            info = ServerInfo.read(connection);
             cpuCheckedAt = System.nanoTime();
             nextCpuCheck = cpuCheckedAt + FIRST_CPU_CHECK_NANOS;
             // Until it is known how busy the node is, assume the worst.
-            share = cpuSeconds == null ? maxShare : Math.min(maxShare, FLOOR_SHARE);
+            share = info.fields().isEmpty() ? shareWithoutCpu(maxShare) : Math.min(maxShare, FLOOR_SHARE);
         }
     }
 
@@ -86,8 +86,8 @@ public final class Pacer {
             busySinceCpuCheck += lastBusyNanos;
             restUntil = start
                     + Math.min(lastBusyNanos + LONGEST_REST_NANOS, (long) (lastBusyNanos / (share * SAFETY_MARGIN)));
-            if (cpuSeconds != null && end - nextCpuCheck >= 0) {
-                adaptToCpu(cpuSeconds);
+            if (!info.fields().isEmpty() && end - nextCpuCheck >= 0) {
+                adaptToCpu();
             }
         }
         return replies;
@@ -115,18 +115,25 @@ public final class Pacer {
         return share;
     }
 
-    private void adaptToCpu(double before) {
-        cpuSeconds = ServerInfo.read(connection, "cpu").cpuSeconds();
+    private void adaptToCpu() {
+        ServerInfo before = info;
+        info = ServerInfo.read(connection);
         long now = System.nanoTime();
-        if (cpuSeconds != null) {
-            double elapsed = (double) (now - cpuCheckedAt);
+        Double worked = info.cpuSecondsSince(before);
+        if (worked == null) {
+            share = shareWithoutCpu(maxShare);
+        } else {
             // Our time is an upper bound, so only half of it is credited back as ours.
-            double others = Math.max(0, ((cpuSeconds - before) * 1e9 - busySinceCpuCheck / 2.0) / elapsed);
-            share = shareFor(maxShare, others);
+            share = shareFor(maxShare, Math.max(0, (worked * 1e9 - busySinceCpuCheck / 2.0) / (now - cpuCheckedAt)));
         }
         cpuCheckedAt = now;
         nextCpuCheck = now + CPU_CHECK_NANOS;
         busySinceCpuCheck = 0;
+    }
+
+    /** A node whose CPU is unknown is neither idle nor saturated, and only its round trips can slow the work further. */
+    private static double shareWithoutCpu(double maxShare) {
+        return maxShare / 2;
     }
 
     /** At most half of what others leave idle, down to a floor that lets the work end. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The fields of an INFO reply. It has none where INFO is denied. */
 public record ServerInfo(Map<String, String> fields) {
     private static final String MODULE = "module:";
+    private static final String THREADED_READS = "io_threaded_reads_processed";
     private static final Pattern REPLICA = Pattern.compile("ip=([^,]+),port=(\\d{1,5}),.*");
 
     public static ServerInfo read(NodeConnection connection, String section) {
@@ -126,17 +127,41 @@ public record ServerInfo(Map<String, String> fields) {
                 .toList();
     }
 
-    /** The seconds that the main thread has worked. */
-    public @Nullable Double cpuSeconds() {
-        // Valkey's threads wait by spinning, which its CPU time would count as work.
-        Double active = text("io_threads_active").equals("1") ? number("used_active_time_main_thread") : null;
-        if (active != null) {
-            return active;
-        }
+    /** The keys of all databases. */
+    public long keys() {
+        return databases().stream()
+                .mapToLong(db -> (long) part("db" + db, "keys"))
+                .sum();
+    }
+
+    /** About what the reply took on the wire. */
+    public long bytes() {
+        return fields.entrySet().stream()
+                .mapToLong(field -> field.getKey().length() + field.getValue().length() + ":\r\n".length())
+                .sum();
+    }
+
+    /** The seconds that the main thread has worked since an earlier reply, or null where INFO cannot tell. */
+    public @Nullable Double cpuSecondsSince(ServerInfo earlier) {
+        // Valkey's main thread waits for its I/O threads by spinning, which its CPU time counts as work.
+        boolean spun = fields.containsKey("valkey_version")
+                && (text("io_threads_active").equals("1")
+                        || earlier.text("io_threads_active").equals("1")
+                        || !text(THREADED_READS).equals(earlier.text(THREADED_READS)));
+        Double from = spun ? earlier.number("used_active_time_main_thread") : earlier.cpuSeconds();
+        Double to = spun ? number("used_active_time_main_thread") : cpuSeconds();
+        // A server that has answered has worked, so zero is a placeholder.
+        return from == null || to == null || to == 0 || to < from ? null : to - from;
+    }
+
+    private @Nullable Double cpuSeconds() {
+        boolean noMainThread = fields.containsKey("dragonfly_version")
+                || fields.containsKey("kvrocks_version")
+                || requireNonNullElse(number("server_threads"), 1.0) > 1;
         String suffix = fields.containsKey("used_cpu_sys_main_thread") ? "_main_thread" : "";
         Double system = number("used_cpu_sys" + suffix);
         Double user = number("used_cpu_user" + suffix);
-        return system == null || user == null ? null : system + user;
+        return noMainThread || system == null || user == null ? null : system + user;
     }
 
     /** Valkey also reports a Redis version, which is not its own. */

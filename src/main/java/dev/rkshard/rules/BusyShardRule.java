@@ -94,8 +94,7 @@ final class BusyShardRule implements Rule {
                 .mapToDouble(share -> 100 * share)
                 .average()
                 .orElse(cpu);
-        if (cpu >= meanCpu * survey.limits().get(Limit.MAX_SHARD_RATIO)
-                || !survey.heat().measured()) {
+        if (cpu >= meanCpu * survey.limits().get(Limit.MAX_SHARD_RATIO) || !isAllKnown(survey, shard)) {
             return draft.diagnosis(new Diagnosis(Diagnosis.Cause.UNKNOWN, null, null, null, null, null, null))
                     .finish(
                             Severity.WARNING,
@@ -108,6 +107,14 @@ final class BusyShardRule implements Rule {
                         Severity.WARNING,
                         message + " Its load is spread over many slots, and no other master has much to spare.",
                         "Moving slots cannot help, but more masters can.");
+    }
+
+    /** To call the load spread out takes the rates of this shard's slots, and the CPU of every other master. */
+    private static boolean isAllKnown(Survey survey, ShardStats shard) {
+        return survey.keyspace().slots().stream()
+                        .anyMatch(slot -> slot.shard().equals(shard.shard())
+                                && slot.rates().weight() > 0)
+                && survey.shards().stream().allMatch(other -> other.slotRanges().isEmpty() || other.cpuShare() != null);
     }
 
     /** The key that costs the most bandwidth, or else the big one that most slow commands were about. */
@@ -130,8 +137,11 @@ final class BusyShardRule implements Rule {
         List<SlotStats> slots = survey.keyspace().slots().stream()
                 .filter(slot -> slot.shard().equals(shard.shard()))
                 .toList();
-        ToDoubleFunction<SlotStats> cost = slots.stream().anyMatch(slot -> slot.usage() != null)
-                ? slot -> slot.usage() == null ? 0 : slot.usage().cpuPercent()
+        ToDoubleFunction<SlotStats> cost = slots.stream()
+                        .anyMatch(slot -> slot.usage() != null && slot.usage().cpuPercent() != null)
+                ? slot -> slot.usage() == null
+                        ? 0
+                        : requireNonNullElse(slot.usage().cpuPercent(), 0.0)
                 : Load.REQUESTS::of;
         double all = slots.stream().mapToDouble(cost).sum();
         return slots.stream()

@@ -11,7 +11,6 @@ import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.Survey;
 import dev.rkshard.model.Units;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -67,7 +66,9 @@ public final class Verdict {
     private static String unsampled(Survey survey) {
         Set<String> sampled = survey.heat().sources().stream()
                 .filter(source -> source.used()
-                        && EnumSet.of(Heat.Kind.MONITOR, Heat.Kind.LFU).contains(source.source()))
+                        && (source.source() == Heat.Kind.LFU
+                                || (source.source() == Heat.Kind.MONITOR
+                                        && source.node().equals(source.shard()))))
                 .map(Heat.Source::shard)
                 .collect(Collectors.toCollection(HashSet::new));
         survey.keyspace().slots().stream()

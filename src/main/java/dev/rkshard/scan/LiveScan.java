@@ -1,22 +1,29 @@
 package dev.rkshard.scan;
 
+import dev.rkshard.model.Failure;
 import dev.rkshard.model.Heat;
 import dev.rkshard.model.KeyListener;
 import dev.rkshard.model.KeySample;
 import dev.rkshard.model.KeyStats;
 import dev.rkshard.model.Keyspace;
+import dev.rkshard.model.LargestValue;
 import dev.rkshard.model.Parallel;
 import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Survey;
 import dev.rkshard.model.Topology;
+import dev.rkshard.model.Traffic;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.tally.KeyspaceSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -30,8 +37,9 @@ public final class LiveScan {
      * What a scan found.
      *
      * @param hotKeys the sizes of the keys that {@link HeatWishes} asked about
+     * @param largestValues by shard, for those whose every key was sized
      */
-    public record Result(Survey survey, List<KeyStats> hotKeys) {}
+    public record Result(Survey survey, List<KeyStats> hotKeys, Map<String, LargestValue> largestValues) {}
 
     private final Cluster cluster;
     private final ScanSettings settings;
@@ -43,6 +51,7 @@ public final class LiveScan {
 
     /** Returns what it has, marked incomplete, when the cluster's cancellation fires. */
     public Result run(Instant startedAt, HeatWishes wishes, KeyListener listener, ScanProgress progress) {
+        LargestValues largest = new LargestValues(listener);
         Topology topology = cluster.refresh(null);
         List<Topology.Shard> inScope =
                 topology.shards().stream().filter(this::isInScope).toList();
@@ -53,11 +62,9 @@ public final class LiveScan {
                         shard,
                         Ownership.ask(cluster, shard, isInScope(shard)),
                         inScope.size(),
-                        wishes.hotKeys().stream()
-                                .filter(key -> shard.slots().contains(key.slot()))
-                                .toList(),
+                        keysOf(shard, wishes.hotKeys()),
                         wishes.lfuShards().contains(shard.name()),
-                        listener,
+                        largest,
                         progress));
         List<ShardScan> scans = Parallel.map(
                 jobs.stream().filter(job -> isInScope(job.shard())).toList(),
@@ -87,7 +94,34 @@ public final class LiveScan {
                 lfuHeat(scans, wishes),
                 keyspace);
         return new Result(
-                survey, walks.stream().flatMap(walk -> walk.hotKeys().stream()).toList());
+                survey, walks.stream().flatMap(walk -> walk.hotKeys().stream()).toList(), largest.of(survey));
+    }
+
+    /** Sizes hot keys that became known only after the scan. Those of a master that fails stay unknown. */
+    public List<KeyStats> size(List<Traffic.Key> hotKeys) {
+        List<Topology.Shard> shards = cluster.topology().shards().stream()
+                .filter(shard -> !keysOf(shard, hotKeys).isEmpty())
+                .toList();
+        return Parallel.map(shards, MOST_THREADS, shard -> size(shard, keysOf(shard, hotKeys), shards.size())).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<KeyStats> size(Topology.Shard shard, List<Traffic.Key> keys, int shardCount) {
+        try (NodeConnection connection = cluster.open(shard.master().address())) {
+            Capabilities can = Capabilities.probe(connection, ServerInfo.read(connection));
+            ShardJob job = new ShardJob(shard, null, shardCount, keys, false, KeyListener.NONE, new ScanProgress());
+            // With no database to walk, it does nothing else.
+            NodeWalk walk = new NodeWalk(settings, job, shard.name(), Map.of(), can);
+            walk.run(new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation()), can, false);
+            return walk.hotKeys();
+        } catch (Failure e) {
+            return List.of();
+        }
+    }
+
+    private static List<Traffic.Key> keysOf(Topology.Shard shard, List<Traffic.Key> keys) {
+        return keys.stream().filter(key -> shard.slots().contains(key.slot())).toList();
     }
 
     /** A master without slots may still hold stranded keys. */

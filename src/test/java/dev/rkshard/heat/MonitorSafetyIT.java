@@ -1,10 +1,14 @@
 package dev.rkshard.heat;
 
+import static dev.rkshard.heat.Sampled.calls;
+import static dev.rkshard.heat.Sampled.isMonitored;
+import static dev.rkshard.heat.Sampled.monitorNotes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
+import dev.rkshard.support.Impostor;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;
@@ -15,19 +19,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
 /** MONITOR must not hurt the node, whatever becomes of rkshard. */
 class MonitorSafetyIT {
-    private static String monitorNotes(JsonNode report) {
-        return Nodes.where(report.at("/heat/sources"), "source", "monitor").toString();
-    }
-
-    private static boolean isMonitored(Jedis node) {
-        return node.clientList().lines().anyMatch(client -> client.matches(".* flags=\\w*O.*"));
-    }
-
     @Test
     void theServerEndsABurstWhileRkshardIsStopped() {
         TestCluster cluster = TestCluster.shared();
@@ -69,6 +66,64 @@ class MonitorSafetyIT {
                     assertBurstEndsWhileStopped(watch, cluster.node(1));
                 }
             }
+        }
+    }
+
+    @Test
+    void behindABalancerNoOtherConnectionIsKilled() {
+        try (Standalone master = new Standalone("--repl-diskless-sync-delay", "0");
+                Standalone one = replicaOf(master);
+                Standalone other = replicaOf(master);
+                Impostor balancer =
+                        new Impostor(one.server().address(), other.server().address())) {
+            List<Jedis> applications = Stream.generate(one::connect).limit(60).toList();
+            applications.forEach(Jedis::ping);
+
+            for (String mode : List.of("auto", "monitor", "monitor")) {
+                assertThat(monitorNotes(TestCluster.scanFrom(
+                                        balancer.address().toString(), "--heat", mode, "--heat-window", "300ms")
+                                .json()))
+                        .contains("more than one server");
+            }
+
+            assertThat(applications)
+                    .allSatisfy(client -> assertThat(client.ping()).isEqualTo("PONG"));
+            assertThat(calls(one.client(), "client|kill") + calls(other.client(), "client|kill"))
+                    .isZero();
+            applications.forEach(Jedis::close);
+        }
+    }
+
+    private static Standalone replicaOf(Standalone master) {
+        Standalone replica = new Standalone();
+        replica.client().replicaof("127.0.0.1", master.server().address().port());
+        Await.until("it follows", () -> replica.client().info("replication").contains("master_link_status:up"));
+        return replica;
+    }
+
+    @Test
+    void anErrorEndsTheBursts() {
+        try (Standalone server = new Standalone();
+                Standalone successor = new Standalone("--repl-diskless-sync-delay", "0")) {
+            CompletableFuture<Run> scan =
+                    Await.inBackground(() -> server.scan("--heat", "monitor", "--heat-window", "2s"));
+            Await.until("a burst runs", () -> isMonitored(server.client()));
+            server.client().replicaof("127.0.0.1", successor.server().address().port());
+            long before = calls(server.client(), "monitor");
+
+            assertThat(scan.join().json().at("/heat/sources").toString()).containsAnyOf("broke off", "LOADING");
+            assertThat(calls(server.client(), "monitor") - before).isLessThanOrEqualTo(1);
+        }
+    }
+
+    @Test
+    void burstsThatEndAtOnceKeepTheirPeriod() {
+        try (Standalone server = new Standalone();
+                Impostor hasty = new Impostor(server.server().address()).answer("wait", ":0\r\n")) {
+            TestCluster.scanFrom(hasty.address().toString(), "--heat", "monitor", "--heat-window", "1s")
+                    .expect(0);
+
+            assertThat(calls(server.client(), "monitor")).isBetween(1L, 11L);
         }
     }
 

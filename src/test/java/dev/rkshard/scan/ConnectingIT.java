@@ -59,6 +59,8 @@ class ConnectingIT {
                     .isCloseTo(cluster.trueBytes("ranking"), withinPercentage(10));
             assertThat(sizes.out() + sizes.err()).doesNotContain(PASSWORD);
 
+            // Its members are long enough to keep a calm node from being heard.
+            cluster.owner("ranking").del("ranking");
             cluster.forEachMaster(node -> node.aclSetUser("rkshard", rules.get(1)));
             JsonNode heat = cluster.scan(
                             "--cluster",

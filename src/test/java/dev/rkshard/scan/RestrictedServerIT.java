@@ -56,7 +56,7 @@ class RestrictedServerIT {
                 "")) {
             server.load(6000, i -> List.of("HSET", "wide", "f" + i, i));
 
-            JsonNode report = ReportSchema.check(server.scan("--heat", "auto", "--heat-window", "200ms")
+            JsonNode report = ReportSchema.check(server.scan("--heat", "monitor", "--heat-window", "200ms")
                     .expect(0)
                     .json());
 
@@ -76,7 +76,7 @@ class RestrictedServerIT {
                                     "--format",
                                     "text",
                                     "--heat",
-                                    "auto",
+                                    "monitor",
                                     "--heat-window",
                                     "200ms")
                             .expect(4)

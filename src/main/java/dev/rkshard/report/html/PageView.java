@@ -118,8 +118,10 @@ record PageView(
     private static List<Shard> shards(List<ShardStats> shards, int rows) {
         DoubleSummaryStatistics bytes =
                 shards.stream().mapToDouble(shard -> (double) shard.weight()).summaryStatistics();
-        DoubleSummaryStatistics requests =
-                shards.stream().mapToDouble(shard -> shard.rates().weight()).summaryStatistics();
+        DoubleSummaryStatistics requests = shards.stream()
+                .filter(shard -> shard.rates().opsPerSec() != null)
+                .mapToDouble(shard -> shard.rates().weight())
+                .summaryStatistics();
         return shards.stream()
                 .limit(rows)
                 .map(shard -> new Shard(

@@ -7,6 +7,7 @@ import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Units;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.write.MoveCommand;
 import dev.rkshard.write.Operator;
 import java.time.Duration;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Has the servers move slots by themselves. A job goes on after rkshard is killed, and one that fails changes nothing. */
 final class AtomicMigration {
@@ -106,8 +106,8 @@ final class AtomicMigration {
                 .findFirst()
                 .orElseThrow(
                         () -> Master.passing(driver + " has forgotten the migration of slot " + slots.get(0) + "."));
-        Double sourceCpu = route.source.info("cpu").cpuSeconds();
-        Double targetCpu = route.target.info("cpu").cpuSeconds();
+        ServerInfo sourceBefore = route.source.info("default");
+        ServerInfo targetBefore = route.target.info("default");
         long start = System.nanoTime();
         Reply started = dialect.start(route, ranges(slots));
         if (started.isCommandDenied()) {
@@ -126,7 +126,9 @@ final class AtomicMigration {
             double seconds = (System.nanoTime() - start) / 1e9;
             restUntil = start
                     + Math.round(1e9
-                            * Math.max(due(route.source, sourceCpu, seconds), due(route.target, targetCpu, seconds)));
+                            * Math.max(
+                                    due(route.source, sourceBefore, seconds),
+                                    due(route.target, targetBefore, seconds)));
             return true;
         }
         if (job.running()) {
@@ -152,9 +154,9 @@ final class AtomicMigration {
     }
 
     /** The seconds over which a job's work is within the master's share. All of its CPU time in the job counts as ours. */
-    private static double due(Master master, @Nullable Double cpuBefore, double seconds) {
-        Double cpuAfter = master.info("cpu").cpuSeconds();
-        double busy = cpuBefore == null || cpuAfter == null ? seconds : Math.min(seconds, cpuAfter - cpuBefore);
+    private static double due(Master master, ServerInfo before, double seconds) {
+        Double worked = master.info("default").cpuSecondsSince(before);
+        double busy = worked == null ? seconds : Math.min(seconds, worked);
         return master.pacer().isLimited() ? busy / (LOAD_MARGIN * master.pacer().share()) : 0;
     }
 

@@ -1,0 +1,182 @@
+package dev.rkshard.heat;
+
+import dev.rkshard.model.LargestValue;
+import dev.rkshard.model.SlotSet;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.redis.ServerInfo;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, period by period through one window, whether MONITOR is needed and safe on a node, and then uses it. */
+final class Listening implements AutoCloseable {
+    static final String OVERRIDE = "; --heat monitor overrides this";
+
+    /** Puts a key with 2% of a node's requests within 10% of its rate, 19 times out of 20. */
+    private static final double LINES_NEEDED = 20_000;
+    /** A longer window is to catch short waves, so it gets lines in proportion. */
+    private static final double USUAL_WINDOW_SECONDS = 5;
+
+    /** What is known of the node beyond this window. */
+    record Node(
+            RecentActivity recent,
+            SlotSet slots,
+            boolean replica,
+            @Nullable LargestValue largest) {}
+
+    private final NodeSampler.Setup setup;
+    private final NodeConnection connection;
+    private final Node node;
+    private final RequestAssembler assembler;
+    private final double windowSeconds;
+    private final boolean auto;
+    private final Map<Demand, Optional<String>> hazards = new EnumMap<>(Demand.class);
+    private Demand demand = Demand.CALM;
+    private @Nullable BurstTimer timer;
+    private @Nullable MonitorBursts bursts;
+    private @Nullable String ended;
+    private boolean endedForGood;
+    private @Nullable String hazard;
+
+    /** With a reason {@code ended}, it will not listen. */
+    Listening(
+            NodeSampler.Setup setup,
+            NodeConnection connection,
+            Node node,
+            RequestAssembler assembler,
+            double windowSeconds,
+            @Nullable String ended) {
+        this.setup = setup;
+        this.connection = connection;
+        this.node = node;
+        this.assembler = assembler;
+        this.windowSeconds = windowSeconds;
+        this.auto = setup.mode() == HeatMode.AUTO;
+        this.ended = ended;
+        this.endedForGood = ended != null;
+    }
+
+    /** Listens for a part of the period if it should, and returns whether it should. */
+    boolean period(double seconds, ServerInfo info) {
+        if (ended != null || setup.mode() == HeatMode.LFU) {
+            return false;
+        }
+        try {
+            if (!isWanted(info) || (bursts == null && !begin(info))) {
+                // What happens meanwhile will be in the node's history.
+                hazards.values().removeIf(Optional::isEmpty);
+                return false;
+            }
+        } catch (NodeFailure e) {
+            ended = e.getMessage();
+            return false;
+        }
+        listen(seconds);
+        return true;
+    }
+
+    private void listen(double seconds) {
+        try {
+            if (bursts != null) {
+                bursts.listen(seconds, node.recent().last());
+                end(bursts.stopped());
+            }
+        } catch (NodeFailure e) {
+            ended = e.getMessage();
+        }
+    }
+
+    private void end(@Nullable String why) {
+        ended = why;
+        endedForGood = why != null;
+    }
+
+    /** Takes in the period that has just ended. Returns whether the node is calm, and may not be heard while it is. */
+    boolean isTooCalm() {
+        demand = node.recent().demand(demand != Demand.CALM, Math.min(1, windowSeconds / 2));
+        return auto && demand == Demand.CALM && (node.largest() == null || hazard != null);
+    }
+
+    private boolean isWanted(ServerInfo info) {
+        Activity lately = node.recent().all();
+        if (node.replica() && lately.requests() == 0 && !info.fields().isEmpty()) {
+            return false;
+        }
+        String crash = MonitorHazards.crash(info);
+        if (crash != null) {
+            ended = "left out, since " + crash;
+            return false;
+        }
+        if (!auto) {
+            return true;
+        }
+        String largeWrites = MonitorHazards.largeWrites(lately, info);
+        if (largeWrites != null) {
+            ended = (bursts == null ? "left out" : "stopped") + ", since " + largeWrites + OVERRIDE;
+            return false;
+        }
+        hazard = hazards.computeIfAbsent(
+                        demand, now -> Optional.ofNullable(MonitorHazards.find(connection, info, now, node.largest())))
+                .orElse(null);
+        boolean stillLooking = bursts == null
+                && MonitorHazards.hadLargeInput(info)
+                && lately.seconds()
+                        < Math.min(windowSeconds / 2, MonitorHazards.LOOK_FOR_LARGE_WRITES.toMillis() / 1e3);
+        return hazard == null && !stillLooking && (demand != Demand.CALM || node.largest() != null);
+    }
+
+    private boolean begin(ServerInfo info) {
+        Burst.Target target = new Burst.Target(connection.address(), info.runId(), auto);
+        timer = BurstTimer.arrange(setup.cluster(), target, info, node.slots());
+        if (timer == null && auto) {
+            end("left out, since " + BurstTimer.NONE
+                    + ". Where MONITOR alone is allowed, --heat monitor uses it all the same");
+            return false;
+        }
+        Activity lately = node.recent().all();
+        double neededPerSecond = LINES_NEEDED / Math.min(windowSeconds, USUAL_WINDOW_SECONDS);
+        double share = auto && lately.requests() > 0 ? neededPerSecond * lately.seconds() / lately.requests() : 1;
+        bursts = new MonitorBursts(setup.cluster(), target, assembler, timer, Math.min(1, share));
+        return true;
+    }
+
+    /** Null if it never listened. */
+    @Nullable
+    MonitorBursts bursts() {
+        return bursts;
+    }
+
+    OwnLoad ownLoad() {
+        return bursts == null ? OwnLoad.NONE : bursts.ownLoad();
+    }
+
+    /** Why listening was cut short or could not begin, or null. */
+    @Nullable
+    String ended() {
+        return ended;
+    }
+
+    /** The same, if it holds for later windows too. */
+    @Nullable
+    String endedForGood() {
+        return endedForGood ? ended : null;
+    }
+
+    /** What the node's history said against listening, at the greatest demand where it said anything; or null. */
+    @Nullable
+    String hazard() {
+        return hazards.values().stream()
+                .flatMap(Optional::stream)
+                .reduce((calmer, busier) -> busier)
+                .orElse(null);
+    }
+
+    @Override
+    public void close() {
+        if (timer != null) {
+            timer.close();
+        }
+    }
+}

@@ -1,0 +1,243 @@
+package dev.rkshard.heat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.Address;
+import dev.rkshard.model.Heat;
+import dev.rkshard.model.LargestValue;
+import dev.rkshard.model.Rates;
+import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.Topology;
+import dev.rkshard.model.Traffic;
+import dev.rkshard.model.Units;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what one node's sources gave in one window into rates, and into notes on what they could not give. */
+record WindowSample(
+        NodeSampler.Setup setup,
+        NodeSampler sampler,
+        Topology.Shard shard,
+        Address node,
+        InfoDelta delta,
+        Heard heard,
+        @Nullable Map<Integer, SlotStats.Usage> slotUsage,
+        @Nullable SlowLog slowLog)
+        implements NodeSample {
+    /** A sample that was cut short before this many requests says too little. */
+    private static final int USEFUL_REQUESTS = 200;
+    /** With fewer keyed commands in a window, MONITOR may rightly have seen none. */
+    private static final int TOO_MANY_TO_MISS = 50;
+    /** Fewer calls than this, on a node that is mostly calm, are a ripple rather than a wave. */
+    private static final int WAVE_CALLS = 1000;
+
+    private static final double NEGLIGIBLE_SHARE = 0.05;
+
+    /**
+     * What INFO counted.
+     *
+     * @param all with keys or without
+     */
+    record Calls(double reads, double writes, double all) {
+        static final Calls NONE = new Calls(0, 0, 0);
+
+        static Calls of(InfoDelta delta, CommandTable commands, boolean master) {
+            return new Calls(
+                    delta.keyedCalls(commands, command -> !command.writes()),
+                    master ? delta.keyedCalls(commands, CommandTable.Entry::writes) : 0,
+                    delta.clientCalls());
+        }
+
+        Calls plus(Calls other) {
+            return new Calls(reads + other.reads, writes + other.writes, all + other.all);
+        }
+
+        double keyed() {
+            return reads + writes;
+        }
+    }
+
+    /**
+     * What MONITOR gave.
+     *
+     * @param whileCalm the calls of the periods that were too calm to listen in, which the sample does not stand for
+     */
+    record Heard(Listening listening, TrafficTally tally, long keyedLines, Calls whileCalm) {}
+
+    private boolean isMaster() {
+        return shard.master().address().equals(node);
+    }
+
+    private Calls calls() {
+        return Calls.of(delta, setup.commands(), isMaster());
+    }
+
+    /** INFO alone then shows that no key is hot. */
+    private boolean isIdle() {
+        return delta.countsEachCommand() && calls().keyed() == 0;
+    }
+
+    private boolean heardLittleButCalm() {
+        double whileBusy = calls().all() - heard.whileCalm().all();
+        return heard.listening().bursts() == null || (heard.whileCalm().all() > whileBusy && whileBusy < WAVE_CALLS);
+    }
+
+    @Override
+    public boolean awaitsWalk() {
+        return setup.mode() == HeatMode.AUTO
+                && heard.listening().ended() == null
+                && heard.listening().hazard() == null
+                && heardLittleButCalm()
+                && !isIdle();
+    }
+
+    @Override
+    public Traffic.Shard addTo(TrafficBuilder traffic) {
+        Scale scale = addMonitor(traffic);
+        boolean everyKey = setup.scope().covers(shard.slots());
+        Rates rates = Rates.UNKNOWN;
+        if (scale != null) {
+            heard.tally().addTo(traffic, scale, isMaster() || traffic.hasKeysOf(shard.name()));
+            rates = heard.tally().rates(slot -> true, scale);
+            rates = everyKey && heard.whileCalm().keyed() > 0 ? rates.plus(counted(heard.whileCalm())) : rates;
+        } else if (isIdle()) {
+            rates = Rates.ZERO;
+        } else if (delta.countsEachCommand() && everyKey) {
+            rates = counted(calls());
+        }
+        if (isMaster() || !delta.isKnown()) {
+            traffic.add(source(
+                    Heat.Kind.INFO,
+                    delta.isKnown() ? null : "INFO is not available to this user, or its counters were reset"));
+        }
+        if (isMaster()) {
+            addSlotUsage(traffic, scale == null ? rates.opsPerSec() : null);
+            traffic.add(source(
+                    Heat.Kind.SLOWLOG,
+                    slowLog != null ? null : "SLOWLOG is not available to this user, or could not be read"));
+        }
+        if (slowLog != null) {
+            traffic.addSlowCommands(slowLog.keys());
+            rates = rates.withSlowCommands(slowLog.entries());
+        }
+        boolean nothingToHear = isIdle() && setup.mode() != HeatMode.LFU && whyUnheard() == null;
+        return new Traffic.Shard(rates, delta.isKnown() ? delta.load() : null, scale != null || nothingToHear);
+    }
+
+    private Rates counted(Calls calls) {
+        double seconds = delta.seconds();
+        return new Rates(
+                calls.keyed() / seconds,
+                0.0,
+                calls.reads() / seconds,
+                calls.writes() / seconds,
+                calls.writes() == 0 ? 0.0 : null,
+                null);
+    }
+
+    /** Returns how to scale the sample, or null if there is none worth using. */
+    private @Nullable Scale addMonitor(TrafficBuilder traffic) {
+        MonitorBursts bursts = heard.listening().bursts();
+        long seen = heard.keyedLines();
+        double keyedCalls = calls().keyed() - heard.whileCalm().keyed();
+        String note = heard.listening().ended();
+        boolean usable = bursts != null && (note == null ? !heardLittleButCalm() : seen >= USEFUL_REQUESTS);
+        boolean mostlyHeard = bursts != null && bursts.listenedSeconds() > delta.seconds() / 2;
+        if (usable && seen == 0 && keyedCalls >= (mostlyHeard ? TOO_MANY_TO_MISS : 1)) {
+            note = "it showed none of the " + Units.count(keyedCalls) + " commands that INFO counted";
+            usable = false;
+        }
+        if (bursts == null || !usable) {
+            note = note != null ? note : whyUnheard();
+            if (note != null) {
+                traffic.add(source(Heat.Kind.MONITOR, note));
+            }
+            return null;
+        }
+        double share = Math.min(1, share(bursts, keyedCalls));
+        traffic.add(new Heat.Source(
+                Heat.Kind.MONITOR,
+                shard.name(),
+                node.toString(),
+                true,
+                heard.tally().requests(),
+                share,
+                note != null ? note : limitation(bursts)));
+        return new Scale(delta.seconds(), share);
+    }
+
+    /** By the best counter that the node has, since MONITOR slows a saturated node while it listens. */
+    private double share(MonitorBursts bursts, double keyedCalls) {
+        long seen = heard.keyedLines();
+        // Counters that fall well short of what was heard do not know these commands.
+        if (seen > 0 && keyedCalls >= seen / 2.0) {
+            return seen / keyedCalls;
+        }
+        double allCalls = calls().all() - heard.whileCalm().all();
+        return seen > 0 && allCalls >= seen / 2.0
+                ? bursts.lines() / allCalls
+                : Math.max(1e-3, bursts.listenedSeconds()) / delta.seconds();
+    }
+
+    private @Nullable String limitation(MonitorBursts bursts) {
+        if (heard.whileCalm().all() > NEGLIGIBLE_SHARE * calls().all()) {
+            return "it listened only while the node was busy, so these are lower bounds without "
+                    + Units.count(heard.whileCalm().all()) + " calls of the calm time";
+        }
+        return bursts.unreadableLines() == 0
+                ? null
+                : Units.count(bursts.unreadableLines(), "line") + " could not be read";
+    }
+
+    /** Null if there was nothing to hear, or no wish to. */
+    private @Nullable String whyUnheard() {
+        if (heard.listening().ended() != null) {
+            return heard.listening().ended();
+        }
+        String why = heard.listening().hazard();
+        if (why == null && awaitsWalk()) {
+            LargestValue largest = sampler.largest();
+            why = largest != null && largest.possible() >= MonitorHazards.LARGE_BYTES
+                    ? MonitorHazards.holds(largest.possible())
+                    : (delta.inputBytes() == null ? "INFO would not show large writes" : "the node is calm")
+                            + (largest == null
+                                    ? ", and not all of its keys have been checked for large values"
+                                    : ", and there was no time to hear it after the walk");
+        }
+        return why == null ? null : "left out, since " + why + Listening.OVERRIDE;
+    }
+
+    /** With {@code requestsToSpread}, MONITOR gave nothing, so the slots share the shard's requests by their input. */
+    private void addSlotUsage(TrafficBuilder traffic, @Nullable Double requestsToSpread) {
+        if (slotUsage == null) {
+            return;
+        }
+        slotUsage.keySet().removeIf(slot -> !setup.scope().slots().contains(slot));
+        traffic.addSlotUsage(slotUsage);
+        double input =
+                slotUsage.values().stream().mapToDouble(WindowSample::input).sum();
+        double requests = input > 0 ? requireNonNullElse(requestsToSpread, 0.0) : 0;
+        traffic.add(new Heat.Source(
+                Heat.Kind.SLOT_STATS,
+                shard.name(),
+                node.toString(),
+                true,
+                null,
+                null,
+                requests > 0 ? "each slot's requests are estimated from its share of the input bytes" : null));
+        if (requests > 0) {
+            slotUsage.forEach((slot, usage) ->
+                    traffic.addSlot(slot, new Rates(requests * input(usage) / input, null, null, null, null, null)));
+        }
+    }
+
+    private static double input(SlotStats.Usage usage) {
+        return requireNonNullElse(usage.inputBytesPerSec(), 0.0);
+    }
+
+    private Heat.Source source(Heat.Kind kind, @Nullable String whyUnused) {
+        return whyUnused == null
+                ? Heat.Source.used(kind, shard.name(), node.toString())
+                : Heat.Source.unused(kind, shard.name(), node.toString(), whyUnused);
+    }
+}

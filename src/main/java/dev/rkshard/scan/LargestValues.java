@@ -1,0 +1,65 @@
+package dev.rkshard.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.KeyListener;
+import dev.rkshard.model.KeySample;
+import dev.rkshard.model.KeySize;
+import dev.rkshard.model.KeyType;
+import dev.rkshard.model.LargestValue;
+import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.Survey;
+import dev.rkshard.model.Units;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** Notes each shard's largest value as the keys pass on to another listener. */
+final class LargestValues implements KeyListener {
+    private static final long SMALL_KEY_BYTES = 64 * Units.KIB;
+    /** An ordinary element, with what the server spends on keeping it. */
+    private static final int SMALL_ELEMENT_BYTES = 200;
+    /** Less than this may just be elements that are a little larger. */
+    private static final long TELLING_EXCESS = Units.MIB;
+
+    private final KeyListener next;
+    private final Map<String, LargestValue> largest = new ConcurrentHashMap<>();
+
+    LargestValues(KeyListener next) {
+        this.next = next;
+    }
+
+    @Override
+    public void key(String shard, KeySample sample) {
+        if (sample.size().weight() > SMALL_KEY_BYTES) {
+            largest.merge(shard, within(sample.size()), LargestValue::max);
+        }
+        next.key(shard, sample);
+    }
+
+    private static LargestValue within(KeySize size) {
+        if (KeyType.STRING.equals(size.type())) {
+            long length = requireNonNullElse(size.elements(), size.weight());
+            return new LargestValue(length, length);
+        }
+        long excess = size.weight() - requireNonNullElse(size.elements(), 0L) * SMALL_ELEMENT_BYTES;
+        return new LargestValue(0, excess < TELLING_EXCESS ? 0 : excess);
+    }
+
+    @Override
+    public void discard(String shard) {
+        largest.remove(shard);
+        next.discard(shard);
+    }
+
+    /** For the shards of which the survey sized every key. */
+    Map<String, LargestValue> of(Survey survey) {
+        return survey.shards().stream()
+                .filter(shard -> survey.scope().covers(shard.slotRanges())
+                        && shard.status() == ShardStats.Status.COMPLETE
+                        && shard.coverage().unmeasuredKeys() == 0)
+                .map(ShardStats::shard)
+                .collect(Collectors.toMap(
+                        shard -> shard, shard -> largest.getOrDefault(shard, LargestValue.NONE), LargestValue::max));
+    }
+}
