@@ -56,7 +56,7 @@ class OwnInputsIT {
                 "scan --cert other.pem --key IN -o OUT",
                 "plan split k --rdb IN -o OUT",
                 "plan rename --from a --to b --rdb IN -o OUT",
-                "plan slots --report IN --script OUT",
+                "plan slots --report IN -o OUT",
                 "plan cluster IN -o OUT",
                 "split verify IN --record OUT"
             })
