@@ -120,7 +120,8 @@ record WindowSample(
             traffic.addSlowCommands(slowLog.keys());
             rates = rates.withSlowCommands(slowLog.entries());
         }
-        boolean nothingToHear = isIdle() && setup.mode() != HeatMode.LFU && whyUnheard() == null;
+        boolean nothingToHear =
+                isIdle() && setup.mode() != HeatMode.LFU && heard.listening().ended() == null;
         return new Traffic.Shard(rates, delta.isKnown() ? delta.load() : null, scale != null || nothingToHear);
     }
 

@@ -264,6 +264,7 @@ public final class ClusterPlanner {
         if (memoryPerMaster == null) {
             notes.add("Memory is not judged: no maxmemory is known. Give a master's memory with --memory.");
         }
+        notes.addAll(loads.trafficNotes);
         if (!loads.trafficKnown) {
             notes.add("Requests are not judged: they were not measured per slot on every master.");
         } else if (opsPerMaster == null) {

@@ -10,16 +10,21 @@ import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.SlotStats;
 import dev.rkshard.model.Slots;
 import dev.rkshard.model.Survey;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What each slot weighs and which master has it. It exists only for a survey of everything. */
 final class SlotLoads {
     static final int NO_OWNER = -1;
+    /** With under this part of the busiest master's requests, it hardly matters which of its slots take them. */
+    private static final double CALM_SHARE = 0.1;
 
     final List<ShardStats> masters;
     final int[] owners = new int[Slots.COUNT];
@@ -32,6 +37,8 @@ final class SlotLoads {
     final double[] requestErrors = new double[Slots.COUNT];
 
     final boolean trafficKnown;
+    /** For each calm master whose requests are known only in total, a sentence that says so. */
+    final List<String> trafficNotes = new ArrayList<>();
     /** Null unless every master has a maxmemory, and they differ. */
     final @Nullable Long meanMaxMemory;
     /** By master, its maxmemory over {@link #meanMaxMemory}, or else 1. */
@@ -66,8 +73,17 @@ final class SlotLoads {
             master.slotRanges().stream().forEach(slot -> owners[slot] = index);
         }
         List<SlotStats> slots = survey.keyspace().slots();
-        trafficKnown =
-                !slots.isEmpty() && slots.stream().allMatch(slot -> slot.rates().opsPerSec() != null);
+        Map<String, Long> unheardSlots = slots.stream()
+                .filter(slot -> slot.rates().opsPerSec() == null)
+                .collect(Collectors.groupingBy(SlotStats::shard, Collectors.counting()));
+        Map<String, Double> evenRates = evenRates(unheardSlots);
+        trafficKnown = !slots.isEmpty() && evenRates.size() == unheardSlots.size();
+        if (trafficKnown) {
+            evenRates
+                    .keySet()
+                    .forEach(master -> trafficNotes.add("The few requests of " + master
+                            + " are known only in total, and taken to be even over its slots."));
+        }
         double seconds = requireNonNullElse(survey.heat().windowSeconds(), 0.0);
         for (SlotStats stats : slots) {
             int slot = stats.slot();
@@ -81,13 +97,32 @@ final class SlotLoads {
             bytes[slot] = (double) stats.weight();
             largestKeys[slot] = requireNonNullElse(stats.largestKeyBytes(), stats.weight());
             if (trafficKnown) {
-                requests[slot] = stats.rates().weight();
+                requests[slot] =
+                        requireNonNullElse(stats.rates().opsPerSec(), evenRates.getOrDefault(stats.shard(), 0.0));
                 // Even a full count of a few seconds is only a sample of the traffic to come.
                 requestErrors[slot] = Math.hypot(
                         requireNonNullElse(stats.rates().opsError(), 0.0),
                         seconds > 0 ? 1.96 * Math.sqrt(requests[slot] / seconds) : 0);
             }
         }
+    }
+
+    /** The requests per slot of the calm masters among those that MONITOR spared. */
+    private Map<String, Double> evenRates(Map<String, Long> unheardSlots) {
+        double busiest = masters.stream()
+                .filter(master -> !unheardSlots.containsKey(master.shard()))
+                .mapToDouble(master -> master.rates().weight())
+                .max()
+                .orElse(0);
+        Map<String, Double> rates = new TreeMap<>();
+        for (ShardStats master : masters) {
+            Long slots = unheardSlots.get(master.shard());
+            Double total = master.rates().opsPerSec();
+            if (slots != null && total != null && total < CALM_SHARE * busiest) {
+                rates.put(master.shard(), total / slots);
+            }
+        }
+        return rates;
     }
 
     /** Why nothing can be planned from this survey, or null. */

@@ -218,7 +218,7 @@ public final class SlotPlanner {
     }
 
     private List<String> notes(Outcome outcome, boolean asFarAsWanted) {
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(loads.trafficNotes);
         if (!loads.trafficKnown) {
             notes.add("Requests per slot were not measured, and even memory is not even load.");
         } else if (by != Balance.BYTES && requestTolerance > Balancer.TOLERANCE) {

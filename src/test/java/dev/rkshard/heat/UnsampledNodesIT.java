@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Impostor;
 import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import dev.rkshard.support.Workload;
 import java.util.List;
@@ -27,6 +28,20 @@ class UnsampledNodesIT {
             assertThat(report.get("findings")).isEmpty();
             assertThat(report.get("verdict").asText()).contains("not measured on " + cluster.address(2));
             assertThat(report.get("notes").toString()).contains("lower bounds");
+        }
+    }
+
+    @Test
+    void aCalmMasterThatIsSparedDoesNotStopAPlanByRequests() {
+        try (TestCluster cluster = TestCluster.start(2, 0);
+                Workload load = Workload.of(
+                        cluster, 1000, 4000, i -> List.of("GET", i % 50 == 0 ? "{a}" : i % 2 == 0 ? "{b}" : "{c}"))) {
+            cluster.node(1).setrange("{a}model", 400_000, "x");
+
+            Run plan = Run.of("plan", "slots", "--by", "requests", "--heat-window", "1s", "--cluster", cluster.seed());
+
+            assertThat(plan.expect(0).flowed()).contains(cluster.address(1) + " are known only in total");
+            assertThat(Sampled.calls(cluster.node(1), "monitor")).isZero();
         }
     }
 
