@@ -119,6 +119,12 @@ enum AtomicJobs {
 
     abstract void cancel(Route route, Job job);
 
+    String howToCancel(Job job) {
+        return this == REDIS
+                ? "CLUSTER MIGRATION CANCEL ID " + job.id() + " on its target."
+                : "CLUSTER CANCELSLOTMIGRATIONS on its source.";
+    }
+
     /** None for a user who may not ask, and who therefore starts none. */
     Stream<Map<String, Reply>> jobs(Master master) {
         Reply reply = status(master);

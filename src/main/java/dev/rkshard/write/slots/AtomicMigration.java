@@ -72,7 +72,8 @@ final class AtomicMigration {
                 if (!forBytes(bytes).await(() -> dialect.list(master).stream()
                         .noneMatch(now -> now.id().equals(job.id()) && now.running()))) {
                     throw Failure.access(master + " does not end its migration " + job.id() + " of slots "
-                            + job.slots().brief() + ". " + job.error());
+                            + job.slots().brief() + ". " + job.error() + " Cancelling it loses nothing: "
+                            + dialect.howToCancel(job));
                 }
             }
         }
@@ -134,22 +135,22 @@ final class AtomicMigration {
         if (job.running()) {
             dialect.cancel(route, job);
         }
+        String reason = job.error().isEmpty()
+                ? "It was cancelled, or took too long."
+                : job.error().replaceFirst("\\.?$", ".");
         // Valkey's source logs in with its replication password, which a master need not have.
-        if (job.error().matches(".*(NOAUTH|NOPERM|WRONGPASS|AUTH to).*")) {
-            return giveUp(route, job.error());
+        if (job.error().matches("(?i).*(auth|noperm|wrongpass).*") || ++failures == MOST_FAILURES) {
+            failures = 0;
+            return giveUp(route, reason);
         }
-        String message =
-                "The migration of slots " + job.slots().brief() + " from " + route.source + " to " + route.target
-                        + (job.error().isEmpty()
-                                ? " was cancelled or took too long."
-                                : " failed: " + job.error().replaceFirst("\\.?$", "."));
-        throw ++failures < MOST_FAILURES ? Master.passing(message) : Failure.access(message);
+        throw Master.passing("The migration of slots " + job.slots().brief() + " from " + route.source + " to "
+                + route.target + " failed: " + reason);
     }
 
     private boolean giveUp(Route route, String reason) {
         unable.add(List.of(route.source.id(), route.target.id()));
         operator.note("Using MIGRATE from " + route.source + " to " + route.target
-                + ", since atomic migration was refused: " + reason);
+                + ", since atomic migration does not work there: " + reason);
         return false;
     }
 

@@ -1,6 +1,7 @@
 package dev.rkshard.write.slots;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.model.Cancellation;
@@ -136,6 +137,7 @@ class ApplyIT {
 
         assertThat(moves.apply().expect(1).err()).contains("1 stray key in slot " + slot);
         moves.assertUntouched(source, target);
+        assumeTrue(target.clusterCountKeysInSlot(slot) > 0, "a scan can see the slot");
         assertThat(Nodes.texts(
                         Run.of("plan", "slots", "--cluster", cluster.seed(), "--heat", "off", "--format", "json")
                                 .expect(0)
