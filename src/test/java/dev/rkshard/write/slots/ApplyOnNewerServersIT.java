@@ -79,7 +79,7 @@ class ApplyOnNewerServersIT {
             }
             source.select(3);
             CompletableFuture<Run> apply = Await.inBackground(
-                    () -> moves.apply("--max-load", 5, password ? List.of("--pass", "s3cret") : List.of()));
+                    () -> moves.apply("--max-load", 40, password ? List.of("--pass", "s3cret") : List.of()));
             Await.until(
                     "the first slot has moved",
                     () -> Moves.owned(target).contains(moves.slots.get(0)) || apply.isDone());
