@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that rkshard sends outside {@code split} and {@code demo}. None of it changes data or configuration. */
+/** Everything that rkshard sends outside {@code write} and {@code demo}. None of it changes data or configuration. */
 public enum ReadCommand implements RedisCommand {
     AUTH,
     PING,

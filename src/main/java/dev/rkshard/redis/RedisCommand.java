@@ -3,7 +3,7 @@ package dev.rkshard.redis;
 import java.util.List;
 import java.util.Locale;
 
-/** A command's name, with its subcommand if it has one. Only {@code split} and {@code demo} define commands that write. */
+/** A command's name, with its subcommand if it has one. Only {@code write} and {@code demo} define commands that write. */
 public interface RedisCommand {
     List<String> words();
 

@@ -15,8 +15,9 @@ final class SlotKeys {
     private static final int FIRST_LENGTH = 8;
     private static final long MOST_NAME_BYTES = 256 * Units.KIB;
     private static final int SAMPLES = 512;
+    private static final long LEAST_ELEMENT_BYTES = 16;
     /** A key with more than {@link #SAMPLES} elements takes more than this. */
-    private static final long SURELY_EXACT = 8 * Units.KIB;
+    private static final long SURELY_EXACT = SAMPLES * LEAST_ELEMENT_BYTES;
 
     /** A key and its bytes. */
     record Sized(KeyName key, long bytes) {}
@@ -60,6 +61,8 @@ final class SlotKeys {
 
     /** Exact up to the largest key that may move. A key that is gone has no bytes. */
     List<Sized> sized(List<KeyName> keys) {
+        // A key with more elements is too large whatever they hold, so there is no need to visit them all.
+        long mostElements = Math.max(SAMPLES, maxKeyBytes / LEAST_ELEMENT_BYTES);
         List<Sized> sized = new ArrayList<>();
         while (sized.size() < keys.size()) {
             List<KeyName> some = keys.subList(sized.size(), Math.min(keys.size(), sized.size() + MOST_AT_ONCE));
@@ -68,8 +71,8 @@ final class SlotKeys {
             for (int i = 0; i < some.size(); i++) {
                 long bytes = bytes(replies.get(i));
                 // A sample can miss one giant element, or make too much of it.
-                if (bytes > SURELY_EXACT && bytes / 4 <= maxKeyBytes) {
-                    bytes = bytes(master.call(ReadCommand.MEMORY_USAGE, some.get(i), "SAMPLES", 0));
+                if (bytes > SURELY_EXACT) {
+                    bytes = bytes(master.call(ReadCommand.MEMORY_USAGE, some.get(i), "SAMPLES", mostElements));
                 }
                 sized.add(new Sized(some.get(i), bytes));
             }
