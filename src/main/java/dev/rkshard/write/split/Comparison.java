@@ -135,6 +135,9 @@ final class Comparison {
     private boolean isBeyondDoubt(Verdict verdict) {
         return verdict.standing() == Standing.AGREED
                 || key.isRetired()
+                || (history.expectsGaps
+                        && verdict.pair().piece() == null
+                        && verdict.before().piece() == 0)
                 || (history.isRecorded()
                         && winner(verdict) == null
                         && (verdict.standing() != Standing.SOURCE_NEWER || !verdict.changed(Side.SOURCE)));

@@ -105,6 +105,7 @@ public final class Copy {
         }
         operator.note("Comparing " + key + " with what its pieces hold...");
         try (History history = split.emptyHistory(key)) {
+            history.expectsGaps = !copied;
             Pass pass = Pass.read(split, key, history);
             discards += pass.onlyInPieces();
             if (pass.differences() == 0) {

@@ -18,6 +18,9 @@ final class History implements AutoCloseable {
     @Nullable
     Long expiry;
 
+    /** Whether the pieces are known to lack members, so that a missing one need not be looked at twice. */
+    boolean expectsGaps;
+
     /** Unless {@code recorded}, it starts empty and no difference is explained by it. */
     History(MemberReader reader, long expectedMembers, boolean recorded) {
         this.reader = reader;

@@ -1,12 +1,9 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.model.Failure;
-import dev.rkshard.redis.Reply;
 import dev.rkshard.write.Operator;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Frees the retired sources in the background, unless a piece has been lost since, and forgets the split. */
 public final class Purge {
@@ -22,9 +19,10 @@ public final class Purge {
             return List.of("Nothing of " + split.keys().get(0) + " is left to purge.");
         }
         long lost = 0;
-        Map<SplitKey, List<Reply>> lengths = new LinkedHashMap<>();
+        List<PieceLengths> lengths =
+                retired.stream().map(key -> PieceLengths.now(split, key)).toList();
         for (SplitKey key : retired) {
-            lengths.put(key, split.ask(key.pieces(), key.lengthCommand()));
+
             // Once retire has passed, the retired key is itself the record: all that differs is newer in the pieces.
             boolean unchecked = split.state(key).unchecked();
             Pass pass = review.compare(
@@ -37,7 +35,7 @@ public final class Purge {
         retired.forEach(key -> new Expiries(split, key).requireTogether(REFUSED));
         operator.confirm((allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
                 + Split.names(retired) + " with UNLINK. That cannot be undone.");
-        lengths.forEach((key, before) -> requireNoneShrank(split, key, before));
+        lengths.forEach(before -> before.requireNoneShrank(REFUSED));
         List<String> results = new ArrayList<>();
         // The first key's state goes last, since it is what identifies the cluster.
         for (int i = split.keys().size() - 1; i >= 0; i--) {
@@ -66,17 +64,6 @@ public final class Purge {
             throw Failure.refused(key.retired().abbreviated() + " exists, but this split did not retire it.");
         }
         return retired;
-    }
-
-    /** A piece may be lost after its members were compared, or while the user is asked. */
-    private static void requireNoneShrank(Split split, SplitKey key, List<Reply> before) {
-        List<Reply> now = split.ask(key.pieces(), key.lengthCommand());
-        for (int i = 0; i < now.size(); i++) {
-            if (2 * now.get(i).asLong() < before.get(i).asLong()) {
-                throw Failure.refused(REFUSED + " " + key.piece(i).abbreviated()
-                        + " has just lost most of its members. Run this again to compare it.");
-            }
-        }
     }
 
     static Failure reappeared(SplitKey key) {

@@ -48,6 +48,8 @@ public final class Retire {
             if (watches.isEmpty()) {
                 return List.of(main + " is already retired.");
             }
+            List<PieceLengths> lengths =
+                    keys.stream().map(key -> PieceLengths.now(split, key)).toList();
             Map<SplitKey, Pass> passes = new LinkedHashMap<>();
             keys.forEach(key -> passes.put(key, compare(key)));
             review.requireNoDoubt(REFUSED);
@@ -60,6 +62,7 @@ public final class Retire {
                     + " that nobody uses it, and renames it. split abort undoes that.");
             requireUnused(
                     List.copyOf(watches.keySet()), passes.values().stream().anyMatch(pass -> pass.hasExpiringFields));
+            lengths.forEach(before -> before.requireNoneShrank(REFUSED));
             renameAll(watches, passes);
             return results;
         } finally {

@@ -77,6 +77,16 @@ class RetireIT {
     }
 
     @Test
+    void retireSeesAPieceThatIsLostWhileItAsks() {
+        Migration migration = copied();
+        String piece = migration.pieces().get(0);
+        migration
+                .confirming(() -> cluster.owner(piece).unlink(piece), "retire", "--quiet-for", 0, "--assume-unused")
+                .expect(1);
+        assertThat(source.hlen("cart")).isEqualTo(100);
+    }
+
+    @Test
     void purgeSeesAPieceThatIsLostWhileItAsks() {
         Migration migration = copied();
         migration.retireNow().expect(0);
