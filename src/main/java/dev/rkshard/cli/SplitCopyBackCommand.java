@@ -16,12 +16,20 @@ import picocli.CommandLine.Option;
         abbreviateSynopsis = true,
         description =
                 "Carry the pieces' newer writes and deletions to the old key, and update the record. Refuses on a conflict.",
-        footer = {"%nExamples:", "  rkshard split copy-back plan.json --verified verified.txt --cluster 10.0.0.1:7001"})
+        footer = {
+            "%nExamples:",
+            "  rkshard split copy-back plan.json --dual-write --verified verified.txt --cluster 10.0.0.1:7001"
+        })
 final class SplitCopyBackCommand implements Callable<ExitCode> {
     private final Invocation invocation;
 
     @Option(names = "--yes", description = "Write without asking.")
     boolean yes;
+
+    @Option(
+            names = "--dual-write",
+            description = "The application writes both layouts again, so a member that changed in both is no conflict.")
+    boolean dualWrite;
 
     @Mixin
     ReviewOptions evidence = new ReviewOptions();
@@ -45,12 +53,13 @@ final class SplitCopyBackCommand implements Callable<ExitCode> {
         List<String> results = options.run(
                 invocation,
                 yes,
-                (split, operator) -> CopyBack.run(split, evidence.review(split, operator), skipMemoryCheck, operator));
+                (split, operator) ->
+                        CopyBack.run(split, evidence.review(split, operator), dualWrite, skipMemoryCheck, operator));
         return options.report(
                 invocation,
                 results,
                 "Move the application's reads to the old key. Just before it stops writing the pieces, run:",
                 "verify",
-                "--record " + ShellWords.quote(evidence.verified.toString()));
+                "--record " + ShellWords.quote(evidence.verified.toString()) + " --follow-back");
     }
 }

@@ -57,10 +57,13 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
             description = "Then keep the record current through the cutover, until the old key falls quiet.")
     boolean follow;
 
+    @Option(names = "--follow-back", description = "The same on the way back, until the pieces fall quiet.")
+    boolean followBack;
+
     @Option(
             names = "--quiet-for",
             paramLabel = "DURATION",
-            description = "How long the old key must go without a write for --follow to end. Default: 60s.")
+            description = "How long without a write ends the following. Default: 60s.")
     Duration quietFor = Duration.ofSeconds(60);
 
     @Mixin
@@ -81,8 +84,8 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() throws IOException {
-        if (follow && record == null) {
-            throw Failure.usage("--follow keeps a record current, so it needs --record FILE.");
+        if ((follow || followBack) && (record == null || follow == followBack)) {
+            throw Failure.usage("Give either --follow or --follow-back, with the --record FILE that it keeps current.");
         }
         OutputFile file = record == null ? null : OutputFile.check(record);
         Result result = options.run(invocation, false, (split, operator) -> {
@@ -91,8 +94,8 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
             if (file != null && !outcome.passed()) {
                 operator.note("No record was written"
                         + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
-            } else if (file != null && follow) {
-                outcome = verify.follow(file, quietFor);
+            } else if (file != null && (follow || followBack)) {
+                outcome = verify.follow(file, quietFor, followBack);
             }
             List<Verification> keys = outcome.keys().stream()
                     .map(key -> showMembers ? key : key.withoutMembers())
@@ -139,7 +142,9 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
                         result.equal()
                                 ? "The pieces equal the source."
                                 : result.passed()
-                                        ? "The pieces are newer than the source, and lack none of its writes."
+                                        ? (followBack
+                                                ? "The source is newer than the pieces, and lacks none of their writes."
+                                                : "The pieces are newer than the source, and lack none of its writes.")
                                         : "The pieces differ from the source.")
                 .blank()
                 .table(counts);

@@ -58,7 +58,7 @@ public final class Abort {
         List<String> results = new ArrayList<>();
         retired.forEach(key -> results.add(restore(split, key)));
         results.add(
-                "The pieces are still there. split copy-back carries what was written only to them to the old key.");
+                "The pieces are still there. split copy-back carries what was written only to them to the old key. Another split abort removes them.");
         return results;
     }
 

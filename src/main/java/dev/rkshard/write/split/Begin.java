@@ -31,7 +31,7 @@ public final class Begin {
         permissions.checkedMemory(split);
         operator.confirm("This writes the split's state to "
                 + split.keys().get(0).state().abbreviated() + ", and nothing else.");
-        fresh.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING));
+        fresh.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING, "onlyBegun", true));
         return List.of("The split of " + split.keys().get(0) + " has begun, and its pieces fit.");
     }
 }

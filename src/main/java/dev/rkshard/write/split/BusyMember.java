@@ -6,20 +6,26 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges a member that never stands still, from many quick readings of source, piece and source again. A right piece
- * holds what the source has just held. It is never ahead, as it is when an increment in flight was both copied and applied.
+ * Judges a member that never stands still, from many quick readings of source, piece and source again. A reading is calm if the
+ * source held the same both times. The piece then differs only by its own error and by the writes in flight.
  */
 final class BusyMember {
-    private static final int READINGS = 24;
-    private static final Duration BETWEEN_READINGS = Duration.ofMillis(2);
+    /** This many calm readings that all say the same decide. */
+    private static final int UNANIMOUS = 24;
+
+    private static final int MOST_CALM = 400;
+    private static final int MOST_READINGS = 1000;
+    private static final Duration LONGEST = Duration.ofSeconds(5);
+    private static final Duration BETWEEN_READINGS = Duration.ofMillis(1);
 
     private final Member member;
     private final MemberReader reader;
     private @Nullable Double lastNumber;
     private MemberPair last;
-    private int matches;
+    private int roughMatches;
     private int calm;
-    private int calmMatches;
+    private int calmAbove;
+    private int calmBelow;
     private boolean rose;
     private boolean fell;
     private boolean above;
@@ -34,13 +40,20 @@ final class BusyMember {
     }
 
     static void follow(List<BusyMember> busy, MemberReader reader, Cancellation cancellation) {
-        List<Member> members = busy.stream().map(one -> one.member).toList();
-        for (int reading = 0; reading < READINGS && !members.isEmpty(); reading++) {
+        long deadline = System.nanoTime() + LONGEST.toNanos();
+        List<BusyMember> open = busy;
+        for (int reading = 0;
+                reading < MOST_READINGS && !open.isEmpty() && (reading < UNANIMOUS || System.nanoTime() - deadline < 0);
+                reading++) {
+            List<Member> members = open.stream().map(one -> one.member).toList();
             List<@Nullable MemberValue> before = reader.inSource(members);
             List<MemberPair> pairs = reader.pairs(members);
             for (int i = 0; i < pairs.size(); i++) {
-                busy.get(i).add(before.get(i), pairs.get(i));
+                open.get(i).add(before.get(i), pairs.get(i));
             }
+            open = open.stream()
+                    .filter(one -> !one.isCertain() && one.calm < MOST_CALM)
+                    .toList();
             cancellation.sleep(BETWEEN_READINGS);
         }
     }
@@ -50,7 +63,8 @@ final class BusyMember {
         boolean match = reader.agree(pair) || reader.same(before, pair.piece());
         if (reader.same(before, pair.source())) {
             calm++;
-            calmMatches += match ? 1 : 0;
+            calmAbove += !match && pair.lead() > 0 ? 1 : 0;
+            calmBelow += !match && !(pair.lead() > 0) ? 1 : 0;
         }
         Double first = numberOf(before);
         Double piece = numberOf(pair.piece());
@@ -62,7 +76,7 @@ final class BusyMember {
             below |= piece < Math.min(first, second);
             match |= piece > Math.min(first, second) && piece < Math.max(first, second);
         }
-        matches += match ? 1 : 0;
+        roughMatches += match ? 1 : 0;
     }
 
     private void move(double number) {
@@ -75,9 +89,21 @@ final class BusyMember {
         return value == null ? null : value.number();
     }
 
+    /** Whether the piece's writes kept up well enough for the verdict to be more than likely. */
+    boolean isCertain() {
+        return calm >= UNANIMOUS && (calmAbove == calm || calmBelow == calm || 10 * (calmAbove + calmBelow) <= calm);
+    }
+
+    /** A counter that goes one way is right if it sometimes catches up and is never ahead. Anything else, if the median is. */
     boolean pieceFollows() {
-        boolean ahead = rose != fell && (rose ? above : below);
-        return !ahead && (calm >= READINGS / 2 ? 2 * calmMatches > calm : matches > 0);
+        boolean oneWay = rose != fell;
+        if (oneWay && (rose ? above : below)) {
+            return false;
+        }
+        if (calm < UNANIMOUS / 2) {
+            return roughMatches > 0;
+        }
+        return calmAbove + calmBelow < calm && (oneWay || 2 * Math.max(calmAbove, calmBelow) < calm);
     }
 
     MemberPair last() {

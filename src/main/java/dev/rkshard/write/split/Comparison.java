@@ -78,6 +78,9 @@ final class Comparison {
     private long waitingBytes;
     private Consumer<Verdict> listener = verdict -> {};
 
+    /** Members that are taken to agree, although they were too busy to prove it. */
+    long unproven;
+
     /** Without a repair, it only reads. */
     Comparison(Split split, SplitKey key, History history, @Nullable Repair repair) {
         this.split = split;
@@ -108,7 +111,7 @@ final class Comparison {
             List<Member> batch = scan.next();
             List<Suspect> suspects = new ArrayList<>();
             for (MemberPair pair : reader.pairs(batch.stream()
-                    .filter(member -> !history.wasMetInThisPass(member))
+                    .filter(member -> !history.wasMetInThisPass(member.id()))
                     .toList())) {
                 Verdict verdict = judge(pair);
                 if (isBeyondDoubt(verdict)) {
@@ -237,6 +240,7 @@ final class Comparison {
             MemberPair last = busy.get(i).last();
             Verdict verdict = judge(last);
             if (busy.get(i).pieceFollows()) {
+                unproven += busy.get(i).isCertain() ? 0 : 1;
                 conclude(judge(new MemberPair(suspect.member, last.source(), last.source())));
             } else if (++suspect.strikes >= STRIKES_TO_BLAME && mayRepair(suspect, verdict)) {
                 again.add(repairBusy(suspect));

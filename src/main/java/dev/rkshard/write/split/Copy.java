@@ -76,7 +76,7 @@ public final class Copy {
                         ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
                         : "")
                 + ". The old key is not changed.");
-        work.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING));
+        work.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING, "onlyBegun", false));
         Map<SplitKey, Pass> passes = new LinkedHashMap<>();
         work.keySet().forEach(key -> passes.put(key, reconcile(key, memory, results)));
         passes.forEach((key, pass) -> SplitState.finishCopy(split, key, pass));
@@ -141,6 +141,9 @@ public final class Copy {
             if (later.pieceWrites > 0) {
                 throw mayBeNewer(key, later, "Something writes them without the old key");
             }
+            if (state.onlyBegun() && later.sourceWrites == 0 && pass.onlyInPieces() > pass.partialCounts) {
+                throw mayBeNewer(key, later, "Nothing writes the old key");
+            }
             if (mayBeFinished && later.sourceWrites == 0) {
                 throw mayBeNewer(
                         key,
@@ -184,6 +187,7 @@ public final class Copy {
             });
             expiries.align();
             results.add(repair.summary(pass));
+            results.addAll(pass.caveats());
             return pass;
         }
     }

@@ -19,14 +19,15 @@ public final class CopyBack {
     private CopyBack() {}
 
     /** Returns what happened, in sentences. The record is kept current, or a second run would take these writes for the application's. */
-    public static List<String> run(Split split, Review review, boolean skipMemoryCheck, Operator operator) {
+    public static List<String> run(
+            Split split, Review review, boolean dualWrite, boolean skipMemoryCheck, Operator operator) {
         split.requireSource();
         split.keys().forEach(review::requireFinishedCopy);
         OutputFile record = requireNonNull(review.recordToUpdate());
         long changes = 0;
         long removals = 0;
         for (SplitKey key : split.keys()) {
-            Pass pass = review.compare(key, Doubts::ofOverwritingSource);
+            Pass pass = review.compare(key, dualWrite ? Doubts::ofLosingSource : Doubts::ofOverwritingSource);
             changes += pass.differences();
             removals += pass.count(Difference.MISSING);
         }
@@ -48,6 +49,7 @@ public final class CopyBack {
             });
             SplitState.finishCopy(split, key, pass);
             results.add(repair.summary(pass));
+            results.addAll(pass.caveats());
         }
         return results;
     }

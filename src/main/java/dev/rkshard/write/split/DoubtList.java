@@ -4,10 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.files.TextFile;
 import dev.rkshard.model.Failure;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The file in which the user says, member by member, which layout is right. A line finds its member by id, not by name. */
@@ -19,8 +24,8 @@ final class DoubtList implements AutoCloseable {
     private final Split split;
     private final Path file;
 
-    /** Each note is the member as it was listed, standing as if the chosen layout were the newer. */
-    private NoteTable choices;
+    /** For each collection. A note is the member as it was listed, standing as if the chosen layout were the newer. */
+    private final List<NoteTable> choices = new ArrayList<>();
 
     long chosen;
     long open;
@@ -32,9 +37,10 @@ final class DoubtList implements AutoCloseable {
         this.split = split;
         this.file = file;
         TextFile text = TextFile.of(file, "a list of doubtful members").rereadable();
-        AtomicLong lines = new AtomicLong();
-        text.forEachLine((line, number) -> lines.addAndGet(parse(line, number) == null ? 0 : 1));
-        choices = new NoteTable(lines.get());
+        long[] lines = new long[split.keys().size()];
+        text.forEachLine((line, number) -> Optional.ofNullable(parse(line, number))
+                .ifPresent(fields -> lines[Integer.parseInt(fields.group(2))]++));
+        LongStream.of(lines).forEach(count -> choices.add(new NoteTable(count)));
         text.forEachLine(this::take);
     }
 
@@ -46,7 +52,9 @@ final class DoubtList implements AutoCloseable {
             return null;
         }
         Matcher fields = LINE.matcher(line);
-        if (!fields.matches() || Note.parse(fields.group(3)) == null) {
+        if (!fields.matches()
+                || Note.parse(fields.group(3)) == null
+                || Integer.parseInt(fields.group(2)) >= split.keys().size()) {
             throw Failure.usage("Line " + number + " of " + file
                     + " is not as --doubts wrote it. Change only the first word of a line.");
         }
@@ -66,7 +74,8 @@ final class DoubtList implements AutoCloseable {
         Note listed = requireNonNull(Note.parse(fields.group(3)));
         boolean old = fields.group(1).equalsIgnoreCase("old");
         Note choice = listed.with(old ? Standing.SOURCE_NEWER : Standing.PIECE_NEWER);
-        Note earlier = choices.get(id, 1);
+        int collection = Integer.parseInt(fields.group(2));
+        Note earlier = choices.get(collection).get(id, 1);
         if (earlier != null && earlier.standing() != choice.standing()) {
             throw Failure.usage("Line " + number + " of " + file + " contradicts an earlier line on the same member.");
         }
@@ -77,26 +86,23 @@ final class DoubtList implements AutoCloseable {
         if (earlier == null) {
             chosen++;
             discards += listed.in(old ? Side.PIECE : Side.SOURCE) == 0 ? 0 : 1;
-            choices = choices.put(id, choice, 1);
+            choices.set(collection, choices.get(collection).put(id, choice, 1));
         }
     }
 
-    boolean hasChoiceFor(Member member) {
-        return choices.get(member.id(), 1) != null;
+    NoteTable choicesFor(SplitKey key) {
+        return choices.get(split.indexOf(key));
     }
 
-    /** Null also where the other layout alone has been written since the list was made, which the user has not seen. */
-    @Nullable
-    Side winner(Comparison.Verdict verdict) {
-        Note listed = choices.get(verdict.pair().member().id(), 1);
-        if (listed == null) {
-            return null;
+    /** Whether the file is a list that somebody has marked. */
+    static boolean holdsChoices(Path file) {
+        AtomicBoolean marked = new AtomicBoolean();
+        if (Files.isRegularFile(file)) {
+            TextFile.of(file, "a list of doubtful members")
+                    .forEachLine((line, number) ->
+                            marked.compareAndSet(false, LINE.matcher(line).matches() && !line.startsWith("?")));
         }
-        Side winner = listed.standing() == Standing.SOURCE_NEWER ? Side.SOURCE : Side.PIECE;
-        Note now = verdict.now();
-        return now.in(winner.other()) != listed.in(winner.other()) && now.in(winner) == listed.in(winner)
-                ? null
-                : winner;
+        return marked.get();
     }
 
     static String heading(Split split) {
@@ -116,6 +122,6 @@ final class DoubtList implements AutoCloseable {
 
     @Override
     public void close() {
-        choices.close();
+        choices.forEach(NoteTable::close);
     }
 }

@@ -32,7 +32,7 @@ record Doubts(Pass pass, Set<Standing> standings, BitSet lostPieces) {
             return ofAnyDifference(pass);
         }
         Set<Standing> doubtful = EnumSet.of(Standing.SOURCE_NEWER, Standing.UNRECORDED, Standing.MISPLACED);
-        if (!pass.numbersGoBothWays()) {
+        if (!pass.overtakenByChance()) {
             doubtful.add(Standing.OVERTAKEN);
         }
         Doubts doubts = new Doubts(pass, doubtful, pass.lostPieces());
@@ -47,13 +47,15 @@ record Doubts(Pass pass, Set<Standing> standings, BitSet lostPieces) {
 
     /** What would be lost with the pieces. */
     static Doubts ofLosingPieces(Pass pass, History history) {
-        if (!history.isRecorded() || history.sawCutover()) {
+        if (!history.isRecorded() || history.followedTo() == Side.PIECE) {
             return ofAnyDifference(pass);
         }
         Doubts doubts = new Doubts(
                 pass, EnumSet.of(Standing.PIECE_NEWER, Standing.UNRECORDED, Standing.MISPLACED), new BitSet());
         // Both were written, but the application may have moved on to the pieces rather than back to the source.
-        return pass.count(Standing.PIECE_NEWER) > 0 || pass.dualWrites == 0 || pass.count(Standing.SOURCE_NEWER) == 0
+        return pass.count(Standing.PIECE_NEWER) > 0
+                        || (pass.dualWrites == 0 && history.followedTo() == null)
+                        || pass.count(Standing.SOURCE_NEWER) == 0
                 ? doubts.withBothWritten()
                 : doubts;
     }
@@ -73,7 +75,7 @@ record Doubts(Pass pass, Set<Standing> standings, BitSet lostPieces) {
     }
 
     boolean isLost(MemberPair pair) {
-        return lostPieces.get(pair.member().piece()) && PieceLoss.isLackingOrShrunk(pair);
+        return lostPieces.get(pair.member().piece()) && PieceLoss.isLackingOrLower(pair);
     }
 
     /** In sentences. */
@@ -94,6 +96,11 @@ record Doubts(Pass pass, Set<Standing> standings, BitSet lostPieces) {
                             case MISPLACED -> "in the wrong piece";
                         })
                 .collect(Collectors.joining("; "));
+        if (standings.contains(Standing.SOURCE_NEWER)
+                && 2 * Math.min(pass.count(Standing.SOURCE_NEWER), pass.count(Difference.EXTRA)) > pass.inPieces) {
+            kinds +=
+                    ". It lacks most of what the pieces hold, so it may have expired or been evicted, and written anew";
+        }
         return ((kinds.isEmpty() ? "" : "Against the record, " + key + " has " + kinds + ". ")
                         + (lostPieces.isEmpty() ? "" : pass.loss.describe(lostPieces)))
                 .strip();

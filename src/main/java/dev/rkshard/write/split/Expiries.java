@@ -31,13 +31,19 @@ record Expiries(Split split, SplitKey key) {
                 .run(List.of(
                         new Request(key.source(), ReadCommand.TIME, List.of()),
                         Request.on(key.source(), ReadCommand.PTTL)));
-        List<Reply> time = replies.get(0).asList();
         long ttl = replies.get(1).asLong();
-        return ttl < 0
-                ? ttl
-                : Long.parseLong(time.get(0).asText()) * 1000
-                        + Long.parseLong(time.get(1).asText()) / 1000
-                        + ttl;
+        return ttl < 0 ? ttl : millis(replies.get(0)) + ttl;
+    }
+
+    /** By the clock of the key's master. */
+    static long now(Masters masters, KeyName key) {
+        return millis(masters.call(new Request(key, ReadCommand.TIME, List.of())));
+    }
+
+    private static long millis(Reply time) {
+        List<Reply> parts = time.asList();
+        return Long.parseLong(parts.get(0).asText()) * 1000
+                + Long.parseLong(parts.get(1).asText()) / 1000;
     }
 
     /** The pieces whose TTL is wrong. If the source's is as recorded, theirs are newer; a later one loses nothing. */

@@ -1,6 +1,8 @@
 package dev.rkshard.write.split;
 
 import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the source and the pieces of one collection held when they were last looked at: the base of the three-way comparison. */
@@ -11,7 +13,7 @@ final class History implements AutoCloseable {
     private NoteTable notes;
     private int pass = 1;
     private boolean hasValuePrints;
-    private boolean sawCutover;
+    private long pieceLead;
     private boolean sawSameTtl;
 
     /** The source's expiry at the recorded verify, as {@link Expiries#ofSource} gives it; null if unknown. */
@@ -20,6 +22,8 @@ final class History implements AutoCloseable {
 
     /** Whether the pieces are known to lack members, so that a missing one need not be looked at twice. */
     boolean expectsGaps;
+
+    final Set<Habit> habits = EnumSet.noneOf(Habit.class);
 
     /** Unless {@code recorded}, it starts empty and no difference is explained by it. */
     History(MemberReader reader, long expectedMembers, boolean recorded) {
@@ -39,21 +43,30 @@ final class History implements AutoCloseable {
         expiry = sourceExpiry;
     }
 
-    /** Whether the record was kept current while the application wrote pieces alone. */
-    boolean sawCutover() {
-        return sawCutover;
+    /** The layout that the application was writing alone while the record was kept current; null if neither. */
+    @Nullable
+    Side followedTo() {
+        return pieceLead == 0 ? null : pieceLead > 0 ? Side.PIECE : Side.SOURCE;
+    }
+
+    /** Of a record that was kept current in this process. */
+    void followed(Side to) {
+        pieceLead = to == Side.PIECE ? 1 : -1;
     }
 
     void nextPass() {
         pass++;
     }
 
-    boolean wasMetInThisPass(Member member) {
-        return notes.passOf(member.id()) == pass;
+    boolean wasMetInThisPass(long id) {
+        return notes.passOf(id) == pass;
     }
 
     void put(long id, Note note) {
-        sawCutover |= pass == 1 && note.standing() == Standing.PIECE_NEWER;
+        if (pass == 1) {
+            pieceLead +=
+                    note.standing() == Standing.PIECE_NEWER ? 1 : note.standing() == Standing.SOURCE_NEWER ? -1 : 0;
+        }
         notes = notes.put(id, note, pass);
     }
 

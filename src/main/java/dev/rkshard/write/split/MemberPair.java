@@ -12,6 +12,13 @@ record MemberPair(
         return side == Side.SOURCE ? source : piece;
     }
 
+    /** Whether both are numbers, and the piece's is nearer to zero than this share of the source's. */
+    boolean isBelow(double share) {
+        Double was = source == null || source.equals(piece) ? null : source.number();
+        Double is = was == null || piece == null ? null : piece.number();
+        return was != null && is != null && Math.abs(is) < share * Math.abs(was);
+    }
+
     /** The piece's number less the source's; 0 unless both are numbers. */
     double lead() {
         Double ours = piece == null ? null : piece.number();

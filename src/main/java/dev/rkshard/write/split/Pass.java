@@ -1,11 +1,14 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.model.Failure;
+import dev.rkshard.model.Units;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Pass implements Consumer<Comparison.Verdict> {
     private static final int EXAMPLES_OF_A_KIND = 3;
     private static final int MOST_TRIES = 5;
-    private static final int FEWEST_DELETIONS_FOR_TURNOVER = 20;
+    private static final int FEWEST_FOR_A_HABIT = 20;
 
     private final Split split;
     private final SplitKey key;
@@ -25,13 +28,12 @@ final class Pass implements Consumer<Comparison.Verdict> {
     private final Map<Difference, Long> differences = new EnumMap<>(Difference.class);
     private final Map<Difference, List<Verification.Example>> examples = new EnumMap<>(Difference.class);
     private final long[] digests;
-    private final boolean retiredWithTurnover;
-    private long deletedBefore;
-    private boolean pieceRose;
-    private boolean pieceFell;
-
-    /** Of the split, when the pass began. */
-    final SplitState.Phase phase;
+    private final SplitState state;
+    private long pieceChanges;
+    private long rose;
+    private long fell;
+    private long lower;
+    private long unproven;
 
     final PieceLoss loss;
     long inSource;
@@ -58,9 +60,7 @@ final class Pass implements Consumer<Comparison.Verdict> {
         this.reader = new MemberReader(split, key);
         this.lostConnections = split.masters().lostConnections();
         this.digests = new long[key.pieceCount()];
-        SplitState state = split.state(key);
-        this.phase = state.phase();
-        this.retiredWithTurnover = state.turnover();
+        this.state = split.state(key);
         this.loss = new PieceLoss(key);
     }
 
@@ -71,6 +71,7 @@ final class Pass implements Consumer<Comparison.Verdict> {
         Comparison comparison = new Comparison(split, key, history, repair);
         comparison.pass(pass.andThen(also));
         comparison.finish();
+        pass.unproven = comparison.unproven;
         return pass;
     }
 
@@ -95,6 +96,7 @@ final class Pass implements Consumer<Comparison.Verdict> {
         standings.merge(verdict.standing(), 1L, Long::sum);
         if (pair.piece() != null) {
             inPieces++;
+            pieceChanges += verdict.changed(Side.PIECE) ? 1 : 0;
             digests[pair.member().piece()] += reader.fingerprint(pair.member().name(), pair.piece());
         }
         if (pair.source() != null) {
@@ -104,8 +106,6 @@ final class Pass implements Consumer<Comparison.Verdict> {
             dualWrites += verdict.changed(Side.SOURCE) && equal ? 1 : 0;
             if (verdict.before().piece() != 0 || !history.isRecorded()) {
                 loss.add(pair);
-            } else if (verdict.standing() == Standing.PIECE_NEWER) {
-                deletedBefore++;
             }
         }
         if (!equal) {
@@ -125,9 +125,10 @@ final class Pass implements Consumer<Comparison.Verdict> {
         }
         double lead = pair.lead();
         partialCounts += lead < 0 ? 1 : 0;
+        lower += pair.isBelow(1) ? 1 : 0;
         if (verdict.standing() == Standing.PIECE_NEWER) {
-            pieceRose |= lead > 0;
-            pieceFell |= lead < 0;
+            rose += lead > 0 ? 1 : 0;
+            fell += lead < 0 ? 1 : 0;
             // Increments that cancel out give the piece a member and leave the source as it was.
             pieceWrites +=
                     verdict.changed(Side.PIECE) && (verdict.before().piece() != 0 || pair.source() == null) ? 1 : 0;
@@ -156,23 +157,59 @@ final class Pass implements Consumer<Comparison.Verdict> {
         return differences() - count(Difference.MISSING);
     }
 
-    /** Where numbers go both ways, one that came back to its recorded value is common, and no sign of a missed write. */
-    boolean numbersGoBothWays() {
-        return pieceRose && pieceFell;
+    /** Where many numbers go up and down, a few come back to their recorded values just as the source changes. That is no missed write. */
+    boolean overtakenByChance() {
+        return 4 * count(Standing.OVERTAKEN) <= Math.min(rose, fell);
+    }
+
+    /** Whether that layout has gained or changed a member since the last pass. */
+    boolean sawWritesTo(Side side) {
+        return (side == Side.SOURCE ? sourceWrites : pieceChanges) > 0;
+    }
+
+    /** Of the split, when the pass began. */
+    SplitState.Phase phase() {
+        return state.phase();
     }
 
     BitSet lostPieces() {
-        boolean replaces = isTurnover(deletedBefore) || retiredWithTurnover;
-        return loss.lostPieces(replaces && 2 * inPieces >= inSource);
+        Set<Habit> excused = EnumSet.noneOf(Habit.class);
+        if (2 * inPieces >= inSource) {
+            excused.addAll(history.habits);
+            excused.addAll(state.habits());
+        }
+        // The pieces have expired as the source would have.
+        return loss.lostPieces(state.isOverdue() ? EnumSet.allOf(Habit.class) : excused);
     }
 
-    /** Whether the application was seen to delete members from the pieces as a matter of course. */
-    boolean showsTurnover() {
-        return isTurnover(count(Difference.MISSING));
+    /** Only for a pass that found no piece lost. */
+    Set<Habit> habits() {
+        long many = Math.max(FEWEST_FOR_A_HABIT, inSource / 100);
+        Set<Habit> habits = EnumSet.noneOf(Habit.class);
+        habits.addAll(history.habits);
+        if (count(Difference.MISSING) >= many) {
+            habits.add(Habit.DELETES);
+        }
+        if (lower >= many) {
+            habits.add(Habit.LOWERS);
+        }
+        return habits;
     }
 
-    private boolean isTurnover(long deletions) {
-        return deletions >= Math.max(FEWEST_DELETIONS_FOR_TURNOVER, inSource / 100);
+    /** What a step that passes still has to say, in sentences. */
+    List<String> caveats() {
+        List<String> caveats = new ArrayList<>();
+        if (unproven > 0) {
+            caveats.add(Units.count(unproven, "member") + " of " + key
+                    + " never stood still, so the match is likely but not proven. "
+                    + "For proof, run split verify while the writers pause.");
+        }
+        if (count(Standing.OVERTAKEN) > 0 && overtakenByChance()) {
+            caveats.add(Units.count(count(Standing.OVERTAKEN), "member") + " of " + key
+                    + " looked for a moment as if a write had missed the piece, "
+                    + "as some do by chance among numbers that go up and down.");
+        }
+        return caveats;
     }
 
     /** Of each piece. */

@@ -2,32 +2,35 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.model.Units;
 import java.util.BitSet;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
  * Tells a piece that was evicted, expired or lost, and perhaps written anew, from one that the application has thinned. A hash
  * spreads the members, so deletions thin all pieces alike: one that lacks far more than the others was lost, and so were all
- * if they all lack most.
+ * if they all lack most. Counters that start again from nothing refill a lost piece, but with lower numbers.
  */
 final class PieceLoss {
     /** Chance alone passes this log-likelihood less than once in 100,000 comparisons. */
     private static final double SURPRISE = 12;
+
+    /** For pieces that have nothing left, which in a small collection is all the evidence there can be. */
+    private static final double SURPRISE_OF_EMPTY = 3;
 
     private static final int FEWEST_LACKING = 3;
 
     private final SplitKey key;
     private final long[] held;
     private final long[] lacking;
-
-    /** Counters that start again from nothing fill a lost piece with all its members, but with smaller numbers. */
-    private final long[] lackingOrShrunk;
+    private final long[] lackingOrLower;
+    private long halved;
 
     PieceLoss(SplitKey key) {
         this.key = key;
         held = new long[key.pieceCount()];
         lacking = new long[held.length];
-        lackingOrShrunk = new long[held.length];
+        lackingOrLower = new long[held.length];
     }
 
     /** Takes a member that the source has, and that its piece once had. */
@@ -35,32 +38,44 @@ final class PieceLoss {
         int piece = pair.member().piece();
         held[piece]++;
         lacking[piece] += pair.piece() == null ? 1 : 0;
-        lackingOrShrunk[piece] += isLackingOrShrunk(pair) ? 1 : 0;
+        lackingOrLower[piece] += isLackingOrLower(pair) ? 1 : 0;
+        halved += pair.isBelow(0.5) ? 1 : 0;
     }
 
-    static boolean isLackingOrShrunk(MemberPair pair) {
-        if (pair.source() == null || pair.piece() == null) {
-            return pair.source() != null;
-        }
-        Double was = pair.source().equals(pair.piece()) ? null : pair.source().number();
-        Double is = was == null ? null : pair.piece().number();
-        return was != null && is != null && Math.abs(is) < Math.abs(was) / 2;
+    static boolean isLackingOrLower(MemberPair pair) {
+        return pair.source() != null && (pair.piece() == null || pair.isBelow(1));
     }
 
-    /** With {@code turnover}, the application is known to replace its members, so that all pieces may rightly lack most. */
-    BitSet lostPieces(boolean turnover) {
+    /** {@code excused} is what may rightly have happened to most members of all pieces. */
+    BitSet lostPieces(Set<Habit> excused) {
         BitSet lost = new BitSet();
-        long gone = LongStream.of(lackingOrShrunk).sum();
-        if (!turnover
-                && gone >= FEWEST_LACKING
-                && 2 * gone > LongStream.of(held).sum()) {
+        long gone =
+                (excused.contains(Habit.DELETES) ? 0 : LongStream.of(lacking).sum())
+                        + (excused.contains(Habit.LOWERS) ? 0 : halved);
+        if (gone >= FEWEST_LACKING && 2 * gone > LongStream.of(held).sum()) {
             IntStream.range(0, held.length)
-                    .filter(piece -> 2 * lackingOrShrunk[piece] > held[piece])
+                    .filter(piece -> 2 * lackingOrLower[piece] > held[piece])
                     .forEach(lost::set);
         }
+        addEmptied(lost);
         addOutliers(lacking, lost);
-        addOutliers(lackingOrShrunk, lost);
+        addOutliers(lackingOrLower, lost);
         return lost;
+    }
+
+    /** Pieces that are each too small to tell may tell together. */
+    private void addEmptied(BitSet lost) {
+        int[] emptied = IntStream.range(0, held.length)
+                .filter(piece -> held[piece] > 1 && lacking[piece] == held[piece])
+                .toArray();
+        long members = sum(held, emptied);
+        double usual = (LongStream.of(lacking).sum() - members + 0.5)
+                / (LongStream.of(held).sum() - members + 1);
+        if (key.routing().by() == null
+                && usual < 0.25
+                && -members * Math.log(usual) > SURPRISE_OF_EMPTY + emptied.length * Math.log(held.length)) {
+            IntStream.of(emptied).forEach(lost::set);
+        }
     }
 
     /** Each piece found makes the rest a truer yardstick, so this goes round until it finds no more. */
@@ -70,8 +85,8 @@ final class PieceLoss {
             int[] rest = IntStream.range(0, held.length)
                     .filter(piece -> !lost.get(piece))
                     .toArray();
-            long restHeld = IntStream.of(rest).mapToLong(piece -> held[piece]).sum();
-            long restGone = IntStream.of(rest).mapToLong(piece -> gone[piece]).sum();
+            long restHeld = sum(held, rest);
+            long restGone = sum(gone, rest);
             for (int piece : rest) {
                 double usual = (restGone - gone[piece] + 0.5) / (restHeld - held[piece] + 1);
                 double share = (double) gone[piece] / Math.max(1, held[piece]);
@@ -86,21 +101,28 @@ final class PieceLoss {
         }
     }
 
+    private static long sum(long[] counts, int[] pieces) {
+        return IntStream.of(pieces).mapToLong(piece -> counts[piece]).sum();
+    }
+
     private static double divergence(double share, double usual) {
         return (share == 0 ? 0 : share * Math.log(share / usual))
                 + (share == 1 ? 0 : (1 - share) * Math.log((1 - share) / (1 - usual)));
     }
 
     long members(BitSet pieces) {
-        return pieces.stream().mapToLong(piece -> lackingOrShrunk[piece]).sum();
+        return sum(lackingOrLower, pieces.stream().toArray());
     }
 
     String describe(BitSet lost) {
         int first = lost.nextSetBit(0);
-        return Units.count(lost.cardinality(), "piece") + " of " + key + " may have been evicted or lost: "
+        return Units.count(lost.cardinality(), "piece") + " of " + key + " may have been evicted or lost"
+                + (2 * lost.cardinality() > held.length
+                        ? ", unless the application itself has changed that much: "
+                        : ": ")
                 + key.piece(first).abbreviated()
-                + " lacks " + (lackingOrShrunk[first] > lacking[first] ? "or has started again on " : "")
-                + Units.count(lackingOrShrunk[first]) + " of its "
+                + " lacks " + (lackingOrLower[first] > lacking[first] ? "or has a lower number in " : "")
+                + Units.count(lackingOrLower[first]) + " of its "
                 + Units.count(held[first], "member") + ". The old key may have the only copy of "
                 + Units.count(members(lost), "member") + ".";
     }

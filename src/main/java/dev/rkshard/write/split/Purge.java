@@ -15,7 +15,8 @@ public final class Purge {
     public static List<String> run(Split split, Review review, boolean allowEmptyPieces, Operator operator) {
         List<SplitKey> retired =
                 split.keys().stream().filter(key -> isRetired(split, key)).toList();
-        if (retired.isEmpty()) {
+        if (retired.isEmpty()
+                && split.keys().stream().allMatch(key -> split.state(key).phase() == SplitState.Phase.NONE)) {
             return List.of("Nothing of " + split.keys().get(0) + " is left to purge.");
         }
         long lost = 0;
@@ -33,8 +34,11 @@ public final class Purge {
         }
         review.requireNoDoubt(REFUSED);
         retired.forEach(key -> new Expiries(split, key).requireTogether(REFUSED));
-        operator.confirm((allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
-                + Split.names(retired) + " with UNLINK. That cannot be undone.");
+        operator.confirm(
+                retired.isEmpty()
+                        ? "The old key is gone without having been retired. This removes the split's state."
+                        : (allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
+                                + Split.names(retired) + " with UNLINK. That cannot be undone.");
         lengths.forEach(before -> before.requireNoneShrank(REFUSED));
         List<String> results = new ArrayList<>();
         // The first key's state goes last, since it is what identifies the cluster.
@@ -50,7 +54,7 @@ public final class Purge {
                 results.add(0, "Purged " + key.retired().abbreviated() + ".");
             }
         }
-        return results;
+        return results.isEmpty() ? List.of("Removed the split's state.") : results;
     }
 
     private static boolean isRetired(Split split, SplitKey key) {

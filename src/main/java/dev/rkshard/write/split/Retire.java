@@ -38,7 +38,9 @@ public final class Retire {
                 split.keys().stream().filter(this::isStillToRetire).toList();
         SplitKey main = split.keys().get(0);
         if (keys.contains(main) && !split.exists(main.source())) {
-            throw Failure.refused(main + " does not exist, so there is nothing to retire.");
+            throw Failure.refused(
+                    main
+                            + " does not exist, so there is nothing to retire. If it has expired, split purge removes the split's state.");
         }
         Map<SplitKey, WriteWatch> watches = new LinkedHashMap<>();
         try {
@@ -53,6 +55,7 @@ public final class Retire {
             Map<SplitKey, Pass> passes = new LinkedHashMap<>();
             keys.forEach(key -> passes.put(key, compare(key)));
             review.requireNoDoubt(REFUSED);
+            passes.values().forEach(pass -> pass.caveats().forEach(operator::note));
             long lost = passes.values().stream()
                     .mapToLong(pass -> pass.loss.members(pass.lostPieces()))
                     .sum();
@@ -166,9 +169,9 @@ public final class Retire {
                 Scripts.RETIRE,
                 key.scriptKeys(),
                 split.planId(),
-                pass.phase,
-                "turnover",
-                pass.showsTurnover(),
+                pass.phase(),
+                "habits",
+                Habit.format(pass.habits()),
                 "unchecked",
                 unchecked);
     }

@@ -35,7 +35,7 @@ public final class Review {
     }
 
     boolean hasRecord() {
-        return record != null;
+        return histories.get(0).isRecorded();
     }
 
     History history(SplitKey key) {
@@ -83,11 +83,20 @@ public final class Review {
     /** Writes the list if one was asked for. Returns what the user can do next. */
     String list() {
         if (doubts.keySet().stream().anyMatch(SplitKey::isRetired)) {
-            return "split abort gives the old key its name back; split retire --doubts FILE then lists these members.";
+            boolean onlyLoss = hasRecord()
+                    || doubts.values().stream()
+                            .allMatch(found -> found.standings().isEmpty());
+            return onlyLoss
+                    ? "To refill them, restore the old key with split abort, and list the members with split retire --doubts FILE."
+                    : "The split's state does not vouch for the retired key, so give purge the record with --verified.";
         }
         if (doubtList == null) {
             return (hasRecord() ? "" : "If split verify made a record, give it with --verified. ")
                     + "Add --doubts FILE to list these members, and settle them one by one.";
+        }
+        if (DoubtList.holdsChoices(doubtList.path())) {
+            return doubtList.path()
+                    + " holds your choices, so it was not overwritten. Remove it, or give --doubts another file.";
         }
         doubtList.write(out -> {
             out.write(DoubtList.heading(split));
@@ -97,19 +106,19 @@ public final class Review {
                 throw e.getCause();
             }
         });
-        return doubtList.path() + " lists these members. Mark each one, then run split settle.";
+        return doubtList.path() + " lists these members. Mark each one, then run split settle with the same --doubts"
+                + (hasRecord() ? " and --verified." : ".");
     }
 
     private void list(SplitKey key, Doubts found, Writer out) {
         int collection = split.indexOf(key);
         Pass.run(split, key, history(key), null, verdict -> {
             boolean lost = found.isLost(verdict.pair());
-            if (lost || found.standings().contains(verdict.standing())) {
-                // Without a record, nothing says which layout was written.
-                Comparison.Verdict shown = hasRecord() || verdict.standing() == Standing.MISPLACED
-                        ? verdict
-                        : verdict.with(Standing.UNRECORDED);
-                Uncheck.run(() -> out.write(DoubtList.line(collection, shown, lost)));
+            // The standing that was counted, which a write since may have changed. Without a record, it means nothing.
+            Standing counted = verdict.before().standing();
+            if (lost || found.standings().contains(counted)) {
+                Standing shown = hasRecord() || counted == Standing.MISPLACED ? counted : Standing.UNRECORDED;
+                Uncheck.run(() -> out.write(DoubtList.line(collection, verdict.with(shown), lost)));
             }
         });
     }

@@ -4,6 +4,7 @@ import dev.rkshard.model.Failure;
 import dev.rkshard.redis.ReadCommand;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +13,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param digest of the pieces when a copy last found them equal to the source, or of each as an abort checked it; else empty
  * @param copiedExpiry the source's expiry when the copy ended
- * @param turnover whether retire saw that the application deletes members as a matter of course
+ * @param habits what retire saw of the application
+ * @param isOverdue whether the source is retired, and would have expired by now
+ * @param onlyBegun whether no copy has started yet
  * @param unchecked whether the source is retired without proof that nobody wrote it after the comparison
  */
-record SplitState(Phase phase, String digest, @Nullable Long copiedExpiry, boolean turnover, boolean unchecked) {
+record SplitState(
+        Phase phase,
+        String digest,
+        @Nullable Long copiedExpiry,
+        Set<Habit> habits,
+        boolean isOverdue,
+        boolean onlyBegun,
+        boolean unchecked) {
     /** The names are stored. */
     enum Phase {
         NONE,
@@ -35,8 +45,10 @@ record SplitState(Phase phase, String digest, @Nullable Long copiedExpiry, boole
                         "phase",
                         "digest",
                         "copiedExpiry",
-                        "turnover",
-                        "unchecked"))
+                        "habits",
+                        "unchecked",
+                        "expiry",
+                        "onlyBegun"))
                 .asList()
                 .stream()
                 .map(field -> field.isNil() ? "" : field.asText())
@@ -49,19 +61,27 @@ record SplitState(Phase phase, String digest, @Nullable Long copiedExpiry, boole
             boolean retired = masters.call(Request.on(key.retired(), ReadCommand.TYPE))
                     .asText()
                     .equals(key.type().name());
-            return new SplitState(retired ? Phase.RETIRED : Phase.NONE, "", null, false, retired);
+            return new SplitState(retired ? Phase.RETIRED : Phase.NONE, "", null, Set.of(), false, false, retired);
         }
         Phase phase = Arrays.stream(Phase.values())
                 .filter(known -> known.name().equals(fields.get(1)))
                 .findFirst()
                 .orElseThrow(() -> Failure.refused(
                         key.state().abbreviated() + " holds a state that this version of rkshard does not know."));
+        boolean retired = phase == Phase.RETIRED;
+        Long expiry = number(fields.get(6));
         return new SplitState(
                 phase,
                 fields.get(2),
-                fields.get(3).matches("-?\\d{1,18}") ? Long.valueOf(fields.get(3)) : null,
-                phase == Phase.RETIRED && fields.get(4).equals("true"),
+                number(fields.get(3)),
+                Habit.parse(retired ? fields.get(4) : ""),
+                retired && expiry != null && expiry >= 0 && expiry < Expiries.now(masters, key.state()),
+                fields.get(7).equals("true"),
                 fields.get(5).equals("true"));
+    }
+
+    private static @Nullable Long number(String field) {
+        return field.matches("-?\\d{1,18}") ? Long.valueOf(field) : null;
     }
 
     /** Moves on and stores these fields and values, unless another process has moved on since this state was read. */
@@ -85,7 +105,7 @@ record SplitState(Phase phase, String digest, @Nullable Long copiedExpiry, boole
         advance(
                 split,
                 key,
-                pass.phase,
+                pass.phase(),
                 Phase.COPIED,
                 "digest",
                 pass.digest(),

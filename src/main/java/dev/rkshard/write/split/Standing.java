@@ -48,7 +48,8 @@ enum Standing {
             return this;
         }
         if (sourceChanged == pieceChanged) {
-            return BOTH_WRITTEN;
+            // Writes to both layouts do not make up for one that went to the piece alone.
+            return this == PIECE_NEWER ? PIECE_NEWER : BOTH_WRITTEN;
         }
         return sourceChanged ? SOURCE_NEWER : PIECE_NEWER;
     }

@@ -30,7 +30,7 @@ public final class Verify {
      * What was found.
      *
      * @param passed without a record, the layouts are equal; with one, the pieces lack nothing
-     * @param notes sentences on what stands in the way
+     * @param notes sentences on what stands in the way, or is not proven
      */
     public record Outcome(List<Verification> keys, boolean passed, List<String> notes) {}
 
@@ -48,7 +48,7 @@ public final class Verify {
     public Outcome run(@Nullable OutputFile record) {
         split.requireSource();
         Map<SplitKey, Long> expiries = new HashMap<>();
-        Outcome outcome = compare(expiries);
+        Outcome outcome = compare(expiries, false);
         if (outcome.passed()) {
             // Resuming a copy overwrites the pieces, so the application must get no green light before it ends.
             split.keys().forEach(review::requireFinishedCopy);
@@ -60,20 +60,23 @@ public final class Verify {
         return outcome;
     }
 
-    private Outcome compare(Map<SplitKey, Long> expiriesSeen) {
+    private Outcome compare(Map<SplitKey, Long> expiriesSeen, boolean back) {
+        List<String> caveats = new ArrayList<>();
         List<Verification> found = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         for (SplitKey key : split.keys()) {
             Expiries expiries = new Expiries(split, key);
             long expiry = expiries.ofSource();
             expiriesSeen.put(key, expiry);
-            Pass pass = review.compare(key, Doubts::ofLosingSource);
+            Pass pass = review.compare(key, back ? Doubts::ofLosingPieces : Doubts::ofLosingSource);
+            caveats.addAll(pass.caveats());
+            review.history(key).habits.addAll(review.hasDoubts() ? Set.of() : pass.habits());
             Set<KeyName> otherTtl = new HashSet<>(expiries.unexplainedBy(review.history(key)));
             otherTtl.addAll(expiries.leftBehindSince(expiry));
             otherTtl.addAll(
                     expiries.leftBehindSince(requireNonNullElse(split.state(key).copiedExpiry(), Expiries.NO_TTL)));
             found.add(pass.verification(otherTtl.size()));
-            if (!otherTtl.isEmpty()) {
+            if (!otherTtl.isEmpty() && !back) {
                 notes.add(Units.count(otherTtl.size(), "piece") + " of " + key + " would expire at another time. "
                         + Expiries.SLIDING);
             }
@@ -81,17 +84,18 @@ public final class Verify {
         if (review.hasDoubts()) {
             notes.add(review.describe() + " " + review.list());
         }
-        return new Outcome(found, notes.isEmpty(), notes);
+        return new Outcome(found, notes.isEmpty(), notes.isEmpty() ? caveats : notes);
     }
 
     /**
      * Keeps the record current through the cutover, until the source has gained nothing for this long. Otherwise a member that is
      * added to both layouts after the record, and then removed from its piece alone, looks like a write that missed its piece.
+     * On the way {@code back}, the layouts change places.
      */
-    public Outcome follow(OutputFile record, Duration quietFor) {
-        operator.note(
-                "Recorded. The application may now stop writing the old key. Following until that has been quiet for "
-                        + Units.duration(quietFor) + "...");
+    public Outcome follow(OutputFile record, Duration quietFor, boolean back) {
+        String leaving = back ? "the pieces" : "the old key";
+        operator.note("Recorded. The application may now stop writing " + leaving
+                + ". Following until there has been no write there for " + Units.duration(quietFor) + "...");
         Map<SplitKey, Comparison> comparisons = new LinkedHashMap<>();
         split.keys().forEach(key -> comparisons.put(key, new Comparison(split, key, review.history(key), null)));
         Instant start = Instant.now();
@@ -102,8 +106,11 @@ public final class Verify {
             for (SplitKey key : split.keys()) {
                 Pass pass = new Pass(split, key, review.history(key));
                 requireNonNull(comparisons.get(key)).pass(pass);
-                requireNoLoss(pass);
-                written = pass.sourceWrites > 0 ? Instant.now() : written;
+                if (!back) {
+                    requireNoLoss(pass);
+                    review.history(key).habits.addAll(pass.habits());
+                }
+                written = pass.sawWritesTo(back ? Side.PIECE : Side.SOURCE) ? Instant.now() : written;
             }
             quiet = begun.isAfter(written.plus(quietFor));
             if (Instant.now().isAfter(saved.plus(BETWEEN_SAVES))) {
@@ -111,14 +118,15 @@ public final class Verify {
                 saved = Instant.now();
             }
             if (begun.isAfter(start.plus(LONGEST_FOLLOW))) {
-                throw Failure.refused("The old key is still written after " + Units.duration(LONGEST_FOLLOW)
-                        + ". The record is current up to now.");
+                throw Failure.refused("The application still writes " + leaving + " after "
+                        + Units.duration(LONGEST_FOLLOW) + ". The record is current up to now.");
             }
             split.cluster().cancellation().sleep(BETWEEN_PASSES);
         }
         comparisons.values().forEach(Comparison::finish);
         review.save(record);
-        return compare(new HashMap<>());
+        split.keys().forEach(key -> review.history(key).followed(back ? Side.SOURCE : Side.PIECE));
+        return compare(new HashMap<>(), back);
     }
 
     /** The record on disk stays as it was, so that it shows the loss to every later step. */

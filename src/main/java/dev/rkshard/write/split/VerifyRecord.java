@@ -22,7 +22,7 @@ final class VerifyRecord {
     private static final String HEADING = "rkshard verified members, version ";
     private static final Pattern FIRST_LINE = Pattern.compile(HEADING + "(\\d+), plan (\\S+)");
     private static final Pattern COLLECTION =
-            Pattern.compile("collection (\\d{1,4}), notes (\\d{1,10}), expiry (-?\\d{1,18}|unknown)");
+            Pattern.compile("collection (\\d{1,4}), notes (\\d{1,10}), expiry (-?\\d{1,18}|unknown), habits (\\S+)");
     private static final String END = "end";
     private static final int VALUE_PRINT_DIGITS = 16;
 
@@ -97,6 +97,7 @@ final class VerifyRecord {
         }
         History history = split.history(split.keys().get(histories.size()), notesLeft, true);
         history.expiry = heading.group(3).equals("unknown") ? null : Long.valueOf(heading.group(3));
+        history.habits.addAll(Habit.parse(heading.group(4)));
         return histories.add(history);
     }
 
@@ -124,7 +125,8 @@ final class VerifyRecord {
             for (int i = 0; i < histories.size(); i++) {
                 History history = histories.get(i);
                 out.write("collection " + i + ", notes " + history.size() + ", expiry "
-                        + Objects.toString(history.expiry, "unknown") + "\n");
+                        + Objects.toString(history.expiry, "unknown") + ", habits " + Habit.format(history.habits)
+                        + "\n");
                 history.forEach((id, note) -> out.write(
                         (History.isValuePrint(note) ? HexFormat.of().toHexDigits(id) : note.format(id)) + "\n"));
             }

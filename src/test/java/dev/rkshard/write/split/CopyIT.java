@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -22,6 +23,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 class CopyIT {
@@ -130,8 +133,16 @@ class CopyIT {
         Migration migration = Migration.ofHash(cluster, folder, "cart", 50);
         migration.step("begin").expect(0);
         IntStream.range(0, 60).forEach(i -> migration.setInPiece("f" + i, "overwritten or deleted by an older writer"));
-        migration.step("verify").expect(1);
-        assertThat(migration.step("copy", "--dual-write").expect(0).err()).contains("60 members");
+        assertThat(migration.step("copy", "--dual-write").expect(1).err()).contains("Nothing writes the old key");
+
+        CompletableFuture<Run> copy =
+                Await.inBackground(() -> migration.step("copy", "--dual-write", "--settle", "200ms"));
+        for (int i = 0; !copy.isDone(); i++) {
+            source.hset("cart", "live" + i, "x");
+            migration.setInPiece("live" + i, "x");
+            Await.pause(Duration.ofMillis(50));
+        }
+        assertThat(copy.join().expect(0).err()).contains("60 members");
         assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
     }
 
@@ -256,8 +267,9 @@ class CopyIT {
         verify.join().expect(0);
     }
 
-    @Test
-    void aCounterThatNeverRestsEndsExact() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCounterThatNeverRestsEndsExact(boolean upAndDown) {
         Migration migration = Migration.ofHash(cluster, folder, "cart", 10);
         source.hset("cart", "counter", "1000");
         String piece = migration.pieceOf("counter");
@@ -266,10 +278,12 @@ class CopyIT {
             try (Jedis first = cluster.connect(cluster.indexOf("cart"));
                     Jedis second = cluster.connect(cluster.indexOf(piece))) {
                 long count = 1000;
-                for (; !stop.get(); count++) {
-                    first.hincrBy("cart", "counter", 1);
-                    second.hincrBy(piece, "counter", 1);
-                    Await.pause(Duration.ofMillis(1));
+                for (Random random = new Random(1); !stop.get(); ) {
+                    int step = upAndDown && random.nextBoolean() ? -1 : 1;
+                    first.hincrBy("cart", "counter", step);
+                    second.hincrBy(piece, "counter", step);
+                    count += step;
+                    Await.pause(Duration.ofNanos(300_000));
                 }
                 return count;
             }

@@ -110,8 +110,79 @@ class CutoverIT {
         source.hset("cart", "f1", "missed");
         refusal(retire("--doubts", doubts));
         migration.setInPiece("f1", "later");
+        source.hset("cart", "f1", "missed again");
         settle("old");
         assertThat(migration.fields()).containsEntry("f1", "later");
+        assertThat(refusal(migration.step("verify", "--doubts", doubts))).contains("holds your choices");
+    }
+
+    @Test
+    void aChoiceForAPieceDoesNotCarryItsLossToTheOldKey() throws IOException {
+        source.hset("cart", "f1", "missed");
+        refusal(retire("--doubts", doubts));
+        cluster.owner(migration.pieceOf("f1")).unlink(migration.pieceOf("f1"));
+        settle("piece");
+        assertThat(source.hget("cart", "f1")).isEqualTo("missed");
+        assertThat(refusal(retire())).contains("evicted or lost");
+    }
+
+    @Test
+    void aSettledMemberStaysSettledWhileItComesAndGoes() throws IOException {
+        source.hdel("cart", "f1");
+        refusal(retire("--doubts", doubts));
+        migration.deleteInPiece("f1");
+        settle("piece");
+        migration.setInPiece("f1", "101");
+        retire().expect(0);
+    }
+
+    @Test
+    void numbersThatWereSeenToFallMayFallFar() {
+        CompletableFuture<Run> follow = following();
+        for (int step = 0; step < 2; step++) {
+            int share = step == 0 ? 80 : 10;
+            cluster.load(400, i -> List.of("HSET", migration.pieceOf("f" + i), "f" + i, (100 + i) * share / 100));
+            awaitTwoPasses();
+        }
+        follow.join().expect(0);
+        retire().expect(0);
+        migration.step("purge").expect(0);
+    }
+
+    @Test
+    void followingBackLetsMembersComeAndGoInTheOldKey() {
+        CompletableFuture<Run> follow = following("--follow-back");
+        setInBoth("brief", "x");
+        awaitTwoPasses();
+        source.hdel("cart", "brief");
+        assertThat(follow.join().expect(0).out()).contains("The source is newer");
+        migration.step("abort", "--verified", record).expect(0);
+    }
+
+    @Test
+    void theSmallPiecesOfACompanionAreMissedToo() {
+        cluster.load(30, i -> List.of("SADD", "gifts", "g" + i));
+        Migration small = new Migration(cluster, folder, "gifts", "--shards", 16, "--no-scan");
+        small.step("copy").expect(0);
+        small.retireNow().expect(0);
+        small.pieces().subList(0, 4).forEach(piece -> cluster.owner(piece).unlink(piece));
+        assertThat(refusal(small.step("purge"))).contains("evicted or lost");
+    }
+
+    @Test
+    void whatHasExpiredLeavesNothingBehind() {
+        retire().expect(0);
+        source.hset(STATE, "expiry", "1000");
+        migration.pieces().forEach(piece -> cluster.owner(piece).unlink(piece));
+        migration.step("purge").expect(0);
+        assertThat(migration.allKeys()).isEmpty();
+    }
+
+    @Test
+    void purgeRemovesTheStateOfAKeyThatExpiredBeforeItsRetirement() {
+        source.unlink("cart");
+        migration.step("purge").expect(0);
+        assertThat(migration.allKeys()).containsExactlyInAnyOrderElementsOf(migration.pieces());
     }
 
     @Test
@@ -155,6 +226,7 @@ class CutoverIT {
         "1,nothing",
         "1,new members",
         "1,counts from nothing",
+        "2,counts that have nearly caught up",
         "3,new members",
         "4,new members",
         "4,counts from nothing"
@@ -166,9 +238,10 @@ class CutoverIT {
         gone.forEach(piece -> cluster.owner(piece).unlink(piece));
         if (writtenSince.equals("new members")) {
             IntStream.range(0, 60).forEach(i -> migration.setInPiece("new" + i, "1"));
-        } else if (writtenSince.equals("counts from nothing")) {
+        } else if (writtenSince.startsWith("counts")) {
+            int step = writtenSince.contains("caught up") ? 99 : 1;
             right.keySet().forEach(field -> cluster.owner(migration.pieceOf(field))
-                    .hincrBy(migration.pieceOf(field), field, 1));
+                    .hincrBy(migration.pieceOf(field), field, step));
         }
 
         assertThat(refusal(migration.step("purge")))
@@ -218,6 +291,8 @@ class CutoverIT {
     void followingKeepsAMissedIncrementInMindWhenLaterOnesHideIt() {
         CompletableFuture<Run> follow = following();
         source.hincrBy("cart", "f1", 1);
+        migration.setInPiece("f2", "1");
+        migration.setInPiece("f3", "1000");
         awaitTwoPasses();
         awaitTwoPasses();
         cluster.owner(migration.pieceOf("f1")).hincrBy(migration.pieceOf("f1"), "f1", 5);
@@ -234,9 +309,13 @@ class CutoverIT {
     }
 
     private CompletableFuture<Run> following() {
+        return following("--follow");
+    }
+
+    private CompletableFuture<Run> following(String way) {
         record.toFile().delete();
         CompletableFuture<Run> follow =
-                Await.inBackground(() -> migration.step("verify", "--record", record, "--follow", "--quiet-for", "3s"));
+                Await.inBackground(() -> migration.step("verify", "--record", record, way, "--quiet-for", "3s"));
         Await.until("the record is written", () -> Files.exists(record));
         return follow;
     }
