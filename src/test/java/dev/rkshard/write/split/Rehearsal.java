@@ -76,7 +76,7 @@ final class Rehearsal implements AutoCloseable {
                 Run.words("verify", "--record", record),
                 Run.words("retire", "--quiet-for", "200ms", "--verified", record),
                 Run.words("purge"),
-                Run.words("copy-back", "--verified", record),
+                Run.words("copy-back", "--dual-write", "--verified", record),
                 Run.words("abort", "--verified", record),
                 Run.words("abort"));
         log.add("seed " + seed + ": a " + type + ", " + trouble + (goesBack ? ", going back" : ""));
@@ -88,7 +88,7 @@ final class Rehearsal implements AutoCloseable {
         rollOut(Application.Writes.BOTH);
         step(1);
         // The application moves on only after a verify that passed: that is the one rule that the operator keeps.
-        if (!step(2) || !cutOver()) {
+        if (!step(2) || !cutOver(Application.Writes.PIECES)) {
             return ended;
         }
         if (!goesBack) {
@@ -103,8 +103,7 @@ final class Rehearsal implements AutoCloseable {
             return ended;
         }
         rollOut(Application.Writes.BOTH);
-        if (settling(6) && step(3)) {
-            rollOut(Application.Writes.OLD);
+        if (settling(6) && cutOver(Application.Writes.OLD)) {
             settling(7);
         }
         return ended;
@@ -118,20 +117,21 @@ final class Rehearsal implements AutoCloseable {
         return String.join("\n", log);
     }
 
-    private boolean cutOver() {
-        if (OTHER_JAR != null || seed % 4 < 2) {
+    private boolean cutOver(Application.Writes to) {
+        if (OTHER_JAR != null || seed % 4 < 2 || ended) {
             boolean recorded = step(3);
             if (recorded) {
-                rollOut(Application.Writes.PIECES);
+                rollOut(to);
             }
             return recorded;
         }
-        CompletableFuture<Run> follow =
-                Await.inBackground(() -> rkshard(Run.words(steps.get(3), "--follow", "--quiet-for", "1s"), 0));
+        record.toFile().delete();
+        String way = to == Application.Writes.PIECES ? "--follow" : "--follow-back";
+        CompletableFuture<Run> follow = Await.inBackground(() -> rkshard(Run.words(steps.get(3), way, "--quiet-for", "1s"), 0));
         Await.until("a record or a refusal", () -> Files.exists(record) || follow.isDone());
         boolean recorded = Files.exists(record);
         if (recorded) {
-            rollOut(Application.Writes.PIECES);
+            rollOut(to);
         }
         follow.join();
         return recorded;
