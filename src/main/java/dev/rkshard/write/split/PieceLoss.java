@@ -71,9 +71,7 @@ final class PieceLoss {
         long members = sum(held, emptied);
         double usual = (LongStream.of(lacking).sum() - members + 0.5)
                 / (LongStream.of(held).sum() - members + 1);
-        if (key.routing().by() == null
-                && usual < 0.25
-                && -members * Math.log(usual) > SURPRISE_OF_EMPTY + emptied.length * Math.log(held.length)) {
+        if (usual < 0.25 && -members * Math.log(usual) > SURPRISE_OF_EMPTY + emptied.length * Math.log(held.length)) {
             IntStream.of(emptied).forEach(lost::set);
         }
     }

@@ -127,7 +127,8 @@ final class Rehearsal implements AutoCloseable {
         }
         record.toFile().delete();
         String way = to == Application.Writes.PIECES ? "--follow" : "--follow-back";
-        CompletableFuture<Run> follow = Await.inBackground(() -> rkshard(Run.words(steps.get(3), way, "--quiet-for", "1s"), 0));
+        CompletableFuture<Run> follow =
+                Await.inBackground(() -> rkshard(Run.words(steps.get(3), way, "--quiet-for", "1s"), 0));
         Await.until("a record or a refusal", () -> Files.exists(record) || follow.isDone());
         boolean recorded = Files.exists(record);
         if (recorded) {
