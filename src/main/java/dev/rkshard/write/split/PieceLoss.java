@@ -57,7 +57,9 @@ final class PieceLoss {
                     .filter(piece -> 2 * lackingOrLower[piece] > held[piece])
                     .forEach(lost::set);
         }
-        addEmptied(lost);
+        if (!excused.contains(Habit.DELETES)) {
+            addEmptied(lost);
+        }
         addOutliers(lacking, lost);
         addOutliers(lackingOrLower, lost);
         return lost;
