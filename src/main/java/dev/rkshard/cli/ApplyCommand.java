@@ -52,6 +52,11 @@ final class ApplyCommand implements Callable<ExitCode> {
     boolean allowEviction;
 
     @Option(
+            names = "--discard-target-copies",
+            description = "Where a failover left a key on both masters, keep the source's and lose the other.")
+    boolean discardTargetCopies;
+
+    @Option(
             names = "--retry-for",
             paramLabel = "DURATION",
             description = "How long to wait for a failover. Default: 60s.")
@@ -87,7 +92,12 @@ final class ApplyCommand implements Callable<ExitCode> {
 
     private String moveSlots(SlotPlan plan) {
         MoveSettings settings = new MoveSettings(
-                load.percent(), requireNonNullElse(maxKeyBytes, plan.maxKeyBytes()), retryFor, allowEviction);
+                load.percent(),
+                requireNonNullElse(maxKeyBytes, plan.maxKeyBytes()),
+                retryFor,
+                allowEviction,
+                discardTargetCopies,
+                Path.of(file + ".journal"));
         MoveProgress progress = new MoveProgress(plan);
         try (Cluster cluster = connection.connect(invocation);
                 TerminalOperator operator = new TerminalOperator(

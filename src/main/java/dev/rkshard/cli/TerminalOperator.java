@@ -2,12 +2,13 @@ package dev.rkshard.cli;
 
 import dev.rkshard.model.Failure;
 import dev.rkshard.report.Page;
-import dev.rkshard.write.Operator;
+import dev.rkshard.write.slots.MoveOperator;
+import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** Talks with the user of a command that writes, on stderr, and shows progress between its lines. */
-final class TerminalOperator implements Operator, AutoCloseable {
+final class TerminalOperator implements MoveOperator, AutoCloseable {
     private final Invocation invocation;
     private final boolean agreed;
     private final Supplier<ProgressLine> newProgress;
@@ -48,6 +49,13 @@ final class TerminalOperator implements Operator, AutoCloseable {
     @Override
     public void note(String message) {
         say(message);
+        progress = newProgress.get();
+    }
+
+    @Override
+    public void list(List<String> lines) {
+        progress.close();
+        lines.forEach(invocation::say);
         progress = newProgress.get();
     }
 

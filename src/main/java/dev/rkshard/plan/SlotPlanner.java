@@ -256,7 +256,7 @@ public final class SlotPlanner {
                 .anyMatch(master -> overfills(
                         loads.masters.get(master).server(), outcome.shards().get(master)))) {
             notes.add(
-                    "These moves add keys to a cache that is full, and would evict as much. apply refuses that without --allow-eviction.");
+                    "These moves add keys to a cache that is full, and would evict as much. apply refuses that, so make room there first.");
         }
         return notes;
     }

@@ -16,7 +16,8 @@ public enum MoveCommand implements RedisCommand {
     CLUSTER_GETSLOTMIGRATIONS,
     CLUSTER_INFO,
     CLUSTER_SHARDS,
-    CONFIG_GET;
+    CONFIG_GET,
+    FUNCTION_LIST;
 
     @Override
     public List<String> words() {

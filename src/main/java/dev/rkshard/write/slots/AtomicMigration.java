@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Has the servers move slots by themselves. A job goes on after rkshard is killed, and one that fails changes nothing. */
 final class AtomicMigration {
@@ -28,6 +29,7 @@ final class AtomicMigration {
     private static final int MOST_FAILURES = 3;
     private static final double LOAD_MARGIN = 0.85;
 
+    private final MoveSettings settings;
     private final Patience patience;
     private final Operator operator;
     /** Pairs of node ids. */
@@ -36,12 +38,37 @@ final class AtomicMigration {
     private int failures;
     private long restUntil = System.nanoTime();
 
-    AtomicMigration(Patience patience, Operator operator) {
+    AtomicMigration(MoveSettings settings, Patience patience, Operator operator) {
+        this.settings = settings;
         this.patience = patience;
         this.operator = operator;
     }
 
     boolean serves(Route route) {
+        return isOffered(route) && danger(route) == null;
+    }
+
+    /** How the slots of this route would move now, and why. */
+    String method(Route route) {
+        if (!isOffered(route)) {
+            return "by MIGRATE";
+        }
+        String danger = danger(route);
+        return danger == null ? "by atomic migration" : "by MIGRATE, since " + danger;
+    }
+
+    private @Nullable String danger(Route route) {
+        if (route.source.mayHaveSeveralDatabases()) {
+            return "the source can have several databases, and Valkey's atomic migration may put live writes into the wrong one";
+        }
+        // A slot cannot be listed in pages, so all that the source holds is the only sure bound of its size.
+        return Room.of(route.target, settings)
+                        .holds(Room.of(route.source, settings).used())
+                ? null
+                : "the target's maxmemory could be reached, and an atomic migration does not stop short of it";
+    }
+
+    private boolean isOffered(Route route) {
         AtomicJobs dialect = AtomicJobs.of(route.source);
         return dialect != null
                 && dialect == AtomicJobs.of(route.target)

@@ -60,10 +60,17 @@ record Cargo(SlotPlan.Move move, long keys, long bytes, SlotKeys.@Nullable Sized
         if (largest == null || keys <= sample.size()) {
             return new Cargo(move, keys, seen, largest, databases);
         }
-        // One large key says nothing of those that were not sized, and the scan knows of those that the sample missed.
-        double rest = (double) (seen - largest.bytes()) / Math.max(1, sample.size() - 1) * (keys - sample.size());
+        // The listing is no fair sample: Redis 7.0 gives the newest keys first. The scan saw all that there were then,
+        // and
+        // further keys count as small ones, since each batch is held against the target's room anyway.
         double planned = (double) move.bytes() * Math.min(1, (double) keys / Math.max(1, move.keys()));
-        return new Cargo(move, keys, Math.round(Math.max(seen + rest, planned)), largest, databases);
+        long smallest = sample.stream()
+                .mapToLong(SlotKeys.Sized::bytes)
+                .filter(bytes -> bytes > 0)
+                .min()
+                .orElse(0);
+        long bytes = Math.max(seen, Math.round(planned) + smallest * Math.max(0, keys - move.keys()));
+        return new Cargo(move, keys, bytes, largest, databases);
     }
 
     long largestBytes() {

@@ -25,14 +25,25 @@ final class FitCheck {
     private final Masters masters;
     private final MoveSettings settings;
     private final AtomicMigration atomic;
+    private final Libraries libraries;
     private final MoveProgress progress;
     private final Map<Integer, Cargo> cargo = new HashMap<>();
     private final Set<Integer> underWay = new TreeSet<>();
     private final List<String> routes = new ArrayList<>();
+    /** By the plan's name, the most bytes that a cache has to evict. */
+    private final Map<String, Long> overflows = new LinkedHashMap<>();
+
     private int checked;
     private boolean anyOpen;
 
-    FitCheck(SlotPlan plan, Masters masters, MoveSettings settings, AtomicMigration atomic, MoveProgress progress) {
+    FitCheck(
+            SlotPlan plan,
+            Masters masters,
+            MoveSettings settings,
+            AtomicMigration atomic,
+            Libraries libraries,
+            MoveProgress progress) {
+        this.libraries = libraries;
         this.plan = plan;
         this.masters = masters;
         this.settings = settings;
@@ -76,8 +87,7 @@ final class FitCheck {
         for (int from = 0; from < moves.size(); from += SLOTS_AT_ONCE) {
             List<SlotPlan.Move> some = moves.subList(from, Math.min(moves.size(), from + SLOTS_AT_ONCE));
             Strays.requireNoneVisible(
-                    route.target,
-                    SlotPlan.slotsOf(at(route, some, Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED))));
+                    route, SlotPlan.slotsOf(at(route, some, Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED))));
             List<SlotPlan.Move> onSource = at(
                     route,
                     some,
@@ -94,17 +104,21 @@ final class FitCheck {
             return;
         }
         route.requireOneFormat();
+        // Open slots are finished first, and the round that opens the next asks again.
+        if (!anyOpen) {
+            libraries.requireOnTarget(route);
+        }
+        boolean isAtomic = atomic.serves(route);
         for (Cargo one : carried) {
             cargo.put(one.move().slot(), one);
             one.databases().forEach(route.target::select);
             if (route.stage(one.move().slot(), false).isUnderWay()) {
                 underWay.add(one.move().slot());
-            } else if (!atomic.serves(route)) {
+            } else if (!isAtomic) {
                 one.requireNoKeyOver(settings.maxKeyBytes());
             }
         }
-        routes.add(route.source + " -> " + route.target + ": " + amount(carried)
-                + (atomic.serves(route) ? ", by atomic migration" : ", by MIGRATE"));
+        routes.add(route.source + " -> " + route.target + ": " + amount(carried) + ", " + atomic.method(route));
     }
 
     private static List<SlotPlan.Move> at(Route route, List<SlotPlan.Move> moves, Set<Route.Stage> stages) {
@@ -120,11 +134,32 @@ final class FitCheck {
         for (Cargo one : left) {
             Room room = requireNonNull(rooms.get(one.move().to()));
             if (!room.holds(one) && !underWay.contains(one.move().slot())) {
-                throw room.refusal(one.move().slot(), one.bytes());
+                throw room.refusal(one.move().slot(), one.bytes(), false);
             }
+            overflows.merge(one.move().to(), room.plus(one.bytes()).overflow(), Math::max);
             rooms.put(one.move().to(), room.plus(one.bytes()));
             rooms.computeIfPresent(one.move().from(), (name, source) -> source.plus(-one.bytes()));
         }
+    }
+
+    /** An estimate, for keys of the mean size of those that each cache has and takes. */
+    long keysToBeEvicted() {
+        long evicted = 0;
+        for (Map.Entry<String, Long> overflow : overflows.entrySet()) {
+            if (overflow.getValue() > 0) {
+                Master target = masters.get(overflow.getKey());
+                Room room = Room.of(target, settings);
+                List<Cargo> taken = cargo.values().stream()
+                        .filter(one -> one.move().to().equals(overflow.getKey()))
+                        .toList();
+                double keys = (double) target.keys()
+                        + taken.stream().mapToLong(Cargo::keys).sum();
+                long bytes =
+                        room.used() + taken.stream().mapToLong(Cargo::bytes).sum();
+                evicted += (long) Math.ceil(keys * overflow.getValue() / bytes);
+            }
+        }
+        return evicted;
     }
 
     /** A line for each source and target. */

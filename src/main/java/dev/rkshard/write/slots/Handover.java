@@ -14,17 +14,21 @@ final class Handover {
 
     void open(Route route, List<Integer> slots) {
         // Where the target already imports, perhaps from a master that has failed, that mark is all that tells of keys
-        // which have moved. It is renewed only once the source has its own.
+        // which have moved. It stays until the slot closes, so that every later run knows of the failover.
         List<Integer> marked = slots.stream()
                 .filter(route.targetView.self().importing()::contains)
                 .toList();
         route.source.setSlots(marked, "MIGRATING", route.target);
-        route.target.setSlots(slots, "IMPORTING", route.source);
+        route.target.setSlots(
+                slots.stream()
+                        .filter(slot -> !route.importsFromFormerSource(slot))
+                        .toList(),
+                "IMPORTING",
+                route.source);
         route.source.setSlots(
                 slots.stream().filter(slot -> !marked.contains(slot)).toList(), "MIGRATING", route.target);
         // Redis ignores all news of a slot that it imports. After the source's failover, the target would go on taking
-        // the
-        // slot for unserved, and therefore refuse every command.
+        // the slot for unserved, and therefore refuse every command.
         SlotSet heard = route.targetView.of(route.source).slots();
         route.target.setSlots(
                 marked.stream().filter(slot -> !heard.contains(slot)).toList(), "NODE", route.source);

@@ -114,6 +114,31 @@ final class Master implements AutoCloseable {
                 .toList();
     }
 
+    /** In all databases. */
+    long keys() {
+        return info("keyspace").fields().values().stream()
+                .filter(line -> line.startsWith("keys="))
+                .mapToLong(line -> Long.parseLong(line.replaceFirst("keys=(\\d+).*", "$1")))
+                .sum();
+    }
+
+    /** Whether it has other databases than 0, used or not. One that will not tell may have. */
+    boolean mayHaveSeveralDatabases() {
+        if (!build.isValkey() || !build.atLeast(9, 0)) {
+            return false;
+        }
+        Reply reply = call(ReadCommand.SELECT, 1);
+        if (!reply.isError()) {
+            database = 1;
+        }
+        return !reply.isError("ERR") || reply.isCommandDenied();
+    }
+
+    /** Reads its answer to EXISTS, which in an open slot is a redirect for a key that it lacks. */
+    boolean exists(Reply reply) {
+        return !reply.isRedirect() && checked(ReadCommand.EXISTS, reply).asLong() > 0;
+    }
+
     void select(int db) {
         if (db != database) {
             Reply reply = call(ReadCommand.SELECT, db);

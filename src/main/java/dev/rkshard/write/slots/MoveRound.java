@@ -6,7 +6,6 @@ import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Credentials;
 import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.write.Operator;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,11 +28,14 @@ final class MoveRound {
     private final Masters masters;
     private final MoveSettings settings;
     private final Credentials credentials;
-    private final Operator operator;
+    private final MoveOperator operator;
     private final AtomicMigration atomic;
     private final Handover handover;
     private final ReplicaLag lag = new ReplicaLag();
     private final Drain drain;
+    private final Libraries libraries;
+    private final Journal journal;
+    private final Evictions evictions;
     /** The slots that this run has opened and not closed. */
     private final Set<Integer> opened = new TreeSet<>();
 
@@ -45,8 +47,10 @@ final class MoveRound {
             Masters masters,
             MoveSettings settings,
             Cluster cluster,
-            Operator operator,
+            MoveOperator operator,
             AtomicMigration atomic,
+            Libraries libraries,
+            Journal journal,
             MoveProgress progress) {
         this.plan = plan;
         this.masters = masters;
@@ -55,7 +59,10 @@ final class MoveRound {
         this.atomic = atomic;
         credentials = cluster.settings().credentials();
         handover = new Handover(new Patience(settings.retryFor(), cluster.cancellation()));
-        drain = new Drain(settings, progress, lag);
+        this.libraries = libraries;
+        this.journal = journal;
+        evictions = new Evictions(masters, settings);
+        drain = new Drain(settings, progress, lag, evictions, journal, operator);
     }
 
     /** A target has no room for its next slot. It may have, once it has given some of its own. */
@@ -70,6 +77,11 @@ final class MoveRound {
 
     SlotSet open() {
         return SlotSet.of(opened);
+    }
+
+    /** For after the last round. The others are checked by the round that follows. */
+    void requireNoEvictions() {
+        evictions.requireNone();
     }
 
     /** Works on the first of these moves, which share a route. Returns the slots that are now done, if any. */
@@ -89,15 +101,20 @@ final class MoveRound {
             return release(route, done);
         }
         route.requireOneFormat();
+        evictions.watch(first);
         List<Integer> underWay = Stream.of(Route.Stage.TORN, Route.Stage.OPEN, Route.Stage.ANNOUNCED)
                 .flatMap(stage -> at.apply(stage).stream())
                 .toList();
         if (underWay.isEmpty()) {
             return begin(route, moves);
         }
-        Strays.requireNoneVisible(route.target, at.apply(Route.Stage.ANNOUNCED));
-        List<Integer> torn =
-                at.apply(Route.Stage.TORN).stream().filter(drain::markTorn).toList();
+        Strays.requireNoneVisible(route, at.apply(Route.Stage.ANNOUNCED));
+        if (journal.torn.addAll(at.apply(Route.Stage.TORN))) {
+            journal.save();
+        }
+        List<Integer> torn = at.apply(Route.Stage.TORN).stream()
+                .filter(slot -> !route.sourceView.self().migrating().contains(slot))
+                .toList();
         if (!torn.isEmpty()) {
             operator.note(
                     route.source + " took over without knowing that slots "
@@ -109,6 +126,7 @@ final class MoveRound {
 
     private List<Integer> begin(Route route, List<SlotPlan.Move> moves) throws Full {
         route.requireUp();
+        libraries.requireOnTarget(route);
         boolean isAtomic = atomic.serves(route);
         List<Cargo> cargo = withinRoom(
                 route,
@@ -120,7 +138,7 @@ final class MoveRound {
         List<Integer> slots = cargo.stream().map(one -> one.move().slot()).toList();
         cargo.forEach(one -> one.databases().forEach(route.target::select));
         lag.requireCaughtUp(route.target);
-        Strays.requireNoneVisible(route.target, slots);
+        Strays.requireNoneVisible(route, slots);
         Strays.requireNoneHidden(route, slots);
         if (isAtomic) {
             return atomic.move(
@@ -144,7 +162,7 @@ final class MoveRound {
             room = room.plus(cargo.get(count++).bytes());
         }
         if (count == 0) {
-            throw new Full(room.refusal(cargo.get(0).move().slot(), cargo.get(0).bytes()));
+            throw new Full(room.refusal(cargo.get(0).move().slot(), cargo.get(0).bytes(), false));
         }
         return cargo.subList(0, count);
     }
@@ -181,6 +199,9 @@ final class MoveRound {
     private List<Integer> release(Route route, List<Integer> slots) {
         handover.release(route, slots);
         slots.forEach(opened::remove);
+        if (journal.torn.removeAll(Set.copyOf(slots))) {
+            journal.save();
+        }
         return slots;
     }
 }

@@ -1,5 +1,6 @@
 package dev.rkshard.write.slots;
 
+import java.nio.file.Path;
 import java.time.Duration;
 
 /**
@@ -8,5 +9,13 @@ import java.time.Duration;
  * @param maxKeyBytes the largest key that MIGRATE may take
  * @param retryFor how long to wait for a failover, or for anything else that may pass
  * @param allowEviction whether a target that evicts any key may be filled past its maxmemory
+ * @param discardTargetCopies whether the source's copy wins where a failover left a key on both masters
+ * @param journal where to keep what the next run must know
  */
-public record MoveSettings(double maxLoadPercent, long maxKeyBytes, Duration retryFor, boolean allowEviction) {}
+public record MoveSettings(
+        double maxLoadPercent,
+        long maxKeyBytes,
+        Duration retryFor,
+        boolean allowEviction,
+        boolean discardTargetCopies,
+        Path journal) {}

@@ -11,9 +11,10 @@ import dev.rkshard.redis.ServerInfo;
  * The memory that a master has left before it would evict keys or refuse the application's writes.
  *
  * @param max 0 for no limit
+ * @param mayEvict whether it may be filled past that
  * @param freeing whether it is still freeing memory in the background
  */
-record Room(String master, long used, long max, boolean cache, boolean freeing) {
+record Room(String master, long used, long max, boolean mayEvict, boolean freeing) {
     static Room of(Master master, MoveSettings settings) {
         ServerInfo info = master.info("memory");
         Double used = info.number("used_memory");
@@ -26,32 +27,43 @@ record Room(String master, long used, long max, boolean cache, boolean freeing) 
         return new Room(
                 master.toString(),
                 Math.round(used - requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0)),
-                cache && settings.allowEviction() ? 0 : max.longValue(),
-                cache,
+                max.longValue(),
+                cache && settings.allowEviction(),
                 requireNonNullElse(info.number("lazyfree_pending_objects"), 0.0) > 0);
     }
 
     Room plus(long bytes) {
-        return new Room(master, used + bytes, max, cache, freeing);
+        return new Room(master, used + bytes, max, mayEvict, freeing);
+    }
+
+    boolean isLimited() {
+        return max > 0 && !mayEvict;
+    }
+
+    /** The bytes that it is allowed to evict, and would have to. */
+    long overflow() {
+        return max > 0 && mayEvict ? Math.max(0, used - max) : 0;
+    }
+
+    boolean holds(long bytes) {
+        return !isLimited() || used + bytes <= SlotPlan.FULLEST * max;
     }
 
     /** A key that arrives is held twice for a moment. */
     boolean holds(Cargo cargo) {
-        return max == 0
-                || (used + cargo.bytes() <= SlotPlan.FULLEST * max && holdsAtAll(cargo.bytes() + cargo.largestBytes()));
+        return holds(cargo.bytes()) && holdsAtAll(cargo.bytes() + cargo.largestBytes());
     }
 
     /** Without a margin, for a slot that is open and better finished. */
     boolean holdsAtAll(long bytes) {
-        return max == 0 || used + bytes <= max;
+        return !isLimited() || used + bytes <= max;
     }
 
-    Failure refusal(int slot, long bytes) {
+    Failure refusal(int slot, long bytes, boolean open) {
         String message = "Slot " + slot + " would take " + master + " to about " + Units.bytes(used + bytes)
                 + ", too close to or past its maxmemory of " + Units.bytes(max)
-                + (cache
-                        ? ", where it evicts keys. Make room there or, for a cache that may lose keys, add --allow-eviction."
-                        : ". Make room there, or run plan slots again.");
+                + ", where it would evict keys or refuse writes. Make room there"
+                + (open ? "." : ", or run plan slots again.");
         return freeing ? Master.passing(message) : Failure.refused(message);
     }
 }

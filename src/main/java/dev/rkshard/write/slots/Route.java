@@ -14,7 +14,7 @@ final class Route {
         ANNOUNCED,
         /** The source sends clients to the target for the keys that it lacks. */
         OPEN,
-        /** Keys have moved, but a failover made the source forget, so it has served the slot without them. */
+        /** Keys have moved, but a failover made the source forget, so it serves or has served the slot without them. */
         TORN,
         /** The target has claimed it, and the source has yet to let go. */
         CLAIMED,
@@ -31,15 +31,22 @@ final class Route {
     final Master.View targetView;
 
     private final Masters masters;
+    private final SlotPlan.Move move;
 
     /** The route of this move. */
     Route(Masters masters, SlotPlan.Move move) {
         this.masters = masters;
+        this.move = move;
         source = masters.get(move.from());
         target = masters.get(move.to());
         // In this order, a slot that changes hands in between is seen on both and not on neither.
         sourceView = view(source, move.from());
         targetView = view(target, move.to());
+    }
+
+    /** What the two say by now. */
+    Route again() {
+        return new Route(masters, move);
     }
 
     private Master.View view(Master master, String name) {
@@ -69,13 +76,21 @@ final class Route {
         if (!onSource) {
             throw new Misfit("slot " + slot + " is on neither " + source + " nor " + target);
         }
+        if (importsFromFormerSource(slot)) {
+            return Stage.TORN;
+        }
         if (leavingTo != null) {
             return Stage.OPEN;
         }
-        if (opened || (comingFrom != null && !comingFrom.equals(source.id()))) {
+        if (opened) {
             return Stage.TORN;
         }
         return comingFrom == null ? Stage.WAITING : Stage.ANNOUNCED;
+    }
+
+    boolean importsFromFormerSource(int slot) {
+        String comingFrom = targetView.self().partners().get(slot);
+        return comingFrom != null && !comingFrom.equals(source.id());
     }
 
     /** For opening slots. Finishing open ones may be what brings a master back up. */
@@ -90,7 +105,7 @@ final class Route {
     static Misfit movedByAnother(int slot) {
         return new Misfit(
                 "something else is moving slot " + slot,
-                "Let that finish, or close the slot with redis-cli --cluster fix. Then run plan slots again.");
+                "Let that finish; if it has stopped, resume the plan or tool that opened the slot. Then run plan slots again.");
     }
 
     /** A target rejects values in a newer format than its own, which would show only with the slot open. */

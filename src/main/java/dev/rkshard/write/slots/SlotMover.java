@@ -12,7 +12,6 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.write.Operator;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,10 +32,12 @@ public final class SlotMover {
     private final SlotPlan plan;
     private final MoveSettings settings;
     private final MoveProgress progress;
-    private final Operator operator;
+    private final MoveOperator operator;
     private final Masters masters;
     private final Patience patience;
     private final AtomicMigration atomic;
+    private final Libraries libraries;
+    private final Journal journal;
     private final MoveRound round;
     /** By slot, in the order of the moves. */
     private final Map<Integer, Cargo> pending = new LinkedHashMap<>();
@@ -54,7 +55,7 @@ public final class SlotMover {
             SlotPlan plan,
             MoveSettings settings,
             MoveProgress progress,
-            Operator operator,
+            MoveOperator operator,
             Masters masters) {
         this.cluster = cluster;
         this.plan = plan;
@@ -63,13 +64,15 @@ public final class SlotMover {
         this.operator = operator;
         this.masters = masters;
         patience = new Patience(settings.retryFor(), cluster.cancellation());
-        atomic = new AtomicMigration(patience, operator);
-        round = new MoveRound(plan, masters, settings, cluster, operator, atomic, progress);
+        atomic = new AtomicMigration(settings, patience, operator);
+        libraries = new Libraries(operator);
+        journal = new Journal(settings.journal(), operator);
+        round = new MoveRound(plan, masters, settings, cluster, operator, atomic, libraries, journal, progress);
     }
 
     /** Returns what was done, in a sentence. */
     public static String run(
-            Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, Operator operator) {
+            Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, MoveOperator operator) {
         try (Masters masters = new Masters(cluster, plan, settings.maxLoadPercent())) {
             return new SlotMover(cluster, plan, settings, progress, operator, masters).run();
         }
@@ -78,7 +81,7 @@ public final class SlotMover {
     private String run() {
         masters.requireThePlannedCluster();
         FitCheck check = retrying(false, () -> {
-            FitCheck attempt = new FitCheck(plan, masters, settings, atomic, progress);
+            FitCheck attempt = new FitCheck(plan, masters, settings, atomic, libraries, progress);
             attempt.run().forEach(cargo -> pending.put(cargo.move().slot(), cargo));
             return attempt;
         });
@@ -89,34 +92,56 @@ public final class SlotMover {
         }
         String amount = FitCheck.amount(pending.values());
         check.routes().forEach(operator::note);
-        operator.confirm(action(amount, check.underWay()));
+        journal.load(check.underWay());
+        operator.confirm(action(amount, check));
         progress.begin(pending.values());
         try {
             while (!pending.isEmpty()) {
                 retrying(true, this::moveSome).forEach(slot -> progress.finished(requireNonNull(pending.remove(slot))));
                 noteProgress();
             }
+            retrying(true, () -> {
+                round.requireNoEvictions();
+                return true;
+            });
         } catch (Failure e) {
-            SlotSet open = round.open().union(check.underWay().intersection(SlotSet.of(pending.keySet())));
-            operator.note("Stopped with " + Units.count(plan.moves().size() - pending.size()) + " of "
-                    + Units.count(plan.moves().size(), "slot") + " moved. "
-                    + (open.isEmpty()
-                            ? ""
-                            : "Still open: " + open.brief()
-                                    + ". Clients are redirected there, but commands on several keys may fail. ")
-                    + "The same command goes on from here.");
+            noteTheStop(round.open().union(check.underWay().intersection(SlotSet.of(pending.keySet()))));
             throw e;
         }
         return "Moved " + amount + " in " + Units.duration(progress.elapsed())
                 + ". Every planned slot is on its new master." + awaitTheNews();
     }
 
-    private String action(String amount, SlotSet underWay) {
+    private void noteTheStop(SlotSet open) {
+        List<DbKey> doubtful = journal.doubtful();
+        if (!doubtful.isEmpty()) {
+            operator.list(DbKey.lines(doubtful));
+            operator.note("A MIGRATE broke off, and may have left a copy of " + DbKey.brief(doubtful)
+                    + " on the target. One that clients delete before its slot closes comes back to life. The next run looks for"
+                    + " that if it finds " + settings.journal() + "; otherwise check each against the application.");
+        }
+        operator.note("Stopped with " + Units.count(plan.moves().size() - pending.size()) + " of "
+                + Units.count(plan.moves().size(), "slot") + " moved."
+                + (open.isEmpty()
+                        ? ""
+                        : " Still open: " + open.brief()
+                                + ". Do not leave slots open: commands on several keys may fail there, and a failover can hide the keys that have moved.")
+                + (pending.isEmpty() ? "" : " Once the cause below is dealt with, run the same command again."));
+    }
+
+    private String action(String amount, FitCheck check) {
+        SlotSet underWay = check.underWay();
+        long evicted = check.keysToBeEvicted();
         int done = plan.moves().size() - pending.size();
         return "This moves " + amount + ", as planned from the scan of " + plan.scannedAt() + "."
                 + (done == 0 ? "" : " The plan's other " + Units.count(done, "slot") + " moved earlier.")
                 + (underWay.isEmpty() ? "" : " It first finishes what is open: " + underWay.brief() + ".")
-                + (settings.allowEviction() ? " A target that is a full cache evicts as much as it takes." : "");
+                + (evicted > 0
+                        ? " To make room, full caches evict an estimated " + Units.count(evicted, "key")
+                                + ", which lose their only copy."
+                        : settings.allowEviction()
+                                ? " At today's sizes no key is evicted, but a cache that fills up evicts as much as it takes."
+                                : "");
     }
 
     private List<Integer> moveSome() {

@@ -7,6 +7,7 @@ import dev.rkshard.redis.Reply;
 import dev.rkshard.write.MoveCommand;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Keys that a target holds in a slot which it does not own. MIGRATE would bring them back to life, Redis's atomic migration
@@ -19,10 +20,11 @@ final class Strays {
     private Strays() {}
 
     /** Only reads. */
-    static void requireNoneVisible(Master target, List<Integer> slots) {
-        target.countKeys(slots)
+    static void requireNoneVisible(Route route, List<Integer> slots) {
+        route.target
+                .countKeys(slots)
                 .forEach((db, counts) -> counts.forEach((slot, count) -> {
-                    throw refusal(target, db, slot, count);
+                    throw refusal(route, db, slot, count);
                 }));
     }
 
@@ -42,21 +44,37 @@ final class Strays {
                 long count = replies.next().asLong();
                 target.checkedSetSlot(replies.next());
                 if (count > 0) {
-                    throw refusal(target, 0, slot, count);
+                    throw refusal(route, 0, slot, count);
                 }
             }
         }
+    }
+
+    private static boolean isInAJob(Master master, int slot) {
+        AtomicJobs dialect = AtomicJobs.of(master);
+        return dialect != null
+                && dialect.list(master).stream()
+                        .anyMatch(job -> job.running() && job.slots().contains(slot));
     }
 
     private static boolean hidesThem(Master master) {
         return !master.build().isValkey() && master.build().atLeast(8, 4);
     }
 
-    private static Failure refusal(Master target, int db, int slot, long count) {
+    /** The keys are stray only if the slot is still shut after they were counted. */
+    private static Failure refusal(Route route, int db, int slot, long count) {
+        Master target = route.target;
+        if (isInAJob(route.source, slot)
+                || isInAJob(target, slot)
+                || !Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED)
+                        .contains(route.again().stage(slot, false))) {
+            return Failure.refused("Something else, perhaps another apply, is moving slot " + slot + " to " + target
+                    + " or has just done so. Let that finish, then run the same command again.");
+        }
         return Failure.refused(target + " has " + Units.count(count, "stray key") + " in slot " + slot
                 + (db == 0 ? "" : " of database " + db)
                 + ", which it does not own. Such keys may be outdated, or the only copies from a broken migration, so the slot cannot move there. "
-                + "Compare them with the owner's and remove them, as docs/apply.md shows"
+                + "Settle them with the checks that docs/apply.md gives"
                 + (hidesThem(target) ? "." : ", or run plan slots again, which leaves such a slot alone."));
     }
 }

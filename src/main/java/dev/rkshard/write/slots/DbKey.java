@@ -1,0 +1,46 @@
+package dev.rkshard.write.slots;
+
+import dev.rkshard.model.KeyName;
+import dev.rkshard.model.Units;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A key and its database. */
+record DbKey(int db, KeyName name) {
+    private static final int MOST_NAMED = 3;
+
+    static List<DbKey> of(int db, List<KeyName> names) {
+        return names.stream().map(name -> new DbKey(db, name)).toList();
+    }
+
+    static DbKey parse(String stored) {
+        String[] words = stored.split(" ", 2);
+        return new DbKey(Integer.parseInt(words[0]), KeyName.parse(words[1]));
+    }
+
+    String stored() {
+        return db + " " + name;
+    }
+
+    int slot() {
+        return name.slot();
+    }
+
+    /** A line for each, with its whole name. */
+    static List<String> lines(List<DbKey> keys) {
+        return keys.stream()
+                .map(key -> "  slot " + key.slot() + "  db " + key.db + "  " + key.name)
+                .toList();
+    }
+
+    /** For a message that follows their {@link #lines}. */
+    static String brief(List<DbKey> keys) {
+        return Units.count(keys.size(), "key") + " ("
+                + (keys.size() > MOST_NAMED
+                        ? "listed above"
+                        : keys.stream()
+                                .map(key -> key.name.abbreviated().toString())
+                                .collect(Collectors.joining(", ")))
+                + ")";
+    }
+}

@@ -1,0 +1,79 @@
+package dev.rkshard.write.slots;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.Failure;
+import dev.rkshard.model.KeyName;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.write.MoveCommand;
+import dev.rkshard.write.Operator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Function libraries belong to a master, and do not move with its slots. */
+final class Libraries {
+    private final Operator operator;
+    /** Pairs of node ids. */
+    private final Set<List<String>> compared = new HashSet<>();
+
+    private boolean toldOfDenial;
+
+    Libraries(Operator operator) {
+        this.operator = operator;
+    }
+
+    void requireOnTarget(Route route) {
+        List<String> pair = List.of(route.source.id(), route.target.id());
+        if (compared.contains(pair)) {
+            return;
+        }
+        Map<String, Set<String>> needed = of(route.source);
+        Map<String, Set<String>> present = needed == null || needed.isEmpty() ? null : of(route.target);
+        if (needed != null && present != null) {
+            needed.entrySet().removeIf(library -> present.getOrDefault(library.getKey(), Set.of())
+                    .containsAll(library.getValue()));
+            if (!needed.isEmpty()) {
+                throw Failure.refused(route.target + " lacks functions that " + route.source
+                        + " has, so FCALL would fail on the slots that it takes. Their libraries: "
+                        + KeyName.printable(String.join(", ", needed.keySet()))
+                        + ". Load each there with FUNCTION LOAD, as the application does; FUNCTION LIST WITHCODE on "
+                        + route.source + " shows the code. Then run the same command again.");
+            }
+        }
+        compared.add(pair);
+    }
+
+    /** The functions of each library, or null if the master will not tell. */
+    private @Nullable Map<String, Set<String>> of(Master master) {
+        Map<String, Set<String>> libraries = new TreeMap<>();
+        if (!master.build().atLeast(7, 0)) {
+            return libraries;
+        }
+        Reply reply = master.call(MoveCommand.FUNCTION_LIST);
+        if (reply.isCommandDenied()) {
+            if (!toldOfDenial) {
+                operator.note(master + " denies FUNCTION LIST, so whether the targets have the sources' function"
+                        + " libraries is not known. If the application uses FCALL, check that first.");
+            }
+            toldOfDenial = true;
+            return null;
+        }
+        for (Reply library : master.checked(MoveCommand.FUNCTION_LIST, reply).asList()) {
+            libraries.put(
+                    field(library, "library_name").asText(),
+                    field(library, "functions").asList().stream()
+                            .map(function -> field(function, "name").asText())
+                            .collect(Collectors.toSet()));
+        }
+        return libraries;
+    }
+
+    private static Reply field(Reply map, String name) {
+        return requireNonNull(map.asMap().get(name));
+    }
+}
