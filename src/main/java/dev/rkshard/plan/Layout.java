@@ -46,7 +46,9 @@ final class Layout {
                                 Math.round(bytesBefore[i]),
                                 Math.round(bytesAfter[i]),
                                 loads.trafficKnown ? requestsBefore[i] : null,
-                                loads.trafficKnown ? requestsAfter[i] : null))
+                                loads.trafficKnown ? requestsAfter[i] : null,
+                                loads.masters.get(i).server().usedMemory(),
+                                loads.masters.get(i).server().maxMemory()))
                         .toList(),
                 new Outcome.Change(skew(bytes, sizes), after.skew(after.bytes, sizes)),
                 loads.trafficKnown

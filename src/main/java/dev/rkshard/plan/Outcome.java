@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Outcome(
         List<Master> shards, Change bytes, @Nullable Change requests) {
-    /** One master, before and after. */
+    /**
+     * One master, before and after.
+     *
+     * @param usedMemory before, with all that the server uses besides keys
+     */
     public record Master(
             String shard,
             @Nullable String nodeId,
@@ -19,7 +23,9 @@ public record Outcome(
             long bytesBefore,
             long bytesAfter,
             @Nullable Double opsPerSecBefore,
-            @Nullable Double opsPerSecAfter) {}
+            @Nullable Double opsPerSecAfter,
+            @Nullable Long usedMemory,
+            @Nullable Long maxMemory) {}
 
     /** One measure, before and after. */
     public record Change(Skew before, Skew after) {}

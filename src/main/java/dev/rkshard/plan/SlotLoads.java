@@ -41,7 +41,7 @@ final class SlotLoads {
     final List<String> trafficNotes = new ArrayList<>();
     /** Null unless every master has a maxmemory, and they differ. */
     final @Nullable Long meanMaxMemory;
-    /** By master, its maxmemory over {@link #meanMaxMemory}, or else 1. */
+    /** By master, its room for keys over that of one with {@link #meanMaxMemory}, or else 1. */
     final double[] sizes;
     /** Slots of which a master holds keys without owning them. */
     final SlotSet stranded;
@@ -61,7 +61,17 @@ final class SlotLoads {
                 && Arrays.stream(limits).distinct().count() > 1;
         double mean = sum(limits) / limits.length;
         meanMaxMemory = unequal ? Math.round(mean) : null;
-        sizes = Arrays.stream(limits).map(limit -> unequal ? limit / mean : 1).toArray();
+        // What every server uses besides keys. Above the least, it is buffers or grows with the keys.
+        double overhead = Math.min(
+                Arrays.stream(limits).min().orElse(0) / 2,
+                masters.stream()
+                        .mapToDouble(master ->
+                                Math.max(0, requireNonNullElse(master.server().usedMemory(), 0L) - master.weight()))
+                        .min()
+                        .orElse(0));
+        sizes = Arrays.stream(limits)
+                .map(limit -> unequal ? (limit - overhead) / (mean - overhead) : 1)
+                .toArray();
         stranded = masters.stream()
                 .map(master -> master.coverage().strandedSlots())
                 .reduce(SlotSet.NONE, SlotSet::union);

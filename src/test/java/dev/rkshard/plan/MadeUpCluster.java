@@ -29,6 +29,9 @@ public final class MadeUpCluster {
     final long[] largestKeys = new long[Slots.COUNT];
     final double[] requests = new double[Slots.COUNT];
     final Map<Integer, Long> maxMemories = new HashMap<>();
+    /** What each server uses besides keys. */
+    long overhead;
+
     boolean trafficKnown;
     Double windowSeconds;
     Double cpuPercent;
@@ -104,7 +107,7 @@ public final class MadeUpCluster {
                 ShardStats.Status.COMPLETE,
                 (long) slots.size(),
                 held,
-                new ShardStats.Server(null, null, held, maxMemories.get(master), "noeviction"),
+                new ShardStats.Server(null, null, held + overhead, maxMemories.get(master), "noeviction"),
                 rates(slots.stream().mapToDouble(slot -> requests[slot]).sum()),
                 new NodeLoad(cpuPercent, null, null, null, null, null, null, null, List.of()),
                 SlotSet.of(slots),

@@ -10,6 +10,8 @@ import dev.rkshard.model.Scope;
 import dev.rkshard.model.SlotSet;
 import dev.rkshard.model.Slots;
 import dev.rkshard.model.Units;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.plan.SlotPlanText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -222,6 +224,24 @@ class SlotPlannerTest {
         cluster.maxMemories.forEach(
                 (master, max) -> assertThat(held[master] / max).isLessThanOrEqualTo(WITHIN * even));
         assertThat(plan(cluster, null).moves()).isEmpty();
+    }
+
+    @Test
+    void smallMastersThatAreEquallyFullWithTheirOverheadNeedNoMoves() {
+        MadeUpCluster cluster = new MadeUpCluster(3, 0);
+        cluster.overhead = 2 * Units.MIB;
+        IntStream.range(0, cluster.bytes.length).forEach(slot -> cluster.put(slot, slot < 5000 ? 4000 : 600, 0));
+        double[] held = cluster.byMaster(Balance.BYTES);
+        IntStream.range(0, 3)
+                .forEach(master ->
+                        cluster.maxMemories.put(master, Math.round((held[master] + cluster.overhead) / 0.85)));
+
+        SlotPlan plan = plan(cluster, null);
+
+        assertThat(plan.moves()).isEmpty();
+        Page page = new Page(false);
+        SlotPlanText.write(page, plan, "", null);
+        assertThat(page.toString()).contains("Full").containsPattern("m2 .* 85% +85%");
     }
 
     @Test

@@ -36,6 +36,14 @@ final class OutcomeText {
 
     static void masters(Page page, Outcome outcome, boolean withSlots) {
         List<String> headings = new ArrayList<>(List.of("Shard", ">Bytes", ">After", ""));
+        boolean unequal = outcome.shards().stream()
+                        .map(Outcome.Master::maxMemory)
+                        .distinct()
+                        .count()
+                > 1;
+        if (unequal) {
+            headings.addAll(List.of(">Full", ">After"));
+        }
         if (outcome.requests() != null) {
             headings.addAll(List.of(">Req/s", ">After", ""));
         }
@@ -49,6 +57,9 @@ final class OutcomeText {
                     Units.bytes(master.bytesBefore()),
                     Units.bytes(master.bytesAfter()),
                     bar(master.bytesAfter(), outcome.bytes())));
+            if (unequal) {
+                cells.addAll(List.of(full(master, 0), full(master, master.bytesAfter() - master.bytesBefore())));
+            }
             if (outcome.requests() != null) {
                 cells.addAll(List.of(
                         rate(master.opsPerSecBefore()),
@@ -61,6 +72,13 @@ final class OutcomeText {
             table.row(cells.toArray());
         }
         page.heading("Masters, now and as predicted").table(table);
+    }
+
+    /** Its used memory as a share of its maxmemory. */
+    private static String full(Outcome.Master master, long growth) {
+        Long used = master.usedMemory();
+        Long max = master.maxMemory();
+        return used == null || max == null ? Units.UNKNOWN : Units.percent((double) (used + growth) / max);
     }
 
     private static String bar(@Nullable Number value, Outcome.Change change) {

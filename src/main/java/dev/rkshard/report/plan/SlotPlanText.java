@@ -79,7 +79,7 @@ public final class SlotPlanText {
         Long size = plan.meanMaxMemory();
         return size == null
                 ? "Heaviest master: " + line(plan, plan.bytes(), Units::bytes)
-                : "Fullest master, in keys as a share of its maxmemory: "
+                : "Fullest master, in keys as a share of the mean maxmemory, scaled to that size: "
                         + line(plan, plan.bytes(), bytes -> Units.percent(bytes / size));
     }
 

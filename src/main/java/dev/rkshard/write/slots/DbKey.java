@@ -26,18 +26,18 @@ record DbKey(int db, KeyName name) {
         return name.slot();
     }
 
-    /** A line for each, with its whole name. */
-    static List<String> lines(List<DbKey> keys) {
+    /** A line for each, with its whole name. One stop can have two lists, which the label tells apart. */
+    static List<String> lines(String label, List<DbKey> keys) {
         return keys.stream()
-                .map(key -> "  slot " + key.slot() + "  db " + key.db + "  " + key.name)
+                .map(key -> "  " + label + "  slot " + key.slot() + "  db " + key.db + "  " + key.name)
                 .toList();
     }
 
     /** For a message that follows their {@link #lines}. */
-    static String brief(List<DbKey> keys) {
+    static String brief(String label, List<DbKey> keys) {
         return Units.count(keys.size(), "key") + " ("
                 + (keys.size() > MOST_NAMED
-                        ? "listed above"
+                        ? "listed above as " + label
                         : keys.stream()
                                 .map(key -> key.name.abbreviated().toString())
                                 .collect(Collectors.joining(", ")))

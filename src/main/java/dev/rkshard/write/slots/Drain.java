@@ -80,10 +80,10 @@ final class Drain {
                 - twice.size()
                 - large;
         String conflict = "After the failover, " + route.source + " and " + route.target + " each have a copy of "
-                + DbKey.brief(twice) + ". Clients see that on " + route.source
+                + DbKey.brief("conflict", twice) + ". Clients see that on " + route.source
                 + ", which may lack what was written before. "
                 + (untried > 0 ? "Up to " + Units.count(untried) + " more can be told of only after these. " : "");
-        operator.list(DbKey.lines(twice));
+        operator.list(DbKey.lines("conflict", twice));
         if (!settings.discardTargetCopies()) {
             throw Failure.refused(conflict
                     + "Merge the two copies of each, as docs/apply.md shows. Until then, every run stops here.");

@@ -26,7 +26,7 @@ final class LateCopies {
         List<DbKey> revived =
                 gone.stream().filter(key -> isOnTarget(route, key)).toList();
         if (!revived.isEmpty()) {
-            operator.list(DbKey.lines(revived));
+            operator.list(DbKey.lines("revived", revived));
         }
         if (!sent.isEmpty() || !gone.isEmpty()) {
             sent.forEach(journal.sent::remove);
@@ -35,7 +35,7 @@ final class LateCopies {
         }
         if (!revived.isEmpty()) {
             throw Failure.refused("A MIGRATE timed out, and reached " + route.target + " late with "
-                    + DbKey.brief(revived)
+                    + DbKey.brief("revived", revived)
                     + " that clients had deleted by then, as far as can be told. Clients see them again. Check each against"
                     + " the application, and delete it only if it should be gone: it may have been written anew, or have"
                     + " moved in time. The next run takes them as settled.");

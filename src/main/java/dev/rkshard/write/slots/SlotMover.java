@@ -115,8 +115,8 @@ public final class SlotMover {
     private void noteTheStop(SlotSet open) {
         List<DbKey> doubtful = journal.doubtful();
         if (!doubtful.isEmpty()) {
-            operator.list(DbKey.lines(doubtful));
-            operator.note("A MIGRATE broke off, and may have left a copy of " + DbKey.brief(doubtful)
+            operator.list(DbKey.lines("in-doubt", doubtful));
+            operator.note("A MIGRATE broke off, and may have left a copy of " + DbKey.brief("in-doubt", doubtful)
                     + " on the target. One that clients delete before its slot closes comes back to life. The next run looks for"
                     + " that if it finds " + settings.journal() + "; otherwise check each against the application.");
         }

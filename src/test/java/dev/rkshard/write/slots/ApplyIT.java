@@ -1,10 +1,15 @@
 package dev.rkshard.write.slots;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.model.Cancellation;
+import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.report.plan.PlanFile;
+import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
@@ -13,12 +18,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientPauseMode;
 
 /** What apply asks, refuses and resumes. */
 class ApplyIT {
@@ -98,7 +105,9 @@ class ApplyIT {
         Jedis third = cluster.node(2);
         for (int slot : List.of(moves.slots.get(5), 1)) {
             Moves.open(source, third, slot);
-            assertThat(moves.apply().expect(1).err()).contains("something else is moving slot " + slot);
+            assertThat(moves.apply().expect(1).err())
+                    .contains("something else is moving slot " + slot, "resume the plan or tool")
+                    .doesNotContain("--cluster fix");
             source.clusterSetSlotStable(slot);
             third.clusterSetSlotStable(slot);
         }
@@ -117,12 +126,103 @@ class ApplyIT {
 
         assertThat(moves.apply("--allow-eviction").expect(1).err()).contains("maxmemory of 7.0 MiB");
         target.configSet("maxmemory-policy", "allkeys-lru");
-        assertThat(moves.apply().expect(1).err()).contains("evicts");
+        assertThat(moves.apply().expect(1).err()).contains("would evict").doesNotContain("--allow-eviction");
         moves.assertUntouched(source, target);
 
         target.configSet("maxmemory", "20mb");
         moves.apply().expect(0);
         assertThat(target.dbSize()).isEqualTo(660);
+    }
+
+    @Test
+    void anAllowedEvictionIsCountedBeforeTheQuestion() {
+        Moves moves = loaded();
+        cluster.load(600, i -> List.of("SET", tags.get(i % 6) + "new" + i, "v".repeat(10_000)));
+        target.configSet("maxmemory", "5mb", "maxmemory-policy", "allkeys-lru");
+
+        assertThat(Run.of("apply", moves.file, "--cluster", cluster.seed(), "--allow-eviction")
+                        .expect(2)
+                        .err()
+                        .replaceAll("\\s+", " "))
+                .containsPattern("evict an estimated [23]\\d\\d keys, which lose their only copy");
+        moves.assertUntouched(source, target);
+    }
+
+    @Test
+    void aTargetThatEvictsAfterAllStopsTheRun() {
+        Moves moves = loaded();
+        target.configSet("maxmemory", "50mb", "maxmemory-policy", "allkeys-lru");
+        String own = IntStream.range(0, 100)
+                .mapToObj(i -> "own" + i)
+                .filter(key -> cluster.indexOf(key) == 1)
+                .findFirst()
+                .orElseThrow();
+        target.set(own, "v");
+        Moves.open(source, target, moves.slots.get(0));
+        source.clientPause(60_000, ClientPauseMode.WRITE);
+        CompletableFuture<Run> apply = Await.inBackground(() -> moves.apply());
+        Await.until("MIGRATE waits", () -> source.clientList().contains("cmd=migrate"));
+        target.configSet("maxmemory", "1");
+        Await.until("it has evicted", () -> target.dbSize() == 0);
+        target.configSet("maxmemory", "50mb");
+        source.clientUnpause();
+
+        assertThat(apply.join().expect(1).err()).contains("has evicted 1 key");
+        assertThat(source.dbSize()).isEqualTo(50);
+    }
+
+    @Test
+    void aFewLargeKeysAtTheHeadOfASlotsListingDoNotRefuseAPlanThatFits() {
+        cluster.load(30_000, i -> List.of("SET", tags.get(i % 6) + i, "v"));
+        cluster.load(30, i -> List.of("SET", tags.get(i % 6) + "large" + i, "v".repeat(500_000)));
+        cluster.forEachMaster(node -> node.configSet("maxmemory", "25mb"));
+        Path file = folder.resolve("fits.json");
+        Run.of("plan", "slots", "--cluster", cluster.seed(), "--heat", "off", "--max-load", 100, "-o", file)
+                .expect(0);
+
+        Run.of("apply", file, "--cluster", cluster.seed(), "--yes", "--max-load", 100)
+                .expect(0);
+
+        assertThat(target.dbSize()).isEqualTo(10_010);
+    }
+
+    @Test
+    void keysThatAnotherRunHasJustMovedAreNotCalledStray() {
+        Moves moves = loaded();
+        SlotPlan plan = PlanFile.slots(moves.file);
+        int slot = moves.slots.get(0);
+        try (Cluster connected = Cluster.connect(cluster.settings(), new Cancellation());
+                Masters masters = new Masters(connected, plan, 100)) {
+            Route outdated = new Route(masters, plan.moves().get(0));
+            Runnable check = () -> assertThatThrownBy(() -> Strays.requireNoneVisible(outdated, List.of(slot)))
+                    .hasMessageContaining("another apply")
+                    .hasMessageNotContaining("stray");
+            Moves.open(source, target, slot);
+            Moves.migrate(cluster, tags.get(0) + 0);
+            check.run();
+            moves.apply().expect(0);
+            check.run();
+        }
+    }
+
+    @Test
+    void aTargetNeedsTheSourcesFunctions() {
+        Moves moves = loaded();
+        String code = "#!lua name=carts\nredis.register_function('%s', function() return 1 end)";
+        source.functionLoad(code.formatted("add"));
+        assertThat(moves.apply().expect(1).err()).contains("libraries: carts", "FUNCTION LOAD");
+        target.functionLoad(code.formatted("older"));
+        assertThat(moves.apply().expect(1).err()).contains("libraries: carts");
+        moves.assertUntouched(source, target);
+
+        target.aclSetUser("default", "-function|list");
+        assertThat(Run.of("apply", moves.file, "--cluster", cluster.seed())
+                        .expect(2)
+                        .err())
+                .contains("denies FUNCTION LIST");
+        target.aclSetUser("default", "+function|list");
+        target.functionLoadReplace(code.formatted("add"));
+        moves.apply().expect(0);
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,7 +62,54 @@ class ApplyOnNewerServersIT {
         }
     }
 
-    /** Valkey's masters cannot log in to each other without primaryauth, so with a password MIGRATE does the work. */
+    @ParameterizedTest
+    @ValueSource(strings = {"REDIS_8_6", "VALKEY_9"})
+    void growthThatNoSampleShowsEvictsNothing(String name) {
+        try (TestCluster cluster = TestCluster.start(server(name), 3, 0)) {
+            String tag = Moves.tags(cluster, 1).get(0);
+            Moves moves = Moves.ofTags(cluster, folder, List.of(tag));
+            cluster.load(20_000, i -> List.of("SET", tag + i, i % 1500 == 0 ? "v".repeat(1_000_000) : "v"));
+            Jedis target = cluster.node(1);
+            target.configSet("maxmemory", "12mb", "maxmemory-policy", "allkeys-lru");
+
+            assertThat(moves.apply("--max-load", 100).expect(1).err()).contains("maxmemory of 12.0 MiB");
+            assertThat(target.info("stats")).contains("evicted_keys:0");
+
+            target.configSet("maxmemory", "100mb");
+            moves.apply("--max-load", 100).expect(0);
+            assertThat(target.dbSize()).isEqualTo(20_000);
+        }
+    }
+
+    @Test
+    void aSourceThatCanHaveSeveralDatabasesUsesMigrateAlthoughTheyAreEmpty() {
+        try (TestCluster cluster = TestCluster.start(server("VALKEY_9"), 3, 0, "--cluster-databases", "2")) {
+            List<String> tags = Moves.tags(cluster, 1);
+            cluster.node(0).set(tags.get(0), "v");
+
+            assertThat(Moves.ofTags(cluster, folder, tags).apply().expect(0).err())
+                    .contains("by MIGRATE, since the source can have several databases");
+
+            assertThat(Moves.calls(cluster.node(0), "cluster|migrateslots")).isZero();
+            assertThat(cluster.node(1).get(tags.get(0))).isEqualTo("v");
+        }
+    }
+
+    /** Valkey's masters cannot log in to each other without primaryauth. */
+    @Test
+    void migrateTakesOverWhereAtomicMigrationCannotLogIn() {
+        try (TestCluster cluster = TestCluster.start(server("VALKEY_9"), 3, 0)) {
+            List<String> tags = Moves.tags(cluster, 1);
+            Moves moves = Moves.ofTags(cluster, folder, tags);
+            cluster.node(0).set(tags.get(0), "v");
+            cluster.forEachMaster(node -> node.configSet("requirepass", "s3cret"));
+
+            assertThat(moves.apply("--pass", "s3cret").expect(0).err()).contains("Using MIGRATE");
+
+            assertThat(cluster.node(1).get(tags.get(0))).isEqualTo("v");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void databasesFirstUsedAfterPlanningOrDuringTheMovesGoAlong(boolean password) {
@@ -87,7 +135,7 @@ class ApplyOnNewerServersIT {
             target.select(3);
             (Moves.owned(source).contains(JedisClusterCRC16.getSlot(last)) ? source : target).set(last, "db3");
 
-            assertThat(apply.join().expect(0).err().contains("Using MIGRATE")).isEqualTo(password);
+            apply.join().expect(0);
 
             for (int db : List.of(0, 1, 3)) {
                 target.select(db);

@@ -1,11 +1,14 @@
 package dev.rkshard.write.slots;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -17,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** Kills, failovers and stalls in the middle of the moves. */
@@ -121,6 +125,8 @@ class ApplyUnderFireIT {
                         .contains("each have a copy of 1 key (" + tag + "1)", "Still open");
                 cluster.node(1).asking();
                 heir.hset(tag + 1, cluster.node(1).hgetAll(tag + 1));
+                cluster.node(1).asking();
+                cluster.node(1).unlink(tag + 1);
             }
 
             moves.apply().expect(0);
@@ -130,6 +136,81 @@ class ApplyUnderFireIT {
             assertThat(cluster.node(1).hgetAll(tag + 1))
                     .containsEntry("old", "1")
                     .hasSize(forgot ? 2 : 1);
+        }
+    }
+
+    @Test
+    void conflictsAfterAFailoverAreAllNamedAndStopEveryRunUntilTheyAreGivenUp() throws IOException {
+        try (TestCluster cluster = TestCluster.start(3, 1)) {
+            String tag = Moves.tags(cluster, 1).get(0);
+            Moves moves = Moves.ofTags(cluster, folder, List.of(tag));
+            List<String> keys =
+                    IntStream.range(0, 40).mapToObj(i -> tag + i + ";").toList();
+            cluster.load(40, i -> List.of("SET", keys.get(i), "old"));
+            Moves.open(cluster.node(0), cluster.node(1), moves.slots.get(0));
+            keys.forEach(key -> Moves.migrate(cluster, key));
+            Jedis heir = cluster.node(3);
+            heir.clusterFailover();
+            Await.until("all know the new master", () -> IntStream.range(0, 3)
+                    .allMatch(i -> cluster.node(i).clusterNodes().contains("slave " + heir.clusterMyId())));
+            assumeFalse(heir.clusterNodes().contains("["), "the replica forgot the open slot");
+            keys.forEach(key -> heir.set(key, "new"));
+
+            assertThat(moves.apply().expect(1).err())
+                    .contains(keys)
+                    .contains("Do not leave slots open")
+                    .doesNotContain("--discard");
+            // Either the cluster or the journal is enough to tell.
+            Files.delete(moves.journal());
+            assertThat(moves.apply().expect(1).err()).contains(keys);
+            cluster.node(1).clusterSetSlotImporting(moves.slots.get(0), heir.clusterMyId());
+            assertThat(moves.apply().expect(1).err()).contains(keys);
+            cluster.node(1).asking();
+            assertThat(cluster.node(1).get(keys.get(39))).isEqualTo("old");
+
+            assertThat(moves.apply("--discard-target-copies").expect(0).err())
+                    .contains("discards the only copy of what " + cluster.address(1) + " holds in 40 keys");
+            assertThat(keys).allMatch(key -> "new".equals(cluster.node(1).get(key)));
+            assertThat(moves.journal()).doesNotExist();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void keysDeletedDuringAStallThatOutlastsTheRunAreNamedByTheNext(boolean killed) {
+        try (TestCluster cluster = TestCluster.start(3, 0)) {
+            String tag = Moves.tags(cluster, 1).get(0);
+            Moves moves = Moves.ofTags(cluster, folder, List.of(tag));
+            Jedis source = cluster.node(0);
+            List<String> keys =
+                    IntStream.range(0, 30).mapToObj(i -> tag + i + " ;").toList();
+            cluster.load(30, i -> List.of("SET", keys.get(i), i));
+            Moves.open(source, cluster.node(1), moves.slots.get(0));
+            source.clientPause(60_000, redis.clients.jedis.args.ClientPauseMode.WRITE);
+            try (Program apply = Program.start(Map.of(), moves.words("--timeout", "1s", "--retry-for", "1ms"));
+                    Jedis application = cluster.connect(0)) {
+                Await.until("MIGRATE waits", () -> source.clientList().contains("cmd=migrate"));
+                Program.signal(cluster.server(1).pid(), "STOP");
+                source.clientUnpause();
+                if (killed) {
+                    Await.pause(Duration.ofMillis(300));
+                    apply.process().destroyForcibly().onExit().join();
+                } else {
+                    assertThat(apply.finish().expect(3).err()).contains(keys);
+                }
+                Await.until("MIGRATE gave up", () -> Moves.calls(application, "migrate") > 0);
+                keys.subList(0, 20).forEach(application::del);
+            } finally {
+                Program.signal(cluster.server(1).pid(), "CONT");
+            }
+
+            assertThat(moves.apply().expect(1).err())
+                    .contains(keys.subList(0, 20))
+                    .contains("20 keys (listed above as revived) that clients had deleted");
+            source.del(keys.get(20));
+            assertThat(moves.apply().expect(1).err()).contains("1 key (" + keys.get(20) + ") that clients had deleted");
+            moves.apply().expect(0);
+            assertThat(moves.journal()).doesNotExist();
         }
     }
 

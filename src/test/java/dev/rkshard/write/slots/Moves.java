@@ -83,6 +83,10 @@ public final class Moves {
                 tags.stream().map(JedisClusterCRC16::getSlot).distinct().toList());
     }
 
+    Path journal() {
+        return Path.of(file + ".journal");
+    }
+
     List<String> words(Object... options) {
         return Run.words("apply", file, "--cluster", seed, "--yes", options);
     }
