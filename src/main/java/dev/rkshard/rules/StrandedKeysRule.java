@@ -35,6 +35,6 @@ final class StrandedKeysRule implements Rule {
                                 + (slots.isEmpty()
                                         ? "This server hides them from every listing, but its dump has them. Back"
                                         : "List them there with CLUSTER GETKEYSINSLOT, back")
-                                + " the node up, and compare them with the owner's copies before you run redis-cli --cluster fix.");
+                                + " the node up, and compare them with the owner's copies before you remove any, with the checks that docs/apply.md gives for stray keys.");
     }
 }
