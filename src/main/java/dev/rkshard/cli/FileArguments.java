@@ -94,7 +94,7 @@ final class FileArguments {
     }
 
     /** Equal for all links to a file and all spellings of its path. Empty for a device or pipe, which is not replaced. */
-    private static Optional<Object> identity(Path path) {
+    static Optional<Object> identity(Path path) {
         try {
             if (!Files.exists(path)) {
                 Path absolute = path.toAbsolutePath();

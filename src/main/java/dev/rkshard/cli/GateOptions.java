@@ -175,7 +175,14 @@ public final class GateOptions {
             invocation.say("rkshard: Sizes could not be measured, so the gate cannot pass.");
             return ExitCode.INCOMPLETE;
         }
-        return judge(invocation, published, threshold);
+        ExitCode judged = judge(invocation, published, threshold);
+        if (judged == ExitCode.DONE && survey.uncheckedLengths() > 0) {
+            invocation.say(
+                    "rkshard: " + Units.count(survey.uncheckedLengths(), "cold key")
+                            + " may be over a length limit, so the gate cannot pass. Scan a replica (--prefer-replicas) or a dump.");
+            return ExitCode.INCOMPLETE;
+        }
+        return judged;
     }
 
     private ExitCode judge(Invocation invocation, Report published, Severity threshold) {

@@ -13,9 +13,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -74,6 +76,12 @@ public final class HeatOptions {
         if (!logs.isEmpty() && mode != HeatMode.AUTO) {
             throw Failure.usage("--monitor-log takes the place of live sampling, so it does not go with --heat "
                     + mode.name().toLowerCase(Locale.ROOT) + ".");
+        }
+        Set<Object> seen = new HashSet<>();
+        for (Path log : logs) {
+            if (!seen.add(FileArguments.identity(log).orElse(log))) {
+                throw Failure.usage("--monitor-log names the file " + log + " twice, which would double its traffic.");
+            }
         }
         return logs.isEmpty() ? Traffic.NONE : MonitorLog.read(logs, scope, slotsByShard, invocation.cancellation());
     }

@@ -109,7 +109,8 @@ public final class Differ {
                                     .equals(Redaction.shape(finding.subject())));
         }
         return survey.complete()
-                && (finding.measure().unit().isTraffic() ? survey.heat().measured() : survey.sizesMeasured());
+                && (finding.measure().unit().isTraffic() ? survey.heat().measured() : survey.sizesMeasured())
+                && (finding.code() != FindingCode.BIG_KEY || survey.uncheckedLengths() == 0);
     }
 
     private static List<String> notes(Report earlier, Report later, @Nullable ClusterDifference clusters) {

@@ -37,6 +37,7 @@ final class ElementTally {
     /** Member names fall into patterns just as key names do. */
     private final Tally names = new Tally("", TallySettings.DEFAULT, 1);
 
+    private long named;
     private long smallest = Long.MAX_VALUE;
 
     ElementTally(int top, boolean showNames) {
@@ -44,12 +45,20 @@ final class ElementTally {
         this.showNames = showNames;
     }
 
-    /** A field or member. */
-    void addNamed(KeyName name, long bytes) {
-        names.add(
-                new KeySample(
-                        name, 0, 0, new KeySize(null, bytes, true, null, null), KeySample.UNKNOWN, KeySample.UNKNOWN),
-                1);
+    /** A field or member; null if its name was too large to fetch. */
+    void addNamed(@Nullable KeyName name, long bytes) {
+        named++;
+        if (name != null) {
+            names.add(
+                    new KeySample(
+                            name,
+                            0,
+                            0,
+                            new KeySize(null, bytes, true, null, null),
+                            KeySample.UNKNOWN,
+                            KeySample.UNKNOWN),
+                    1);
+        }
         add(name, null, bytes);
     }
 
@@ -100,7 +109,7 @@ final class ElementTally {
                         .toList(),
                 members,
                 patterns,
-                names.keys()
+                named
                         - patterns.stream()
                                 .mapToLong(KeyProfile.MemberPattern::elements)
                                 .sum());

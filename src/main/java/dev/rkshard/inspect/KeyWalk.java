@@ -1,6 +1,5 @@
 package dev.rkshard.inspect;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.Cancellation;
@@ -34,6 +33,7 @@ final class KeyWalk {
     private final ElementTally tally;
     private final KeySizer sizer;
     private final List<String> notes = new ArrayList<>();
+    private boolean unfetched;
 
     KeyWalk(Pacer pacer, Inspector.Request request, KeyType type, Cancellation cancellation) {
         this.pacer = pacer;
@@ -61,6 +61,9 @@ final class KeyWalk {
         onLength.accept(requireNonNullElse(length, 0L));
         boolean complete =
                 !walkable || walk(sizer.pager(sized, ElementPager.Detail.MEMBERS), walked, length, onProgress);
+        if (type.isSplittable() && unfetched) {
+            notes.add(KeyProfile.NEEDS_A_DUMP);
+        }
         return new KeyProfile(
                 1,
                 key,
@@ -108,6 +111,7 @@ final class KeyWalk {
                 onProgress.accept(tally.count());
             }
             if (pager.whyStopped() != null) {
+                unfetched = true;
                 notes.add("The key was not read to the end. " + pager.whyStopped());
                 return false;
             }
@@ -135,7 +139,8 @@ final class KeyWalk {
         // A score takes eight bytes however it is written, so only a member's own length tells members apart.
         long valueLength = type.equals(KeyType.ZSET) ? 0 : element.valueLength();
         if (type.isSplittable()) {
-            tally.addNamed(requireNonNull(element.member()), element.memberLength() + valueLength);
+            unfetched |= element.member() == null;
+            tally.addNamed(element.member(), element.memberLength() + valueLength);
         } else {
             tally.addNext(element.member(), element.memberLength() + valueLength);
         }

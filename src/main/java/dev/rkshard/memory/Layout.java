@@ -14,6 +14,7 @@ import dev.rkshard.model.ServerBuild;
  * @param measuredTrees a stream's radix trees are measured, rather than charged by the node
  * @param runningSizes each value keeps count of its size, in which listpacks and short strings are not rounded up
  * @param slotLinks in a cluster, each key is linked to the others of its slot
+ * @param pagedLargeSizes distributions ship it with jemalloc 5.3.1, which rounds a large size only to whole pages
  */
 record Layout(
         boolean valkey,
@@ -26,7 +27,8 @@ record Layout(
         boolean packedSetsAndLists,
         boolean measuredTrees,
         boolean runningSizes,
-        boolean slotLinks) {
+        boolean slotLinks,
+        boolean pagedLargeSizes) {
     /** Where a key's name is stored. */
     enum KeyHome {
         OWN_STRING,
@@ -52,6 +54,7 @@ record Layout(
                 build.atLeast(7, 2),
                 valkey81 || redis84,
                 redis84,
-                build.atLeast(7, 0) && !build.atLeast(7, 4));
+                build.atLeast(7, 0) && !build.atLeast(7, 4),
+                valkey91 || redis86);
     }
 }

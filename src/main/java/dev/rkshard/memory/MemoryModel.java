@@ -24,6 +24,9 @@ public final class MemoryModel {
     private static final int JOINED_FIELD_EXPIRY = 16;
     private static final int LONGEST_SHORT_STRING = 31;
 
+    /** As jemalloc is built for 64-bit ARM, where it was measured. */
+    private static final long PAGE = 64 * 1024;
+
     final Layout layout;
     private final Allocator allocator;
     private final int slotLinkBytes;
@@ -184,7 +187,10 @@ public final class MemoryModel {
 
     /** What the allocator gives for a request of this size. */
     public long allocation(long size) {
-        return allocator.round(size);
+        long rounded = allocator.round(size);
+        return allocator == Allocator.JEMALLOC && layout.pagedLargeSizes()
+                ? Math.min(rounded, (size + PAGE - 1) & -PAGE)
+                : rounded;
     }
 
     /** What is charged for a listpack, an intset or a hash's entry of this size. */

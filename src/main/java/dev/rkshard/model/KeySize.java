@@ -24,9 +24,14 @@ public record KeySize(
         return bytes == null ? 0 : bytes;
     }
 
-    /** The length, or what the bytes of a string tell of it: an allocator rounds up by a quarter at most. */
+    /** The length, or what the bytes of a string that was written whole tell of it: an allocator rounds up by a quarter at most. */
     public long leastLength() {
         return elements != null ? elements : KeyType.STRING.equals(type) ? weight() * 4 / 5 : 0;
+    }
+
+    /** The same for a string that may have grown by APPEND, which reserves as much again, up to 1 MiB. */
+    public long sureLength() {
+        return elements != null ? elements : Math.max(leastLength() / 2, leastLength() - Units.MIB);
     }
 
     public KeySize withBytes(long newBytes, boolean newExact) {

@@ -56,6 +56,11 @@ public record Limits(Map<Limit, Double> values) {
                 .reduce(get(Limit.MAX_KEY_BYTES), Math::min);
     }
 
+    /** Whether a key is big whatever is unknown of its length. */
+    public boolean isSurelyBig(KeySize size) {
+        return size.weight() > get(Limit.MAX_KEY_BYTES) || size.sureLength() > maxElements(size.type());
+    }
+
     /** How many times its tighter limit a key is: above 1 it is big. */
     public double excess(KeySize size) {
         double byBytes = size.weight() / get(Limit.MAX_KEY_BYTES);

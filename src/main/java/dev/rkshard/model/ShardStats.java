@@ -59,6 +59,7 @@ public record ShardStats(
      * @param strandedKeys keys held in slots that the node does not own; not counted anywhere else
      * @param expiredKeys keys in a dump that had already expired; not counted anywhere else
      * @param estimatedBytes the part of the shard's bytes that is scaled up from samples; null for a dump
+     * @param uncheckedLengths cold keys that may or may not be over a length limit, and were not asked; null for a dump
      */
     public record Coverage(
             @Nullable String scannedNode,
@@ -69,8 +70,9 @@ public record ShardStats(
             long strandedKeys,
             SlotSet strandedSlots,
             @Nullable Long expiredKeys,
-            @Nullable Long estimatedBytes) {
-        public static final Coverage NONE = new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null);
+            @Nullable Long estimatedBytes,
+            @Nullable Long uncheckedLengths) {
+        public static final Coverage NONE = new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null, null);
     }
 
     public long weight() {

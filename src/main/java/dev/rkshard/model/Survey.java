@@ -1,5 +1,7 @@
 package dev.rkshard.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,13 @@ public record Survey(
     public boolean sizesMeasured() {
         return shards.stream().allMatch(shard -> shard.coverage().unmeasuredKeys() == 0)
                 && keyspace.budgets().stream().allMatch(usage -> usage.unmeasuredKeys() == 0);
+    }
+
+    /** How many keys may be over a length limit without a finding that says so for sure. */
+    public long uncheckedLengths() {
+        return shards.stream()
+                .mapToLong(shard -> requireNonNullElse(shard.coverage().uncheckedLengths(), 0L))
+                .sum();
     }
 
     public @Nullable ShardStats shard(String name) {

@@ -30,6 +30,9 @@ public record KeyProfile(
         @Nullable Contents contents,
         @Nullable Neighbours neighbours,
         List<String> notes) {
+    /** The note on a key for which {@code plan split} would be refused. */
+    public static final String NEEDS_A_DUMP =
+            "Not all of its members can be fetched safely, so plan a split from a dump, with plan split --rdb and --nodes.";
 
     /**
      * The elements that were walked. An element's size is the length of its name and value together.

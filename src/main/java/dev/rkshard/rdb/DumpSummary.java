@@ -103,6 +103,7 @@ final class DumpSummary {
                         reading.strandedKeys,
                         SlotSet.of(reading.strandedSlots),
                         header == null || header.madeAt() == null ? null : reading.expiredKeys,
+                        null,
                         null),
                 reading.complete ? null : INTERRUPTED);
     }

@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,7 @@ public final class ElementPager {
     /**
      * One element.
      *
-     * @param member a field, member or stream id; null for a list item
+     * @param member a field, member or stream id; null for a list item, and for a name too large to fetch
      * @param value a field's value or a score as text; null unless {@link Detail#EVERYTHING} could be had
      * @param valueLength for a stream entry, that of all its fields and values
      */
@@ -46,6 +45,8 @@ public final class ElementPager {
 
     static final int MOST_PER_PAGE = 500;
     private static final int PAGE_BYTES = 128 * 1024;
+    /** More than any server spends on an element beside its text. */
+    private static final int ELEMENT_OVERHEAD = 128;
     /** Bounds the memory for telling which fields were drawn before. */
     private static final int MOST_RANDOM_FIELDS = 250_000;
     /** Drawing every one of n fields takes about n ln n draws. */
@@ -63,6 +64,7 @@ public final class ElementPager {
     private long seen;
     private long seenBytes;
     private long draws;
+    private int giants;
     private boolean done;
     private @Nullable String whyStopped;
     private int pageSize = 1;
@@ -75,7 +77,9 @@ public final class ElementPager {
         this.type = type;
         this.detail = detail;
         this.limit = limit;
-        way = type.equals(KeyType.HASH) && !limit.isProved() ? Way.FIELD_NAMES : Way.VALUES;
+        way = type.equals(KeyType.HASH) && (detail == Detail.MEMBERS || limit.giant() != null)
+                ? Way.FIELD_NAMES
+                : Way.VALUES;
     }
 
     public boolean hasNext() {
@@ -89,6 +93,10 @@ public final class ElementPager {
 
     /** The next page, which may be empty. */
     public List<Element> next() {
+        if (limit.noRoom() != null) {
+            return stop(limit.giant() != null ? limit.giant() : limit.noRoom());
+        }
+        String from = cursor;
         List<Element> page =
                 switch (way) {
                     case VALUES -> values();
@@ -96,36 +104,61 @@ public final class ElementPager {
                     case RANDOM_FIELD_NAMES -> randomFieldNames();
                 };
         long bytes = 0;
+        long largest = 0;
+        boolean crowdedOut = false;
         for (Element element : page) {
-            bytes += element.memberLength() + (way == Way.VALUES ? element.valueLength() : 0);
+            long copied = element.memberLength() + (way == Way.VALUES ? element.valueLength() : 0);
+            bytes += copied;
+            largest = Math.max(largest, copied);
+            crowdedOut |= type.isSplittable() && element.member() == null && copied <= limit.replyBytes();
+        }
+        if (crowdedOut && pageSize > 1 && largest <= PageLimit.GIANT_BYTES && way != Way.RANDOM_FIELD_NAMES) {
+            cursor = from;
+            done = false;
+            pageSize = 1;
+            recentElementBytes = (double) largest;
+            return List.of();
+        }
+        // One giant that nothing foretold has cost its copy. More may follow a second, and a random draw would repeat
+        // it.
+        giants += largest > PageLimit.GIANT_BYTES ? 1 : 0;
+        if (!done && giants > (way == Way.RANDOM_FIELD_NAMES ? 0 : 1)) {
+            done = true;
+            whyStopped = PageLimit.hiding((double) largest);
         }
         seen += page.size();
         seenBytes += bytes;
         // Large elements are remembered for some pages, since more of them are likely to come.
         recentElementBytes = Math.max(recentElementBytes * 0.9, (double) bytes / Math.max(1, page.size()));
-        int most = way == Way.VALUES ? limit.mostPerPage() : MOST_PER_PAGE;
-        pageSize = (int) Math.max(1, Math.min(Math.min(most, pageSize * 2), PAGE_BYTES / (1 + recentElementBytes)));
+        double expected = Math.max(recentElementBytes, way == Way.VALUES ? meanBytesAhead() : 0);
+        int most = way == Way.VALUES || !limit.scripted() ? limit.mostPerPage() : MOST_PER_PAGE;
+        pageSize = (int) Math.max(1, Math.min(Math.min(most, pageSize * 2), PAGE_BYTES / (1 + expected)));
         return page;
     }
 
+    /** What the elements so far leave unexplained of the key's size lies in those to come. */
+    private double meanBytesAhead() {
+        long ahead = limit.length() - seen;
+        return ahead <= 0 ? 0 : (double) (limit.bytes() - seenBytes - seen * ELEMENT_OVERHEAD) / ahead;
+    }
+
     private List<Element> values() {
-        String danger = limit.dangerAfter(seen, seenBytes);
-        if (danger != null) {
-            return stop(danger);
+        if (limit.giant() != null) {
+            return stop(limit.giant());
         }
         if (type.equals(KeyType.STREAM)) {
             return entries();
         }
         if (type.equals(KeyType.LIST)) {
-            List<Element> page = elements(fetch(i -> false, ReadCommand.LRANGE, key, seen, seen + pageSize - 1), false);
+            List<Element> page = elements(fetch(0, ReadCommand.LRANGE, key, seen, seen + pageSize - 1), false);
             done = page.size() < pageSize;
             return page;
         }
         boolean pairs = !type.equals(KeyType.SET);
         ReadCommand scan =
                 type.equals(KeyType.HASH) ? ReadCommand.HSCAN : pairs ? ReadCommand.ZSCAN : ReadCommand.SSCAN;
-        IntPredicate keep = i -> detail == Detail.EVERYTHING || !pairs || i % 2 == 0;
-        return elements(advance(fetch(keep, scan, key, cursor, "COUNT", pageSize)), pairs);
+        int stride = pairs && detail == Detail.MEMBERS ? 2 : 1;
+        return elements(advance(fetch(stride, scan, key, cursor, "COUNT", pageSize)), pairs);
     }
 
     private Reply advance(Reply scanned) {
@@ -136,21 +169,15 @@ public final class ElementPager {
     }
 
     private List<Element> entries() {
-        long beforeLast = limit.length() - 1 - seen;
-        String danger = beforeLast == 0 ? limit.dangerOfLastEntry(seenBytes) : null;
-        if (danger != null) {
-            return stop(danger);
-        }
-        long count = beforeLast > 0 ? Math.min(pageSize, beforeLast) : pageSize;
         List<Element> page = new ArrayList<>();
-        for (Reply entry : fetch(i -> false, ReadCommand.XRANGE, key, cursor, "+", "COUNT", count)
+        for (Reply entry : fetch(0, ReadCommand.XRANGE, key, cursor, "+", "COUNT", pageSize)
                 .asList()) {
             List<Reply> parts = entry.asList();
             long bytes = parts.get(1).asList().stream().mapToLong(Reply::asLong).sum();
             page.add(new Element(KeyName.of(parts.get(0).asBytes()), 0, null, bytes));
             cursor = after(parts.get(0).asText());
         }
-        done = page.size() < count || cursor.equals("0-0");
+        done = page.size() < pageSize || cursor.equals("0-0");
         return page;
     }
 
@@ -163,9 +190,9 @@ public final class ElementPager {
     }
 
     private List<Element> fieldNames() {
-        Reply reply = ask(i -> true, ReadCommand.HSCAN, key, cursor, "COUNT", pageSize, "NOVALUES");
+        Reply reply = ask(1, ReadCommand.HSCAN, key, cursor, "COUNT", pageSize, "NOVALUES");
         if (reply.isError("ERR")) {
-            way = limit.danger() == null ? Way.VALUES : Way.RANDOM_FIELD_NAMES;
+            way = limit.giant() == null ? Way.VALUES : Way.RANDOM_FIELD_NAMES;
             return List.of();
         }
         return withValueLengths(advance(accepted(ReadCommand.HSCAN, reply)).asList());
@@ -174,24 +201,24 @@ public final class ElementPager {
     private List<Element> randomFieldNames() {
         long length = limit.length();
         if (length > MOST_RANDOM_FIELDS) {
-            return stop(limit.danger() + " This server cannot list over " + Units.count(MOST_RANDOM_FIELDS)
+            return stop(limit.giant() + " This server cannot list over " + Units.count(MOST_RANDOM_FIELDS)
                     + " fields without their values.");
         }
-        Reply reply = ask(i -> true, ReadCommand.HRANDFIELD, key, pageSize);
-        if (reply.isCommandDenied()) {
+        Reply reply = ask(1, ReadCommand.HRANDFIELD, key, pageSize);
+        if (reply.isCommandDenied() || reply.isError("ERR")) {
             return lacking(ReadCommand.HRANDFIELD);
         }
         List<Reply> names = accepted(ReadCommand.HRANDFIELD, reply).asList();
         draws += names.size();
         List<Element> page = withValueLengths(names.stream()
-                .filter(name -> drawn.add(KeyName.of(name.asBytes()).abbreviated()))
+                .filter(name -> drawn.add(nameOrStandIn(name).abbreviated()))
                 .toList());
         done |= drawn.size() >= length || names.size() < pageSize || draws > MOST_DRAWS_PER_FIELD * length;
         return page;
     }
 
     private List<Element> withValueLengths(List<Reply> names) {
-        names.forEach(name -> connection.send(ReadCommand.HSTRLEN, key, name.asBytes()));
+        names.forEach(name -> connection.send(ReadCommand.HSTRLEN, key, nameOrStandIn(name)));
         Iterator<Reply> lengths = pacer.exchange(names.size()).iterator();
         List<Element> page = new ArrayList<>(names.size());
         for (Reply name : names) {
@@ -208,10 +235,16 @@ public final class ElementPager {
         return page;
     }
 
+    /** A name that was too large to fetch is told from others by its length, and its value goes uncounted. */
+    private static KeyName nameOrStandIn(Reply name) {
+        KeyName content = content(name);
+        return content != null ? content : KeyName.utf8("rkshard:unfetched:" + length(name));
+    }
+
     /** A command is denied from the first page on, so going back to the start repeats nothing. */
     private List<Element> lacking(ReadCommand command) {
-        if (limit.danger() != null) {
-            return stop(limit.danger() + " To measure its fields without their values, allow " + command + ".");
+        if (limit.giant() != null) {
+            return stop(limit.giant() + " To measure its fields without their values, allow " + command + ".");
         }
         way = Way.VALUES;
         cursor = "0";
@@ -225,13 +258,18 @@ public final class ElementPager {
         return List.of();
     }
 
-    private Reply fetch(IntPredicate keep, ReadCommand command, Object... arguments) {
-        return accepted(command, ask(keep, command, arguments));
+    private Reply fetch(int stride, ReadCommand command, Object... arguments) {
+        return accepted(command, ask(stride, command, arguments));
     }
 
-    private Reply ask(IntPredicate keep, ReadCommand command, Object... arguments) {
-        connection.send(command, arguments);
-        return pacer.exchange(() -> connection.read((index, length) -> keep.test(index)));
+    /** {@code stride} is as for {@link PageScript#send}. */
+    private Reply ask(int stride, ReadCommand command, Object... arguments) {
+        if (limit.scripted()) {
+            PageScript.send(connection, key, limit.replyBytes(), stride, command, arguments);
+        } else {
+            connection.send(command, arguments);
+        }
+        return pacer.exchange(() -> connection.read((index, length) -> stride > 0 && index % stride == 0));
     }
 
     private Reply accepted(ReadCommand command, Reply reply) {

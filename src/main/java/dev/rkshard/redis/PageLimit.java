@@ -1,49 +1,52 @@
 package dev.rkshard.redis;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.Units;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many of a collection's elements may be asked for at once. A reply is built whole in the server's memory, so one page
- * that meets a giant element evicts keys, or makes the server refuse writes.
+ * How a collection's elements may be asked for. A reply is built whole in the server's memory, so one page that meets a
+ * giant element evicts keys, or makes the server refuse writes.
  *
- * @param isProved whether every such page is known to be small; if not, the node at least has room for the worst one
- * @param danger why no value may be asked for at all, as a sentence; or null
+ * @param scripted whether pages go through the {@link PageScript}
+ * @param giant why values must not be read, although a hash's field names may be, as a sentence; or null
+ * @param noRoom why nothing may be read; or null
  * @param length the collection's; {@link Long#MAX_VALUE} if unknown
  * @param bytes the collection's size
- * @param mostUnexplained where nothing else is known of an element, how much of {@code bytes} it may have to account for
+ * @param replyBytes how large a reply the node can afford
  */
 public record PageLimit(
-        boolean isProved, @Nullable String danger, int mostPerPage, long length, long bytes, double mostUnexplained) {
-    /** More than any server spends on an element beside its text. */
-    private static final int ELEMENT_OVERHEAD = 128;
-
-    private static final int STREAM_ENTRY_OVERHEAD = 16;
+        boolean scripted,
+        @Nullable String giant,
+        @Nullable String noRoom,
+        int mostPerPage,
+        long length,
+        long bytes,
+        long replyBytes) {
+    /** Copying an element this large keeps other clients waiting for over 10 ms. */
+    public static final long GIANT_BYTES = 4 * Units.MIB;
+    /** What counts as small even on a node that has no memory to spare. */
+    private static final long LEAST_REPLY_BYTES = 256 * 1024;
 
     public PageLimit {
         mostPerPage = Math.max(1, Math.min(ElementPager.MOST_PER_PAGE, mostPerPage));
     }
 
-    /** The danger in the next page, which shows when the elements so far are much too small for the size of the whole. */
-    @Nullable
-    String dangerAfter(long elements, long theirBytes) {
-        if (danger != null || isProved || elements < 3) {
-            return danger;
-        }
-        double unexplained = bytes - length * ((double) theirBytes / elements + ELEMENT_OVERHEAD);
-        return unexplained > Math.max(mostUnexplained, 0.75 * bytes) ? hiding(unexplained) : null;
+    /** Under maxmemory, or else in the machine; 0 if unknown. */
+    public static double freeBytes(ServerInfo info) {
+        double limit = requireNonNullElse(info.number("maxmemory"), 0.0);
+        double most = limit > 0 ? limit : requireNonNullElse(info.number("total_system_memory"), 0.0);
+        return Math.max(0, most - requireNonNullElse(info.number("used_memory"), 0.0));
     }
 
-    /** MEMORY USAGE counts a stream's last node with any number of samples, so only the other entries tell its size. */
-    @Nullable
-    String dangerOfLastEntry(long bytesOfOthers) {
-        double unexplained = (double) (bytes - bytesOfOthers - length * STREAM_ENTRY_OVERHEAD);
-        return unexplained > mostUnexplained ? hiding(unexplained) : null;
+    public static long replyBytes(ServerInfo info) {
+        return Math.max(LEAST_REPLY_BYTES, Math.min(GIANT_BYTES, (long) (freeBytes(info) / 4)));
     }
 
     /** The danger of a collection in which so many bytes may be in one element. */
     public static String hiding(double bytes) {
         return "One of its elements may take up to " + Units.bytes(bytes)
-                + ", and a reply that large could stall the server or evict keys.";
+                + ", and reading that much at once would stall the server.";
     }
 }

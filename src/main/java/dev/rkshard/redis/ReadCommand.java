@@ -51,7 +51,8 @@ public enum ReadCommand implements RedisCommand {
     SCARD,
     ZCARD,
     XLEN,
-    XINFO_GROUPS,
+    /** Only ever for the {@link PageScript}. The server itself keeps it from writing. */
+    EVAL_RO,
     HSCAN,
     SSCAN,
     ZSCAN,
@@ -63,9 +64,11 @@ public enum ReadCommand implements RedisCommand {
     HPEXPIRETIME;
 
     @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
-    private final List<String> words = Arrays.stream(name().split("_", 2))
-            .map(word -> word.replace('_', '-'))
-            .toList();
+    private final List<String> words = name().endsWith("_RO")
+            ? List.of(name())
+            : Arrays.stream(name().split("_", 2))
+                    .map(word -> word.replace('_', '-'))
+                    .toList();
 
     @Override
     public List<String> words() {

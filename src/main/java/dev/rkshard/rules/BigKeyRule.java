@@ -16,6 +16,7 @@ import dev.rkshard.model.Survey;
 import dev.rkshard.model.Units;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,20 +66,26 @@ final class BigKeyRule implements Rule {
                         (double) size.weight(), limits.get(Limit.MAX_KEY_BYTES), Finding.Unit.BYTES, keys);
         String limit =
                 measure.unit() == Finding.Unit.BYTES ? Units.bytes(measure.limit()) : Units.count(measure.limit());
+        List<KeySize> covered = group == null
+                ? List.of(size)
+                : survey.keyspace().bigKeys().stream()
+                        .filter(other -> group.pattern().equals(other.pattern()))
+                        .map(KeyStats::size)
+                        .toList();
+        boolean sure = covered.stream().anyMatch(limits::isSurelyBig);
         String facts = describe(size) + ", "
                 + Units.decimal(Math.round(10 * measure.value() / requireNonNull(measure.limit())) / 10.0)
-                + " times the limit of " + limit + ".";
+                + " times the limit of " + limit
+                + (sure
+                        ? "."
+                        : ", if that is all text: its length was not asked, and a string grown by APPEND holds spare room.");
         String message = group == null
                 ? key.key() + (key.db() == 0 ? "" : " in database " + key.db()) + " is " + facts
-                : Units.count(keys, "key") + " like " + group.pattern() + " are too big"
+                : Units.count(keys, "key") + " like " + group.pattern() + (sure ? " are" : " may be") + " too big"
                         + (group.oversizedBytes() == null
                                 ? ""
                                 : ", " + Units.bytes(group.oversizedBytes()) + " together")
                         + ". The worst, " + key.key() + ", is " + facts;
-        Stream<KeyStats> covered = group == null
-                ? Stream.of(key)
-                : survey.keyspace().bigKeys().stream()
-                        .filter(other -> group.pattern().equals(other.pattern()));
         return new Draft(
                         FindingCode.BIG_KEY,
                         identity(survey, key),
@@ -86,9 +93,11 @@ final class BigKeyRule implements Rule {
                         measure)
                 .command(NextCommand.planSplit(survey, key))
                 .finish(
-                        covered.anyMatch(other -> isCritical(other.size(), limits))
-                                ? Severity.CRITICAL
-                                : Severity.WARNING,
+                        !sure
+                                ? Severity.INFO
+                                : covered.stream().anyMatch(other -> isCritical(other, limits))
+                                        ? Severity.CRITICAL
+                                        : Severity.WARNING,
                         message,
                         advice(key, limits));
     }

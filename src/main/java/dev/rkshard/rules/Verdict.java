@@ -50,13 +50,17 @@ public final class Verdict {
         if (!survey.complete()) {
             return "Nothing is over a limit in what was read.";
         }
+        long unchecked = survey.uncheckedLengths();
         long accepted =
                 findings.stream().filter(finding -> finding.accepted() != null).count();
         String verdict = survey.totals().keys() == 0
                 ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
-                : accepted > 0
-                        ? "No problems but " + Units.count(accepted, "accepted finding") + "."
-                        : "No problems found.";
+                : unchecked > 0
+                        ? "Not all was checked: " + Units.count(unchecked, "cold key")
+                                + " may be over a length limit. No other problems found."
+                        : accepted > 0
+                                ? "No problems but " + Units.count(accepted, "accepted finding") + "."
+                                : "No problems found.";
         return verdict
                 + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.")
                 + (survey.heat().measured() ? unsampled(survey) : " Heat was not measured.");

@@ -36,6 +36,12 @@ final class KeyMeasurer {
     /** Even on a server where asking touches the key, one this large is worth it. */
     private static final long NOTABLE_BYTES = Units.MIB;
 
+    /** The most that an ordinary key adds to the time of a first look. */
+    private static final long USUAL_KEY_NANOS = 20_000;
+
+    /** A string in an allocation of just the limit's size is under the limit, whatever its key adds. */
+    private static final int KEY_OVERHEAD = 128;
+
     private static final KeyCommand FIRST_LOOK =
             new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(KeySizer.FIRST_SAMPLES));
     private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
@@ -101,7 +107,7 @@ final class KeyMeasurer {
     }
 
     void readFirstLook(List<Look> looks, boolean withLfu, Iterator<Reply> replies) {
-        firstLookWasQuick = pacer.lastBusyNanos() < KeySizer.QUICK_NANOS;
+        firstLookWasQuick = pacer.lastBusyNanos() < KeySizer.QUICK_NANOS + looks.size() * USUAL_KEY_NANOS;
         for (Look look : looks) {
             if (withLfu) {
                 Long counter = number(look, replies.next(), false);
@@ -171,6 +177,8 @@ final class KeyMeasurer {
                     lookCloser(look);
                 }
             }
+            look.lengthUnchecked =
+                    Boolean.FALSE.equals(look.mayTouch) && mayBeTooLong(look) && !limits.isSurelyBig(look.size);
         }
     }
 
@@ -191,12 +199,9 @@ final class KeyMeasurer {
         if (!look.isMeasurable() || !look.isEstimate() || ReadCommand.lengthOf(look.size.type()) == null) {
             return false;
         }
-        if (!KeyType.STREAM.equals(look.size.type()) || look.size.weight() < KeySizer.FEW_CONSUMERS_BYTES) {
-            return true;
-        }
-        return touchable(List.of(look)).isEmpty()
-                ? firstLookWasQuick
-                : sizer.hasFewConsumers(look.key, firstLookWasQuick);
+        return !KeyType.STREAM.equals(look.size.type())
+                || look.size.weight() < KeySizer.FEW_CONSUMERS_BYTES
+                || firstLookWasQuick;
     }
 
     private List<Look> touchable(List<Look> looks) {
@@ -279,6 +284,12 @@ final class KeyMeasurer {
         return bytes > limit * can.leastBytesPerElement(type, look.encoding)
                 || bytes >= Math.min((double) NOTABLE_BYTES, limits.get(Limit.MAX_KEY_BYTES))
                 || (!look.size.exact() && type.isSplittable());
+    }
+
+    private boolean mayBeTooLong(Look look) {
+        KeyType type = look.size.type();
+        long valueBytes = look.size.weight() - look.key.length() - KEY_OVERHEAD;
+        return type != null && valueBytes > limits.maxElements(type) * can.leastBytesPerElement(type, look.encoding);
     }
 
     private void addLengths(List<Look> looks, boolean essential) {

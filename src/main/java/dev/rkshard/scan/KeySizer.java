@@ -11,8 +11,8 @@ import dev.rkshard.model.Units;
 import dev.rkshard.redis.ElementPager;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,13 +29,13 @@ public final class KeySizer {
     static final int MOST_SAMPLES = 250_000;
 
     static final long QUICK_NANOS = 10_000_000;
-    /** Whatever SAMPLES says, every consumer of a stream is visited. This many take about a millisecond. */
-    private static final int FEW_CONSUMERS = 5000;
-    /** A stream that takes less cannot have many consumers. */
+    /**
+     * Whatever SAMPLES says, every group and consumer of a stream is visited, and no small reply counts them. A stream has
+     * few if it takes less than this, or if sizing it was quick.
+     */
     static final long FEW_CONSUMERS_BYTES = Units.MIB;
 
     private static final int LEAST_NODE_BYTES = 48;
-    private static final int USUAL_STREAM_NODE_BYTES = 1024;
 
     /**
      * A key's size, and how it was come by.
@@ -54,8 +54,7 @@ public final class KeySizer {
 
     /** Adds the bytes to what is known of a key: its type, and its length where that could be had. */
     public Sized measure(KeyName key, KeySize known) {
-        pacer.connection().send(ReadCommand.MEMORY_USAGE, key, "SAMPLES", FIRST_SAMPLES);
-        Long first = pacer.exchange(1).get(0).longOrNull();
+        Long first = usage(key, FIRST_SAMPLES);
         boolean quick = pacer.lastBusyNanos() < QUICK_NANOS;
         if (first == null || ReadCommand.lengthOf(known.type()) == null) {
             return new Sized(key, first == null ? known : known.withBytes(first, false), false);
@@ -64,25 +63,11 @@ public final class KeySizer {
             return new Sized(key, known.withBytes(first, true), false);
         }
         KeySize size = known.withBytes(first, isNoLongerThan(known, FIRST_SAMPLES));
-        if (KeyType.STREAM.equals(known.type()) && first >= FEW_CONSUMERS_BYTES && !hasFewConsumers(key, quick)) {
+        if (KeyType.STREAM.equals(known.type()) && first >= FEW_CONSUMERS_BYTES && !quick) {
             return new Sized(key, size, false);
         }
         size = size.exact() ? size : resample(key, size, SAMPLES);
         return new Sized(key, fitsLongestSample(size) ? resample(key, size, MOST_SAMPLES) : size, true);
-    }
-
-    /** Touches the stream. Where the server will not say, a first sizing that was quick shows it too. */
-    boolean hasFewConsumers(KeyName key, boolean wasQuick) {
-        Reply groups = ask(ReadCommand.XINFO_GROUPS, key);
-        return groups.isError()
-                ? wasQuick
-                : groups.asList().stream()
-                                .mapToLong(group -> 1
-                                        + group.asMap()
-                                                .getOrDefault("consumers", new Reply(0L, null))
-                                                .asLong())
-                                .sum()
-                        <= FEW_CONSUMERS;
     }
 
     /**
@@ -148,15 +133,18 @@ public final class KeySizer {
         if (isNoLongerThan(size, samples) || (!byElement && bytes <= (long) samples * LEAST_NODE_BYTES)) {
             return size.withBytes(bytes, true);
         }
-        // A stream's mean node is rounded, so two samples of a very long one can agree by chance.
-        if (byElement
-                ? size.elements() != null
-                : KeyType.STREAM.equals(size.type()) && bytes > (long) samples * USUAL_STREAM_NODE_BYTES) {
+        // A stream's mean node is rounded, so samples of it can agree whatever they have missed.
+        if (byElement ? size.elements() != null : KeyType.STREAM.equals(size.type())) {
             return size;
         }
-        // If all were seen, fewer samples give the same figure. So do elements that are alike, but then one does too.
+        // If all were seen, fewer samples give the same figure. So do elements that are alike, but then one does too,
+        // and
+        // so may sizes that repeat, but not at both counts.
         return size.withBytes(
-                bytes, !Objects.equals(usage(key, 1), bytes) && Objects.equals(usage(key, samples * 4 / 5), bytes));
+                bytes,
+                !Objects.equals(usage(key, 1), bytes)
+                        && Objects.equals(usage(key, samples * 4 / 5), bytes)
+                        && Objects.equals(usage(key, samples - 1), bytes));
     }
 
     /** A pager for a collection that asks for no reply that the server cannot afford. */
@@ -166,7 +154,11 @@ public final class KeySizer {
                 sized.key(),
                 Objects.requireNonNull(sized.size().type()),
                 detail,
-                new PageProof(sized, ServerInfo.read(pacer.connection()), samples -> usage(sized.key(), samples))
+                new PageProof(
+                                sized,
+                                ServerInfo.read(pacer.connection()),
+                                PageScript.isAllowed(pacer.connection()),
+                                samples -> usage(sized.key(), samples))
                         .limit());
     }
 
@@ -175,12 +167,8 @@ public final class KeySizer {
     }
 
     private @Nullable Long usage(KeyName key, int samples) {
-        return ask(ReadCommand.MEMORY_USAGE, key, "SAMPLES", samples).longOrNull();
-    }
-
-    private Reply ask(ReadCommand command, Object... arguments) {
-        pacer.connection().send(command, arguments);
-        return pacer.exchange(1).get(0);
+        pacer.connection().send(ReadCommand.MEMORY_USAGE, key, "SAMPLES", samples);
+        return pacer.exchange(1).get(0).longOrNull();
     }
 
     /** Works out a key's size from the lengths of the elements that a walk sees. */

@@ -16,6 +16,8 @@ import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.PageLimit;
+import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
@@ -52,6 +54,8 @@ final class NodeWalk {
     private static final int PAGE_NAME_BYTES = 256 * 1024;
     /** A page with more is dropped, and asked for again in smaller ones. */
     private static final int MOST_PAGE_NAME_BYTES = 4 * PAGE_NAME_BYTES;
+    /** With less free memory, one page of long names could cause evictions. */
+    private static final long ROOM_FOR_NAMES = 64 * Units.MIB;
     /** A failover holds the cluster down for about this long at most. After that, keys are counted without sizes. */
     private static final Duration CLUSTER_DOWN_PATIENCE = Duration.ofSeconds(4);
 
@@ -84,7 +88,9 @@ final class NodeWalk {
     private @Nullable Long clusterDownSince;
     private boolean metClusterDown;
     private long estimatedBytes;
+    private long uncheckedLengths;
     private long remainder;
+    private long scriptedReplyBytes;
 
     NodeWalk(ScanSettings settings, ShardJob job, String shard, Map<Integer, Long> keysByDatabase, Capabilities can) {
         this.settings = settings;
@@ -103,6 +109,8 @@ final class NodeWalk {
     void run(Pacer pacer, Capabilities can, boolean onReplica) {
         selected = 0;
         KeyMeasurer measurer = new KeyMeasurer(pacer, can, settings, tally, touches, this::worthWaitingFor);
+        scriptedReplyBytes =
+                needsScript(can) && PageScript.isAllowed(pacer.connection()) ? PageLimit.replyBytes(can.info()) : 0;
         if (!prepared) {
             sizeHotKeys(pacer, measurer, can);
             countImported(pacer, measurer, can);
@@ -119,6 +127,16 @@ final class NodeWalk {
         checkEstimates(pacer.connection(), measurer);
         countEstimates();
         describeListedKeys(pacer, measurer);
+    }
+
+    /** Where each slot has a table of its own, a page can run into a tag's long names all at once, with no warning. */
+    private static boolean needsScript(Capabilities can) {
+        ServerInfo info = can.info();
+        return info.text("cluster_enabled").equals("1")
+                && can.build().atLeast(7, 4)
+                && !info.isReplica()
+                && requireNonNullElse(info.number("maxmemory"), 0.0) > 0
+                && PageLimit.freeBytes(info) < ROOM_FOR_NAMES;
     }
 
     /** Looks closer at estimated keys if the shard's sum disagrees with the node's own figure. */
@@ -153,13 +171,17 @@ final class NodeWalk {
         int expected = measurer.queueFirstLook(page, withLfu)
                 + wantDetail.stream().mapToInt(measurer::queueDetail).sum();
         boolean scanning = cursor != null && backlog.isEmpty();
+        boolean scripted = scriptedReplyBytes > 0 && pageSize > 1;
         if (scanning) {
             Glob match = settings.scope().match();
-            connection.send(
-                    ReadCommand.SCAN,
-                    match == null
-                            ? new Object[] {cursor, "COUNT", pageSize}
-                            : new Object[] {cursor, "COUNT", pageSize, "MATCH", match.bytes()});
+            Object[] arguments = match == null
+                    ? new Object[] {cursor, "COUNT", pageSize}
+                    : new Object[] {cursor, "COUNT", pageSize, "MATCH", match.bytes()};
+            if (scripted) {
+                PageScript.send(connection, null, scriptedReplyBytes, 1, ReadCommand.SCAN, arguments);
+            } else {
+                connection.send(ReadCommand.SCAN, arguments);
+            }
         }
         NameBudget names = new NameBudget(pageSize == 1 ? Long.MAX_VALUE : MOST_PAGE_NAME_BYTES);
         Iterator<Reply> replies = pacer.exchange(() -> {
@@ -193,8 +215,12 @@ final class NodeWalk {
                 .forEach(look -> tally.addDetail(look.key, look.size));
         wantDetail.clear();
         count(page);
-        page = scanned == null || names.droppedAny() ? List.of() : nextPage(scanned.asList(), nextPageSize, can);
-        if (names.bytes() > MOST_PAGE_NAME_BYTES) {
+        boolean dropped = names.droppedAny()
+                || (scripted
+                        && scanned != null
+                        && scanned.asList().get(1).asList().stream().anyMatch(name -> name.longOrNull() != null));
+        page = scanned == null || dropped ? List.of() : nextPage(scanned.asList(), nextPageSize, can);
+        if (dropped || names.bytes() > MOST_PAGE_NAME_BYTES) {
             backlog.addAll(page);
             pageSize = 1;
         }
@@ -264,6 +290,7 @@ final class NodeWalk {
         }
         job.listener().key(tally.shard(), sample);
         unmeasuredKeys += look.size.bytes() == null || look.refusal != null ? 1 : 0;
+        uncheckedLengths += look.lengthUnchecked ? 1 : 0;
         estimatedBytes += look.size.exact() ? 0 : look.size.weight();
         if (look.refusal != null) {
             refusedKeys++;
@@ -392,6 +419,10 @@ final class NodeWalk {
 
     long unmeasuredKeys() {
         return unmeasuredKeys;
+    }
+
+    long uncheckedLengths() {
+        return uncheckedLengths;
     }
 
     long estimatedBytes() {

@@ -10,6 +10,7 @@ import dev.rkshard.redis.ServerInfo;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,97 +18,98 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds out how large a page of a collection can be, without reading any of it. MEMORY USAGE with k samples is the mean of
  * the first k elements or nodes times their number, so two such figures give the bytes between two positions. Halving the
- * heaviest stretch again and again either shows that all are small, or corners a giant element.
+ * heaviest stretch again and again either shows that all are small, or corners a giant element. With a script to read
+ * through, only the giant matters; without one, the node must have room for the worst page.
  */
 final class PageProof {
-    private static final long SMALL_BYTES = Units.MIB;
-    /** What counts as small even on a node that has no memory to spare. */
-    private static final long LEAST_SMALL_BYTES = 256 * 1024;
-
-    private static final int STREAM_NODE_ENTRIES = 100;
     private static final int MOST_HALVINGS = 256;
-    /** What a sample misses is sampling error, unless it is at least this much and a good part of the key. */
-    private static final long GIANT_BYTES = 4 * Units.MIB;
+    /** MEMORY USAGE counts a list's nodes as they are stored, which may be compressed by up to so much. */
+    private static final int MOST_COMPRESSION = 90;
 
     private record Stretch(int from, int to, double bytes) {}
 
     private final KeySize size;
+    private final KeyType type;
     private final boolean repeatable;
+    private final boolean scripted;
     private final long length;
     private final ServerInfo info;
     private final IntFunction<@Nullable Long> usage;
     private final Map<Integer, Long> figures = new HashMap<>(Map.of(0, 0L));
-    private final double free;
-    private final double small;
+    private final long small;
 
     /** {@code usage} asks MEMORY USAGE with so many samples. */
-    PageProof(KeySizer.Sized sized, ServerInfo info, IntFunction<@Nullable Long> usage) {
+    PageProof(KeySizer.Sized sized, ServerInfo info, boolean scripted, IntFunction<@Nullable Long> usage) {
         this.size = sized.size();
+        this.type = Objects.requireNonNull(size.type());
         this.repeatable = sized.repeatable();
+        this.scripted = scripted;
         this.length = requireNonNullElse(size.elements(), Long.MAX_VALUE);
         this.info = info;
         this.usage = usage;
-        double most = figure("maxmemory") > 0 ? figure("maxmemory") : figure("total_system_memory");
-        free = Math.max(0, most - figure("used_memory"));
-        small = Math.max((double) LEAST_SMALL_BYTES, Math.min((double) SMALL_BYTES, free / 4));
+        small = scripted ? PageLimit.GIANT_BYTES : Math.min(Units.MIB, PageLimit.replyBytes(info));
     }
 
     PageLimit limit() {
-        if (size.exact() && size.weight() <= small) {
-            return allowing(true, Integer.MAX_VALUE);
+        if (size.bytes() == null) {
+            return limit(0, requireNonNullElse(info.number("used_memory_dataset"), Double.NaN), Integer.MAX_VALUE);
         }
-        // Of a key that was not seen whole, all that is sure is that it is no larger than the node's data.
-        double whole = size.exact() ? (double) size.weight() : figure("used_memory_dataset");
-        if (!repeatable || size.elements() == null) {
-            return whole == 0
-                    ? refusal("Without MEMORY USAGE or INFO, nothing shows that its elements are small enough to read.")
-                    : byRoom(whole);
+        // A walk by names copies no value, and is cheaper than a proof.
+        boolean byNames = scripted
+                && type.equals(KeyType.HASH)
+                && Capabilities.buildOf(info).atLeast(7, 4);
+        if (repeatable && size.elements() != null && size.weight() > small && !byNames) {
+            return byStretches();
         }
-        if (KeyType.HASH.equals(size.type()) && Capabilities.buildOf(info).atLeast(7, 4)) {
-            // Its fields can be walked by name, which is cheaper than a proof.
-            return byRoom(whole);
-        }
-        return byStretches(whole);
+        // A stream's bytes may be those of its groups.
+        double mean = type.equals(KeyType.STREAM) ? 0 : (double) size.weight() / Math.max(1, length);
+        return limit(mean, (double) size.weight(), Integer.MAX_VALUE);
     }
 
-    private PageLimit byStretches(double whole) {
-        boolean byElement = size.type() != null && size.type().isSplittable();
-        long units = byElement || !size.exact() ? length : nodes();
+    private PageLimit byStretches() {
+        double whole = (double) size.weight();
+        long units = type.isSplittable() || !size.exact() ? length : nodes();
         int covered = (int) Math.min(units, KeySizer.SAMPLES);
-        // Beyond the elements that can be told apart, a giant shows as what their mean fails to explain.
-        double beyond = !size.exact() ? whole : (double) (size.weight() - sampled(covered));
-        double mayBeChance = KeyType.HASH.equals(size.type()) || KeyType.SET.equals(size.type()) ? 0.05 : 0.5;
-        if (size.exact() && beyond > Math.max((double) GIANT_BYTES, mayBeChance * whole)) {
-            return refusal(PageLimit.hiding(beyond));
-        }
-        PriorityQueue<Stretch> stretches = new PriorityQueue<>(Comparator.comparingDouble(stretch -> -stretch.bytes()));
         // Where the number of nodes is unknown, too few make each look larger than it is.
-        long divisor = byElement || size.exact() ? units : covered;
-        stretches.add(stretch(0, covered, divisor));
-        for (int i = 0; i < MOST_HALVINGS && stretches.element().bytes() > small; i++) {
+        long divisor = type.isSplittable() || size.exact() ? units : covered;
+        PriorityQueue<Stretch> stretches = new PriorityQueue<>(Comparator.comparingDouble(stretch -> -stretch.bytes()));
+        Stretch all = stretch(0, covered, divisor);
+        stretches.add(all);
+        for (int i = 0; i < MOST_HALVINGS && isWorthHalving(stretches.element()); i++) {
             Stretch heaviest = stretches.remove();
-            if (heaviest.to() - heaviest.from() <= 1) {
-                return refusal(PageLimit.hiding(Math.min(whole, heaviest.bytes())));
-            }
             int middle = (heaviest.from() + heaviest.to()) / 2;
             stretches.add(stretch(heaviest.from(), middle, divisor));
             stretches.add(stretch(middle, heaviest.to(), divisor));
         }
-        double worst = Math.max(stretches.element().bytes(), Math.abs(beyond));
+        Stretch heaviest = stretches.element();
+        // Every sample of a stream counts its groups, which then look like a part of its first node.
+        boolean cornered = heaviest.to() - heaviest.from() == 1
+                && !(scripted && type.equals(KeyType.STREAM) && heaviest.from() == 0);
+        // In a hash or set the first elements are a fair sample, so a giant beyond them shows as what their mean fails
+        // to
+        // explain. In any other order, larger elements early on can hide it, and larger ones later can feign it.
+        boolean fair = type.equals(KeyType.HASH) || type.equals(KeyType.SET);
+        double unexplained = whole - (double) sampled(covered);
+        double chance = type.equals(KeyType.HASH) ? 0.05 : fair ? 0.25 : scripted ? 1 : 0.5;
+        double giant = Math.max(
+                cornered ? Math.min(whole, heaviest.bytes()) : 0, unexplained > chance * whole ? unexplained : 0);
+        double worst = !size.exact() || !type.isSplittable()
+                ? whole
+                : Math.max(heaviest.bytes(), fair ? Math.abs(unexplained) : whole - all.bytes());
         double densest = stretches.stream()
-                .mapToDouble(stretch -> stretch.bytes() / (stretch.to() - stretch.from()))
+                .mapToDouble(stretch -> stretch.bytes() / Math.max(1, stretch.to() - stretch.from()))
                 .max()
                 .orElseThrow();
-        return worst > small && !hasRoomFor(worst)
-                ? lackOfRoom(worst)
-                : allowing(worst <= small, (int) (small / Math.max(1, densest)));
+        return limit(giant, worst, type.isSplittable() ? (int) (small / Math.max(1, densest)) : Integer.MAX_VALUE);
+    }
+
+    private boolean isWorthHalving(Stretch stretch) {
+        return stretch.bytes() > small && stretch.to() - stretch.from() > 1;
     }
 
     /** A list's or stream's nodes: the fewest samples that give the exact figure. If all are alike, items serve as well. */
     private long nodes() {
-        // A stream of two nodes looks just like that, whatever its first one holds.
-        if (sampled(1) == size.weight()
-                && length > (KeyType.STREAM.equals(size.type()) ? STREAM_NODE_ENTRIES + 1 : 1)) {
+        if (sampled(1) == size.weight()) {
             return length;
         }
         int tooFew = 0;
@@ -131,31 +133,26 @@ final class PageProof {
         return figures.computeIfAbsent(samples, unused -> requireNonNullElse(usage.apply(samples), 0L));
     }
 
-    private PageLimit byRoom(double worst) {
-        return hasRoomFor(worst) ? allowing(false, Integer.MAX_VALUE) : lackOfRoom(worst);
-    }
-
-    private boolean hasRoomFor(double bytes) {
-        return bytes > 0 && 2 * bytes <= free;
-    }
-
-    private PageLimit lackOfRoom(double worst) {
-        return refusal("Nothing shows that its elements are small, and the node has "
-                + (info.fields().isEmpty() ? "an unknown amount of memory" : Units.bytes(free))
-                + " free for a reply of up to " + Units.bytes(worst) + ".");
-    }
-
-    private PageLimit allowing(boolean proved, int mostPerPage) {
-        // The allocator's rounding alone can leave a quarter of a key unexplained.
-        double rounding = Math.max((double) GIANT_BYTES, size.weight() / 4.0);
-        return new PageLimit(proved, null, mostPerPage, length, size.weight(), hasRoomFor(rounding) ? rounding : small);
-    }
-
-    private PageLimit refusal(String danger) {
-        return new PageLimit(false, danger, 1, length, 0, 0);
-    }
-
-    private double figure(String field) {
-        return requireNonNullElse(info.number(field), 0.0);
+    /** {@code element} is the largest that the figures point to, and {@code page} the most that they allow in one page. */
+    private PageLimit limit(double element, double page, int mostPerPage) {
+        double unpacked = type.equals(KeyType.LIST) ? MOST_COMPRESSION * Math.min(page, (double) Units.MIB) : 0;
+        double needed = Math.max(2 * page, unpacked);
+        double free = PageLimit.freeBytes(info);
+        String noRoom = scripted || Math.max(page, unpacked) <= small || needed <= free
+                ? null
+                : (Double.isNaN(page)
+                                ? "Without MEMORY USAGE or INFO, nothing shows that its elements are small enough to read."
+                                : "Nothing shows that its elements are small, and the node has "
+                                        + (info.fields().isEmpty() ? "an unknown amount of memory" : Units.bytes(free))
+                                        + " free where a page may need " + Units.bytes(needed) + ".")
+                        + " Allow EVAL_RO (Redis 7.0 and later), which needs no room.";
+        return new PageLimit(
+                scripted,
+                element > PageLimit.GIANT_BYTES ? PageLimit.hiding(element) : null,
+                noRoom,
+                mostPerPage,
+                length,
+                size.weight(),
+                PageLimit.replyBytes(info));
     }
 }

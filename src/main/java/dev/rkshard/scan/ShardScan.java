@@ -294,7 +294,8 @@ final class ShardScan {
                                 + (unsettled.isEmpty() ? hiddenKeys : 0),
                         SlotSet.of(stranded.keySet()),
                         null,
-                        walk.estimatedBytes()),
+                        walk.estimatedBytes(),
+                        walk.uncheckedLengths()),
                 trouble);
     }
 }

@@ -41,7 +41,7 @@ final class TouchBudget {
         bytesLeft = SHARE_OF_MAXMEMORY * maxMemory;
     }
 
-    /** Decides for each key whether it may be touched. A cold string never is, since its bytes tell its length. */
+    /** Decides for each key whether it may be touched. A cold string never is, since its bytes bound its length. */
     void decide(List<Look> looks, Pacer pacer, Capabilities can) {
         List<Look> open = looks.stream().filter(look -> look.mayTouch == null).toList();
         if (!evictsByUse || can.noTouch()) {

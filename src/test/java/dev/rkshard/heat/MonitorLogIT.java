@@ -60,6 +60,17 @@ class MonitorLogIT {
     }
 
     @Test
+    void oneCaptureUnderTwoNamesIsRefused() throws IOException {
+        Path capture = Files.writeString(folder.resolve("capture.txt"), CAPTURE);
+        Path link = Files.createSymbolicLink(folder.resolve("link.txt"), capture);
+
+        assertThat(cluster.scan("--monitor-log", capture, "--monitor-log", link)
+                        .expect(2)
+                        .err())
+                .contains("twice");
+    }
+
+    @Test
     void badCapturesNameTheirCause() throws IOException {
         Path cut = Files.writeString(folder.resolve("cut.txt"), CAPTURE + "1700000002.5 [0 lua] \"GE");
 

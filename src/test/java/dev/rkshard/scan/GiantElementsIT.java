@@ -1,9 +1,11 @@
 package dev.rkshard.scan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.ReportSchema;
@@ -11,8 +13,11 @@ import dev.rkshard.support.Run;
 import dev.rkshard.support.Standalone;
 import dev.rkshard.support.TestCluster;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +42,29 @@ class GiantElementsIT {
         return Run.of(words, "--cluster", server.address(), "--max-load", "100", "--format", "json");
     }
 
+    private static boolean keepsSizes(Standalone server) {
+        return Pattern.compile("redis_version:(8\\.[4-9]|9)")
+                .matcher(server.client().info("server"))
+                .find();
+    }
+
+    /** Makes the server a cache with 2 MiB free, and adds a user who may run no script. */
+    private static void fillUp(Standalone server) {
+        Jedis node = server.client();
+        node.aclSetUser("scriptless", "on", "nopass", "~*", "+@all", "-@scripting");
+        // Closing gives back the buffers of the large writes, which would otherwise become free memory later.
+        node.close();
+        Await.pause(Duration.ofMillis(50));
+        node.configSet("maxmemory-policy", "allkeys-lru");
+        node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + (2 << 20)));
+        node.configResetStat();
+    }
+
+    private static void assertUnharmed(Standalone server) {
+        assertThat(Nodes.info(server.client(), "evicted_keys")).isZero();
+        assertThat(Nodes.info(server.client(), "total_net_output_bytes")).isLessThan(GIANT);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"HSET", "SADD", "ZADD", "RPUSH", "XADD"})
     void noCommandFetchesAGiantElement(String command) {
@@ -46,22 +74,27 @@ class GiantElementsIT {
             boolean hash = command.equals("HSET");
 
             JsonNode key = server.scan("--exact").expect(0).json().at("/bigKeys/0");
+            boolean walked = hash || keepsSizes(server);
             JsonNode profile =
-                    run(server, "inspect", "key").expect(hash ? 0 : 4).json();
+                    run(server, "inspect", "key").expect(walked ? 0 : 4).json();
             Run plan = run(server, "plan", "split", "key", "--no-scan");
 
             assertThat(Nodes.info(server.client(), "total_net_output_bytes")).isLessThan(GIANT / 2);
             assertThat(List.of(key, profile))
                     .allMatch(size -> size.get("bytes").asLong() == bytes
                             && size.get("exact").asBoolean());
-            if (hash) {
+            if (walked) {
                 assertThat(profile.at("/contents/walked").asInt()).isEqualTo(6000);
-                assertThat(profile.at("/contents/largest").asInt()).isEqualTo(GIANT + 5);
-                assertThat(plan.expect(0).out()).contains("defeats any count");
+                assertThat(profile.at("/contents/largest").asInt()).isBetween(GIANT, GIANT + 5);
             } else {
                 assertThat(profile.get("notes").toString()).contains("One of its elements may take up to");
-                plan.expect(command.matches("SADD|ZADD") ? 3 : 0);
             }
+            boolean refused = command.matches("SADD|ZADD");
+            assertThat(plan.expect(refused ? 3 : 0).out().contains("defeats any count"))
+                    .isEqualTo(hash);
+            assertThat(Run.of("inspect", "key", "--cluster", server.address()).flowed())
+                    .contains(refused ? "plan a split from a dump" : "rkshard plan split key")
+                    .doesNotContain(refused ? "rkshard plan split" : "from a dump");
         }
     }
 
@@ -69,13 +102,153 @@ class GiantElementsIT {
     @CsvSource({"RPUSH,0,6000", "RPUSH,5999,6000", "XADD,0,50", "XADD,0,1", "XADD,5999,6000"})
     void norOneAtEitherEndOfASequence(String command, int position, int length) {
         try (Standalone server = new Standalone()) {
-            Jedis node = server.client();
             server.load(length, i -> add(command, i, i == position ? "x".repeat(GIANT) : "m" + i));
-            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + GIANT));
+            fillUp(server);
 
-            run(server, "inspect", "key").expect(4);
+            run(server, "inspect", "key");
+            run(server, "inspect", "key", "--user", "scriptless").expect(4);
 
-            assertThat(Nodes.info(node, "total_net_output_bytes")).isLessThan(GIANT / 2);
+            assertUnharmed(server);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"HSET", "SADD", "ZADD", "RPUSH", "XADD"})
+    void anOrdinaryBigKeyIsReadOnAFullNode(String command) {
+        try (Standalone server = new Standalone()) {
+            int length = command.equals("ZADD") ? 260_000 : 30_000;
+            server.load(
+                    length,
+                    i -> add(command, i, "m" + i + (command.equals("RPUSH") && i > 27_000 ? "j".repeat(4000) : "")));
+            if (command.equals("XADD")) {
+                server.load(1, i -> List.of("XGROUP", "CREATE", "key", "group", 0));
+                server.load(
+                        30, i -> List.of("XREADGROUP", "GROUP", "group", "c", "COUNT", 1000, "STREAMS", "key", ">"));
+            }
+            fillUp(server);
+
+            JsonNode profile = run(server, "inspect", "key").expect(0).json();
+            run(server, "plan", "split", "key", "--no-scan").expect(0);
+
+            assertThat(profile.at("/contents/walked").asInt()).isEqualTo(length);
+            assertThat(Nodes.info(server.client(), "evicted_keys")).isZero();
+        }
+    }
+
+    @Test
+    void withoutScriptsTheRoomIsJudgedAgainstTheKey() {
+        try (Standalone server = new Standalone()) {
+            Jedis node = server.client();
+            server.load(260_000, i -> add("SADD", i, "m" + i));
+            server.load(60, i -> List.of("SETRANGE", "other:" + i, 1 << 20, "x"));
+            fillUp(server);
+            assertThat(run(server, "inspect", "key", "--user", "scriptless")
+                            .expect(4)
+                            .out())
+                    .contains("Allow EVAL_RO");
+
+            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + (60 << 20)));
+            run(server, "inspect", "key", "--user", "scriptless").expect(0);
+        }
+    }
+
+    @Test
+    void membersThatOverfillAPageAreAllFetchedForAPlan() {
+        try (Standalone server = new Standalone()) {
+            server.load(20_000, i -> add("SADD", i, "m" + i + (i % 500 == 0 ? "x".repeat(140_000) : "")));
+            fillUp(server);
+
+            JsonNode profile = run(server, "inspect", "key").expect(0).json();
+
+            assertThat(profile.at("/contents/walked").asInt()).isEqualTo(20_000);
+            assertThat(profile.get("notes")).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {6000, 60_000})
+    void aGiantFieldNameIsNotFetched(int fields) {
+        try (Standalone server = new Standalone()) {
+            server.load(fields + 1, i -> List.of("HSET", "key", i == fields ? "x".repeat(GIANT) : "f" + i, i));
+            fillUp(server);
+
+            for (String user : List.of("default", "scriptless")) {
+                server.scan("--user", user).expect(0);
+                assertThat(run(server, "inspect", "key", "--user", user).flowed())
+                        .contains("plan a split from a dump");
+            }
+
+            assertUnharmed(server);
+        }
+    }
+
+    @Test
+    void norAGiantThatCompressionHides() {
+        try (Standalone server = new Standalone("--list-compress-depth", "1")) {
+            server.load(9000, i -> add("RPUSH", i, i == 3000 ? "x".repeat(GIANT) : "m" + i));
+            fillUp(server);
+
+            JsonNode profile = run(server, "inspect", "key").json();
+            run(server, "inspect", "key", "--user", "scriptless").expect(4);
+
+            assertThat(profile.at("/contents/largest").asInt() == GIANT
+                            || !profile.get("complete").asBoolean())
+                    .isTrue();
+            assertUnharmed(server);
+        }
+    }
+
+    @Test
+    void norOneThatLargerMembersInTheSampleMakeUpFor() {
+        try (Standalone server = new Standalone()) {
+            server.load(
+                    140_001,
+                    i -> add("ZADD", i, i == 140_000 ? "x".repeat(GIANT) : (i < 50_000 ? "a".repeat(140) : "m") + i));
+            fillUp(server);
+
+            JsonNode profile = run(server, "inspect", "key").expect(0).json();
+            run(server, "inspect", "key", "--user", "scriptless").expect(4);
+
+            assertThat(profile.at("/contents/largest").asInt()).isEqualTo(GIANT);
+            assertUnharmed(server);
+        }
+    }
+
+    @Test
+    void aStreamsGroupsAreNotListed() {
+        try (Standalone server = new Standalone()) {
+            server.load(1, i -> add("XADD", i, "m"));
+            server.load(50_000, i -> List.of("XGROUP", "CREATE", "key", "group-" + i, 0));
+            fillUp(server);
+
+            server.scan().expect(0);
+            run(server, "inspect", "key").expect(0);
+
+            assertThat(server.client().info("commandstats")).doesNotContain("xinfo");
+            assertUnharmed(server);
+        }
+    }
+
+    @Test
+    void equalSamplesOfAStreamDoNotMakeItsSizeExact() {
+        try (Standalone server = new Standalone("--stream-node-max-entries", "1")) {
+            server.load(
+                    60_000,
+                    i -> List.of(
+                            "XADD",
+                            "key",
+                            i + "-1",
+                            "a",
+                            i == 0 ? "begin of the log, a longer entry" : i == 55_000 ? "x".repeat(GIANT) : "click"));
+            long bytes = server.client().memoryUsage("key", 0);
+
+            JsonNode scanned = server.scan().expect(0).json().at("/bigKeys/0");
+            JsonNode inspected =
+                    run(server, "inspect", "key", "--max-elements", 1).json();
+
+            assertThat(List.of(scanned, inspected))
+                    .allMatch(size ->
+                            !size.get("exact").asBoolean() || size.get("bytes").asLong() == bytes);
         }
     }
 
@@ -101,17 +274,20 @@ class GiantElementsIT {
     }
 
     @Test
-    void aKeyTooLongToMeasureIsNotReadWhereMemoryIsShort() {
+    void aKeyTooLongToMeasureIsReadOnlyThroughTheScriptWhereMemoryIsShort() {
         try (Standalone server = new Standalone()) {
             Jedis node = server.client();
             node.eval("for i = 1, 260000 do redis.call('ZADD', 'key', i, 'm' .. i) end");
             server.load(1, i -> add("ZADD", 300_000, "x".repeat(GIANT)));
-            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + GIANT / 2));
+            fillUp(server);
 
-            JsonNode report = server.scan("--exact").expect(0).json();
-            run(server, "inspect", "key").expect(4);
+            JsonNode walked = server.scan("--exact").expect(0).json();
+            JsonNode report =
+                    server.scan("--exact", "--user", "scriptless").expect(0).json();
+            run(server, "inspect", "key", "--user", "scriptless").expect(4);
 
-            assertThat(Nodes.info(node, "total_net_output_bytes")).isLessThan(GIANT / 2);
+            assertThat(Nodes.info(node, "evicted_keys")).isZero();
+            assertThat(walked.at("/totals/bytes").asLong()).isCloseTo(node.memoryUsage("key", 0), withinPercentage(5));
             if (report.at("/bigKeys/0/exact").asBoolean()) {
                 assertThat(report.at("/totals/bytes").asLong()).isEqualTo(node.memoryUsage("key", 0));
             } else {
@@ -126,7 +302,14 @@ class GiantElementsIT {
             Jedis node = server.client();
             server.load(20_000, i -> add("XADD", i, "m" + i));
             server.load(1, i -> List.of("XGROUP", "CREATE", "key", "group", 0));
-            server.load(30_000, i -> List.of("XGROUP", "CREATECONSUMER", "key", "group", "consumer-".repeat(5) + i));
+            server.load(
+                    200_000,
+                    i -> List.of(
+                            "XGROUP",
+                            "CREATECONSUMER",
+                            "key",
+                            "group",
+                            UUID.nameUUIDFromBytes(String.valueOf(i).getBytes(UTF_8))));
             node.configSet(Map.of("slowlog-log-slower-than", "0", "slowlog-max-len", "10000"));
 
             JsonNode key = server.scan("--exact").expect(0).json().at("/bigKeys/0");

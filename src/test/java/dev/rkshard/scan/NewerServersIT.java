@@ -25,6 +25,22 @@ class NewerServersIT {
         return Path.of(requireNonNull(System.getenv(variable), variable));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"RKSHARD_REDIS_8", "RKSHARD_VALKEY_9"})
+    void aTagsLongNamesEvictNothingFromAFullNode(String variable) {
+        try (TestCluster cluster = TestCluster.start(server(variable), 1, 0, "--maxmemory-policy", "allkeys-lru")) {
+            cluster.load(20_000, i -> List.of("SET", "key:" + i, i));
+            cluster.load(200, i -> List.of("SET", "{a}" + i + "k".repeat(256 << 10), i));
+            Jedis node = cluster.node(0);
+            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + (5 << 20)));
+
+            JsonNode report = cluster.scan().expect(0).json();
+
+            assertThat(report.at("/totals/keys").asInt()).isEqualTo(20_200);
+            assertThat(Nodes.info(node, "evicted_keys")).isZero();
+        }
+    }
+
     @Test
     void everyDatabaseOfAValkeyClusterIsScanned() {
         try (TestCluster cluster = TestCluster.start(server("RKSHARD_VALKEY_9"), 3, 0, "--cluster-databases", "16")) {

@@ -27,7 +27,7 @@ class NoHarmIT {
     private static final String LONG_SCRIPT =
             "local v = string.rep('\\200', 200) for i = 1, 30000 do redis.call('HSET', KEYS[1], i % 100, v) end";
 
-    /** Each with its exit code: a key with a giant member cannot be read safely. */
+    /** Each with its exit code: a walk stops before a giant member that shows, and a plan needs every member. */
     private static final Map<String, Integer> COMMANDS = Map.ofEntries(
             Map.entry("scan --heat-window 500ms", 0),
             Map.entry("scan --exact --heat off", 0),
@@ -60,8 +60,9 @@ class NoHarmIT {
                 COMMANDS.forEach((command, exit) -> {
                     // Pacing would only make the test longer.
                     List<String> unpaced = command.startsWith("watch") ? List.of() : List.of("--max-load", "100");
-                    Run.of(command.split(" ", -1), unpaced, "--cluster", cluster.seed())
-                            .expect(exit);
+                    Run run = Run.of(command.split(" ", -1), unpaced, "--cluster", cluster.seed());
+                    // Where the server's figures give no giant away, the walk measures it inside the server.
+                    run.expect(exit == 4 && !run.flowed().contains("One of its elements may take") ? 0 : exit);
                     assertThat(Nodes.info(admin, "evicted_keys")).as(command).isZero();
                     assertThat(admin.info("errorstats")).as(command).doesNotContain("errorstat_OOM");
                 });

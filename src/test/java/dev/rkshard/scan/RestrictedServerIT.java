@@ -13,6 +13,8 @@ import dev.rkshard.support.TestCluster;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.RestoreParams;
 
@@ -103,8 +105,7 @@ class RestrictedServerIT {
         try (Standalone server = new Standalone()) {
             Jedis node = server.client();
             server.load(6000, i -> List.of("HSET", "hash", "f" + i, "v".repeat(i == 4000 ? 8 << 20 : 5)));
-            node.aclSetUser(
-                    "narrow", "on", "nopass", "~*", "+@all", "-hstrlen", "-hrandfield", "-xinfo", "-object|idletime");
+            node.aclSetUser("narrow", "on", "nopass", "~*", "+@all", "-hstrlen", "-hrandfield", "-object|idletime");
             node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + (4 << 20)));
 
             JsonNode key =
@@ -191,6 +192,39 @@ class RestrictedServerIT {
                     .anyMatch(key -> key.get("elements").isNull());
             assertThat(report.get("notes").toString().contains("judged by bytes alone"))
                     .isEqualTo(lengthsUnknown);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aColdKeyThatMayBeTooLongNeitherPassesNorFailsTheGate(boolean hash) {
+        try (Standalone server = new Standalone("--maxmemory-policy", "allkeys-lru", "--maxmemory", "100mb")) {
+            Jedis node = server.client();
+            node.aclSetUser("touching", "on", "nopass", "~*", "+@all", "-client", "-object");
+            if (hash) {
+                server.load(60_000, i -> List.of("HSET", "key", "f" + i, i));
+            } else {
+                node.set("key", "x".repeat(500_000));
+                node.append("key", "x".repeat(200_000));
+            }
+
+            JsonNode report = ReportSchema.check(server.scan("--user", "touching", "--fail-on", "warning")
+                    .expect(4)
+                    .json());
+
+            assertThat(report.get("verdict").asText())
+                    .startsWith("Not all was checked: 1 cold key may be over a length limit.");
+            assertThat(Nodes.texts(report.get("findings"), "severity")).doesNotContain("warning", "critical");
+            server.scan(
+                            "--user",
+                            "touching",
+                            "--fail-on",
+                            "warning",
+                            "--max-hash-fields",
+                            1_000_000,
+                            "--max-string-bytes",
+                            "2mb")
+                    .expect(0);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.rkshard.model.KeySize;
 import dev.rkshard.model.KeyType;
 import dev.rkshard.model.ShardStats;
 import dev.rkshard.model.Topology;
+import dev.rkshard.model.Units;
 import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.redis.Cluster;
@@ -83,16 +84,26 @@ public final class LiveKeys implements KeySource, AutoCloseable {
                             sink.wantsValues() ? ElementPager.Detail.EVERYTHING : ElementPager.Detail.MEMBERS);
             while (pager.hasNext()) {
                 List<ElementPager.Element> page = pager.next();
-                page.forEach(element ->
-                        sink.member(requireNonNull(element.member()), element.valueLength(), element.value()));
+                for (ElementPager.Element element : page) {
+                    if (element.member() == null) {
+                        throw unreadable(
+                                key,
+                                "One takes " + Units.bytes(element.memberLength()) + ", which is too much to fetch.");
+                    }
+                    sink.member(element.member(), element.valueLength(), element.value());
+                }
                 walked.addAndGet(page.size());
             }
             if (pager.whyStopped() != null) {
-                throw Failure.access("The members of " + key.key().abbreviated() + " cannot be read safely. "
-                        + pager.whyStopped() + " Plan from a dump instead, with --rdb and --nodes.");
+                throw unreadable(key, pager.whyStopped());
             }
             return sink;
         });
+    }
+
+    private static Failure unreadable(SourceKey key, String why) {
+        return Failure.access("The members of " + key.key().abbreviated() + " cannot be read safely. " + why
+                + " Plan from a dump instead, with --rdb and --nodes.");
     }
 
     @Override

@@ -82,7 +82,7 @@ public final class KeyProfileText {
             neighbours(page, profile.neighbours());
         }
         OutcomeText.notes(page, profile.notes());
-        if (limits.excess(size) > 1) {
+        if (limits.excess(size) > 1 && !profile.notes().contains(KeyProfile.NEEDS_A_DUMP)) {
             page.heading("Next")
                     .paragraph("This key is " + Units.decimal(limits.excess(size))
                             + " times the size limit. For a remedy:");

@@ -36,9 +36,9 @@ class OnlyWritersWriteIT {
     /** Groups, commands that take no cluster, and the shell, which runs the others. */
     private static final Set<String> WITHOUT_A_CLUSTER =
             Set.of("plan", "split", "report", "diff", "demo", "completion", "help", "slot", "shell");
-    /** A script can write without being flagged for it, and the others change the server rather than its data. */
+    /** Any script but EVAL_RO's can write without being flagged for it, and the others change the server rather than its data. */
     private static final Pattern ALSO_FORBIDDEN = Pattern.compile(
-            "eval.*|fcall.*|script.*|function.*|multi|debug|.*save|bgrewriteaof|replicaof|shutdown|slowlog\\|reset"
+            "eval(?!_ro$).*|fcall.*|script.*|function.*|multi|debug|.*save|bgrewriteaof|replicaof|shutdown|slowlog\\|reset"
                     + "|config\\|(set|rewrite)|acl.*|cluster\\|(?!nodes|slots|shards|info|slot-stats|countkeys|getkeys).*");
 
     private final TestCluster cluster = TestCluster.shared();

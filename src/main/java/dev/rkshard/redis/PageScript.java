@@ -1,0 +1,68 @@
+package dev.rkshard.redis;
+
+import dev.rkshard.model.KeyName;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one command inside a read-only script, which answers with lengths in place of the strings that are unwanted or do
+ * not fit. The reply is small whatever the command meets, and what the script held is gone before the server next decides
+ * on eviction.
+ */
+public final class PageScript {
+    /** Redis counts Lua's garbage as used memory from 7.4, so that of a large page is collected at once. */
+    private static final String SOURCE = """
+            local most, stride = tonumber(ARGV[1]), tonumber(ARGV[2])
+            local left, total = most, 0
+            local function cut(list, depth)
+              local before = total
+              for i = 1, #list do
+                local item = list[i]
+                if type(item) == 'table' then
+                  list[i] = cut(item, depth + 1)
+                elseif i > 1 or type(list[2]) ~= 'table' then -- neither a cursor nor an entry's id
+                  local length = #item
+                  total = total + length
+                  if stride > 0 and (i - 1) % stride == 0 and length <= left then
+                    left = left - length
+                  else
+                    list[i] = length
+                  end
+                end
+              end
+              return depth == 3 and {total - before} or list -- an entry's fields
+            end
+            local reply = cut(redis.pcall(unpack(ARGV, 3)), 1)
+            if total > most / 4 then collectgarbage() end
+            return reply
+            """;
+
+    private PageScript() {}
+
+    /** Scripts that cannot write came with Redis 7.0, and an ACL may deny them. */
+    public static boolean isAllowed(NodeConnection connection) {
+        send(connection, null, -1, 0, ReadCommand.PING);
+        return !connection.read().isError();
+    }
+
+    /**
+     * Queues a command of one word.
+     *
+     * @param key the key among the arguments, if there is one
+     * @param mostBytes for all strings of the reply together
+     * @param stride 1 if every string is wanted, 2 for the first of each pair, 0 for none
+     */
+    public static void send(
+            NodeConnection connection,
+            @Nullable KeyName key,
+            long mostBytes,
+            int stride,
+            ReadCommand command,
+            Object... arguments) {
+        Stream<Object> head = key == null
+                ? Stream.of(SOURCE, 0, mostBytes, stride, command)
+                : Stream.of(SOURCE, 1, key, mostBytes, stride, command);
+        connection.send(
+                ReadCommand.EVAL_RO, Stream.concat(head, Stream.of(arguments)).toArray());
+    }
+}
