@@ -6,10 +6,12 @@ import dev.rkshard.redis.Connector;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,19 @@ record LoggedCommand(long id, long epochSecond, long amount, List<byte[]> argume
                 .map(LoggedCommand::of)
                 .filter(Objects::nonNull)
                 .toList();
-        return entries.isEmpty() && !all.isEmpty() ? null : entries;
+        return entries.isEmpty() && !all.isEmpty()
+                ? null
+                : IntStream.range(0, entries.size())
+                        .mapToObj(i -> i == 0 ? entries.get(i) : entries.get(i).loggedBefore(entries.get(i - 1)))
+                        .toList();
+    }
+
+    /** Redis logs what a script ran without a sender, just before the script. Ours names that command in its arguments. */
+    private LoggedCommand loggedBefore(LoggedCommand next) {
+        boolean ranByOurScript = next.own
+                && CommandTable.runsScript(next.name())
+                && next.arguments.stream().anyMatch(word -> Arrays.equals(word, arguments.get(0)));
+        return ranByOurScript ? new LoggedCommand(id, epochSecond, amount, arguments, true) : this;
     }
 
     /** Redis Enterprise puts a string before the arguments, so they are found by their shape. */

@@ -169,6 +169,7 @@ final class KeyMeasurer {
         }
         addDetails(large);
         resample(large.stream().filter(this::mayResample).toList());
+        large.forEach(look -> look.lengthDecides = lengthDecides(look));
         addLengths(large.stream().filter(this::needsLength).toList(), true);
         for (Look look : large) {
             if (look.isMeasurable() && look.isEstimate() && look.resampled) {
@@ -177,8 +178,7 @@ final class KeyMeasurer {
                     lookCloser(look);
                 }
             }
-            look.lengthUnchecked =
-                    Boolean.FALSE.equals(look.mayTouch) && mayBeTooLong(look) && !limits.isSurelyBig(look.size);
+            look.lengthDecides = lengthDecides(look);
         }
     }
 
@@ -286,10 +286,12 @@ final class KeyMeasurer {
                 || (!look.size.exact() && type.isSplittable());
     }
 
-    private boolean mayBeTooLong(Look look) {
+    private boolean lengthDecides(Look look) {
         KeyType type = look.size.type();
         long valueBytes = look.size.weight() - look.key.length() - KEY_OVERHEAD;
-        return type != null && valueBytes > limits.maxElements(type) * can.leastBytesPerElement(type, look.encoding);
+        return type != null
+                && !limits.isSurelyBig(look.size)
+                && valueBytes > limits.maxElements(type) * can.leastBytesPerElement(type, look.encoding);
     }
 
     private void addLengths(List<Look> looks, boolean essential) {

@@ -27,8 +27,8 @@ final class Look {
     /** Whether commands that refresh its LRU and LFU clock may name it; null until that is decided. */
     @Nullable
     Boolean mayTouch;
-    /** Whether its length was not asked, and would decide whether it is big. */
-    boolean lengthUnchecked;
+    /** Whether its bytes leave open if it is big. */
+    boolean lengthDecides;
     /** Whether the server has shown that sizing it again is quick. */
     boolean resampled;
     /** At most what that took the server. */

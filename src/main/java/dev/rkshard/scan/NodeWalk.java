@@ -290,7 +290,7 @@ final class NodeWalk {
         }
         job.listener().key(tally.shard(), sample);
         unmeasuredKeys += look.size.bytes() == null || look.refusal != null ? 1 : 0;
-        uncheckedLengths += look.lengthUnchecked ? 1 : 0;
+        uncheckedLengths += look.lengthDecides && Boolean.FALSE.equals(look.mayTouch) ? 1 : 0;
         estimatedBytes += look.size.exact() ? 0 : look.size.weight();
         if (look.refusal != null) {
             refusedKeys++;

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TouchBudget {
     private static final double SHARE_OF_MAXMEMORY = 0.01;
+    private static final double STRING_SHARE = 0.1;
     private static final int WARM_IDLE_SECONDS = 1;
     /** From here on, one more use seldom raises the counter. */
     private static final int WARM_LFU_COUNTER = 10;
@@ -41,7 +42,7 @@ final class TouchBudget {
         bytesLeft = SHARE_OF_MAXMEMORY * maxMemory;
     }
 
-    /** Decides for each key whether it may be touched. A cold string never is, since its bytes bound its length. */
+    /** Decides for each key whether it may be touched. */
     void decide(List<Look> looks, Pacer pacer, Capabilities can) {
         List<Look> open = looks.stream().filter(look -> look.mayTouch == null).toList();
         if (!evictsByUse || can.noTouch()) {
@@ -55,12 +56,15 @@ final class TouchBudget {
             Long clock = clocks.next().longOrNull();
             boolean warm = clock != null && (lfu ? clock >= WARM_LFU_COUNTER : clock <= WARM_IDLE_SECONDS);
             boolean neverEvicted = onlyWithTtl && Long.valueOf(KeySize.NO_TTL).equals(look.size.ttlMillis());
-            look.mayTouch = warm || neverEvicted || spend(look.size);
+            look.mayTouch = warm || neverEvicted || spend(look);
         }
     }
 
-    private boolean spend(KeySize size) {
-        if (KeyType.STRING.equals(size.type()) && size.bytes() != null) {
+    private boolean spend(Look look) {
+        KeySize size = look.size;
+        boolean string = KeyType.STRING.equals(size.type()) && size.bytes() != null;
+        // A string's bytes mostly tell enough, so it must not use up what collections need.
+        if (string && (!look.lengthDecides || size.weight() > STRING_SHARE * bytesLeft)) {
             return false;
         }
         double bytes = size.bytes() == null ? meanKeyBytes : (double) size.weight();

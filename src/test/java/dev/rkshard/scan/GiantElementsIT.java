@@ -3,6 +3,7 @@ package dev.rkshard.scan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
@@ -24,6 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.util.SafeEncoder;
 
 /** Giant values, members and names are sized rightly, and never asked for. */
 class GiantElementsIT {
@@ -300,6 +303,7 @@ class GiantElementsIT {
     void aStreamWithVeryManyConsumersIsSizedOnce() {
         try (Standalone server = new Standalone()) {
             Jedis node = server.client();
+            assumeFalse(node.info("server").contains("valkey_version:9"), "it samples consumers too");
             server.load(20_000, i -> add("XADD", i, "m" + i));
             server.load(1, i -> List.of("XGROUP", "CREATE", "key", "group", 0));
             server.load(
@@ -315,10 +319,30 @@ class GiantElementsIT {
             JsonNode key = server.scan("--exact").expect(0).json().at("/bigKeys/0");
             run(server, "inspect", "key", "--max-elements", 1);
 
-            assertThat(node.slowlogGet(10_000))
-                    .filteredOn(entry -> entry.getArgs().containsAll(List.of("MEMORY", "key")))
+            // Jedis cannot parse the entries of commands that a script ran.
+            assertThat((List<?>) SafeEncoder.encodeObject(node.sendCommand(Protocol.Command.SLOWLOG, "GET", "10000")))
+                    .filteredOn(entry -> entry.toString().contains("MEMORY, USAGE, key"))
                     .hasSize(2);
             assertThat(key.get("bytes").asLong()).isCloseTo(node.memoryUsage("key", 0), withinPercentage(10));
+        }
+    }
+
+    @Test
+    void whatTheScriptRanIsNotTakenForTheApplicationsSlowCommand() {
+        try (Standalone server = new Standalone()) {
+            server.load(6000, i -> add("RPUSH", i, "m" + i));
+            server.client().configSet("slowlog-log-slower-than", "0");
+            run(server, "inspect", "key").expect(0);
+            server.client().configSet("slowlog-log-slower-than", "10000");
+
+            JsonNode report = server.scan("--heat", "auto", "--heat-window", "100ms")
+                    .expect(0)
+                    .json();
+
+            assertThat(Nodes.where(report.at("/heat/sources"), "source", "slowlog"))
+                    .hasSize(1);
+            assertThat(report.at("/slots").findValues("slowCommands")).allMatch(count -> count.asInt() == 0);
+            assertThat(report.at("/hotKeys")).isEmpty();
         }
     }
 

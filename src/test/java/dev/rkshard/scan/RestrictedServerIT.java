@@ -225,6 +225,9 @@ class RestrictedServerIT {
                             "--max-string-bytes",
                             "2mb")
                     .expect(0);
+
+            node.configSet("maxmemory", "2gb");
+            server.scan("--user", "touching", "--fail-on", "warning").expect(hash ? 1 : 0);
         }
     }
 
