@@ -113,7 +113,9 @@ class RestrictedServerIT {
             Run inspect = Run.of("inspect", "hash", "--cluster", server.address(), "--user", "narrow");
 
             assertThat(key.get("bytes").asLong()).isEqualTo(node.memoryUsage("hash", 0));
-            assertThat(inspect.expect(4).flowed()).containsPattern("allow (HRANDFIELD|HSTRLEN)");
+            // From Redis 7.4 no giant is looked for in a hash, and the script measures it.
+            assertThat(inspect.flowed())
+                    .containsPattern(inspect.exit() == 0 ? "largest 8.0 MiB" : "allow (HRANDFIELD|HSTRLEN)");
             assertThat(Nodes.info(node, "total_net_output_bytes")).isLessThan(4 << 20);
         }
     }
