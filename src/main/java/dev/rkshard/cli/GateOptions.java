@@ -17,6 +17,7 @@ import dev.rkshard.model.Survey;
 import dev.rkshard.model.Units;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportJson;
+import dev.rkshard.rules.UnheardShards;
 import dev.rkshard.rules.Verdict;
 import java.nio.file.Path;
 import java.util.List;
@@ -193,6 +194,12 @@ public final class GateOptions {
         List<Finding> failing = gated.stream()
                 .filter(finding -> standing(finding).status() != Baseline.Status.KNOWN)
                 .toList();
+        int unheard = UnheardShards.of(published.survey()).size();
+        if (failing.isEmpty() && unheard > 0 && config.gatesHotKeys()) {
+            invocation.say("rkshard: Hot keys could not be measured on " + Units.count(unheard, "busy shard")
+                    + ", so the gate cannot pass. The report says why. To gate on sizes alone, use --heat off.");
+            return ExitCode.INCOMPLETE;
+        }
         long accepted =
                 severe.stream().filter(finding -> finding.accepted() != null).count();
         Page page = new Page(false)

@@ -127,7 +127,7 @@ final class WatchCommand implements Callable<ExitCode> {
                 calm.walk(Map.of());
             }
             long start = System.nanoTime();
-            Traffic traffic = sampler.sample(window);
+            Traffic traffic = sampler.sampleNext(window);
             // Nodes that are down answer at once.
             if (stop.sleep(window.minusNanos(System.nanoTime() - start))) {
                 show.accept(Frame.of(traffic, cluster.topology(), Instant.now()));

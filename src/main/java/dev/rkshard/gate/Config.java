@@ -8,6 +8,7 @@ import dev.rkshard.model.Severity;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,13 @@ public record Config(
         List<Acceptance> accepted) {
     public static final Config NONE =
             new Config(null, Set.of(FindingCode.values()), true, Map.of(), Map.of(), List.of(), List.of());
+
+    /** Whether a finding that only sampled requests can show would fail the gate. */
+    public boolean gatesHotKeys() {
+        return gatesTraffic
+                && Stream.of(FindingCode.HOT_KEY, FindingCode.WIDE_TAG, FindingCode.SKEWED_SLOT)
+                        .anyMatch(codes::contains);
+    }
 
     /** Whether this finding fails the gate, if it is severe enough and the baseline does not have it. */
     public boolean gates(Finding finding) {

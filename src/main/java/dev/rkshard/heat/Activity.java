@@ -2,6 +2,8 @@ package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,16 +11,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requests what its clients sent; on a replica, their reads
  * @param commands all that MONITOR would have shown
+ * @param writes the commands that bring a value: writes, scripts and messages
+ * @param wideReads the reads that name any number of keys or members
  */
 record Activity(
         double seconds,
         double requests,
         double commands,
         double writes,
+        double wideReads,
+        Steps scripts,
+        Steps transactions,
         @Nullable Double inputBytes,
         @Nullable Double outputBytes,
         @Nullable Double cpuSeconds) {
-    static final Activity NONE = new Activity(0, 0, 0, 0, 0.0, 0.0, 0.0);
+    static final Activity NONE = new Activity(0, 0, 0, 0, 0, Steps.NONE, Steps.NONE, 0.0, 0.0, 0.0);
+    /** Of a node that there was no time to watch, whose scripts and transactions may therefore still run. */
+    static final Activity UNWATCHED = new Activity(0, 0, 0, 0, 0, new Steps(1, 0), new Steps(1, 0), 0.0, 0.0, 0.0);
+
+    private static final Pattern WIDE_READ =
+            Pattern.compile("(.*m(get|ismember|score|exists))|exists|touch|s(union|inter|diff)");
 
     static Activity of(InfoDelta delta, CommandTable table, boolean replica) {
         double commands = delta.growth("total_commands_processed");
@@ -28,7 +40,12 @@ record Activity(
                         ? delta.keyedCalls(table, command -> !command.writes())
                         : delta.clientCalls(),
                 commands,
-                delta.keyedCalls(table, command -> command.writes() || command.isScript()),
+                delta.keyedCalls(table, command -> command.writes() || command.isScript())
+                        + delta.sum(List.of("publish", "spublish"), "calls"),
+                delta.keyedCalls(
+                        table, command -> WIDE_READ.matcher(command.name()).matches()),
+                Steps.Kind.SCRIPT.in(delta),
+                Steps.Kind.TRANSACTION.in(delta),
                 delta.inputBytes(),
                 delta.outputBytes(),
                 delta.cpuSeconds());
@@ -40,9 +57,21 @@ record Activity(
                 requests + other.requests,
                 commands + other.commands,
                 writes + other.writes,
+                wideReads + other.wideReads,
+                scripts.plus(other.scripts),
+                transactions.plus(other.transactions),
                 sum(inputBytes, other.inputBytes),
                 sum(outputBytes, other.outputBytes),
                 sum(cpuSeconds, other.cpuSeconds));
+    }
+
+    Steps steps(Steps.Kind kind) {
+        return kind == Steps.Kind.SCRIPT ? scripts : transactions;
+    }
+
+    /** The input bytes, or 0 where they are unknown. */
+    double input() {
+        return requireNonNullElse(inputBytes, 0.0);
     }
 
     private static @Nullable Double sum(@Nullable Double a, @Nullable Double b) {
@@ -51,6 +80,6 @@ record Activity(
 
     /** The seconds of MONITOR's budget that hearing all of one such second would use. */
     double costPerSecond() {
-        return MonitorBursts.cost(commands, requireNonNullElse(inputBytes, 0.0)) / seconds;
+        return MonitorBursts.cost(commands, input()) / seconds;
     }
 }

@@ -10,6 +10,8 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +55,10 @@ final class Burst implements AutoCloseable {
     private long inputBytes;
     private long outputBytes;
     private long unreadableLines;
+    private final Set<String> inTransaction = new HashSet<>();
     private int callsInScript;
+    private long stepLines;
+    private long stepBytes;
     private @Nullable String trouble;
 
     /** Without a timer, it lasts until it is closed. */
@@ -109,10 +114,28 @@ final class Burst implements AutoCloseable {
         }
         inputBytes += line.inputBytes();
         listener.accept(line);
+        trackStep(line);
         callsInScript = line.client().equals("lua") ? callsInScript + 1 : 0;
         if (careful && callsInScript > MOST_CALLS_IN_A_SCRIPT) {
             trouble = "stopped at a script of over 10,000 calls, since MONITOR slows it down";
         }
+    }
+
+    private void trackStep(MonitorLine line) {
+        String name = CommandTable.lowerCase(line.arguments().get(0));
+        if (name.equals("multi")) {
+            inTransaction.add(line.client());
+        } else if (name.equals("exec") || name.equals("discard")) {
+            inTransaction.remove(line.client());
+        }
+        boolean inStep = line.client().equals("lua") || inTransaction.contains(line.client());
+        stepLines = inStep ? stepLines + 1 : 0;
+        stepBytes = inStep ? stepBytes + line.inputBytes() : 0;
+    }
+
+    /** The budget used by the script or transaction that the last line was part of. */
+    double costOfOpenStep() {
+        return MonitorBursts.cost((double) stepLines, (double) stepBytes);
     }
 
     private void checkLength(long lineLength) {

@@ -3,7 +3,13 @@ package dev.rkshard.heat;
 /** How much there is to explain on a node, which decides how much risk listening to it is worth. */
 enum Demand {
     CALM,
+    /** Under twice the limits of busy, so a walk of a few seconds can come first. */
+    BARELY_BUSY,
     BUSY,
     /** Short of CPU or bandwidth, which a large value may well be the cause of. */
-    STRAINED
+    STRAINED;
+
+    boolean isUrgent() {
+        return this == BUSY || this == STRAINED;
+    }
 }

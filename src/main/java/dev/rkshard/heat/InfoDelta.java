@@ -131,7 +131,8 @@ record InfoDelta(ServerInfo before, ServerInfo after, double seconds, OwnLoad ow
         return Math.max(0, growth(command, "calls") - (command.equals("xread") ? own.reads() : 0));
     }
 
-    private double sum(List<String> commands, String figure) {
+    /** How much one figure of these commands' statistics grew. */
+    double sum(List<String> commands, String figure) {
         return commands.stream().mapToDouble(name -> growth(name, figure)).sum();
     }
 

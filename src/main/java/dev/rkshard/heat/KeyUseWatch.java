@@ -106,7 +106,7 @@ public final class KeyUseWatch {
     private @Nullable String hazard() {
         String hazard = MonitorHazards.crash(first);
         if (hazard == null) {
-            hazard = MonitorHazards.find(control, first, Demand.BUSY, null);
+            hazard = MonitorHazards.find(control, first, Demand.BUSY, null, Activity.UNWATCHED);
         }
         if (hazard == null && requireNonNullElse(first.number("total_net_input_bytes"), 0.0) == 0) {
             hazard = "INFO would not show large writes, which MONITOR would stall";
@@ -124,7 +124,7 @@ public final class KeyUseWatch {
                 new InfoDelta(first, ServerInfo.readAll(control), (System.nanoTime() - start) / 1e9, OwnLoad.NONE),
                 commands,
                 false);
-        hazard = MonitorHazards.largeWrites(look, first);
+        hazard = HeavyInput.largeWrites(List.of(look), first);
         return hazard == null && cost(look.commands(), requireNonNullElse(look.inputBytes(), 0.0)) > look.seconds()
                 ? TOO_BUSY
                 : hazard;

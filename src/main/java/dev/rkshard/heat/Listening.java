@@ -2,6 +2,7 @@ package dev.rkshard.heat;
 
 import dev.rkshard.model.LargestValue;
 import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.Units;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ServerInfo;
@@ -18,13 +19,20 @@ final class Listening implements AutoCloseable {
     private static final double LINES_NEEDED = 20_000;
     /** A longer window is to catch short waves, so it gets lines in proportion. */
     private static final double USUAL_WINDOW_SECONDS = 5;
+    /** Formatting half a second's budget of lines takes the server at least this long. */
+    private static final double SLOWED_STEP_MICROS = 5000;
 
-    /** What is known of the node beyond this window. */
+    /**
+     * What is known of the node beyond this window.
+     *
+     * @param patience for how many seconds INFO may be watched for a hazard that its past hints at
+     */
     record Node(
             RecentActivity recent,
             SlotSet slots,
             boolean replica,
-            @Nullable LargestValue largest) {}
+            @Nullable LargestValue largest,
+            double patience) {}
 
     private final NodeSampler.Setup setup;
     private final NodeConnection connection;
@@ -39,6 +47,9 @@ final class Listening implements AutoCloseable {
     private @Nullable String ended;
     private boolean endedForGood;
     private @Nullable String hazard;
+    private double secondsWaited;
+    private boolean stillLooking;
+    private long brokenBursts;
 
     /** With a reason {@code ended}, it will not listen. */
     Listening(
@@ -67,6 +78,7 @@ final class Listening implements AutoCloseable {
             if (!isWanted(info) || (bursts == null && !begin(info))) {
                 // What happens meanwhile will be in the node's history.
                 hazards.values().removeIf(Optional::isEmpty);
+                secondsWaited += demand == Demand.CALM && node.largest() == null ? 0 : seconds;
                 return false;
             }
         } catch (NodeFailure e) {
@@ -80,6 +92,7 @@ final class Listening implements AutoCloseable {
     private void listen(double seconds) {
         try {
             if (bursts != null) {
+                node.recent().markHeard();
                 bursts.listen(seconds, node.recent().last());
                 end(bursts.stopped());
             }
@@ -112,19 +125,45 @@ final class Listening implements AutoCloseable {
         if (!auto) {
             return true;
         }
-        String largeWrites = MonitorHazards.largeWrites(lately, info);
-        if (largeWrites != null) {
-            ended = (bursts == null ? "left out" : "stopped") + ", since " + largeWrites + OVERRIDE;
+        String heavyStep = HeavyInput.heavyStep(node.recent().stretches(), info);
+        String heavy = heavyStep != null ? heavyStep : overBudget(info);
+        String why =
+                heavy != null ? heavy : HeavyInput.largeWrites(node.recent().stretches(), info);
+        if (why != null) {
+            ended = (bursts == null ? "left out" : "stopped") + ", since " + why + OVERRIDE;
+            endedForGood = heavy != null;
             return false;
         }
+        Activity watched = node.recent().wasEverHeard() ? null : node.recent().watched();
         hazard = hazards.computeIfAbsent(
-                        demand, now -> Optional.ofNullable(MonitorHazards.find(connection, info, now, node.largest())))
+                        demand,
+                        now -> Optional.ofNullable(MonitorHazards.find(connection, info, now, node.largest(), watched)))
                 .orElse(null);
-        boolean stillLooking = bursts == null
-                && MonitorHazards.hadLargeInput(info)
-                && lately.seconds()
-                        < Math.min(windowSeconds / 2, MonitorHazards.LOOK_FOR_LARGE_WRITES.toMillis() / 1e3);
+        stillLooking = bursts == null && node.recent().watched().seconds() < secondsToLook(info);
         return hazard == null && !stillLooking && (demand != Demand.CALM || node.largest() != null);
+    }
+
+    private double secondsToLook(ServerInfo info) {
+        if (!node.recent().wasEverHeard()
+                && LongSteps.areWorthWaitingFor(info, node.recent().watched())) {
+            return Math.min(node.patience(), MonitorHazards.LOOK_FOR_HEAVY_STEPS.toMillis() / 1e3);
+        }
+        return MonitorHazards.hadLargeInput(info)
+                ? Math.min(windowSeconds / 2, MonitorHazards.LOOK_FOR_LARGE_WRITES.toMillis() / 1e3)
+                : 0;
+    }
+
+    /** Dropping a burst ends what a pipeline costs, but not what a step does, nor does it give back memory in time. */
+    private @Nullable String overBudget(ServerInfo info) {
+        boolean dropped = sample().broken() > brokenBursts;
+        brokenBursts = sample().broken();
+        Activity last = node.recent().last();
+        if (dropped && Math.max(last.scripts().microsEach(), last.transactions().microsEach()) >= SLOWED_STEP_MICROS) {
+            return "a script or transaction overran a burst's budget, and MONITOR slowed it down";
+        }
+        return dropped && last.input() >= MonitorHazards.HUGE_BYTES && !MonitorHazards.hasRoomFor(last.input(), info)
+                ? Units.bytes(last.input()) + " of input overran a burst's budget, and the node is short of memory"
+                : null;
     }
 
     private boolean begin(ServerInfo info) {
@@ -136,7 +175,8 @@ final class Listening implements AutoCloseable {
             return false;
         }
         Activity lately = node.recent().all();
-        double neededPerSecond = LINES_NEEDED / Math.min(windowSeconds, USUAL_WINDOW_SECONDS);
+        double neededPerSecond = LINES_NEEDED
+                / Math.min(Math.max(windowSeconds / 3, windowSeconds - secondsWaited), USUAL_WINDOW_SECONDS);
         double share = auto && lately.requests() > 0 ? neededPerSecond * lately.seconds() / lately.requests() : 1;
         bursts = new MonitorBursts(setup.cluster(), target, assembler, timer, Math.min(1, share));
         return true;
@@ -146,6 +186,14 @@ final class Listening implements AutoCloseable {
     @Nullable
     MonitorBursts bursts() {
         return bursts;
+    }
+
+    /** All that its bursts have given so far. */
+    Coverage.Sample sample() {
+        return bursts == null
+                ? Coverage.Sample.NONE
+                : new Coverage.Sample(
+                        bursts.listenedSeconds(), assembler.keyedLines(), bursts.lines(), bursts.broken());
     }
 
     OwnLoad ownLoad() {
@@ -170,7 +218,10 @@ final class Listening implements AutoCloseable {
         return hazards.values().stream()
                 .flatMap(Optional::stream)
                 .reduce((calmer, busier) -> busier)
-                .orElse(null);
+                .orElse(
+                        stillLooking && (demand != Demand.CALM || node.largest() != null)
+                                ? "it is too soon to tell whether the node's heavy commands go on"
+                                : null);
     }
 
     @Override

@@ -31,6 +31,7 @@ final class MonitorBursts {
     private double budgetLeft;
     private double measuredCost;
     private long bursts;
+    private long broken;
     private long lines;
     private long outputBytes;
     private long unreadableLines;
@@ -94,6 +95,12 @@ final class MonitorBursts {
             }
             assembler.endOfBurst();
             stopped = burst.trouble();
+            boolean dropped = costOf(burst) >= MOST_COST_PER_BURST;
+            broken += dropped || stopped != null ? 1 : 0;
+            if (dropped && stopped == null && target.careful() && burst.costOfOpenStep() > MOST_COST_PER_BURST / 2) {
+                stopped =
+                        "stopped at a script or transaction that overran a burst's budget, since MONITOR slows it down";
+            }
             lines += burst.lines();
             outputBytes += burst.outputBytes();
             unreadableLines += burst.unreadableLines();
@@ -119,6 +126,11 @@ final class MonitorBursts {
     /** What the bursts have added to the node's counters. */
     OwnLoad ownLoad() {
         return new OwnLoad(bursts * COMMANDS_PER_BURST, timer == null ? 0 : timer.ownReads(), outputBytes);
+    }
+
+    /** How many bursts were dropped before their time. */
+    long broken() {
+        return broken;
     }
 
     long lines() {

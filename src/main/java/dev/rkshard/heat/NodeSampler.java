@@ -43,17 +43,24 @@ final class NodeSampler {
         this.node = node;
     }
 
-    /** Takes a short look at INFO. A node that fails is not calm. */
-    boolean looksCalm(Topology.Shard shard) {
+    /** Takes a short look at INFO. Returns whether the node can wait for a walk, which one that fails cannot. */
+    boolean canWait(Topology.Shard shard) {
         try (NodeConnection connection = setup.cluster().open(node)) {
             ServerInfo before = ServerInfo.readAll(connection);
-            long start = System.nanoTime();
-            sleep(FIRST_LOOK_SECONDS);
-            InfoDelta look = new InfoDelta(
-                    before, ServerInfo.readAll(connection), secondsSince(start), new OwnLoad(1, 0, before.bytes()));
-            recent.add(Activity.of(look, setup.commands(), !isMaster(shard)));
-            keys = look.after().keys();
-            return look.isKnown() && recent.demand(false, 0) == Demand.CALM;
+            // Two halves, so that one pipeline does not pass for load.
+            for (int half = 0; half < 2; half++) {
+                long start = System.nanoTime();
+                sleep(FIRST_LOOK_SECONDS / 2);
+                InfoDelta look = new InfoDelta(
+                        before, ServerInfo.readAll(connection), secondsSince(start), new OwnLoad(1, 0, before.bytes()));
+                if (!look.isKnown()) {
+                    return false;
+                }
+                recent.add(Activity.of(look, setup.commands(), !isMaster(shard)));
+                before = look.after();
+            }
+            keys = before.keys();
+            return !recent.demand(false, 0).isUrgent();
         } catch (Failure e) {
             return false;
         }
@@ -81,17 +88,17 @@ final class NodeSampler {
         newestSlowId = slowIdBeforeWindow;
     }
 
-    /** Samples for the window. Failures become notes. */
-    NodeSample sample(Topology.Shard shard, Duration window) {
+    /** Samples for the window, of which it may spend {@code patience} on seeing whether MONITOR is safe. Failures become notes. */
+    NodeSample sample(Topology.Shard shard, Duration window, Duration patience) {
         try (NodeConnection connection = setup.cluster().open(node)) {
-            return sample(connection, shard, window.toNanos() / 1e9);
+            return sample(connection, shard, window.toNanos() / 1e9, patience.toNanos() / 1e9);
         } catch (Failure e) {
             recent.clear();
             return new NodeSample.Failed(shard, node, String.valueOf(e.getMessage()));
         }
     }
 
-    private NodeSample sample(NodeConnection connection, Topology.Shard shard, double seconds) {
+    private NodeSample sample(NodeConnection connection, Topology.Shard shard, double seconds, double patience) {
         boolean master = isMaster(shard);
         SlotCounters slotsBefore = master && setup.cluster().topology().cluster()
                 ? unlessItFails(() -> SlotCounters.read(connection, shard.slots()))
@@ -103,7 +110,7 @@ final class NodeSampler {
         keys = first.keys();
         TrafficTally tally = new TrafficTally(setup.scope(), setup.nodes());
         RequestAssembler assembler = new RequestAssembler(setup.commands(), tally, !master);
-        Listening.Node known = new Listening.Node(recent, shard.slots(), !master, largest);
+        Listening.Node known = new Listening.Node(recent, shard.slots(), !master, largest, patience);
         try (Listening listening = new Listening(setup, connection, known, assembler, seconds, monitorStopped)) {
             Polling polling = new Polling(connection, first, listening, master);
             polling.run(seconds);
@@ -119,7 +126,7 @@ final class NodeSampler {
                     shard,
                     node,
                     delta,
-                    new WindowSample.Heard(listening, tally, assembler.keyedLines(), polling.unheard),
+                    new WindowSample.Heard(listening, tally, assembler.keyedLines(), polling.coverage),
                     slotUsage,
                     slowLog(connection, delta.after()));
         }
@@ -165,7 +172,8 @@ final class NodeSampler {
         private double lastAt;
         private OwnLoad polls = OwnLoad.NONE;
         private OwnLoad own = OwnLoad.NONE;
-        private WindowSample.Calls unheard = WindowSample.Calls.NONE;
+        private final Coverage coverage = new Coverage();
+        private Coverage.Sample sampled = Coverage.Sample.NONE;
 
         Polling(NodeConnection connection, ServerInfo first, Listening listening, boolean master) {
             this.connection = connection;
@@ -182,14 +190,15 @@ final class NodeSampler {
                 double period = ThreadLocalRandom.current().nextDouble(LEAST_PERIOD_SECONDS, LONGEST_PERIOD_SECONDS);
                 period = left < period + LEAST_PERIOD_SECONDS / 2 ? left : period;
                 boolean heard = false;
-                if (recent.isEmpty()) {
-                    period = Math.min(seconds / 4, FIRST_LOOK_SECONDS);
+                boolean firstLook = recent.isTooShort();
+                if (firstLook) {
+                    period = Math.min(seconds / 4, FIRST_LOOK_SECONDS) / 2;
                 } else {
                     heard = listening.period(period, last);
                 }
                 sleep(lastAt + period - secondsSince(start));
                 try {
-                    poll(heard);
+                    poll(heard, firstLook);
                 } catch (NodeFailure e) {
                     if (lastAt < seconds / 2) {
                         throw e;
@@ -200,7 +209,7 @@ final class NodeSampler {
             }
         }
 
-        private void poll(boolean heard) {
+        private void poll(boolean heard, boolean firstLook) {
             setup.cluster().cancellation().throwIfCancelled();
             ServerInfo now = ServerInfo.readAll(connection);
             double at = secondsSince(start);
@@ -208,9 +217,14 @@ final class NodeSampler {
             OwnLoad ownNow = polls.plus(listening.ownLoad());
             InfoDelta period = new InfoDelta(last, now, at - lastAt, ownNow.minus(own));
             recent.add(Activity.of(period, setup.commands(), !master));
-            if (listening.isTooCalm() && !heard) {
-                unheard = unheard.plus(WindowSample.Calls.of(period, setup.commands(), master));
-            }
+            boolean calm = listening.isTooCalm() && !firstLook;
+            Coverage.Sample sampledNow = listening.sample();
+            coverage.add(new Coverage.Period(
+                    heard ? Coverage.Kind.HEARD : calm ? Coverage.Kind.CALM : Coverage.Kind.MISSED,
+                    period.seconds(),
+                    Calls.of(period, setup.commands(), master),
+                    sampledNow.minus(sampled)));
+            sampled = sampledNow;
             last = now;
             lastAt = at;
             own = ownNow;

@@ -3,7 +3,9 @@ package dev.rkshard.heat;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.List;
 
 /** A node's last seconds, and whether they hold anything that MONITOR should explain. */
 final class RecentActivity {
@@ -16,8 +18,11 @@ final class RecentActivity {
     private static final double STRAINED_BYTES = 10e6;
 
     private final Deque<Activity> stretches = new ArrayDeque<>();
+    private Activity watched = Activity.NONE;
+    private boolean everHeard;
 
     void add(Activity stretch) {
+        watched = watched.plus(stretch);
         stretches.addLast(stretch);
         while (all().seconds() - stretches.getFirst().seconds() >= KEPT_SECONDS) {
             stretches.removeFirst();
@@ -26,10 +31,30 @@ final class RecentActivity {
 
     void clear() {
         stretches.clear();
+        watched = Activity.NONE;
     }
 
-    boolean isEmpty() {
-        return stretches.isEmpty();
+    /** One stretch cannot tell load from one pipeline. */
+    boolean isTooShort() {
+        return stretches.size() < 2;
+    }
+
+    List<Activity> stretches() {
+        return List.copyOf(stretches);
+    }
+
+    /** All that it has seen without a break, not only the last seconds. */
+    Activity watched() {
+        return watched;
+    }
+
+    void markHeard() {
+        everHeard = true;
+    }
+
+    /** If so, what was slow on the node may have been slow because of MONITOR. */
+    boolean wasEverHeard() {
+        return everHeard;
     }
 
     Activity all() {
@@ -59,12 +84,26 @@ final class RecentActivity {
         if (cpu >= STRAINED_CPU || output >= STRAINED_BYTES) {
             return Demand.STRAINED;
         }
-        boolean surge = last().requests() >= 2 * BUSY_REQUESTS * last().seconds();
-        return surge
-                        || scale * all.requests() >= BUSY_REQUESTS * all.seconds()
-                        || cpu >= BUSY_CPU
-                        || Math.max(output, scale * all.inputBytes() / seconds) >= BUSY_BYTES
-                ? Demand.BUSY
-                : Demand.CALM;
+        double load = Math.max(
+                scale * lastingRequestRate() / BUSY_REQUESTS,
+                Math.max(cpu / BUSY_CPU, Math.max(output, scale * all.inputBytes() / seconds) / BUSY_BYTES));
+        return load >= 2 * scale ? Demand.BUSY : load >= 1 ? Demand.BARELY_BUSY : Demand.CALM;
+    }
+
+    /** Without the fullest stretch, which may be one pipeline; or that of a wave that has filled the last two. */
+    private double lastingRequestRate() {
+        if (isTooShort()) {
+            return 0;
+        }
+        List<Activity> each = stretches();
+        Activity rest = each.stream()
+                .sorted(Comparator.comparingDouble(stretch -> -rate(stretch)))
+                .skip(1)
+                .reduce(Activity.NONE, Activity::plus);
+        return Math.max(rate(rest), Math.min(rate(last()), rate(each.get(each.size() - 2))) / 2);
+    }
+
+    private static double rate(Activity stretch) {
+        return stretch.requests() / stretch.seconds();
     }
 }

@@ -13,6 +13,7 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,7 +64,7 @@ public final class TrafficSampler {
         }
         List<Target> targets = targets();
         boolean calm =
-                !Parallel.map(targets, MOST_THREADS, target -> target.sampler().looksCalm(target.shard()))
+                !Parallel.map(targets, MOST_THREADS, target -> target.sampler().canWait(target.shard()))
                                 .contains(false)
                         && targets.stream().allMatch(target -> target.sampler().keys() <= FEW_KEYS);
         waiting = calm ? targets : List.of();
@@ -91,8 +92,21 @@ public final class TrafficSampler {
 
     /** Takes about as long as the window. A node that fails gives a note, not an exception. */
     public Traffic sample(Duration window) {
+        return sampleAll(window, patienceIn(window));
+    }
+
+    /** One of many windows, so a whole one can go to seeing whether MONITOR is safe. */
+    public Traffic sampleNext(Duration window) {
+        return sampleAll(window, ChronoUnit.DAYS.getDuration());
+    }
+
+    private static Duration patienceIn(Duration window) {
+        return window.multipliedBy(2).dividedBy(3);
+    }
+
+    private Traffic sampleAll(Duration window, Duration patience) {
         unfinished.clear();
-        unfinished.putAll(sample(targets(), window));
+        unfinished.putAll(sample(targets(), window, patience));
         waiting = unfinished.keySet().stream()
                 .filter(target -> requireNonNull(unfinished.get(target)).awaitsWalk())
                 .toList();
@@ -115,7 +129,7 @@ public final class TrafficSampler {
         }
         List<Target> cleared = cleared();
         cleared.forEach(target -> target.sampler().rewind());
-        sample(cleared, window).forEach((target, sample) -> {
+        sample(cleared, window, patienceIn(window)).forEach((target, sample) -> {
             if (!(sample instanceof NodeSample.Failed)) {
                 unfinished.put(target, sample);
             }
@@ -132,12 +146,12 @@ public final class TrafficSampler {
                 .toList();
     }
 
-    private static Map<Target, NodeSample> sample(List<Target> targets, Duration window) {
+    private static Map<Target, NodeSample> sample(List<Target> targets, Duration window, Duration patience) {
         Map<Target, NodeSample> samples = new LinkedHashMap<>();
         Parallel.map(
                         targets,
                         MOST_THREADS,
-                        target -> Map.entry(target, target.sampler().sample(target.shard(), window)))
+                        target -> Map.entry(target, target.sampler().sample(target.shard(), window, patience)))
                 .forEach(sample -> samples.put(sample.getKey(), sample.getValue()));
         return samples;
     }

@@ -33,36 +33,17 @@ record WindowSample(
 
     private static final double NEGLIGIBLE_SHARE = 0.05;
 
-    /**
-     * What INFO counted.
-     *
-     * @param all with keys or without
-     */
-    record Calls(double reads, double writes, double all) {
-        static final Calls NONE = new Calls(0, 0, 0);
-
-        static Calls of(InfoDelta delta, CommandTable commands, boolean master) {
-            return new Calls(
-                    delta.keyedCalls(commands, command -> !command.writes()),
-                    master ? delta.keyedCalls(commands, CommandTable.Entry::writes) : 0,
-                    delta.clientCalls());
+    /** What MONITOR gave. */
+    record Heard(Listening listening, TrafficTally tally, long keyedLines, Coverage coverage) {
+        Calls whileCalm() {
+            return coverage.calls(Coverage.Kind.CALM);
         }
 
-        Calls plus(Calls other) {
-            return new Calls(reads + other.reads, writes + other.writes, all + other.all);
-        }
-
-        double keyed() {
-            return reads + writes;
+        /** The calls of batches that bursts missed, which must not be put down to the keys that they heard. */
+        Calls inMissedBatches(Scale scale) {
+            return coverage.calls(Coverage.Kind.HEARD).times(1 - coverage.shareOfCalls() / scale.sampledShare());
         }
     }
-
-    /**
-     * What MONITOR gave.
-     *
-     * @param whileCalm the calls of the periods that were too calm to listen in, which the sample does not stand for
-     */
-    record Heard(Listening listening, TrafficTally tally, long keyedLines, Calls whileCalm) {}
 
     private boolean isMaster() {
         return shard.master().address().equals(node);
@@ -78,8 +59,9 @@ record WindowSample(
     }
 
     private boolean heardLittleButCalm() {
-        double whileBusy = calls().all() - heard.whileCalm().all();
-        return heard.listening().bursts() == null || (heard.whileCalm().all() > whileBusy && whileBusy < WAVE_CALLS);
+        double whileHeard = heard.coverage().calls(Coverage.Kind.HEARD).all();
+        double unheard = heard.whileCalm().plus(heard.coverage().missedWave()).all();
+        return heard.listening().bursts() == null || (unheard > whileHeard && whileHeard < WAVE_CALLS);
     }
 
     @Override
@@ -98,12 +80,11 @@ record WindowSample(
         Rates rates = Rates.UNKNOWN;
         if (scale != null) {
             heard.tally().addTo(traffic, scale, isMaster() || traffic.hasKeysOf(shard.name()));
-            rates = heard.tally().rates(slot -> true, scale);
-            rates = everyKey && heard.whileCalm().keyed() > 0 ? rates.plus(counted(heard.whileCalm())) : rates;
+            rates = everyKey ? withUnheardCalls(scale) : heard.tally().rates(slot -> true, scale);
         } else if (isIdle()) {
             rates = Rates.ZERO;
-        } else if (delta.countsEachCommand() && everyKey) {
-            rates = counted(calls());
+        } else if (delta.countsEachCommand() && everyKey && calls().tellsRequests()) {
+            rates = calls().leastRates(delta.seconds());
         }
         if (isMaster() || !delta.isKnown()) {
             traffic.add(source(
@@ -125,24 +106,41 @@ record WindowSample(
         return new Traffic.Shard(rates, delta.isKnown() ? delta.load() : null, scale != null || nothingToHear);
     }
 
-    private Rates counted(Calls calls) {
-        double seconds = delta.seconds();
-        return new Rates(
-                calls.keyed() / seconds,
-                0.0,
-                calls.reads() / seconds,
-                calls.writes() / seconds,
-                calls.writes() == 0 ? 0.0 : null,
-                null);
+    /** The node's requests in the whole window. */
+    private Rates withUnheardCalls(Scale scale) {
+        Rates sampled =
+                heard.tally().rates(slot -> true, new Scale(delta.seconds(), scale.sampledShare(), scale.doubt()));
+        Calls others = heard.whileCalm().plus(heard.inMissedBatches(scale));
+        Calls missed = heard.coverage().missedWave();
+        if (missed.keyed() > 0 && missed.tellsRequests()) {
+            others = others.plus(missed);
+        } else {
+            sampled = heard.tally().rates(slot -> true, scale);
+        }
+        if (others.keyed() == 0) {
+            return sampled;
+        }
+        Rates sum = sampled.plus(others.leastRates(delta.seconds()));
+        return others.writes() > NEGLIGIBLE_SHARE * calls().writes()
+                ? sum
+                : new Rates(
+                        sum.opsPerSec(),
+                        sum.opsError(),
+                        sum.readsPerSec(),
+                        sum.writesPerSec(),
+                        sampled.writeBytesPerSec(),
+                        null);
     }
 
     /** Returns how to scale the sample, or null if there is none worth using. */
     private @Nullable Scale addMonitor(TrafficBuilder traffic) {
         MonitorBursts bursts = heard.listening().bursts();
         long seen = heard.keyedLines();
-        double keyedCalls = calls().keyed() - heard.whileCalm().keyed();
+        Coverage coverage = heard.coverage();
+        double keyedCalls = coverage.calls(Coverage.Kind.HEARD).keyed();
         String note = heard.listening().ended();
-        boolean usable = bursts != null && (note == null ? !heardLittleButCalm() : seen >= USEFUL_REQUESTS);
+        boolean usable = coverage.seconds(Coverage.Kind.HEARD) > 0
+                && (note == null ? !heardLittleButCalm() : seen >= USEFUL_REQUESTS);
         boolean mostlyHeard = bursts != null && bursts.listenedSeconds() > delta.seconds() / 2;
         if (usable && seen == 0 && keyedCalls >= (mostlyHeard ? TOO_MANY_TO_MISS : 1)) {
             note = "it showed none of the " + Units.count(keyedCalls) + " commands that INFO counted";
@@ -155,7 +153,11 @@ record WindowSample(
             }
             return null;
         }
-        double share = Math.min(1, share(bursts, keyedCalls));
+        double steadyShare = coverage.shareOfSteadyTraffic();
+        // No key gets more than the counters allow.
+        double share = Math.max(steadyShare, coverage.shareOfCalls());
+        Scale scale =
+                new Scale(delta.seconds() - coverage.seconds(Coverage.Kind.MISSED), share, share / steadyShare - 1);
         traffic.add(new Heat.Source(
                 Heat.Kind.MONITOR,
                 shard.name(),
@@ -163,24 +165,17 @@ record WindowSample(
                 true,
                 heard.tally().requests(),
                 share,
-                note != null ? note : limitation(bursts)));
-        return new Scale(delta.seconds(), share);
+                note != null ? note : limitation(bursts, scale)));
+        return scale;
     }
 
-    /** By the best counter that the node has, since MONITOR slows a saturated node while it listens. */
-    private double share(MonitorBursts bursts, double keyedCalls) {
-        long seen = heard.keyedLines();
-        // Counters that fall well short of what was heard do not know these commands.
-        if (seen > 0 && keyedCalls >= seen / 2.0) {
-            return seen / keyedCalls;
+    private @Nullable String limitation(MonitorBursts bursts, Scale scale) {
+        double inBatches =
+                heard.inMissedBatches(scale).plus(heard.coverage().missedWave()).all();
+        if (inBatches > 2 * NEGLIGIBLE_SHARE * calls().all()) {
+            return "it missed " + Units.count(inBatches)
+                    + " calls that came in batches, so the rates of their keys are lower bounds";
         }
-        double allCalls = calls().all() - heard.whileCalm().all();
-        return seen > 0 && allCalls >= seen / 2.0
-                ? bursts.lines() / allCalls
-                : Math.max(1e-3, bursts.listenedSeconds()) / delta.seconds();
-    }
-
-    private @Nullable String limitation(MonitorBursts bursts) {
         if (heard.whileCalm().all() > NEGLIGIBLE_SHARE * calls().all()) {
             return "it listened only while the node was busy, so these are lower bounds without "
                     + Units.count(heard.whileCalm().all()) + " calls of the calm time";

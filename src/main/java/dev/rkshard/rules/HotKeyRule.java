@@ -133,6 +133,6 @@ final class HotKeyRule implements Rule {
                         Severity.INFO,
                         key.key() + " on " + key.shard() + " is among the most used keys, with an LFU counter of "
                                 + key.lfu() + ". That is a rank, not a rate.",
-                        "To get its rate, scan while the traffic runs, as a user who may run MONITOR.");
+                        "To get its rate, scan while the traffic runs. The report's traffic sources say if anything kept MONITOR from listening.");
     }
 }

@@ -102,7 +102,7 @@ record SkewedShardRule(Load load) implements Rule {
                     .finish(
                             severity,
                             message + " Its keys could not be sampled, so the cause is unknown.",
-                            "Scan as a user who may run MONITOR, or give a capture with --monitor-log, before you move slots or add masters.");
+                            "Find the cause before you move slots or add masters. The report's traffic sources say what kept its keys from being sampled.");
         }
         return draft.command(planSlots)
                 .diagnosis(new Diagnosis(

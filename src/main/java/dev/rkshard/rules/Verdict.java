@@ -43,12 +43,18 @@ public final class Verdict {
         return incomplete + Units.count(problems.size(), "problem")
                 + (critical == 0 ? "" : ", " + critical + " critical")
                 + (others == 0 ? "" : ", and " + others + " to note") + ". " + lead.message()
-                + (survey.heat().measured() ? unsampled(survey) : "");
+                + (survey.heat().measured() || !UnheardShards.of(survey).isEmpty() ? unsampled(survey) : "");
     }
 
     private static String noProblems(Survey survey, List<Finding> findings) {
         if (!survey.complete()) {
             return "Nothing is over a limit in what was read.";
+        }
+        List<String> unheard = UnheardShards.of(survey);
+        if (!unheard.isEmpty()) {
+            return "Hot keys were not measured on " + UnheardShards.brief(unheard)
+                    + ", where there is load to explain. Nothing that was measured is over a limit."
+                    + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.");
         }
         long unchecked = survey.uncheckedLengths();
         long accepted =
@@ -84,9 +90,6 @@ public final class Verdict {
                 .map(ShardStats::shard)
                 .filter(shard -> !sampled.contains(shard))
                 .toList();
-        return others.isEmpty()
-                ? ""
-                : " Hot keys were not measured on "
-                        + (others.size() > 3 ? others.size() + " shards" : String.join(", ", others)) + ".";
+        return others.isEmpty() ? "" : " Hot keys were not measured on " + UnheardShards.brief(others) + ".";
     }
 }

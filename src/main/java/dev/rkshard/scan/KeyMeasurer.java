@@ -117,6 +117,7 @@ final class KeyMeasurer {
                 Long bytes = number(look, replies.next(), true);
                 if (bytes != null) {
                     look.size = new KeySize(null, bytes, keepsSizes || bytes < SECOND_LOOK_BYTES, null, null);
+                    look.sampledBytes = keepsSizes ? KeySample.UNKNOWN : bytes;
                 }
             }
             if (look.detailWeight > 0) {

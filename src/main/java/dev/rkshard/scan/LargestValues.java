@@ -32,18 +32,30 @@ final class LargestValues implements KeyListener {
     @Override
     public void key(String shard, KeySample sample) {
         if (sample.size().weight() > SMALL_KEY_BYTES) {
-            largest.merge(shard, within(sample.size()), LargestValue::max);
+            largest.merge(shard, within(sample), LargestValue::max);
         }
         next.key(shard, sample);
     }
 
-    private static LargestValue within(KeySize size) {
+    private static LargestValue within(KeySample sample) {
+        KeySize size = sample.size();
         if (KeyType.STRING.equals(size.type())) {
             long length = requireNonNullElse(size.elements(), size.weight());
             return new LargestValue(length, length);
         }
-        long excess = size.weight() - requireNonNullElse(size.elements(), 0L) * SMALL_ELEMENT_BYTES;
-        return new LargestValue(0, excess < TELLING_EXCESS ? 0 : excess);
+        long elements = requireNonNullElse(size.elements(), 0L);
+        long excess = size.weight() - elements * SMALL_ELEMENT_BYTES;
+        if (excess < TELLING_EXCESS) {
+            return LargestValue.NONE;
+        }
+        // A large value would have made a sample of a few elements come out far too high, or far too low.
+        boolean alike = size.exact()
+                && size.type() != null
+                && size.type().isSplittable()
+                && sample.sampledBytes() != KeySample.UNKNOWN
+                && elements >= 4 * KeySizer.FIRST_SAMPLES
+                && Math.abs(size.weight() - sample.sampledBytes()) < TELLING_EXCESS;
+        return new LargestValue(0, alike ? size.weight() / elements : excess);
     }
 
     @Override

@@ -23,6 +23,7 @@ final class Look {
     Fate fate = Fate.PRESENT;
     KeySize size = KeySize.UNKNOWN;
     int lfu = KeySample.UNKNOWN;
+    long sampledBytes = KeySample.UNKNOWN;
     String encoding = "";
     /** Whether commands that refresh its LRU and LFU clock may name it; null until that is decided. */
     @Nullable
@@ -60,6 +61,6 @@ final class Look {
     }
 
     KeySample sample(int db) {
-        return new KeySample(key, db, slot, size, lfu, KeySample.UNKNOWN);
+        return new KeySample(key, db, slot, size, lfu, KeySample.UNKNOWN, sampledBytes);
     }
 }

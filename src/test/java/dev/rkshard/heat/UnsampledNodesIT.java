@@ -10,6 +10,7 @@ import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import dev.rkshard.support.Workload;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What could not be sampled is unknown, and makes nothing else look out of line. */
@@ -28,6 +29,27 @@ class UnsampledNodesIT {
             assertThat(report.get("findings")).isEmpty();
             assertThat(report.get("verdict").asText()).contains("not measured on " + cluster.address(2));
             assertThat(report.get("notes").toString()).contains("lower bounds");
+        }
+    }
+
+    @Test
+    void theCallsInsideAnUnheardMastersScriptsAreNoRequests() {
+        String script = "for i = 1, 10 do redis.call('HINCRBY', KEYS[1], i, 1) end";
+        try (TestCluster cluster = TestCluster.start(3, 0);
+                Workload load = new Workload(
+                        cluster,
+                        IntStream.range(0, 3000)
+                                .mapToObj(i -> new Workload.Call(
+                                        cluster.indexOf("k" + i), List.of("EVAL", script, 1, "k" + i)))
+                                .toList(),
+                        10,
+                        2000)) {
+            cluster.node(0).aclSetUser("default", "-monitor");
+
+            JsonNode report = scan(cluster.seed());
+
+            assertThat(report.at("/shards/0/opsPerSec").isNull()).isTrue();
+            assertThat(report.get("findings")).isEmpty();
         }
     }
 

@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +43,9 @@ class WhenToListenIT {
             assertThat(calls(cluster.node(0), "monitor")).isZero();
             assertThat(monitorNotes(report)).contains(why);
             assertThat(report.at("/shards/0/opsPerSec").asDouble()).isPositive();
-            assertThat(report.get("verdict").asText()).doesNotEndWith("No problems found.");
+            assertThat(report.get("verdict").asText())
+                    .doesNotEndWith("No problems found.")
+                    .startsWith(perSecond == CALM ? "There are no keys" : "Hot keys were not measured");
         }
     }
 
@@ -75,6 +79,7 @@ class WhenToListenIT {
         try (TestCluster cluster = TestCluster.start(2, 0);
                 Workload calm = reads(cluster, "{b}calm", CALM)) {
             cluster.load(30_000, i -> List.of("HSET", "{b}wide", "field" + i, i));
+            cluster.load(4000, i -> List.of("HSET", "{b}catalog", i, "x".repeat(700)));
             cluster.load(1, i -> List.of("SET", "{b}calm", "text"));
 
             assertThat(scan(cluster.seed()).at("/hotKeys/0/bytes").asLong()).isPositive();
@@ -138,10 +143,10 @@ class WhenToListenIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"100,false", "2000,false", "100,true", "2000,true"})
-    void aNodeThatRanALongScriptIsNotHeard(int perSecond, boolean onlyInTheStatistics) {
+    @CsvSource({"100,1,false", "2000,2,false", "100,1,true"})
+    void aNodeThatRunsLongScriptsIsNotHeard(int perSecond, int runs, boolean onlyInTheStatistics) {
         try (TestCluster cluster = TestCluster.start(1, 0)) {
-            cluster.node(0).eval(LONG_SCRIPT);
+            IntStream.range(0, runs).forEach(run -> cluster.node(0).eval(LONG_SCRIPT));
             if (onlyInTheStatistics) {
                 cluster.load(5000, i -> List.of("EVAL", "return 1", 0));
                 cluster.node(0).slowlogReset();
@@ -149,6 +154,50 @@ class WhenToListenIT {
             }
 
             assertLeftOut(cluster, perSecond, "has run a script");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"script", "transaction"})
+    void oneLongStepDoesNotSilenceABusyNode(String kind) {
+        try (TestCluster cluster = TestCluster.start(1, 0)) {
+            if (kind.equals("script")) {
+                cluster.node(0).eval(LONG_SCRIPT);
+            } else {
+                try (Jedis loader = cluster.connect(0)) {
+                    Repeated.transaction(loader, 60_000, "v");
+                }
+            }
+            try (Workload load = reads(cluster, "flag", BUSY)) {
+                assertThat(scan(cluster.seed()).at("/hotKeys/0/key").asText()).isEqualTo("flag");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MGET", "PUBLISH"})
+    void longReadsAndMediumMessagesAreNoLargeWrites(String command) {
+        List<String> words = command.equals("MGET")
+                ? Stream.concat(Stream.of(command), IntStream.range(0, 200).mapToObj(i -> "{p}:details:en-US:v2:" + i))
+                        .toList()
+                : List.of(command, "events", "x".repeat(4000));
+        try (TestCluster cluster = TestCluster.start(1, 0);
+                Workload load = Workload.of(cluster, 100, BUSY, i -> i % 4 == 0 ? words : List.of("GET", "flag"))) {
+            JsonNode report = scan(cluster.seed());
+
+            assertThat(monitorNotes(report)).doesNotContain("large writes");
+            assertThat(report.at("/hotKeys/0/key").asText()).isEqualTo("flag");
+        }
+    }
+
+    @Test
+    void aBarelyBusyNodeIsWalkedFirst() {
+        try (TestCluster cluster = TestCluster.start(1, 0)) {
+            cluster.node(0).setrange("model", 8 << 20, "x");
+            try (Workload load = reads(cluster, "flag", 650)) {
+                assertThat(monitorNotes(scan(cluster.seed()))).contains("may hold a value");
+                assertThat(calls(cluster.node(0), "monitor")).isZero();
+            }
         }
     }
 
@@ -163,7 +212,8 @@ class WhenToListenIT {
     void aFullCacheIsStillHeard() {
         try (TestCluster cluster = TestCluster.start(1, 0, "--maxmemory", "8mb", "--maxmemory-policy", "allkeys-lru")) {
             cluster.load(15_000, i -> List.of("SET", "cache:" + i, "x".repeat(1000)));
-            try (Workload load = reads(cluster, "flag", BUSY)) {
+            cluster.node(0).setrange("page", 300_000, "x");
+            try (Workload load = reads(cluster, "flag", 800)) {
                 assertThat(scan(cluster.seed()).at("/hotKeys/0/key").asText()).isEqualTo("flag");
             }
         }
