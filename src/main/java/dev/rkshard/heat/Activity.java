@@ -26,8 +26,6 @@ record Activity(
         @Nullable Double outputBytes,
         @Nullable Double cpuSeconds) {
     static final Activity NONE = new Activity(0, 0, 0, 0, 0, Steps.NONE, Steps.NONE, 0.0, 0.0, 0.0);
-    /** Of a node that there was no time to watch, whose scripts and transactions may therefore still run. */
-    static final Activity UNWATCHED = new Activity(0, 0, 0, 0, 0, new Steps(1, 0), new Steps(1, 0), 0.0, 0.0, 0.0);
 
     private static final Pattern WIDE_READ =
             Pattern.compile("(.*m(get|ismember|score|exists))|exists|touch|s(union|inter|diff)");

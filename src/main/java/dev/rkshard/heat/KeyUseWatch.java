@@ -106,7 +106,7 @@ public final class KeyUseWatch {
     private @Nullable String hazard() {
         String hazard = MonitorHazards.crash(first);
         if (hazard == null) {
-            hazard = MonitorHazards.find(control, first, Demand.BUSY, null, Activity.UNWATCHED);
+            hazard = MonitorHazards.find(control, first, Demand.BUSY, null, Activity.NONE);
         }
         if (hazard == null && requireNonNullElse(first.number("total_net_input_bytes"), 0.0) == 0) {
             hazard = "INFO would not show large writes, which MONITOR would stall";

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether a node's long scripts or transactions are likely to come again while MONITOR listens.
  *
- * @param watched what the node has done while INFO was being read
+ * @param watched what the node has done while INFO was being read. With no such time, a one-off counts too.
  */
 record LongSteps(
         NodeConnection connection, ServerInfo info, Demand demand, List<LoggedCommand> slowLog, Activity watched) {
@@ -87,13 +87,15 @@ record LongSteps(
         // A series has ended once it has been silent for longer than it lasted.
         boolean recurs = telling.size() > 1
                 && now - times.getMax() <= Math.max(JUST_NOW_SECONDS, times.getMax() - times.getMin());
-        return demand == Demand.CALM || recurs
+        return demand == Demand.CALM || recurs || watched.seconds() == 0
                 ? telling.stream().mapToLong(LoggedCommand::amount).max().orElse(0)
                 : 0;
     }
 
     private long inStatistics(Steps.Kind kind) {
-        if (demand != Demand.CALM && watched.steps(kind).runs() == 0) {
+        if (demand != Demand.CALM
+                && watched.seconds() > 0
+                && watched.steps(kind).runs() == 0) {
             return 0;
         }
         long longest = 0;
@@ -116,7 +118,8 @@ record LongSteps(
         double uptime = requireNonNullElse(info.number("uptime_in_seconds"), 0.0);
         boolean recurs = longRuns > Math.max(1, uptime / SELDOM_SECONDS)
                 || watched.steps(kind).microsEach() >= limit();
-        return longest >= limit() && (demand == Demand.CALM || recurs) ? longest : 0;
+        boolean mayBeRecent = watched.seconds() == 0 && slowLog.isEmpty();
+        return longest >= limit() && (demand == Demand.CALM || recurs || mayBeRecent) ? longest : 0;
     }
 
     private List<Long> histogram(String command) {
