@@ -36,7 +36,8 @@ record LongSteps(
                 .filter(kind -> watched.steps(kind).runs() < ENOUGH_RUNS)
                 .flatMap(kind -> kind.commands().stream())
                 .anyMatch(name -> info.part("cmdstat_" + name, "calls") > 1
-                        && info.part("cmdstat_" + name, "usec_per_call") >= Steps.NOTABLE_MICROS);
+                        && info.part("cmdstat_" + name, "usec_per_call")
+                                >= (name.endsWith("_ro") ? LONG_MICROS : Steps.NOTABLE_MICROS));
     }
 
     /** The reason against MONITOR, or null. */
