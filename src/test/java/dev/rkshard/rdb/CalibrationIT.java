@@ -77,7 +77,7 @@ class CalibrationIT {
         try (LocalServer server = LocalServer.start(program, List.of())) {
             try (Jedis client = Dumps.client(server)) {
                 MixedData.load(client, 5500, 12_000);
-                for (int length : List.of(270_000, 530_000, 1_100_000, 2_100_000)) {
+                for (int length : List.of(2_100_000, 4_300_000)) {
                     client.set("big:string:" + length, "x".repeat(length));
                 }
             }
