@@ -34,7 +34,7 @@ final class Counts extends HeavyHitters.Entry {
 
     Rates rates(Scale scale) {
         double perSec = scale.perSec();
-        double error = 1.96 * Math.sqrt(weight() * Math.max(0, 1 - scale.sampledShare()))
+        double error = 1.96 * Math.sqrt(weight() * Math.max(0, 1 - scale.sampledShare() * scale.shareOfWindow()))
                 + weight() * scale.doubt()
                 + missedAtMost();
         return new Rates(weight() * perSec, error * perSec, reads * perSec, writes * perSec, writeBytes * perSec, null);

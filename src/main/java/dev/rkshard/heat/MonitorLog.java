@@ -105,7 +105,7 @@ public final class MonitorLog {
     }
 
     private void addTo(TrafficBuilder traffic, Map<String, SlotSet> slotsByShard) {
-        Scale scale = new Scale(seconds(), 1, 0);
+        Scale scale = new Scale(seconds(), 1, 0, 1);
         tally.addTo(traffic, scale, true);
         List<String> seen = new ArrayList<>();
         slotsByShard.forEach((shard, slots) -> {

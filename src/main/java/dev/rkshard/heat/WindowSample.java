@@ -109,7 +109,7 @@ record WindowSample(
     /** The node's requests in the whole window. */
     private Rates withUnheardCalls(Scale scale) {
         Rates sampled =
-                heard.tally().rates(slot -> true, new Scale(delta.seconds(), scale.sampledShare(), scale.doubt()));
+                heard.tally().rates(slot -> true, new Scale(delta.seconds(), scale.sampledShare(), scale.doubt(), 1));
         Calls others = heard.whileCalm().plus(heard.inMissedBatches(scale));
         Calls missed = heard.coverage().missedWave();
         if (missed.keyed() > 0 && missed.tellsRequests()) {
@@ -156,8 +156,8 @@ record WindowSample(
         double steadyShare = coverage.shareOfSteadyTraffic();
         // No key gets more than the counters allow.
         double share = Math.max(steadyShare, coverage.shareOfCalls());
-        Scale scale =
-                new Scale(delta.seconds() - coverage.seconds(Coverage.Kind.MISSED), share, share / steadyShare - 1);
+        double seconds = delta.seconds() - coverage.seconds(Coverage.Kind.MISSED);
+        Scale scale = new Scale(seconds, share, share / steadyShare - 1, seconds / delta.seconds());
         traffic.add(new Heat.Source(
                 Heat.Kind.MONITOR,
                 shard.name(),

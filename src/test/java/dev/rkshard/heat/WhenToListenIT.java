@@ -45,7 +45,7 @@ class WhenToListenIT {
             assertThat(report.at("/shards/0/opsPerSec").asDouble()).isPositive();
             assertThat(report.get("verdict").asText())
                     .doesNotEndWith("No problems found.")
-                    .startsWith(perSecond == CALM ? "There are no keys" : "Hot keys were not measured");
+                    .contains(perSecond == CALM ? "Heat was not measured" : "Hot keys were not measured");
         }
     }
 
