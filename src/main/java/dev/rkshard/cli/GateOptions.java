@@ -176,14 +176,7 @@ public final class GateOptions {
             invocation.say("rkshard: Sizes could not be measured, so the gate cannot pass.");
             return ExitCode.INCOMPLETE;
         }
-        ExitCode judged = judge(invocation, published, threshold);
-        if (judged == ExitCode.DONE && survey.uncheckedLengths() > 0) {
-            invocation.say(
-                    "rkshard: " + Units.count(survey.uncheckedLengths(), "cold key")
-                            + " may be over a length limit, so the gate cannot pass. Scan a replica (--prefer-replicas) or a dump.");
-            return ExitCode.INCOMPLETE;
-        }
-        return judged;
+        return judge(invocation, published, threshold);
     }
 
     private ExitCode judge(Invocation invocation, Report published, Severity threshold) {
@@ -198,6 +191,13 @@ public final class GateOptions {
         if (failing.isEmpty() && unheard > 0 && config.gatesHotKeys()) {
             invocation.say("rkshard: Hot keys could not be measured on " + Units.count(unheard, "busy shard")
                     + ", so the gate cannot pass. The report says why. To gate on sizes alone, use --heat off.");
+            return ExitCode.INCOMPLETE;
+        }
+        long unchecked = uncheckedLengths(published.survey(), threshold);
+        if (failing.isEmpty() && unchecked > 0) {
+            invocation.say(
+                    "rkshard: " + Units.count(unchecked, "cold key")
+                            + " may be over a length limit, so the gate cannot pass. Scan a replica (--prefer-replicas) or a dump.");
             return ExitCode.INCOMPLETE;
         }
         long accepted =
@@ -225,6 +225,16 @@ public final class GateOptions {
         }
         invocation.err().print(page);
         return failing.isEmpty() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
+    }
+
+    /** A key that is big by its bytes may be critical by its length. */
+    private static long uncheckedLengths(Survey survey, Severity threshold) {
+        return survey.uncheckedLengths()
+                + survey.keyspace().bigKeys().stream()
+                        .filter(key -> threshold == Severity.CRITICAL
+                                && survey.limits().isSurelyBig(key.size())
+                                && survey.mayBeTooLong(key))
+                        .count();
     }
 
     private static String leftOut(long count, String why) {

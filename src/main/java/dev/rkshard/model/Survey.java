@@ -24,6 +24,8 @@ public record Survey(
         List<ShardStats> shards,
         Heat heat,
         Keyspace keyspace) {
+    private static final int USUAL_ELEMENT_BYTES = 64;
+
     public boolean complete() {
         return gaps.isEmpty();
     }
@@ -43,6 +45,14 @@ public record Survey(
         return shards.stream()
                 .mapToLong(shard -> requireNonNullElse(shard.coverage().uncheckedLengths(), 0L))
                 .sum();
+    }
+
+    /** Whether this is a collection whose length was not asked, and whose bytes would usually put it over the limit. */
+    public boolean mayBeTooLong(KeyStats key) {
+        KeySize size = key.size();
+        return size.elements() == null
+                && !KeyType.STRING.equals(size.type())
+                && size.weight() > USUAL_ELEMENT_BYTES * limits.maxElements(size.type());
     }
 
     public @Nullable ShardStats shard(String name) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Keys over a limit of length or bytes. More than a few of one pattern are one finding, since they have one fix. */
 final class BigKeyRule implements Rule {
     private static final int MOST_NAMED_PER_PATTERN = 5;
+    private static final int MOST_SUSPECTS = 5;
 
     @Override
     public Stream<Finding> apply(Survey survey) {
@@ -33,7 +34,30 @@ final class BigKeyRule implements Rule {
                 .sorted(Comparator.comparingDouble(key -> -survey.limits().excess(key.size())))
                 .forEachOrdered(key -> findings.computeIfAbsent(
                         Draft.id(FindingCode.BIG_KEY, identity(survey, key)), unused -> finding(survey, key)));
-        return findings.values().stream();
+        Stream<Finding> suspects = survey.keyspace().bigKeys().stream()
+                .filter(key -> survey.limits().excess(key.size()) <= 1 && survey.mayBeTooLong(key))
+                .sorted(Comparator.comparingLong(key -> -key.size().weight()))
+                .limit(MOST_SUSPECTS)
+                .map(key -> suspect(survey, key));
+        return Stream.concat(findings.values().stream(), suspects);
+    }
+
+    /** A cold key that was judged by its bytes alone. */
+    private static Finding suspect(Survey survey, KeyStats key) {
+        KeyType type = requireNonNull(key.size().type());
+        return new Draft(
+                        FindingCode.BIG_KEY,
+                        Draft.identity(key),
+                        Draft.about(key),
+                        new Finding.Measure((double) key.size().weight(), null, Finding.Unit.BYTES, 1L))
+                .command(NextCommand.inspect(survey, key))
+                .finish(
+                        Severity.INFO,
+                        key.key() + (key.db() == 0 ? "" : " in database " + key.db()) + " is " + describe(key.size())
+                                + ", so it may well have over "
+                                + Units.count(survey.limits().maxElements(type)) + " " + type.elementNoun()
+                                + ". It is cold, and asking for its length would put off its eviction.",
+                        "Look inside it, which makes this one key look recently used.");
     }
 
     /** The identity of the finding that covers this key. */
@@ -99,7 +123,10 @@ final class BigKeyRule implements Rule {
                                         ? Severity.CRITICAL
                                         : Severity.WARNING,
                         message,
-                        advice(key, limits));
+                        advice(key, limits)
+                                + (survey.mayBeTooLong(key)
+                                        ? " Its length was not asked, and may call for more pieces."
+                                        : ""));
     }
 
     private static boolean isCritical(KeySize size, Limits limits) {

@@ -43,6 +43,14 @@ final class NextCommand {
         return key.key().isAbbreviation() ? null : of(survey, words.toString());
     }
 
+    /** It reads a live cluster, and takes no captures. */
+    static @Nullable String inspect(Survey survey, KeyStats key) {
+        return key.key().isAbbreviation()
+                ? null
+                : "rkshard inspect " + ShellWords.quote(key.key()) + (key.db() == 0 ? "" : " --db " + key.db()) + " "
+                        + ShellWords.join(survey.source().arguments());
+    }
+
     static String planRename(Survey survey, Map<KeyPattern, KeyPattern> renames) {
         return of(
                 survey,

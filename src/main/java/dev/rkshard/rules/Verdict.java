@@ -43,6 +43,7 @@ public final class Verdict {
         return incomplete + Units.count(problems.size(), "problem")
                 + (critical == 0 ? "" : ", " + critical + " critical")
                 + (others == 0 ? "" : ", and " + others + " to note") + ". " + lead.message()
+                + (" " + unchecked(survey)).stripTrailing()
                 + (survey.heat().measured() || !UnheardShards.of(survey).isEmpty() ? unsampled(survey) : "");
     }
 
@@ -54,22 +55,29 @@ public final class Verdict {
         if (!unheard.isEmpty()) {
             return "Hot keys were not measured on " + UnheardShards.brief(unheard)
                     + ", where there is load to explain. Nothing that was measured is over a limit."
+                    + (" " + unchecked(survey)).stripTrailing()
                     + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.");
         }
-        long unchecked = survey.uncheckedLengths();
+
         long accepted =
                 findings.stream().filter(finding -> finding.accepted() != null).count();
         String verdict = survey.totals().keys() == 0
                 ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
-                : unchecked > 0
-                        ? "Not all was checked: " + Units.count(unchecked, "cold key")
-                                + " may be over a length limit. No other problems found."
+                : survey.uncheckedLengths() > 0
+                        ? unchecked(survey) + " No other problems found."
                         : accepted > 0
                                 ? "No problems but " + Units.count(accepted, "accepted finding") + "."
                                 : "No problems found.";
         return verdict
                 + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.")
                 + (survey.heat().measured() ? unsampled(survey) : " Heat was not measured.");
+    }
+
+    private static String unchecked(Survey survey) {
+        long keys = survey.uncheckedLengths();
+        return keys == 0
+                ? ""
+                : "Not all was checked: " + Units.count(keys, "cold key") + " may be over a length limit.";
     }
 
     /** Hot keys on the other shards must not pass for those of the cluster. */

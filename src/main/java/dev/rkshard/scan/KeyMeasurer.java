@@ -42,6 +42,9 @@ final class KeyMeasurer {
     /** A string in an allocation of just the limit's size is under the limit, whatever its key adds. */
     private static final int KEY_OVERHEAD = 128;
 
+    /** A collection that is over its length only if its elements are smaller than this is too light to matter. */
+    private static final int TELLING_ELEMENT_BYTES = 16;
+
     private static final KeyCommand FIRST_LOOK =
             new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(KeySizer.FIRST_SAMPLES));
     private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
@@ -290,9 +293,12 @@ final class KeyMeasurer {
     private boolean lengthDecides(Look look) {
         KeyType type = look.size.type();
         long valueBytes = look.size.weight() - look.key.length() - KEY_OVERHEAD;
-        return type != null
-                && !limits.isSurelyBig(look.size)
-                && valueBytes > limits.maxElements(type) * can.leastBytesPerElement(type, look.encoding);
+        if (type == null || limits.isSurelyBig(look.size)) {
+            return false;
+        }
+        double perElement = Math.max(
+                type.equals(KeyType.STRING) ? 0 : TELLING_ELEMENT_BYTES, can.leastBytesPerElement(type, look.encoding));
+        return valueBytes > limits.maxElements(type) * perElement;
     }
 
     private void addLengths(List<Look> looks, boolean essential) {

@@ -28,6 +28,9 @@ final class TouchBudget {
     private final boolean lfu;
     private final boolean onlyWithTtl;
     private final double meanKeyBytes;
+    /** For keys whose length decides whether they are big. */
+    private final double reserved;
+
     private double bytesLeft;
     private long sparedCollections;
 
@@ -40,6 +43,7 @@ final class TouchBudget {
         onlyWithTtl = policy.startsWith("volatile");
         meanKeyBytes = requireNonNullElse(info.number("used_memory"), 0.0) / Math.max(1, keys);
         bytesLeft = SHARE_OF_MAXMEMORY * maxMemory;
+        reserved = bytesLeft / 2;
     }
 
     /** Decides for each key whether it may be touched. */
@@ -68,7 +72,7 @@ final class TouchBudget {
             return false;
         }
         double bytes = size.bytes() == null ? meanKeyBytes : (double) size.weight();
-        if (bytes > bytesLeft) {
+        if (bytes > bytesLeft - (look.lengthDecides || size.bytes() == null ? 0 : reserved)) {
             sparedCollections++;
             return false;
         }
@@ -84,6 +88,6 @@ final class TouchBudget {
                 : shard + " evicts by use, and asking for a length counts as one, so "
                         + Units.count(sparedCollections, "cold key") + " there "
                         + (sparedCollections == 1 ? "was" : "were")
-                        + " judged by bytes alone. A replica (--prefer-replicas) or a dump gives every length.";
+                        + " judged by bytes alone. rkshard inspect gives the length of one key, and a replica (--prefer-replicas) or a dump every length.";
     }
 }

@@ -197,6 +197,21 @@ class RestrictedServerIT {
         }
     }
 
+    @Test
+    void lightColdKeysPassTheGateAndAHeavyOneMayBeCritical() {
+        try (Standalone server = new Standalone("--maxmemory-policy", "allkeys-lru", "--maxmemory", "100mb")) {
+            server.client().aclSetUser("touching", "on", "nopass", "~*", "+@all", "-client", "-object");
+            server.load(10_000, i -> List.of("RPUSH", "list:" + i / 100, "x".repeat(300)));
+            server.scan("--user", "touching", "--fail-on", "warning").expect(0);
+
+            server.load(300_000, i -> List.of("HSET", "key", "f" + i, i));
+            assertThat(server.scan("--user", "touching", "--fail-on", "critical")
+                            .expect(4)
+                            .err())
+                    .doesNotContain("Gate passed");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aColdKeyThatMayBeTooLongNeitherPassesNorFailsTheGate(boolean hash) {
@@ -216,7 +231,10 @@ class RestrictedServerIT {
 
             assertThat(report.get("verdict").asText())
                     .startsWith("Not all was checked: 1 cold key may be over a length limit.");
-            assertThat(Nodes.texts(report.get("findings"), "severity")).doesNotContain("warning", "critical");
+            assertThat(Nodes.one(report.get("findings"), "subject", "key")
+                            .get("severity")
+                            .asText())
+                    .isEqualTo("info");
             server.scan(
                             "--user",
                             "touching",
