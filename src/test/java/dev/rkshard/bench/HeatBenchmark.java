@@ -49,7 +49,11 @@ final class HeatBenchmark {
             Await.until("sampling begins", () -> scan.errSoFar().contains("Sampling"));
             long sentBefore = load.sent();
             long start = System.nanoTime();
-            Await.until("sampling ends", () -> scan.errSoFar().contains("Scanning"));
+            // A calm cluster is scanned first, and the report follows the sample.
+            Await.until(
+                    "sampling ends",
+                    () -> scan.errSoFar().contains("Scanning")
+                            || !scan.process().isAlive());
             double rate = (load.sent() - sentBefore) / ((System.nanoTime() - start) / 1e9);
             JsonNode report = scan.finish().expect(0).json();
             double[] errors = Nodes.list(report.get("hotKeys")).stream()
