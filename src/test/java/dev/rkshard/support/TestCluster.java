@@ -46,6 +46,10 @@ public final class TestCluster implements AutoCloseable {
         shared.forEachMaster(node -> {
             node.flushAll();
             node.slowlogReset();
+            // An earlier test's large writes would keep MONITOR off the node.
+            if (node.configGet("commandlog-*").containsKey("commandlog-request-larger-than")) {
+                node.sendCommand(() -> "COMMANDLOG".getBytes(UTF_8), "RESET", "large-request");
+            }
             node.configResetStat();
         });
         return shared;
