@@ -43,7 +43,7 @@ class ArchitectureTest {
         "redact,model tally rules"
     })
     void packagesUseOnlyThoseBelowThem(String name, String allowed) {
-        Set<String> permitted = Stream.concat(Stream.of(name, "files"), Arrays.stream(allowed.split(" ", -1)))
+        Set<String> permitted = Stream.concat(Stream.of(name, "files", "base"), Arrays.stream(allowed.split(" ", -1)))
                 .collect(Collectors.toSet());
         assertThat(CLASSES.stream()
                         .filter(type -> name.equals(layerOf(type.getName())))
@@ -62,7 +62,7 @@ class ArchitectureTest {
                 .resideInAPackage("..rkshard.model..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("..rkshard.model..", "java..", "org.jspecify..")
+                .resideInAnyPackage("..rkshard.model..", "..rkshard.base..", "java..", "org.jspecify..")
                 .check(CLASSES);
     }
 

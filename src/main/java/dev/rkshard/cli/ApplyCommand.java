@@ -2,9 +2,9 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;

@@ -1,12 +1,12 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.heat.TrafficSampler;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Source;
-import dev.rkshard.model.Topology;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Source;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.HeatWishes;
 import dev.rkshard.scan.LiveScan;

@@ -2,8 +2,8 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
 import dev.rkshard.redis.AddressMap;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ConnectionSettings;

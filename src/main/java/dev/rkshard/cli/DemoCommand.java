@@ -1,10 +1,10 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.demo.LocalCluster;
 import dev.rkshard.demo.LocalServer;
 import dev.rkshard.demo.Shop;
 import dev.rkshard.demo.ShopTraffic;
-import dev.rkshard.model.ExitCode;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ConnectionSettings;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.gate.Diff;
 import dev.rkshard.gate.Differ;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Report;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.redact.Redactor;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.ReportJson;

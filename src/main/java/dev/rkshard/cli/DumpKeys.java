@@ -1,14 +1,14 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.inspect.split.Surroundings;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.plan.split.SplitPlan;

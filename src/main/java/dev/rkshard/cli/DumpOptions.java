@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.Failure;
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.Failure;
 import dev.rkshard.rdb.DumpFile;
 import dev.rkshard.rdb.DumpFiles;
 import java.nio.file.Path;

@@ -2,15 +2,15 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
 import dev.rkshard.heat.HeatMode;
 import dev.rkshard.heat.TrafficJoin;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.rdb.CapturedShards;
 import dev.rkshard.rdb.DumpFile;
 import dev.rkshard.rdb.DumpMembers;

@@ -2,7 +2,7 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.rdb.DumpFiles;
 import java.io.IOException;
 import java.lang.reflect.Field;

@@ -1,13 +1,13 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.heat.HeatMode;
 import dev.rkshard.heat.MonitorLog;
 import dev.rkshard.heat.TrafficSampler;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Traffic;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,12 +1,12 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.inspect.Inspector;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.plan.KeyProfileText;

@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Printable;
 import dev.rkshard.report.Page;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -38,7 +38,7 @@ public record Invocation(
 
     /** Tells the user something on stderr, as one printable line. */
     public void say(String message) {
-        err.println(KeyName.printable(message));
+        err.println(Printable.of(message));
         err.flush();
     }
 

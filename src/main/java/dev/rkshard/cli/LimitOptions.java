@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Limits;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
 import java.util.EnumMap;
 import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;

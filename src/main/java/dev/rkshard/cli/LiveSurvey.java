@@ -2,18 +2,18 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Units;
 import dev.rkshard.heat.HeatMode;
 import dev.rkshard.heat.TrafficJoin;
 import dev.rkshard.heat.TrafficSampler;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Source;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Traffic;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.HeatWishes;
 import dev.rkshard.scan.LiveScan;

@@ -1,6 +1,6 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.redis.Pacer;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;

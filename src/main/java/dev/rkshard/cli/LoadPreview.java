@@ -1,8 +1,8 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Traffic;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;

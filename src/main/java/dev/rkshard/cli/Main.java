@@ -2,7 +2,7 @@ package dev.rkshard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

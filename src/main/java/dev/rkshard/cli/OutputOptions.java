@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redact.Redactor;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.OutputFile;

@@ -1,6 +1,6 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.plan.ClusterPlan;
 import dev.rkshard.plan.ClusterPlanner;
 import dev.rkshard.plan.Sizing;

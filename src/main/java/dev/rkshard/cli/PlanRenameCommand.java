@@ -1,8 +1,8 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Limits;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.RenamePlan;
 import dev.rkshard.plan.RenamePlanner;
 import dev.rkshard.plan.Renames;

@@ -1,11 +1,11 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.ShellWords;
-import dev.rkshard.model.Source;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.Balance;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.plan.SlotPlanner;

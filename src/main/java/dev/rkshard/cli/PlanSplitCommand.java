@@ -2,16 +2,16 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.inspect.split.LiveKeys;
 import dev.rkshard.inspect.split.Surroundings;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShellWords;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.plan.split.SplitPlanner;

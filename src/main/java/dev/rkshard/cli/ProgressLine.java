@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Units;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.function.DoubleFunction;

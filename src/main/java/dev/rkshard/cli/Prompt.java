@@ -2,9 +2,9 @@ package dev.rkshard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

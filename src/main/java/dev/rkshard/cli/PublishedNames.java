@@ -1,12 +1,12 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.gate.Redaction;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Severity;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.Scope;
 import dev.rkshard.redact.Redactor;
 import dev.rkshard.rules.FindingIds;
 import java.util.List;

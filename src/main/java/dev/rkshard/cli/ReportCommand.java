@@ -1,8 +1,8 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Report;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.ReportJson;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.ClusterPlanner;
 import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Rules;

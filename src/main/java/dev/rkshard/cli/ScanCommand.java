@@ -1,10 +1,10 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.csv.KeysCsv;

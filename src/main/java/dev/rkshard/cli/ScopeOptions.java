@@ -1,10 +1,10 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Glob;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.Scope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

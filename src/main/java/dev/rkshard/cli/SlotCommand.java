@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.TextOrJsonOptions.Format;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
 import dev.rkshard.report.Json;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;

@@ -2,9 +2,9 @@ package dev.rkshard.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.Failure;
 import dev.rkshard.heat.HeatMode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyId;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.tally.TallySettings;
 import java.util.Set;
 import java.util.stream.Stream;

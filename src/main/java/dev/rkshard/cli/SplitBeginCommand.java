@@ -1,6 +1,6 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.write.split.Begin;
 import dev.rkshard.write.split.Copy;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.write.split.CopyBack;
 import java.util.List;
 import java.util.concurrent.Callable;

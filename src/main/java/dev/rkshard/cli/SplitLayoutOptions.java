@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.split.Routing;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.plan.split.SplitRequest;

@@ -1,7 +1,7 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.Page;

@@ -1,8 +1,8 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.write.split.Retire;
 import java.time.Duration;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.TextOrJsonOptions.Format;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
 import dev.rkshard.report.Json;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.Page;

@@ -1,10 +1,10 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.ReportJson;
 import java.nio.file.Path;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -1,6 +1,6 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.report.Page;
 import dev.rkshard.write.slots.MoveOperator;
 import java.util.List;

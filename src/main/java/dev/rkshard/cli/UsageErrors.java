@@ -1,6 +1,6 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;

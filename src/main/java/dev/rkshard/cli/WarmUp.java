@@ -2,7 +2,7 @@ package dev.rkshard.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

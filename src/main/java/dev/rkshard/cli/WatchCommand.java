@@ -1,13 +1,13 @@
 package dev.rkshard.cli;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.cli.TextOrJsonOptions.Format;
 import dev.rkshard.heat.HeatMode;
 import dev.rkshard.heat.TrafficSampler;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Parallel;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.report.Json;

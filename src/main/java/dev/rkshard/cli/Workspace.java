@@ -1,6 +1,6 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.model.Report;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.redis.ConnectionSettings;
 import java.nio.file.Path;
 import java.util.HashSet;

@@ -1,13 +1,13 @@
 package dev.rkshard.demo;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
 import dev.rkshard.redis.ConnectionSettings;
 import dev.rkshard.redis.Connector;
 import dev.rkshard.redis.NodeConnection;

@@ -2,9 +2,9 @@ package dev.rkshard.demo;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

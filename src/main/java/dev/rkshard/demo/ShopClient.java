@@ -1,9 +1,9 @@
 package dev.rkshard.demo;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Reply;

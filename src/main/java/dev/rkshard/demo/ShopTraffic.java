@@ -1,6 +1,6 @@
 package dev.rkshard.demo;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.redis.Cluster;
 import java.time.Duration;
 import java.util.Locale;

@@ -1,14 +1,14 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Glob;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.Scope;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Severity;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

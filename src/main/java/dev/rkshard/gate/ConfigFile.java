@@ -2,13 +2,13 @@ package dev.rkshard.gate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limit;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;

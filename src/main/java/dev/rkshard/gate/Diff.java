@@ -1,9 +1,9 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Severity;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyName;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

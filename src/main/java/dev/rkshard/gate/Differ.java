@@ -2,12 +2,12 @@ package dev.rkshard.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

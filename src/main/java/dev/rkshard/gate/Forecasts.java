@@ -2,13 +2,13 @@ package dev.rkshard.gate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package dev.rkshard.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.PatternIndex;
-import dev.rkshard.model.TagStats;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.PatternIndex;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.TagStats;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -2,11 +2,11 @@ package dev.rkshard.gate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

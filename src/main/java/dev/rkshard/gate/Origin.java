@@ -1,9 +1,9 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Source;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.survey.Survey;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;

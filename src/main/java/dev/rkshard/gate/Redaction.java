@@ -1,8 +1,8 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Scope;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.Scope;
 
 /** What a comparison has to know of the way in which reports hide names. */
 public interface Redaction {

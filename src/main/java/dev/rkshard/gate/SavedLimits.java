@@ -1,12 +1,12 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Survey;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

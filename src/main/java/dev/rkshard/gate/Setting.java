@@ -1,7 +1,7 @@
 package dev.rkshard.gate;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.FindingCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.FindingCode;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Collections;

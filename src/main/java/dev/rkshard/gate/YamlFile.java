@@ -2,9 +2,9 @@ package dev.rkshard.gate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.rkshard.heat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Address;
+import dev.rkshard.model.cluster.Address;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

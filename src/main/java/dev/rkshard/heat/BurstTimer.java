@@ -1,7 +1,7 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

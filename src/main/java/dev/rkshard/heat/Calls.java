@@ -1,6 +1,6 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.Rates;
+import dev.rkshard.model.traffic.Rates;
 
 /**
  * What INFO counted. It counts the calls inside a script too, which are no requests.

@@ -1,7 +1,7 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Rates;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.tally.HeavyHitters;
 
 /** Sampled requests to one key, tag, slot or shard. */

@@ -1,6 +1,6 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.redis.ServerInfo;
 import java.util.List;
 import java.util.function.ToDoubleFunction;

@@ -2,7 +2,7 @@ package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.NodeLoad;
+import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Comparator;
 import java.util.List;

@@ -3,10 +3,10 @@ package dev.rkshard.heat;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

@@ -2,7 +2,7 @@ package dev.rkshard.heat;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.ServerInfo;
 import java.util.List;
 import java.util.stream.Stream;

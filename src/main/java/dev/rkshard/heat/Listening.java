@@ -1,8 +1,8 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.LargestValue;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ServerInfo;

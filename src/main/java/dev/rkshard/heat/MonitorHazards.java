@@ -2,9 +2,9 @@ package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.ServerBuild;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.survey.LargestValue;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;

@@ -2,16 +2,16 @@ package dev.rkshard.heat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Traffic;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.Traffic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -118,7 +118,7 @@ public final class MonitorLog {
         traffic.add(new Heat.Source(
                 Heat.Kind.MONITOR_LOG,
                 String.join(", ", seen),
-                KeyName.printable(String.valueOf(file.getFileName())),
+                Printable.of(String.valueOf(file.getFileName())),
                 true,
                 tally.requests(),
                 1.0,

@@ -1,10 +1,10 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.Traffic;
 
 /** What came of one window on one node. */
 interface NodeSample {

@@ -1,11 +1,11 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.SlotUsage;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
@@ -118,7 +118,7 @@ final class NodeSampler {
             InfoDelta delta = polling.sinceStart();
             SlotCounters slotsAfter =
                     slotsBefore == null ? null : unlessItFails(() -> SlotCounters.read(connection, shard.slots()));
-            Map<Integer, SlotStats.Usage> slotUsage =
+            Map<Integer, SlotUsage> slotUsage =
                     slotsAfter == null || slotsBefore == null ? null : slotsAfter.since(slotsBefore, delta.seconds());
             return new WindowSample(
                     setup,

@@ -3,7 +3,7 @@ package dev.rkshard.heat;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

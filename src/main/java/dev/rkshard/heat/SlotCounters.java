@@ -1,7 +1,7 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.SlotStats;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.traffic.SlotUsage;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
@@ -54,8 +54,8 @@ record SlotCounters(Map<Integer, Row> rows) {
     }
 
     /** The slots that were used since the earlier reading. */
-    Map<Integer, SlotStats.Usage> since(SlotCounters earlier, double seconds) {
-        Map<Integer, SlotStats.Usage> usage = new HashMap<>();
+    Map<Integer, SlotUsage> since(SlotCounters earlier, double seconds) {
+        Map<Integer, SlotUsage> usage = new HashMap<>();
         rows.forEach((slot, now) -> {
             Row then = earlier.rows.get(slot);
             if (then != null) {
@@ -63,7 +63,7 @@ record SlotCounters(Map<Integer, Row> rows) {
                 Double input = rate(then.inputBytes(), now.inputBytes(), seconds);
                 Double output = rate(then.outputBytes(), now.outputBytes(), seconds);
                 if (Stream.of(cpu, input).anyMatch(figure -> figure != null && figure > 0)) {
-                    usage.put(slot, new SlotStats.Usage(cpu, input, output));
+                    usage.put(slot, new SlotUsage(cpu, input, output));
                 }
             }
         });

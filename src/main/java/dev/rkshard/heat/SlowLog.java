@@ -1,6 +1,6 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.KeyId;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.redis.NodeConnection;
 import java.util.ArrayList;
 import java.util.List;

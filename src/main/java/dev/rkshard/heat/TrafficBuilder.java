@@ -1,11 +1,11 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.SlotUsage;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ final class TrafficBuilder {
     private final Map<String, Traffic.Shard> shards = new LinkedHashMap<>();
     private final Map<String, List<Traffic.Shard>> replicas = new HashMap<>();
     private final Map<Integer, Rates> slots = new HashMap<>();
-    private final Map<Integer, SlotStats.Usage> slotUsage = new HashMap<>();
+    private final Map<Integer, SlotUsage> slotUsage = new HashMap<>();
     private final Map<KeyId, Traffic.Key> keys = new HashMap<>();
     private final Map<KeyName, Traffic.Tag> tags = new HashMap<>();
     private final List<Traffic.Request> requests = new ArrayList<>();
@@ -62,7 +62,7 @@ final class TrafficBuilder {
         slots.merge(slot, rates, Rates::plus);
     }
 
-    void addSlotUsage(Map<Integer, SlotStats.Usage> usage) {
+    void addSlotUsage(Map<Integer, SlotUsage> usage) {
         slotUsage.putAll(usage);
     }
 

@@ -2,13 +2,13 @@ package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.Parallel;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;

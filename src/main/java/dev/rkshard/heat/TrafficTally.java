@@ -1,10 +1,10 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.tally.HeavyHitters;
 import dev.rkshard.tally.Skeleton;
 import java.util.ArrayList;

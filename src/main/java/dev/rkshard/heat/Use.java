@@ -1,6 +1,6 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 
 /**
  * What one request did to one key.

@@ -2,14 +2,14 @@ package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Traffic;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.SlotUsage;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ record WindowSample(
         Address node,
         InfoDelta delta,
         Heard heard,
-        @Nullable Map<Integer, SlotStats.Usage> slotUsage,
+        @Nullable Map<Integer, SlotUsage> slotUsage,
         @Nullable SlowLog slowLog)
         implements NodeSample {
     /** A sample that was cut short before this many requests says too little. */
@@ -227,7 +227,7 @@ record WindowSample(
         }
     }
 
-    private static double input(SlotStats.Usage usage) {
+    private static double input(SlotUsage usage) {
         return requireNonNullElse(usage.inputBytesPerSec(), 0.0);
     }
 

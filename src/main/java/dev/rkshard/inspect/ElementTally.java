@@ -2,9 +2,9 @@ package dev.rkshard.inspect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.tally.KeyspaceSummary;
 import dev.rkshard.tally.Tally;

@@ -2,12 +2,13 @@ package dev.rkshard.inspect;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Discovery;
@@ -110,7 +111,7 @@ public final class Inspector {
                         + " on " + node + ".");
             }
             Pacer pacer = new Pacer(connection, request.maxLoadPercent(), cluster.cancellation());
-            return new KeyWalk(pacer, request, new KeyType(KeyName.printable(type.asText())), cluster.cancellation())
+            return new KeyWalk(pacer, request, new KeyType(Printable.of(type.asText())), cluster.cancellation())
                     .profile(cluster.topology().cluster(), length::set, walked::set);
         }
     }

@@ -2,12 +2,13 @@ package dev.rkshard.inspect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.ElementPager;
 import dev.rkshard.redis.Pacer;
@@ -50,7 +51,7 @@ final class KeyWalk {
         Long idle = ask(ReadCommand.OBJECT_IDLETIME).longOrNull();
         Long lfu = idle != null ? null : ask(ReadCommand.OBJECT_FREQ).longOrNull();
         Reply encodingReply = ask(ReadCommand.OBJECT_ENCODING);
-        String encoding = encodingReply.value() == null ? null : KeyName.printable(encodingReply.asText());
+        String encoding = encodingReply.value() == null ? null : Printable.of(encodingReply.asText());
         Long ttl = ask(ReadCommand.PTTL).longOrNull();
         Long length = length();
         KeySizer.Sized sized = sizer.measure(

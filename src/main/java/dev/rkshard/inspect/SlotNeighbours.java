@@ -2,7 +2,7 @@ package dev.rkshard.inspect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Pacer;

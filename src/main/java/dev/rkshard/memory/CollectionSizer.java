@@ -1,6 +1,6 @@
 package dev.rkshard.memory;
 
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,6 @@
 package dev.rkshard.memory;
 
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 
 /** Sizes Valkey's index of a hash's expiring fields: a radix tree of the windows of time in which some expire. */
 final class ExpiryIndex {

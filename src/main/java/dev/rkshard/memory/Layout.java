@@ -1,6 +1,6 @@
 package dev.rkshard.memory;
 
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
 
 /**
  * The ways in which server versions differ in what they store, and in what MEMORY USAGE counts of it.

@@ -1,7 +1,7 @@
 package dev.rkshard.memory;
 
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeyType;
 
 /** What a 64-bit server's MEMORY USAGE charges for keys, strings and the parts of collections. */
 public final class MemoryModel {

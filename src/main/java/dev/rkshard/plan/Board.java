@@ -2,9 +2,9 @@ package dev.rkshard.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.ShardStats;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

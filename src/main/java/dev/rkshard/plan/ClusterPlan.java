@@ -3,7 +3,7 @@ package dev.rkshard.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.Slots;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.IntStream;

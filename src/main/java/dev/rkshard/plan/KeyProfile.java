@@ -1,8 +1,8 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.KeySize;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.KeySize;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

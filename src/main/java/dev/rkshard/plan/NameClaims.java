@@ -1,6 +1,6 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

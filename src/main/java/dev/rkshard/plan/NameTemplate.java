@@ -1,8 +1,8 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static dev.rkshard.plan.Board.BYTES;
 import static dev.rkshard.plan.Board.MEASURES;
 import static dev.rkshard.plan.Board.REQUESTS;
 
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.Slots;
 import java.util.Map;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

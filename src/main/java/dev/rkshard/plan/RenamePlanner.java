@@ -2,16 +2,16 @@ package dev.rkshard.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.ServerBuild;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

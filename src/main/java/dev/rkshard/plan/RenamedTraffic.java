@@ -1,7 +1,7 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.stream.IntStream;
 
 /**

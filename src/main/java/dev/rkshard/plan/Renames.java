@@ -1,8 +1,9 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ public final class Renames {
     }
 
     String to(int rule) {
-        return KeyName.printable(templateTexts.get(rule));
+        return Printable.of(templateTexts.get(rule));
     }
 
     /** Null for a key that keeps its name. */

@@ -1,6 +1,6 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**

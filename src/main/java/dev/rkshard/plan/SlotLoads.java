@@ -2,14 +2,14 @@ package dev.rkshard.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -2,8 +2,8 @@ package dev.rkshard.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;

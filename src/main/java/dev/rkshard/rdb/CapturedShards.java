@@ -1,8 +1,8 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

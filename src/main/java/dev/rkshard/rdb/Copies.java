@@ -2,9 +2,9 @@ package dev.rkshard.rdb;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.SlotSet;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

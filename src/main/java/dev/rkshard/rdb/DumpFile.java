@@ -1,9 +1,9 @@
 package dev.rkshard.rdb;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.files.InputFile;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

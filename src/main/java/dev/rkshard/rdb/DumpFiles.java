@@ -2,8 +2,8 @@ package dev.rkshard.rdb;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -95,7 +95,7 @@ public final class DumpFiles {
             List<String> names = paths.stream()
                     .map(Path::toAbsolutePath)
                     .map(path -> path.subpath(Math.max(0, path.getNameCount() - kept), path.getNameCount()))
-                    .map(path -> KeyName.printable(path.toString()))
+                    .map(path -> Printable.of(path.toString()))
                     .toList();
             if (Set.copyOf(names).size() == names.size() || parts >= deepest) {
                 return names;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.files.InputFile;
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;

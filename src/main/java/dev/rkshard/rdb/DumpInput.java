@@ -1,6 +1,6 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

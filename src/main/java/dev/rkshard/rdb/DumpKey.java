@@ -1,8 +1,8 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.KeySample;
 import org.jspecify.annotations.Nullable;
 
 /**

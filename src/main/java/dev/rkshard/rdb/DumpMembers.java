@@ -1,10 +1,10 @@
 package dev.rkshard.rdb;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 

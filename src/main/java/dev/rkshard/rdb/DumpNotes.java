@@ -2,8 +2,8 @@ package dev.rkshard.rdb;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.Units;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,12 +2,12 @@ package dev.rkshard.rdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.rkshard.base.Failure;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.KeySample;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

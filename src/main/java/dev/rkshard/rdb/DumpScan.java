@@ -2,15 +2,15 @@ package dev.rkshard.rdb;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Parallel;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.tally.Tally;
 import dev.rkshard.tally.TallySettings;
 import java.time.Duration;

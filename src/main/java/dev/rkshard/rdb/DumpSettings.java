@@ -1,9 +1,9 @@
 package dev.rkshard.rdb;
 
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.Scope;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

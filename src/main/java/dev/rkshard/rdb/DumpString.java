@@ -2,9 +2,9 @@ package dev.rkshard.rdb;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.memory.Integers;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
 
 /**
  * A cursor over the string at hand in a dump. It decodes only as far as it is read, and through a fixed window, so the

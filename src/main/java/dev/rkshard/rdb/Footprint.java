@@ -1,8 +1,8 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.zip.CRC32C;

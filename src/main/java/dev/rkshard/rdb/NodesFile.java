@@ -1,10 +1,10 @@
 package dev.rkshard.rdb;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Topology;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.Topology;
 import java.nio.file.Path;
 import java.util.Locale;
 

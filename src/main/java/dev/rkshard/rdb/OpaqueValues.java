@@ -1,7 +1,7 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyType;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

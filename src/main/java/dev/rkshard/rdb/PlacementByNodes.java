@@ -1,9 +1,9 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.rkshard.rdb;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.tally.Tally;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.rkshard.rdb;
 
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.memory.StreamSizer;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 
 /** Sizes a stream with its consumer groups, in any of the five versions of its encoding. */
 final class StreamReader {

@@ -3,7 +3,7 @@ package dev.rkshard.rdb;
 import dev.rkshard.memory.CollectionSizer;
 import dev.rkshard.memory.Integers;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 import org.jspecify.annotations.Nullable;
 
 /** Sizes hashes, sets and sorted sets, and lists their members to whoever asks. Expired fields are left out. */

@@ -3,7 +3,7 @@ package dev.rkshard.rdb;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 import org.jspecify.annotations.Nullable;
 
 /**

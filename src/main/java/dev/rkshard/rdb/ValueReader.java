@@ -3,7 +3,7 @@ package dev.rkshard.rdb;
 import dev.rkshard.memory.Integers;
 import dev.rkshard.memory.ListSizer;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.rdb.PackedEntries.Format;
 import org.jspecify.annotations.Nullable;
 

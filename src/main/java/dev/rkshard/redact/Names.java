@@ -2,13 +2,13 @@ package dev.rkshard.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.PatternIndex;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.TagStats;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.PatternIndex;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.TagStats;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;

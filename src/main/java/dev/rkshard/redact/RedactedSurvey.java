@@ -1,14 +1,14 @@
 package dev.rkshard.redact;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.TagFamily;
-import dev.rkshard.model.TagStats;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagFamily;
+import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.model.traffic.Heat;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

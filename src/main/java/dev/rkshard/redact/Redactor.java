@@ -2,15 +2,15 @@ package dev.rkshard.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.Glob;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Verdict;
 import java.util.Collection;

@@ -2,8 +2,8 @@ package dev.rkshard.redact;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;

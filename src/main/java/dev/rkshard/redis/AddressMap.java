@@ -1,8 +1,8 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.cluster.Address;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class AddressMap {
             String[] sides = rule.strip().split("\\s*=\\s*", -1);
             if (sides.length != 2 || hasPort(sides[0]) != hasPort(sides[1])) {
                 throw Failure.usage("--map-address takes HOST:PORT=HOST:PORT, HOST=HOST or *=HOST, not '"
-                        + KeyName.printable(rule) + "'.");
+                        + Printable.of(rule) + "'.");
             }
             if (hasPort(sides[0])) {
                 addresses.put(Address.parse(sides[0]), Address.parse(sides[1]));

@@ -1,9 +1,9 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

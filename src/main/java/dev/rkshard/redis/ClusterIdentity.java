@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Topology;
+import dev.rkshard.model.cluster.Topology;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,8 +1,8 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.Address;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -71,7 +71,7 @@ final class ConnectionErrors {
         } else if (error.contains("max number of clients")) {
             message = node + " has reached its limit of clients: close some, or raise maxclients.";
         } else {
-            message = node + " rejected the login" + (user == null ? "" : " of user " + KeyName.printable(user))
+            message = node + " rejected the login" + (user == null ? "" : " of user " + Printable.of(user))
                     + (hasPassword
                             ? ": the user name or password is wrong; check --user and --pass, --askpass or REDISCLI_AUTH."
                             : ": it needs a password; give it in REDISCLI_AUTH, or with --askpass or --pass.");
@@ -80,7 +80,7 @@ final class ConnectionErrors {
     }
 
     private static String tlsCause(IOException cause) {
-        String detail = KeyName.printable(String.valueOf(cause.getMessage()));
+        String detail = Printable.of(String.valueOf(cause.getMessage()));
         if (detail.contains("subject alternative") || detail.contains("No name matching")) {
             return "its certificate is for another name; give the name that it carries with --sni.";
         }

@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
+import dev.rkshard.model.cluster.Address;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package dev.rkshard.redis;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.model.cluster.Address;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;

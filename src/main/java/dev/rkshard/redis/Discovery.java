@@ -1,10 +1,10 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -87,11 +87,10 @@ public final class Discovery {
     }
 
     private static Topology.Node node(List<Reply> fields, String askedHost) {
-        String host =
-                fields.get(0).isNil() ? "" : KeyName.printable(fields.get(0).asText());
+        String host = fields.get(0).isNil() ? "" : Printable.of(fields.get(0).asText());
         Address address = new Address(host.isEmpty() || host.equals("?") ? askedHost : host, (int)
                 fields.get(1).asLong());
         return new Topology.Node(
-                fields.size() > 2 ? KeyName.printable(fields.get(2).asText()) : address.toString(), address, false);
+                fields.size() > 2 ? Printable.of(fields.get(2).asText()) : address.toString(), address, false);
     }
 }

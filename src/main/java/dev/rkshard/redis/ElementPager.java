@@ -1,8 +1,8 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;

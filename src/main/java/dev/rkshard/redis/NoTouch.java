@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
 
 /**
  * Switches CLIENT NO-TOUCH on only where it cannot crash the server. Redis 8.0 dies when such a client names a key of a

@@ -2,9 +2,9 @@ package dev.rkshard.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.keys.KeyName;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.SocketTimeoutException;

@@ -1,8 +1,8 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
 import org.jspecify.annotations.Nullable;
 
 /** A node could not be reached, or would not answer. */

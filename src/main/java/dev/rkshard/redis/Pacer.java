@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.rkshard.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.rkshard.redis;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;

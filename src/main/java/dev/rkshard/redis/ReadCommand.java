@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.rkshard.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Printable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +28,7 @@ public record Reply(@Nullable Object value, @Nullable String error) {
         String cause = arguments < 0 ? message : message.substring(0, arguments);
         return new Reply(
                 null,
-                KeyName.printable(cause.substring(0, Math.min(cause.length(), 200)))
-                        .strip());
+                Printable.of(cause.substring(0, Math.min(cause.length(), 200))).strip());
     }
 
     public boolean isError() {

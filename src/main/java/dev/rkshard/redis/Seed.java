@@ -2,8 +2,8 @@ package dev.rkshard.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.regex.Matcher;

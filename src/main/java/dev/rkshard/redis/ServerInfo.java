@@ -2,10 +2,10 @@ package dev.rkshard.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.ServerBuild;
-import dev.rkshard.model.ShardStats;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.survey.ShardStats;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +46,7 @@ public record ServerInfo(Map<String, String> fields) {
                     .lines()
                     .map(line -> line.split(":", 2))
                     .filter(pair -> pair.length == 2)
-                    .forEach(pair -> fields.put(KeyName.printable(fieldName(pair)), KeyName.printable(pair[1])));
+                    .forEach(pair -> fields.put(Printable.of(fieldName(pair)), Printable.of(pair[1])));
         }
         return new ServerInfo(fields);
     }

@@ -2,10 +2,10 @@ package dev.rkshard.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.cluster.Address;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -49,7 +49,7 @@ public final class Tls {
             throw Failure.usage("--cert and --key go together: a client certificate needs its private key.");
         }
         if (serverName != null && !serverName.matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
-            throw Failure.usage("--sni takes a host name, not '" + KeyName.printable(serverName) + "'.");
+            throw Failure.usage("--sni takes a host name, not '" + Printable.of(serverName) + "'.");
         }
         try {
             SSLContext context = SSLContext.getInstance("TLS");

@@ -1,6 +1,6 @@
 package dev.rkshard.redis;
 
-import dev.rkshard.model.Address;
+import dev.rkshard.model.cluster.Address;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,14 +2,14 @@ package dev.rkshard.report;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Source;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Totals;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.Totals;
+import dev.rkshard.model.traffic.Heat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -9,10 +9,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,7 +70,7 @@ public final class JsonFile {
             throw new Failure(
                     ExitCode.USAGE,
                     file + " is a damaged " + what + ": "
-                            + (field.isEmpty() ? "a field" : KeyName.printable(field.substring(1)))
+                            + (field.isEmpty() ? "a field" : Printable.of(field.substring(1)))
                             + " has a wrong value" + line(e) + ".",
                     e);
         } catch (JsonProcessingException e) {

@@ -1,7 +1,7 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Survey;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -2,7 +2,7 @@ package dev.rkshard.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.AccessDeniedException;

@@ -1,7 +1,7 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Severity;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.findings.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -60,7 +60,7 @@ public final class Page {
 
     /** One line as it is, however long. */
     public Page line(Style style, String line) {
-        text.append(paint(style, KeyName.printable(line).stripTrailing())).append('\n');
+        text.append(paint(style, Printable.of(line).stripTrailing())).append('\n');
         return this;
     }
 
@@ -70,8 +70,8 @@ public final class Page {
 
     /** Wrapped text that hangs after a label. */
     public Page item(Style labelStyle, String label, String words) {
-        String lead = paint(labelStyle, KeyName.printable(label));
-        for (String line : wrap(KeyName.printable(words), WIDTH - width(label))) {
+        String lead = paint(labelStyle, Printable.of(label));
+        for (String line : wrap(Printable.of(words), WIDTH - width(label))) {
             text.append(lead).append(line).append('\n');
             lead = " ".repeat(width(label));
         }

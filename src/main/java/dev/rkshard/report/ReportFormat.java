@@ -1,7 +1,7 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Report;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.html.HtmlReport;
 import dev.rkshard.report.markdown.MarkdownReport;
 import java.io.IOException;

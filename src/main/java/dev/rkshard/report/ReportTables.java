@@ -1,14 +1,14 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.NodeLoad;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.model.traffic.NodeLoad;
+import dev.rkshard.model.traffic.Rates;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

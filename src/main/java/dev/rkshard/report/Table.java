@@ -1,7 +1,7 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -29,7 +29,7 @@ public final class Table {
     public Table row(@Nullable Object... cells) {
         List<String> row = new ArrayList<>();
         for (Object cell : cells) {
-            row.add(cell == null ? Units.UNKNOWN : KeyName.printable(cell.toString()));
+            row.add(cell == null ? Units.UNKNOWN : Printable.of(cell.toString()));
         }
         rows.add(row);
         return this;

@@ -1,10 +1,10 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
 

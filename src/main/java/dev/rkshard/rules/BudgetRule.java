@@ -3,12 +3,12 @@ package dev.rkshard.rules;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,13 +2,13 @@ package dev.rkshard.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Diagnosis;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.findings.Diagnosis;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.ShardStats;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

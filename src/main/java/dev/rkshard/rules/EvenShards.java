@@ -2,8 +2,8 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -2,12 +2,12 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.TagFamily;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagFamily;
 import java.util.stream.Stream;
 
 /** Families that vary only in a second pair of braces, which Redis does not hash. */

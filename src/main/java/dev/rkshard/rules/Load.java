@@ -1,16 +1,16 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.model.traffic.Rates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

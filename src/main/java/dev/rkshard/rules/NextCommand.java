@@ -1,12 +1,12 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.ShellWords;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;

@@ -2,12 +2,12 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.PieceCount;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.limits.PieceCount;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;

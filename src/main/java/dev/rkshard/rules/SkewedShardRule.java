@@ -2,15 +2,15 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Diagnosis;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Diagnosis;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,10 +1,10 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Slots that carry a large part of what a whole shard should. */

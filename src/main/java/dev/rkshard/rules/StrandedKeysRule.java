@@ -1,12 +1,12 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Keys that a node holds in slots which it does not own. No client can reach them. */

@@ -1,10 +1,10 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.model.traffic.Heat;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

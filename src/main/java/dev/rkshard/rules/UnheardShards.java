@@ -2,10 +2,10 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.NodeLoad;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.NodeLoad;
 import java.util.List;
 
 /** The busy shards whose keys were to be sampled and were not, where a hot key would go unnoticed. */

@@ -2,14 +2,14 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Heat;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagStats;
 import java.util.stream.Stream;
 
 /** Tags whose many keys make a slot skewed. */

@@ -2,8 +2,8 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;

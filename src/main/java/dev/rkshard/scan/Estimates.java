@@ -2,7 +2,7 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.redis.ServerInfo;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.rkshard.scan;
 
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.List;
 import java.util.Set;
 

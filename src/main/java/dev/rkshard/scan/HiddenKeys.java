@@ -2,7 +2,7 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.Slots;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;

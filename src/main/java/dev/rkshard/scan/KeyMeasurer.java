@@ -2,14 +2,14 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.redis.KeyCommand;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
@@ -142,7 +142,7 @@ final class KeyMeasurer {
             if (type.asText().equals("none")) {
                 look.fate = Look.Fate.GONE;
             } else {
-                KeyType named = new KeyType(KeyName.printable(type.asText()));
+                KeyType named = new KeyType(Printable.of(type.asText()));
                 // What a module reports of its value is its own affair.
                 boolean exact =
                         named.equals(KeyType.STRING) || (look.size.exact() && ReadCommand.lengthOf(named) != null);

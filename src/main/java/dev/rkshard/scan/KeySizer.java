@@ -2,12 +2,12 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.ServerBuild;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.ElementPager;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;

@@ -2,14 +2,14 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.LargestValue;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;

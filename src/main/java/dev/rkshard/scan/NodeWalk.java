@@ -2,16 +2,16 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Glob;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

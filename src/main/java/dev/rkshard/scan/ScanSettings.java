@@ -1,7 +1,7 @@
 package dev.rkshard.scan;
 
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Source;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Source;
 import dev.rkshard.tally.TallySettings;
 import java.time.Duration;
 

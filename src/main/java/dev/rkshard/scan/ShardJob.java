@@ -1,9 +1,9 @@
 package dev.rkshard.scan;
 
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

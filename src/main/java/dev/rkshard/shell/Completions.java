@@ -1,11 +1,11 @@
 package dev.rkshard.shell;
 
 import dev.rkshard.cli.Workspace;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShardStats;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.ShardStats;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

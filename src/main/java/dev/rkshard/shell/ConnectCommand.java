@@ -1,11 +1,11 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.ConnectionOptions;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.redis.Cluster;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

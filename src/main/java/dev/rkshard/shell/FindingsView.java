@@ -1,13 +1,13 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.gate.Baseline;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package dev.rkshard.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.base.Failure;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.model.keys.ShellWords;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

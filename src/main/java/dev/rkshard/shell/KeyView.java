@@ -1,15 +1,15 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShellWords;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
 import java.time.Duration;

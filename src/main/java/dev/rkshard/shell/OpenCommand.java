@@ -1,9 +1,9 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Reads;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Report;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportJson;

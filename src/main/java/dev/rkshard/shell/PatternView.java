@@ -1,14 +1,14 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.Glob;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.PatternIndex;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.PatternIndex;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Report;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.redact.Redactor;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.ReportFormat;

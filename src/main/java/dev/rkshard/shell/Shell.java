@@ -2,13 +2,13 @@ package dev.rkshard.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.cli.Cli;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Prompt;
 import dev.rkshard.cli.Workspace;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
 import java.util.Arrays;
 import java.util.List;
 import org.jline.utils.Signals;

@@ -1,9 +1,9 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.ConnectionOptions;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Reads;
-import dev.rkshard.model.ExitCode;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.rkshard.shell;
 
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.Cli;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.ExitCode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.rkshard.shell;
 
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
 import java.util.List;

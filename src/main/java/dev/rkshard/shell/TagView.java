@@ -2,14 +2,14 @@ package dev.rkshard.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
 import java.util.List;

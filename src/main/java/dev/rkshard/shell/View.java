@@ -2,16 +2,16 @@ package dev.rkshard.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.cli.Invocation;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;

@@ -1,6 +1,6 @@
 package dev.rkshard.shell;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.rkshard.tally;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package dev.rkshard.tally;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.Rates;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.traffic.Rates;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -16,9 +16,9 @@ import static dev.rkshard.tally.Spelling.isPrefix;
 import static dev.rkshard.tally.Spelling.look;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Slots;
 import dev.rkshard.tally.Spelling.Look;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,6 +1,6 @@
 package dev.rkshard.tally;
 
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.Slots;
 import org.jspecify.annotations.Nullable;
 
 /** Each slot's keys, bytes and largest key. They lie side by side, so that counting a key misses the cache only once. */

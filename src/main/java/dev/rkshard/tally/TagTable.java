@@ -2,9 +2,9 @@ package dev.rkshard.tally;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.KeySample;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;

@@ -2,12 +2,12 @@ package dev.rkshard.tally;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.Limits;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeySample;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.rkshard.tally;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.traffic.Traffic;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -3,9 +3,9 @@ package dev.rkshard.tally;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.PatternIndex;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.PatternIndex;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.rkshard.tally;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeySample;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.survey.KeySample;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;

@@ -2,15 +2,15 @@ package dev.rkshard.watch;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.NodeLoad;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Traffic;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.NodeLoad;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.report.CoverageNotes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

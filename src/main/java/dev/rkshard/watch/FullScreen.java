@@ -2,8 +2,8 @@ package dev.rkshard.watch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.function.BooleanSupplier;

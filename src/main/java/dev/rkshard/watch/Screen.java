@@ -1,8 +1,8 @@
 package dev.rkshard.watch;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Rates;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.time.temporal.ChronoUnit;
@@ -58,7 +58,7 @@ public final class Screen {
         if (frame == null) {
             return lines;
         }
-        frame.notes().stream().limit(2).forEach(note -> lines.add(new Line(KeyName.printable(note), false)));
+        frame.notes().stream().limit(2).forEach(note -> lines.add(new Line(Printable.of(note), false)));
         int shardRows = Math.max(3, rows / 4);
         Table shards = table("Shard", ">CPU");
         (frame.shards().size() <= shardRows ? frame.shards() : order.top(frame.shards(), shardRows))

@@ -3,8 +3,8 @@ package dev.rkshard.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Units;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;

@@ -1,7 +1,7 @@
 package dev.rkshard.bench;
 
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.Balance;
 import dev.rkshard.plan.MadeUpCluster;
 import dev.rkshard.plan.SlotPlan;

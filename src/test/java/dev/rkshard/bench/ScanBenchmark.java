@@ -1,6 +1,6 @@
 package dev.rkshard.bench;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Relay;

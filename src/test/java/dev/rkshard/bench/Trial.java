@@ -1,6 +1,6 @@
 package dev.rkshard.bench;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.TestCluster;

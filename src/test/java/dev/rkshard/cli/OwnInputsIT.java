@@ -2,7 +2,7 @@ package dev.rkshard.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.support.Run;
 import java.io.IOException;
 import java.nio.file.Files;

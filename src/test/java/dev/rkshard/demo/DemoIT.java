@@ -3,7 +3,7 @@ package dev.rkshard.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.report.Page;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;

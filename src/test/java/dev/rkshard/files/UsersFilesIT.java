@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;
 import java.io.IOException;

@@ -3,11 +3,11 @@ package dev.rkshard.gate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.Severity;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limit;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -2,8 +2,8 @@ package dev.rkshard.gate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.Limit;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.limits.Limit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package dev.rkshard.heat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.heat.KeyUseWatch.Result;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.TestCluster;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Heat;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.Traffic;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;

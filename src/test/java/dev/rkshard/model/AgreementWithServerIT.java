@@ -3,6 +3,8 @@ package dev.rkshard.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.TestCluster;
 import java.util.List;
 import java.util.stream.Stream;

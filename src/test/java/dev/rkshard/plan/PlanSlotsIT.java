@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.support.GrowingCluster;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Scope;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.plan.SlotPlanText;
 import java.util.Arrays;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.demo.LocalServer;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.memory.CollectionSizer;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;

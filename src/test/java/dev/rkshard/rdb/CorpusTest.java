@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,11 +3,11 @@ package dev.rkshard.rdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
 import dev.rkshard.demo.LocalServer;
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.ning.compress.lzf.LZFEncoder;
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

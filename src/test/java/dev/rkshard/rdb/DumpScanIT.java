@@ -8,12 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.Cli;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Workspace;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;

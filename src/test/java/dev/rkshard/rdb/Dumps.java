@@ -3,11 +3,11 @@ package dev.rkshard.rdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.demo.LocalServer;
 import dev.rkshard.memory.Allocator;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.Run;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -2,9 +2,9 @@ package dev.rkshard.rdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -5,8 +5,8 @@ import static dev.rkshard.support.Nodes.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.base.Units;
 import dev.rkshard.demo.LocalServer;
-import dev.rkshard.model.Units;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;

@@ -3,12 +3,12 @@ package dev.rkshard.redact;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Budget;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.ReportJson;
 import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Rules;

@@ -2,10 +2,10 @@ package dev.rkshard.redact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.Glob;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.Scope;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;

@@ -3,8 +3,8 @@ package dev.rkshard.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.model.cluster.Address;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Relay;
 import dev.rkshard.support.Standalone;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.report.markdown.Markdown;
 import dev.rkshard.support.HostileNames;
 import dev.rkshard.support.Nodes;

@@ -2,10 +2,10 @@ package dev.rkshard.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Workspace;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.support.Program;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -3,8 +3,8 @@ package dev.rkshard.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;

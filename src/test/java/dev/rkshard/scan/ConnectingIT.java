@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.demo.LocalCluster;
 import dev.rkshard.demo.LocalServer;
-import dev.rkshard.model.Cancellation;
 import dev.rkshard.redis.AddressMap;
 import dev.rkshard.redis.ConnectionSettings;
 import dev.rkshard.redis.Credentials;

@@ -3,7 +3,7 @@ package dev.rkshard.shell;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.report.ReportJson;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;

@@ -3,8 +3,8 @@ package dev.rkshard.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.report.Page;
 import java.util.List;
 import net.jqwik.api.ForAll;

@@ -1,6 +1,6 @@
 package dev.rkshard.support;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

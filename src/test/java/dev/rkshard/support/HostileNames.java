@@ -1,6 +1,6 @@
 package dev.rkshard.support;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.List;
 
 /** Key names that would act on a terminal, page, table, spreadsheet or shell if they were written as they are. */

@@ -2,7 +2,7 @@ package dev.rkshard.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.rkshard.model.Address;
+import dev.rkshard.model.cluster.Address;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

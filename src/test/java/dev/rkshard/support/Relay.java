@@ -1,6 +1,6 @@
 package dev.rkshard.support;
 
-import dev.rkshard.model.Address;
+import dev.rkshard.model.cluster.Address;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

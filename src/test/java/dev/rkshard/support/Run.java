@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.Cli;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Workspace;
-import dev.rkshard.model.Cancellation;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

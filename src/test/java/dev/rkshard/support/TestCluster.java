@@ -3,9 +3,9 @@ package dev.rkshard.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.demo.LocalCluster;
 import dev.rkshard.demo.LocalServer;
-import dev.rkshard.model.Cancellation;
 import dev.rkshard.redis.ConnectionSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;

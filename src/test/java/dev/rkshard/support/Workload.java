@@ -2,7 +2,7 @@ package dev.rkshard.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -2,13 +2,13 @@ package dev.rkshard.tally;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.TagStats;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -2,14 +2,15 @@ package dev.rkshard.inspect.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.redis.Cluster;
@@ -55,9 +56,8 @@ public final class LiveKeys implements KeySource, AutoCloseable {
     public SourceKey describe(KeyName key) {
         return retrying(() -> {
             NodeConnection node = pacerOf(key).connection();
-            KeyType type =
-                    new KeyType(KeyName.printable(answer(node, ReadCommand.TYPE, node.call(ReadCommand.TYPE, key))
-                            .asText()));
+            KeyType type = new KeyType(Printable.of(answer(node, ReadCommand.TYPE, node.call(ReadCommand.TYPE, key))
+                    .asText()));
             if (type.name().equals("none")) {
                 throw Failure.usage(
                         "There is no key " + key.abbreviated() + (db == 0 ? "" : " in database " + db) + ".");

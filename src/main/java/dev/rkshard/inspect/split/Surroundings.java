@@ -1,15 +1,15 @@
 package dev.rkshard.inspect.split;
 
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Scope;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Source;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Topology;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.split.Site;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.redis.Cluster;

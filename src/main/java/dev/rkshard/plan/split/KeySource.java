@@ -1,6 +1,6 @@
 package dev.rkshard.plan.split;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;

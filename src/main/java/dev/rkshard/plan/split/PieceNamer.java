@@ -1,9 +1,9 @@
 package dev.rkshard.plan.split;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Slots;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Slots;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;

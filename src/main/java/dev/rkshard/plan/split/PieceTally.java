@@ -1,11 +1,11 @@
 package dev.rkshard.plan.split;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.memory.CollectionSizer;
 import dev.rkshard.memory.Integers;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

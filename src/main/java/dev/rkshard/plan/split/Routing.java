@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.rkshard.plan.split;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.ShardStats;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

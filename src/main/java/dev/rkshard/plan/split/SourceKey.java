@@ -1,8 +1,8 @@
 package dev.rkshard.plan.split;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,10 +2,10 @@ package dev.rkshard.plan.split;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Slots;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.Slots;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.PieceCount;
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.limits.PieceCount;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.rkshard.plan.split;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Limits;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.limits.Limits;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

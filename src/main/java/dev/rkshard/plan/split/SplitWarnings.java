@@ -2,11 +2,11 @@ package dev.rkshard.plan.split;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.PieceCount;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.PieceCount;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

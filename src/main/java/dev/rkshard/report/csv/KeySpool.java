@@ -2,11 +2,11 @@ package dev.rkshard.report.csv;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.KeySample;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

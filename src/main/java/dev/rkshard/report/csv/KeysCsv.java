@@ -3,10 +3,11 @@ package dev.rkshard.report.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyListener;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.report.OutputFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ public final class KeysCsv implements AutoCloseable {
         file.write(out -> {
             CSVPrinter rows = new CSVPrinter(out, FORMAT);
             Map<String, String> labels = new HashMap<>();
-            UnaryOperator<String> label = name -> labels.computeIfAbsent(name, unused -> text(KeyName.printable(name)));
+            UnaryOperator<String> label = name -> labels.computeIfAbsent(name, unused -> text(Printable.of(name)));
             spool.replay((shard, key) -> {
                 KeySize size = key.size();
                 rows.printRecord(

@@ -1,8 +1,8 @@
 package dev.rkshard.report.diff;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.gate.Diff;
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.Units;
+import dev.rkshard.model.findings.Finding;
 import dev.rkshard.report.Table;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;

@@ -2,19 +2,20 @@ package dev.rkshard.report.html;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.KeyId;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyStats;
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.Limit;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Totals;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.Totals;
 import dev.rkshard.report.ReportTables;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -80,8 +81,8 @@ record ChartData(
                                         || survey.limits().excess(key.size()) > 1)));
         return new ChartData(
                 survey.shards().stream()
-                        .map(shard -> new Shard(
-                                KeyName.printable(shard.shard()), shard.status() == ShardStats.Status.COMPLETE))
+                        .map(shard ->
+                                new Shard(Printable.of(shard.shard()), shard.status() == ShardStats.Status.COMPLETE))
                         .toList(),
                 slots,
                 List.copyOf(keys.values()),
@@ -97,7 +98,7 @@ record ChartData(
         KeySize size = key.size();
         StringJoiner words = new StringJoiner(" · ");
         if (size.type() != null) {
-            words.add(KeyName.printable(size.type().name()));
+            words.add(Printable.of(size.type().name()));
         }
         words.add(
                 Boolean.FALSE.equals(key.exists())

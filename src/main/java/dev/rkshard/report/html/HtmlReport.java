@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.Template;
-import dev.rkshard.model.Report;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.Json;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,12 +1,12 @@
 package dev.rkshard.report.html;
 
-import dev.rkshard.model.Keyspace;
-import dev.rkshard.model.PatternStats;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.TagStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.rkshard.report.html;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.FindingCode;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Survey;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
@@ -175,7 +175,7 @@ record PageView(
     }
 
     private static String text(@Nullable String untrusted) {
-        return untrusted == null ? "" : KeyName.printable(untrusted);
+        return untrusted == null ? "" : Printable.of(untrusted);
     }
 
     private static String capitalized(String word) {

@@ -1,10 +1,10 @@
 package dev.rkshard.report.html;
 
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.SlotStats;
-import dev.rkshard.model.Slots;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

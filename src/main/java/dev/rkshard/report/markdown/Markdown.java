@@ -1,7 +1,7 @@
 package dev.rkshard.report.markdown;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
 import dev.rkshard.report.Table;
 import java.util.List;
 import java.util.StringJoiner;
@@ -50,7 +50,7 @@ public final class Markdown {
 
     /** A shell command, ready to copy. */
     public Markdown command(String command) {
-        String line = KeyName.printable(command);
+        String line = Printable.of(command);
         String fence = "`".repeat(Math.max(3, longestBackticks(line) + 1));
         return block(fence + "sh\n" + line + "\n" + fence);
     }
@@ -68,7 +68,7 @@ public final class Markdown {
 
     /** A sentence that may hold names. */
     public static String text(String words) {
-        String marked = WORD.matcher(KeyName.printable(words).strip())
+        String marked = WORD.matcher(Printable.of(words).strip())
                 .replaceAll(word -> Matcher.quoteReplacement(
                         PLAIN.matcher(word.group(2)).matches()
                                 ? word.group()
@@ -78,7 +78,7 @@ public final class Markdown {
 
     /** A name, as a code span. */
     public static String code(String name) {
-        String content = KeyName.printable(name);
+        String content = Printable.of(name);
         String fence = "`".repeat(longestBackticks(content) + 1);
         // A renderer takes one space off each end.
         String padding =

@@ -1,9 +1,9 @@
 package dev.rkshard.report.markdown;
 
-import dev.rkshard.model.Finding;
-import dev.rkshard.model.Report;
-import dev.rkshard.model.Severity;
-import dev.rkshard.model.Survey;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.KeyspaceSection;
 import dev.rkshard.report.ReportTables;

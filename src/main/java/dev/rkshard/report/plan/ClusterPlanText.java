@@ -1,6 +1,6 @@
 package dev.rkshard.report.plan;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.plan.ClusterPlan;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;

@@ -2,10 +2,10 @@ package dev.rkshard.report.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;

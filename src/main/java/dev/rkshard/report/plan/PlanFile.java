@@ -1,7 +1,7 @@
 package dev.rkshard.report.plan;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.ShellWords;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.report.JsonFile;
 import java.nio.file.Files;

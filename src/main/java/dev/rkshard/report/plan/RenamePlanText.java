@@ -1,7 +1,7 @@
 package dev.rkshard.report.plan;
 
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.RenamePlan;
 import dev.rkshard.report.Page;

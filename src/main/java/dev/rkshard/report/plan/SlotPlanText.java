@@ -2,7 +2,7 @@ package dev.rkshard.report.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.report.Page;

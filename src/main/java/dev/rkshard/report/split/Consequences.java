@@ -1,6 +1,6 @@
 package dev.rkshard.report.split;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.plan.split.SplitPlan;
 import java.util.List;
 

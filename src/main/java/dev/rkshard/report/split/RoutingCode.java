@@ -2,8 +2,8 @@ package dev.rkshard.report.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.plan.split.Routing;
 import dev.rkshard.plan.split.SplitPlan;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.rkshard.report.split;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.report.Json;
 import dev.rkshard.report.JsonFile;

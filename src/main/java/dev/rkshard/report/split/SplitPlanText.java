@@ -3,10 +3,10 @@ package dev.rkshard.report.split;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.PieceCount;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;

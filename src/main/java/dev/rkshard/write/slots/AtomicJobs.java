@@ -1,8 +1,8 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.ServerBuild;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.base.Printable;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.write.MoveCommand;
 import java.util.List;
@@ -135,9 +135,7 @@ enum AtomicJobs {
 
     private static String text(Map<String, Reply> job, String field) {
         Reply value = job.get(field);
-        return value == null || value.isNil()
-                ? ""
-                : KeyName.printable(value.asText().strip());
+        return value == null || value.isNil() ? "" : Printable.of(value.asText().strip());
     }
 
     private static SlotSet slots(Map<String, Reply> job, String field) {

@@ -1,7 +1,7 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
 import java.util.List;
 import java.util.stream.Collectors;
 

@@ -1,7 +1,7 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.plan.SlotPlan;
 import org.jspecify.annotations.Nullable;
 

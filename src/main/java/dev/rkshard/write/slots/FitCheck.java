@@ -2,8 +2,8 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.SlotPlan;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.keys.SlotSet;
 import java.util.List;
 import java.util.stream.Stream;
 

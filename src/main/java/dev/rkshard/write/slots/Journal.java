@@ -2,8 +2,8 @@ package dev.rkshard.write.slots;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.write.Operator;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import java.util.List;

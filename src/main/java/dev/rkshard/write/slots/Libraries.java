@@ -2,8 +2,8 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Printable;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.write.MoveCommand;
 import dev.rkshard.write.Operator;
@@ -40,7 +40,7 @@ final class Libraries {
             if (!needed.isEmpty()) {
                 throw Failure.refused(route.target + " lacks functions that " + route.source
                         + " has, so FCALL would fail on the slots that it takes. Their libraries: "
-                        + KeyName.printable(String.join(", ", needed.keySet()))
+                        + Printable.of(String.join(", ", needed.keySet()))
                         + ". Load each there with FUNCTION LOAD, as the application does; FUNCTION LIST WITHCODE on "
                         + route.source + " shows the code. Then run the same command again.");
             }

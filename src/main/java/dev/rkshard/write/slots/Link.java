@@ -2,9 +2,9 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Credentials;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Reply;

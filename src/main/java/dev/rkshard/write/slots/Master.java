@@ -1,9 +1,9 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.ServerBuild;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.redis.Connector;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

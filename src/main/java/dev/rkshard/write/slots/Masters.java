@@ -2,9 +2,9 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.redis.Cluster;

@@ -1,7 +1,7 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.ExitCode;
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 
 /** The cluster is not as the plan has it. During a failover that can seem so for a moment. */
 final class Misfit extends Failure {

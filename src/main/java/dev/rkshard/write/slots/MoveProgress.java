@@ -1,6 +1,6 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.plan.SlotPlan;
 import java.time.Duration;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Credentials;

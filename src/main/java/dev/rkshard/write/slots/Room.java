@@ -2,8 +2,8 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.redis.ServerInfo;
 

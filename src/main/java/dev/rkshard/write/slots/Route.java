@@ -1,7 +1,7 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.ServerBuild;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.plan.SlotPlan;
 import java.util.List;
 

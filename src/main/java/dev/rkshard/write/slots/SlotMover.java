@@ -2,11 +2,11 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;

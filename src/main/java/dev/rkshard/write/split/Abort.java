@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.write.Operator;
 import dev.rkshard.write.WriteCommand;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.write.Operator;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.Failure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

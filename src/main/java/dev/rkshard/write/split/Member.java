@@ -1,6 +1,6 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 
 /**
  * A member, and the piece in which to look for it.

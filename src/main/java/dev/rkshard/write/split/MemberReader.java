@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import java.nio.ByteBuffer;

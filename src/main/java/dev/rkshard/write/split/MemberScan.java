@@ -1,7 +1,7 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;

@@ -2,11 +2,11 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;

@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

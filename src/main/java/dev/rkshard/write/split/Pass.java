@@ -1,7 +1,7 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumMap;

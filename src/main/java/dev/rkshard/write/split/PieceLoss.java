@@ -1,6 +1,6 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import java.util.BitSet;
 import java.util.Set;
 import java.util.stream.IntStream;

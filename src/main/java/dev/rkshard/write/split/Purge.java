@@ -1,6 +1,6 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.write.Operator;
 import java.util.ArrayList;
 import java.util.List;

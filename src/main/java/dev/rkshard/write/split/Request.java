@@ -1,6 +1,6 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.write.WriteCommand;
 import java.util.ArrayList;

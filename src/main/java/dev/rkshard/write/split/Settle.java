@@ -1,7 +1,7 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.write.Operator;
 import java.nio.file.Path;

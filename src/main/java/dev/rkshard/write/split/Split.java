@@ -1,9 +1,9 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ClusterIdentity;

@@ -3,8 +3,8 @@ package dev.rkshard.write.split;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.split.Routing;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.ReadCommand;

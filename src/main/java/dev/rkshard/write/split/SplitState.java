@@ -1,6 +1,6 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.model.Failure;
+import dev.rkshard.base.Failure;
 import dev.rkshard.redis.ReadCommand;
 import java.util.Arrays;
 import java.util.List;

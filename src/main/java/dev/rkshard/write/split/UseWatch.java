@@ -1,13 +1,13 @@
 package dev.rkshard.write.split;
 
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.heat.KeyUseWatch;
-import dev.rkshard.model.Address;
-import dev.rkshard.model.Cancellation;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Parallel;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Topology;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;

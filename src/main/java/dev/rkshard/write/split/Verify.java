@@ -3,9 +3,9 @@ package dev.rkshard.write.split;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.write.Operator;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.rkshard.write.split;
 
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.model.Failure;
-import dev.rkshard.model.Units;
 import dev.rkshard.report.OutputFile;
 import java.nio.file.Files;
 import java.nio.file.Path;

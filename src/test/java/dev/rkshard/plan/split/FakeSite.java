@@ -2,14 +2,14 @@ package dev.rkshard.plan.split;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
-import dev.rkshard.model.Limits;
-import dev.rkshard.model.ShardStats;
-import dev.rkshard.model.SlotSet;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.ShardStats;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -2,8 +2,8 @@ package dev.rkshard.plan.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyPattern;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.report.split.RoutingCode;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;

@@ -2,10 +2,10 @@ package dev.rkshard.report.csv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeySample;
-import dev.rkshard.model.KeySize;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.report.OutputFile;
 import dev.rkshard.support.Await;
 import java.io.IOException;

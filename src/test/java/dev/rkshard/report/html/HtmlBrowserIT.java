@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.HostileNames;
 import dev.rkshard.support.Nodes;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.rkshard.model.ClusterNodes;
-import dev.rkshard.model.SlotSet;
+import dev.rkshard.model.cluster.ClusterNodes;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;

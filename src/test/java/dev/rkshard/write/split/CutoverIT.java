@@ -2,7 +2,7 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.Units;
+import dev.rkshard.base.Units;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;

@@ -2,10 +2,10 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.Cli;
 import dev.rkshard.cli.Invocation;
 import dev.rkshard.cli.Workspace;
-import dev.rkshard.model.Cancellation;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.InputStream;

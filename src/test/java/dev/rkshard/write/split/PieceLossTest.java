@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.KeyName;
-import dev.rkshard.model.KeyType;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.split.Routing;
 import dev.rkshard.plan.split.SplitPlan;
 import java.util.BitSet;

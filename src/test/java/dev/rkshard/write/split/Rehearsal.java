@@ -2,7 +2,7 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.Cancellation;
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;

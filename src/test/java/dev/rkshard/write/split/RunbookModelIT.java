@@ -2,7 +2,7 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.Parallel;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.support.TestCluster;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.keys.KeyName;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

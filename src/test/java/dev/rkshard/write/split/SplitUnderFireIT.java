@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.Address;
-import dev.rkshard.model.KeyName;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;

@@ -1,0 +1,54 @@
+package dev.rkshard.base;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** A request to stop, shared by all the threads of one command. */
+public final class Cancellation {
+    /** Withdraws an action given to {@link #onCancel}. */
+    public interface Registration extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    private final CountDownLatch cancelled = new CountDownLatch(1);
+    private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
+
+    public void cancel() {
+        cancelled.countDown();
+        actions.forEach(Runnable::run);
+    }
+
+    public boolean isCancelled() {
+        return cancelled.getCount() == 0;
+    }
+
+    public void throwIfCancelled() {
+        if (isCancelled()) {
+            throw Failure.interrupted();
+        }
+    }
+
+    /** The action may run more than once, and runs at once if it is already too late. */
+    public Registration onCancel(Runnable action) {
+        actions.add(action);
+        if (isCancelled()) {
+            action.run();
+        }
+        return () -> actions.remove(action);
+    }
+
+    /** Returns false if the wait was cut short. */
+    public boolean sleep(Duration time) {
+        try {
+            return !cancelled.await(time.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            cancel();
+            return false;
+        }
+    }
+}

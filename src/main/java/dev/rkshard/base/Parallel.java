@@ -1,0 +1,36 @@
+package dev.rkshard.base;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** Runs one job per item on a bounded number of threads. */
+public final class Parallel {
+    private Parallel() {}
+
+    /** Results come in the order of the items. The first job to have failed, in that order, fails the call. */
+    public static <T, R> List<R> map(List<T> items, int maxThreads, Function<T, R> job) {
+        ExecutorService pool = Executors.newFixedThreadPool(Math.max(1, Math.min(items.size(), maxThreads)), task -> {
+            Thread thread = new Thread(task, "rkshard-worker");
+            thread.setDaemon(true);
+            return thread;
+        });
+        try {
+            return items.stream()
+                    .map(item -> CompletableFuture.supplyAsync(() -> job.apply(item), pool))
+                    .toList()
+                    .stream()
+                    .map(CompletableFuture::join)
+                    .toList();
+        } catch (java.util.concurrent.CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+}

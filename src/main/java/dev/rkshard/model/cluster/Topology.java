@@ -1,0 +1,33 @@
+package dev.rkshard.model.cluster;
+
+import dev.rkshard.model.keys.SlotSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The masters of a cluster and their slots. A standalone server is one master that owns them all.
+ *
+ * @param shards by lowest slot, masters without slots last
+ */
+public record Topology(boolean cluster, List<Shard> shards) {
+    /** A server, at the address that it announces. */
+    public record Node(String id, Address address, boolean failed) {}
+
+    /** A master and its replicas. */
+    public record Shard(Node master, List<Node> replicas, SlotSet slots) {
+        public String name() {
+            return master.address().toString();
+        }
+    }
+
+    public @Nullable Shard ownerOf(int slot) {
+        return shards.stream()
+                .filter(shard -> shard.slots().contains(slot))
+                .findFirst()
+                .orElse(null);
+    }
+
+    public SlotSet assignedSlots() {
+        return shards.stream().map(Shard::slots).reduce(SlotSet.NONE, SlotSet::union);
+    }
+}

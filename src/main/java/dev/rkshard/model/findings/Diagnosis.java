@@ -1,0 +1,31 @@
+package dev.rkshard.model.findings;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a shard or slot carries too much.
+ *
+ * @param culprit the key or tag to blame, in text form
+ * @param culpritShare its part of the subject's load
+ * @param slotShare the heaviest slot's part of it
+ */
+public record Diagnosis(
+        Cause cause,
+        @Nullable String culprit,
+        @Nullable Double culpritShare,
+        @Nullable Integer slot,
+        @Nullable Double slotShare,
+        @Nullable Boolean movingSlotsHelps,
+        @Nullable Boolean addingMastersHelps) {
+    /** What is to blame. */
+    public enum Cause {
+        BIG_KEY,
+        HOT_KEY,
+        WIDE_TAG,
+        /** Unrelated keys that happen to hash alike. */
+        SHARED_SLOT,
+        SLOT_ASSIGNMENT,
+        /** The load per key or slot could not be measured. */
+        UNKNOWN
+    }
+}

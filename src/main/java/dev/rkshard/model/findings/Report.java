@@ -1,0 +1,65 @@
+package dev.rkshard.model.findings;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.survey.Survey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A survey and the judgement of it.
+ *
+ * @param verdict the one sentence to read first
+ * @param sizing how many masters the data and traffic call for, in one line
+ * @param redacted whether ids in key names were replaced
+ * @param findings worst first
+ */
+public record Report(String verdict, @Nullable String sizing, boolean redacted, List<Finding> findings, Survey survey) {
+    /** A finding with those that follow from it. */
+    public record Problem(Finding cause, List<Finding> effects) {
+        public Severity severity() {
+            return Stream.concat(Stream.of(cause), effects.stream())
+                    .filter(finding -> finding.accepted() == null)
+                    .map(Finding::severity)
+                    .max(Comparator.naturalOrder())
+                    .orElse(Severity.INFO);
+        }
+
+        private boolean overloadsShard() {
+            return effects.stream()
+                            .anyMatch(finding -> finding.about().subjectKind() == Finding.SubjectKind.SHARD
+                                    && finding.measure().unit().isTraffic())
+                    || (cause.about().subjectKind() == Finding.SubjectKind.SHARD
+                            && cause.measure().unit().isTraffic());
+        }
+    }
+
+    public List<Problem> problems() {
+        return problems(findings);
+    }
+
+    /** Groups related findings. What overloads a shard comes first, since that is the incident; then the worst. */
+    public static List<Problem> problems(List<Finding> findings) {
+        Set<String> ids = findings.stream().map(Finding::id).collect(Collectors.toSet());
+        Map<String, List<Finding>> effects = findings.stream()
+                .filter(finding -> ids.contains(finding.causedBy()))
+                .collect(Collectors.groupingBy(finding -> requireNonNull(finding.causedBy())));
+        return findings.stream()
+                .filter(finding -> !ids.contains(finding.causedBy()))
+                .map(cause -> new Problem(cause, effects.getOrDefault(cause.id(), List.of())))
+                .sorted(Comparator.comparing(
+                                (Problem problem) -> problem.overloadsShard() && problem.severity() != Severity.INFO)
+                        .thenComparing(Problem::severity)
+                        .reversed())
+                .toList();
+    }
+
+    public Report withFindings(List<Finding> newFindings) {
+        return new Report(verdict, sizing, redacted, newFindings, survey);
+    }
+}

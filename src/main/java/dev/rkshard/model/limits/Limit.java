@@ -1,0 +1,84 @@
+package dev.rkshard.model.limits;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import java.util.Locale;
+
+/** Each threshold that rules judge by. Its {@link #optionName} is also its name in a config file. */
+public enum Limit {
+    MAX_HASH_FIELDS(Kind.COUNT, "5000", "A hash with more fields is big"),
+    MAX_SET_MEMBERS(Kind.COUNT, "10000", "A set with more members is big"),
+    MAX_ZSET_MEMBERS(Kind.COUNT, "10000", "A sorted set with more members is big"),
+    MAX_LIST_ITEMS(Kind.COUNT, "10000", "A list with more items is big"),
+    MAX_STREAM_ENTRIES(Kind.COUNT, "100000", "A stream with more entries is big"),
+    MAX_STRING_BYTES(Kind.BYTES, "1MiB", "A longer string is big"),
+    MAX_KEY_BYTES(Kind.BYTES, "10MiB", "Any key that takes more memory is big"),
+    CRITICAL_FACTOR(Kind.FACTOR, "10", "A key this many times over a limit is critical"),
+    CRITICAL_KEY_BYTES(Kind.BYTES, "10MiB", "A smaller key is never critical for its size"),
+    MAX_SLOT_SHARE(Kind.PERCENT, "10", "A slot with this share of an even shard is skewed"),
+    MAX_SHARD_RATIO(Kind.FACTOR, "1.25", "A shard with this many times an even shard is skewed"),
+    MIN_SKEW_BYTES(Kind.BYTES, "16MiB", "Less excess memory is no skew"),
+    MIN_SKEW_OPS(Kind.COUNT, "1000", "Fewer excess requests a second are no skew"),
+    CRITICAL_MEMORY(Kind.PERCENT, "80", "Skew is critical past this share of maxmemory"),
+    CRITICAL_CPU(Kind.PERCENT, "80", "Skew and heat are critical past this CPU use"),
+    MAX_KEY_OPS(Kind.COUNT, "5000", "A key with this many requests a second is hot"),
+    MAX_KEY_SHARE(Kind.PERCENT, "30", "So is one with this share of its shard's requests"),
+    MIN_HOT_OPS(Kind.COUNT, "500", "The share counts from this many requests a second"),
+    MAX_KEY_BANDWIDTH(Kind.BYTES, "10MiB", "So is one whose whole reads cost this much a second"),
+    GROWTH(Kind.FACTOR, "2", "Growth to plan for");
+
+    /** How a value is typed. */
+    public enum Kind {
+        COUNT,
+        BYTES,
+        PERCENT,
+        FACTOR
+    }
+
+    private final Kind kind;
+    private final String defaultText;
+    private final String description;
+
+    Limit(Kind kind, String defaultText, String description) {
+        this.kind = kind;
+        this.defaultText = defaultText;
+        this.description = description;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public String defaultText() {
+        return defaultText;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    /** For example {@code max-hash-fields}. */
+    public String optionName() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public double parse(String text) {
+        double value =
+                switch (kind) {
+                    case COUNT -> (double) Units.parseCount(text);
+                    case BYTES -> (double) Units.parseBytes(text);
+                    case PERCENT -> Units.parsePercent(text);
+                    case FACTOR -> Units.parseFactor(text);
+                };
+        // Sizes are divided by the maximums.
+        if (value == 0 && name().startsWith("MAX_")) {
+            throw Failure.usage(optionName() + " must be above 0.");
+        }
+        return value;
+    }
+
+    @Override
+    public String toString() {
+        return optionName();
+    }
+}

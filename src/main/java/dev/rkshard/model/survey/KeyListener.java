@@ -1,0 +1,17 @@
+package dev.rkshard.model.survey;
+
+/** Sees every key that a source counts, under its full name. Shards call it from their own threads. */
+public interface KeyListener {
+    KeyListener NONE = new KeyListener() {
+        @Override
+        public void key(String shard, KeySample sample) {}
+
+        @Override
+        public void discard(String shard) {}
+    };
+
+    void key(String shard, KeySample sample);
+
+    /** The keys given for this shard so far do not count: it is read again, perhaps under another name. */
+    void discard(String shard);
+}

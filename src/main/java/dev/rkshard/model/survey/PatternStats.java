@@ -1,0 +1,49 @@
+package dev.rkshard.model.survey;
+
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.traffic.Rates;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One family of keys.
+ *
+ * @param keys null for a pattern known only from traffic
+ * @param types each type's share of the keys; empty if unknown
+ * @param noTtlShare the share of keys that never expire
+ * @param sampled whether {@code types} and {@code noTtlShare} are estimates from a sample
+ * @param oversizedKeys how many of its keys are over a size limit
+ * @param coldBytes bytes in keys that have gone unused, where the source says so
+ */
+public record PatternStats(
+        KeyPattern pattern,
+        KeyName example,
+        @Nullable Long keys,
+        @Nullable Long bytes,
+        Map<String, Double> types,
+        @Nullable Double noTtlShare,
+        boolean sampled,
+        long oversizedKeys,
+        @Nullable Long oversizedBytes,
+        @Nullable Long coldBytes,
+        Rates rates) {
+    public long weight() {
+        return bytes == null ? 0 : bytes;
+    }
+
+    public PatternStats withRates(Rates newRates) {
+        return new PatternStats(
+                pattern,
+                example,
+                keys,
+                bytes,
+                types,
+                noTtlShare,
+                sampled,
+                oversizedKeys,
+                oversizedBytes,
+                coldBytes,
+                newRates);
+    }
+}

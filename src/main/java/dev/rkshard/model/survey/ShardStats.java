@@ -1,0 +1,101 @@
+package dev.rkshard.model.survey;
+
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.traffic.NodeLoad;
+import dev.rkshard.model.traffic.Rates;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One master, or one RDB file.
+ *
+ * @param shard the master's {@code host:port}, or the file's name
+ * @param slotRanges the slots that it owns
+ * @param problem why it is not complete
+ */
+public record ShardStats(
+        String shard,
+        Status status,
+        @Nullable Long keys,
+        @Nullable Long bytes,
+        Server server,
+        Rates rates,
+        @Nullable NodeLoad load,
+        SlotSet slotRanges,
+        Coverage coverage,
+        @Nullable String problem) {
+    /** How much of the shard was read. */
+    public enum Status {
+        COMPLETE,
+        PARTIAL,
+        UNREACHABLE
+    }
+
+    /**
+     * What the server says of itself.
+     *
+     * @param maxMemory null if unknown or unlimited
+     */
+    public record Server(
+            @Nullable String nodeId,
+            @Nullable ServerBuild build,
+            @Nullable Long usedMemory,
+            @Nullable Long maxMemory,
+            @Nullable String evictionPolicy) {
+        public static final Server UNKNOWN = new Server(null, null, null, null, null);
+
+        /** Whether it is known to evict such a key when it is full. */
+        public boolean mayEvict(boolean keyHasTtl) {
+            return maxMemory != null
+                    && evictionPolicy != null
+                    && (evictionPolicy.startsWith("allkeys") || (keyHasTtl && evictionPolicy.startsWith("volatile")));
+        }
+    }
+
+    /**
+     * How far the counts can be trusted.
+     *
+     * @param scannedNode the node that was read: the master or a replica
+     * @param keysBefore DBSIZE when the scan began
+     * @param keysAfter DBSIZE when it ended
+     * @param drift keys that SCAN returned minus {@code keysAfter}: above 0 some were deleted or repeated, below 0 added
+     * @param unmeasuredKeys counted keys whose size is unknown
+     * @param strandedKeys keys held in slots that the node does not own; not counted anywhere else
+     * @param expiredKeys keys in a dump that had already expired; not counted anywhere else
+     * @param estimatedBytes the part of the shard's bytes that is scaled up from samples; null for a dump
+     * @param uncheckedLengths cold keys that may or may not be over a length limit, and were not asked; null for a dump
+     */
+    public record Coverage(
+            @Nullable String scannedNode,
+            @Nullable Long keysBefore,
+            @Nullable Long keysAfter,
+            @Nullable Long drift,
+            long unmeasuredKeys,
+            long strandedKeys,
+            SlotSet strandedSlots,
+            @Nullable Long expiredKeys,
+            @Nullable Long estimatedBytes,
+            @Nullable Long uncheckedLengths) {
+        public static final Coverage NONE = new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null, null);
+    }
+
+    public long weight() {
+        return bytes == null ? 0 : bytes;
+    }
+
+    /** The main thread's use as a fraction, or null. */
+    public @Nullable Double cpuShare() {
+        return load == null || load.cpuPercent() == null ? null : load.cpuPercent() / 100;
+    }
+
+    /** The used part of maxmemory, or null. */
+    public @Nullable Double memoryShare() {
+        return server.usedMemory() == null || server.maxMemory() == null
+                ? null
+                : (double) server.usedMemory() / server.maxMemory();
+    }
+
+    public ShardStats withTraffic(Rates newRates, @Nullable NodeLoad newLoad) {
+        return new ShardStats(shard, status, keys, bytes, server, newRates, newLoad, slotRanges, coverage, problem);
+    }
+}

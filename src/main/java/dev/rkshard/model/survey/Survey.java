@@ -1,0 +1,73 @@
+package dev.rkshard.model.survey;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.traffic.Heat;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that was measured, before any judgement. Rules and planners are pure functions of it.
+ *
+ * @param startedAt when the data was as described: the scan's start, or the dump's own time
+ * @param gaps what is missing, by name; empty exactly when the survey is complete
+ * @param notes what else a reader should know of how it was measured
+ */
+public record Survey(
+        Instant startedAt,
+        double durationSeconds,
+        Source source,
+        Scope scope,
+        Limits limits,
+        List<String> gaps,
+        List<String> notes,
+        List<ShardStats> shards,
+        Heat heat,
+        Keyspace keyspace) {
+    private static final int USUAL_ELEMENT_BYTES = 64;
+
+    public boolean complete() {
+        return gaps.isEmpty();
+    }
+
+    public Totals totals() {
+        return Totals.of(shards, complete() && scope.equals(Scope.ALL));
+    }
+
+    /** False if some key's size is unknown, so that size limits cannot be vouched for. */
+    public boolean sizesMeasured() {
+        return shards.stream().allMatch(shard -> shard.coverage().unmeasuredKeys() == 0)
+                && keyspace.budgets().stream().allMatch(usage -> usage.unmeasuredKeys() == 0);
+    }
+
+    /** How many keys may be over a length limit without a finding that says so for sure. */
+    public long uncheckedLengths() {
+        return shards.stream()
+                .mapToLong(shard -> requireNonNullElse(shard.coverage().uncheckedLengths(), 0L))
+                .sum();
+    }
+
+    /** Whether this is a collection whose length was not asked, and whose bytes would usually put it over the limit. */
+    public boolean mayBeTooLong(KeyStats key) {
+        KeySize size = key.size();
+        return size.elements() == null
+                && !KeyType.STRING.equals(size.type())
+                && size.weight() > USUAL_ELEMENT_BYTES * limits.maxElements(size.type());
+    }
+
+    public @Nullable ShardStats shard(String name) {
+        return shards.stream()
+                .filter(shard -> shard.shard().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    public Survey with(List<ShardStats> newShards, Heat newHeat, Keyspace newKeyspace) {
+        return new Survey(
+                startedAt, durationSeconds, source, scope, limits, gaps, notes, newShards, newHeat, newKeyspace);
+    }
+}
