@@ -1,90 +1,83 @@
 package dev.rkshard.cli;
 
-import dev.rkshard.base.ExitCode;
-import dev.rkshard.base.Failure;
-import dev.rkshard.base.Units;
-import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.report.Page;
-import java.time.Duration;
+import dev.rkshard.cli.options.CommandRunner;
+import dev.rkshard.cli.shell.ShellCommand;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.write.ApplyCommand;
+import dev.rkshard.cli.write.SplitAbortCommand;
+import dev.rkshard.cli.write.SplitBeginCommand;
+import dev.rkshard.cli.write.SplitCommand;
+import dev.rkshard.cli.write.SplitCopyBackCommand;
+import dev.rkshard.cli.write.SplitCopyCommand;
+import dev.rkshard.cli.write.SplitPurgeCommand;
+import dev.rkshard.cli.write.SplitRetireCommand;
+import dev.rkshard.cli.write.SplitSettleCommand;
+import dev.rkshard.cli.write.SplitVerifyCommand;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
-/** Parses a command line, runs it and turns whatever happens into an exit code. Each command returns an {@link ExitCode}. */
+/** The commands by name. Only the one that was typed is loaded, which keeps start-up short. */
 public final class Cli {
+    private static final List<String> NAMES = List.of(
+            "scan",
+            "report",
+            "diff",
+            "watch",
+            "inspect",
+            "slot",
+            "plan",
+            "apply",
+            "split",
+            "shell",
+            "demo",
+            "completion");
+
     private Cli() {}
 
     public static int run(Invocation invocation, String... arguments) {
-        return execute(commandLine(invocation, arguments.length == 0 ? null : arguments[0]), invocation, arguments);
+        CommandLine root = commandLine(invocation, arguments.length == 0 ? null : arguments[0]);
+        return CommandRunner.execute(root, invocation, arguments).number();
     }
 
-    /** The command tree: only the named command if there is one of that name, and else all of them. */
-    public static CommandLine commandLine(Invocation invocation, @Nullable String command) {
+    /** The command tree: only the typed command if there is one of that name, and else all of them. */
+    public static CommandLine commandLine(Invocation invocation, @Nullable String typed) {
         CommandLine root = new CommandLine(new RootCommand());
-        Commands.addTo(root, invocation, command);
-        return configure(root, invocation);
+        for (String name : typed != null && NAMES.contains(typed) ? List.of(typed) : NAMES) {
+            root.addSubcommand(name, create(name, invocation));
+        }
+        return CommandRunner.configure(root, invocation);
     }
 
-    /** Applies to the subcommands that the tree has now. */
-    public static CommandLine configure(CommandLine root, Invocation invocation) {
-        register(root, KeyName.class, KeyName::parse);
-        register(root, KeyPattern.class, KeyPattern::parse);
-        register(root, Duration.class, Units::parseDuration);
-        // A key name may start with @, so that cannot mean "read arguments from a file".
-        return root.setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setUsageHelpWidth(Page.WIDTH)
-                .setUsageHelpLongOptionsMaxWidth(30)
-                .setOut(invocation.out())
-                .setErr(invocation.err())
-                .setColorScheme(CommandLine.Help.defaultColorScheme(
-                        invocation.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF));
-    }
-
-    private static <T> void register(CommandLine root, Class<T> type, CommandLine.ITypeConverter<T> parse) {
-        root.registerConverter(type, parse);
-    }
-
-    public static int execute(CommandLine root, Invocation invocation, String... arguments) {
-        ExitCode exitCode;
-        try {
-            exitCode = call(root, invocation, arguments);
-        } catch (CommandLine.ParameterException e) {
-            invocation.say("rkshard: " + UsageErrors.explain(e, arguments));
-            exitCode = ExitCode.USAGE;
-        } catch (Failure e) {
-            invocation.say("rkshard: " + e.getMessage());
-            exitCode = e.exitCode();
-        } catch (OutOfMemoryError e) {
-            invocation.say(
-                    "rkshard: Out of memory. Allow more with JAVA_OPTS=-Xmx1g, and please report what you ran: memory should stay bounded.");
-            exitCode = ExitCode.BUG;
-        } catch (Exception | StackOverflowError e) {
-            invocation.say("rkshard: This is a bug. Please report it, with these lines:");
-            e.printStackTrace(invocation.err());
-            exitCode = ExitCode.BUG;
-        }
-        if (invocation.out().checkError() && exitCode == ExitCode.DONE) {
-            exitCode = ExitCode.ACCESS;
-        }
-        invocation.err().flush();
-        return (invocation.cancellation().isCancelled() ? ExitCode.INTERRUPTED : exitCode).number();
-    }
-
-    private static ExitCode call(CommandLine root, Invocation invocation, String[] arguments) throws Exception {
-        CommandLine.ParseResult parsed = root.parseArgs(arguments);
-        if (CommandLine.printHelpIfRequested(parsed)) {
-            return ExitCode.DONE;
-        }
-        List<CommandLine> path = parsed.asCommandLineList();
-        CommandLine last = path.get(path.size() - 1);
-        if (last.getCommand() instanceof Callable<?> command) {
-            FileArguments.check(last.getParseResult(), invocation.workspace());
-            return (ExitCode) command.call();
-        }
-        last.usage(invocation.err());
-        return ExitCode.USAGE;
+    private static Object create(String name, Invocation invocation) {
+        return switch (name) {
+            case "scan" -> new ScanCommand(invocation);
+            case "report" -> new ReportCommand(invocation);
+            case "diff" -> new DiffCommand(invocation);
+            case "watch" -> new WatchCommand(invocation);
+            case "inspect" -> new InspectCommand(invocation);
+            case "slot" -> new SlotCommand(invocation);
+            case "plan" ->
+                new CommandLine(new PlanCommand())
+                        .addSubcommand(new PlanSplitCommand(invocation))
+                        .addSubcommand(new PlanRenameCommand(invocation))
+                        .addSubcommand(new PlanSlotsCommand(invocation))
+                        .addSubcommand(new PlanClusterCommand(invocation));
+            case "apply" -> new ApplyCommand(invocation);
+            case "split" ->
+                new CommandLine(new SplitCommand())
+                        .addSubcommand(new SplitBeginCommand(invocation))
+                        .addSubcommand(new SplitCopyCommand(invocation))
+                        .addSubcommand(new SplitVerifyCommand(invocation))
+                        .addSubcommand(new SplitRetireCommand(invocation))
+                        .addSubcommand(new SplitPurgeCommand(invocation))
+                        .addSubcommand(new SplitSettleCommand(invocation))
+                        .addSubcommand(new SplitCopyBackCommand(invocation))
+                        .addSubcommand(new SplitAbortCommand(invocation));
+            case "shell" -> new ShellCommand(invocation, Cli::commandLine);
+            case "demo" -> new DemoCommand(invocation);
+            case "completion" -> new CompletionCommand(invocation);
+            default -> throw new IllegalArgumentException(name);
+        };
     }
 }

@@ -1,6 +1,7 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.terminal.Invocation;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.AutoComplete;

@@ -1,6 +1,12 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.GateOptions;
+import dev.rkshard.cli.options.HeatOptions;
+import dev.rkshard.cli.options.LimitOptions;
+import dev.rkshard.cli.options.OutputOptions;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.demo.LocalCluster;
 import dev.rkshard.demo.LocalServer;
 import dev.rkshard.demo.Shop;

@@ -2,11 +2,14 @@ package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
-import dev.rkshard.gate.Diff;
-import dev.rkshard.gate.Differ;
+import dev.rkshard.cli.options.Reads;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.diff.Diff;
+import dev.rkshard.diff.Differ;
+import dev.rkshard.files.OutputFile;
+import dev.rkshard.gate.PublishedNames;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.redact.Redactor;
-import dev.rkshard.report.OutputFile;
 import dev.rkshard.report.ReportJson;
 import dev.rkshard.report.diff.DiffFormat;
 import java.io.IOException;

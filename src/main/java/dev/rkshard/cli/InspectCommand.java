@@ -2,6 +2,12 @@ package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
+import dev.rkshard.cli.options.ConnectionOptions;
+import dev.rkshard.cli.options.LoadOptions;
+import dev.rkshard.cli.options.QuantityConverters;
+import dev.rkshard.cli.options.TextOrJsonOptions;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.inspect.Inspector;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyName;

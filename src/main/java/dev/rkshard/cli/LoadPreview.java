@@ -1,6 +1,7 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.report.Page;

@@ -3,6 +3,8 @@ package dev.rkshard.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Workspace;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,12 +1,18 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.SourceOptions;
+import dev.rkshard.cli.options.SurveyOrReportOptions;
+import dev.rkshard.cli.options.TextOrJsonOptions;
+import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.RenamePlan;
 import dev.rkshard.plan.RenamePlanner;
 import dev.rkshard.plan.Renames;
 import dev.rkshard.report.plan.RenamePlanText;
+import dev.rkshard.survey.SurveyRequest;
+import dev.rkshard.survey.Surveyed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

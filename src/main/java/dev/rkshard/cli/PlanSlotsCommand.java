@@ -1,6 +1,10 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.QuantityConverters;
+import dev.rkshard.cli.options.SurveyOrReportOptions;
+import dev.rkshard.cli.options.TextOrJsonOptions;
+import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;

@@ -2,6 +2,10 @@ package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
+import dev.rkshard.cli.options.GateOptions;
+import dev.rkshard.cli.options.OutputOptions;
+import dev.rkshard.cli.options.Reads;
+import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.ReportJson;
 import java.nio.file.Path;

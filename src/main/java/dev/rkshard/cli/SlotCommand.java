@@ -1,7 +1,8 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
-import dev.rkshard.cli.TextOrJsonOptions.Format;
+import dev.rkshard.cli.options.TextOrJsonOptions.Format;
+import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.report.Json;

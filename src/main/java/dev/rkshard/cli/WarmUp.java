@@ -3,6 +3,8 @@ package dev.rkshard.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Workspace;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,4 +1,4 @@
-/** What a report is held against: a config file, a baseline or an earlier report. */
+/** What a report is held against: a config file or a baseline. */
 @NullMarked
 package dev.rkshard.gate;
 

@@ -3,8 +3,8 @@ package dev.rkshard.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.base.Cancellation;
-import dev.rkshard.cli.Invocation;
-import dev.rkshard.cli.Workspace;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.support.Program;
 import java.io.InputStream;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeyListener;
-import dev.rkshard.report.OutputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

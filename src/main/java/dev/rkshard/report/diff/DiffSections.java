@@ -1,7 +1,7 @@
 package dev.rkshard.report.diff;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.gate.Diff;
+import dev.rkshard.diff.Diff;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.report.Table;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.rkshard.write.split;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.report.OutputFile;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.Operator;
 import java.util.ArrayList;
 import java.util.EnumSet;

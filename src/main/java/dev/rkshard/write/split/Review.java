@@ -1,7 +1,7 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.report.OutputFile;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.Operator;
 import java.io.UncheckedIOException;
 import java.io.Writer;

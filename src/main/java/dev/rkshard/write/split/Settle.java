@@ -2,7 +2,7 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.report.OutputFile;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.Operator;
 import java.nio.file.Path;
 import java.util.ArrayList;

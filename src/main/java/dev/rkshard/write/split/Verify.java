@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.report.OutputFile;
 import dev.rkshard.write.Operator;
 import java.time.Duration;
 import java.time.Instant;

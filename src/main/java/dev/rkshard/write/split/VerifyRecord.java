@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.files.TextFile;
-import dev.rkshard.report.OutputFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

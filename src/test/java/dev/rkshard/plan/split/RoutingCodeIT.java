@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.report.split.RoutingCode;
+import dev.rkshard.report.plan.RoutingCode;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.Run;
 import java.io.IOException;

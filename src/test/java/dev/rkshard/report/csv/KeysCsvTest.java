@@ -2,11 +2,11 @@ package dev.rkshard.report.csv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.survey.KeySample;
-import dev.rkshard.report.OutputFile;
 import dev.rkshard.support.Await;
 import java.io.IOException;
 import java.nio.file.Files;

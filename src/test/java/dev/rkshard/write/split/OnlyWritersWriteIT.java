@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.Cli;
-import dev.rkshard.cli.Invocation;
-import dev.rkshard.cli.Workspace;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.InputStream;

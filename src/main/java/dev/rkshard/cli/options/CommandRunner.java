@@ -1,0 +1,79 @@
+package dev.rkshard.cli.options;
+
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.report.Page;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+
+/** Parses a command line, runs it and turns whatever happens into an exit code. Each command returns an {@link ExitCode}. */
+public final class CommandRunner {
+    private CommandRunner() {}
+
+    /** Applies to the subcommands that the tree has now. */
+    public static CommandLine configure(CommandLine root, Invocation invocation) {
+        register(root, KeyName.class, KeyName::parse);
+        register(root, KeyPattern.class, KeyPattern::parse);
+        register(root, Duration.class, Units::parseDuration);
+        // A key name may start with @, so that cannot mean "read arguments from a file".
+        return root.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(Page.WIDTH)
+                .setUsageHelpLongOptionsMaxWidth(30)
+                .setOut(invocation.out())
+                .setErr(invocation.err())
+                .setColorScheme(CommandLine.Help.defaultColorScheme(
+                        invocation.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF));
+    }
+
+    private static <T> void register(CommandLine root, Class<T> type, CommandLine.ITypeConverter<T> parse) {
+        root.registerConverter(type, parse);
+    }
+
+    public static ExitCode execute(CommandLine root, Invocation invocation, String... arguments) {
+        ExitCode exitCode;
+        try {
+            exitCode = call(root, invocation, arguments);
+        } catch (CommandLine.ParameterException e) {
+            invocation.say("rkshard: " + UsageErrors.explain(e, arguments));
+            exitCode = ExitCode.USAGE;
+        } catch (Failure e) {
+            invocation.say("rkshard: " + e.getMessage());
+            exitCode = e.exitCode();
+        } catch (OutOfMemoryError e) {
+            invocation.say(
+                    "rkshard: Out of memory. Allow more with JAVA_OPTS=-Xmx1g, and please report what you ran: memory should stay bounded.");
+            exitCode = ExitCode.BUG;
+        } catch (Exception | StackOverflowError e) {
+            invocation.say("rkshard: This is a bug. Please report it, with these lines:");
+            e.printStackTrace(invocation.err());
+            exitCode = ExitCode.BUG;
+        }
+        if (invocation.out().checkError() && exitCode == ExitCode.DONE) {
+            exitCode = ExitCode.ACCESS;
+        }
+        invocation.err().flush();
+        return invocation.cancellation().isCancelled() ? ExitCode.INTERRUPTED : exitCode;
+    }
+
+    private static ExitCode call(CommandLine root, Invocation invocation, String[] arguments) throws Exception {
+        CommandLine.ParseResult parsed = root.parseArgs(arguments);
+        if (CommandLine.printHelpIfRequested(parsed)) {
+            return ExitCode.DONE;
+        }
+        List<CommandLine> path = parsed.asCommandLineList();
+        CommandLine last = path.get(path.size() - 1);
+        if (last.getCommand() instanceof Callable<?> command) {
+            FileArguments.check(last.getParseResult(), invocation.workspace());
+            return (ExitCode) command.call();
+        }
+        last.usage(invocation.err());
+        return ExitCode.USAGE;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.rkshard.cli.options;
+
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import java.util.EnumMap;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Spec;
+
+/** An option for each {@link Limit}. */
+public final class LimitOptions {
+    private final Map<Limit, OptionSpec> options = new EnumMap<>(Limit.class);
+
+    @Spec
+    void addOptions(CommandSpec spec) {
+        for (Limit limit : Limit.values()) {
+            OptionSpec option = OptionSpec.builder("--" + limit.optionName())
+                    .type(Double.class)
+                    .converters(limit::parse)
+                    .order(1000 + options.size())
+                    .paramLabel(
+                            limit.kind() == Limit.Kind.BYTES
+                                    ? "SIZE"
+                                    : limit.kind().name())
+                    .description(limit.description() + ". Default: " + limit.defaultText() + ".")
+                    .build();
+            options.put(limit, option);
+            spec.addOption(option);
+        }
+    }
+
+    /** Only those that were typed. */
+    public Map<Limit, Double> given() {
+        Map<Limit, Double> values = new EnumMap<>(Limit.class);
+        options.forEach((limit, option) -> {
+            Double value = option.getValue();
+            if (value != null) {
+                values.put(limit, value);
+            }
+        });
+        return values;
+    }
+
+    public Limits over(Limits base) {
+        return base.with(given());
+    }
+}

@@ -1,0 +1,99 @@
+package dev.rkshard.cli.options;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.heat.HeatMode;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.survey.SurveyRequest;
+import dev.rkshard.survey.Surveyed;
+import dev.rkshard.tally.TallySettings;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Everything that says what to survey and how. Every command that needs a survey has these. */
+public final class SourceOptions {
+    private static final int MOST_LISTED = 10_000;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Mixin
+    public ConnectionOptions connection = new ConnectionOptions();
+
+    @Mixin
+    public DumpOptions dumps = new DumpOptions();
+
+    @Mixin
+    ScopeOptions scope = new ScopeOptions();
+
+    @Mixin
+    public HeatOptions heat = new HeatOptions();
+
+    @Mixin
+    public LiveScanOptions live = new LiveScanOptions();
+
+    @Option(
+            names = "--top",
+            paramLabel = "COUNT",
+            description = "How many keys and tags the report lists, from 20 up. Default: 50.")
+    int top = TallySettings.DEFAULT_TOP;
+
+    /** Whether the command line names a source. */
+    public boolean isGiven() {
+        return connection.isGiven() || dumps.isGiven();
+    }
+
+    public Surveyed survey(Invocation invocation, SurveyRequest request) {
+        if (dumps.isGiven()) {
+            return surveyDumps(invocation, request, Set.of()).surveyed();
+        }
+        if (!connection.isGiven() && invocation.workspace().target() == null) {
+            throw Failure.usage(
+                    "Say where to connect, with --cluster HOST:PORT, or which dumps to read, with --rdb PATH.");
+        }
+        given("dumps").findFirst().ifPresent(option -> {
+            throw Failure.usage(option + " describes dumps, so it needs --rdb.");
+        });
+        return new LiveSurvey(connection, scope, heat, live).run(invocation, request, tally(request));
+    }
+
+    /** Surveys the dumps of --rdb, and looks out for these keys. */
+    DumpSurvey.Result surveyDumps(Invocation invocation, SurveyRequest request, Set<KeyId> keys) {
+        Stream.of(
+                        given("connection"),
+                        given("live"),
+                        given("heat").filter("--heat-window"::equals),
+                        Stream.of("--heat monitor").filter(unused -> heat.mode() == HeatMode.MONITOR))
+                .flatMap(options -> options)
+                .findFirst()
+                .ifPresent(option -> {
+                    throw Failure.usage(option + " is for a running server, so it does not go with --rdb.");
+                });
+        return new DumpSurvey(dumps, scope, heat).run(invocation, request, tally(request), keys);
+    }
+
+    private TallySettings tally(SurveyRequest request) {
+        if (top < 20 || top > MOST_LISTED) {
+            throw Failure.usage("--top must be from 20 to " + MOST_LISTED + ".");
+        }
+        return new TallySettings(request.limits(), request.budgets(), top, Set.of());
+    }
+
+    /** The names of one mixin's options that are on the command line. */
+    private Stream<String> given(String mixin) {
+        return spec == null
+                ? Stream.empty()
+                : requireNonNull(spec.mixins().get(mixin)).options().stream()
+                        .filter(option -> !option.originalStringValues().isEmpty())
+                        .map(OptionSpec::longestName);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.rkshard.cli.options;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.report.ReportJson;
+import dev.rkshard.survey.SurveyRequest;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A survey to plan from: a new one, a saved report, or in the shell the report at hand. */
+public final class SurveyOrReportOptions {
+    @Parameters(
+            paramLabel = "FILE.json",
+            arity = "0..1",
+            description = "A report that scan saved, in place of a new scan.")
+    @Reads(report = true)
+    @Nullable
+    public Path file;
+
+    @Option(names = "--report", paramLabel = "FILE.json", description = "The same, as an option.")
+    @Reads(report = true)
+    @Nullable
+    public Path report;
+
+    @Mixin
+    public SourceOptions source = new SourceOptions();
+
+    public Survey survey(Invocation invocation) {
+        requireEverything(source);
+        if (Stream.of(file != null, report != null, source.isGiven())
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw Failure.usage("Give one source: a saved report, --cluster or --rdb.");
+        }
+        Path saved = file != null ? file : report;
+        if (saved != null) {
+            return withoutNewTraffic(ReportJson.read(saved).survey());
+        }
+        Report atHand = invocation.workspace().report();
+        if (!source.isGiven() && atHand != null) {
+            return withoutNewTraffic(atHand.survey());
+        }
+        if (!source.isGiven() && invocation.workspace().target() == null) {
+            throw Failure.usage("Say what to plan from: --cluster HOST:PORT, --rdb PATH or a saved report.");
+        }
+        return source.survey(invocation, SurveyRequest.of(Limits.DEFAULT)).survey();
+    }
+
+    private Survey withoutNewTraffic(Survey survey) {
+        if (!source.heat.logs.isEmpty()) {
+            throw Failure.usage("--monitor-log cannot be added to a report. Give it with --cluster or --rdb.");
+        }
+        return survey;
+    }
+
+    /** Refuses before the scan what a planner would refuse after it. */
+    public static void requireEverything(SourceOptions source) {
+        if (!source.scope.withoutShards().equals(Scope.ALL)
+                || !source.scope.shards().isEmpty()) {
+            throw Failure.usage("A plan needs every key, so it does not go with --match, --shard or --slot.");
+        }
+    }
+}

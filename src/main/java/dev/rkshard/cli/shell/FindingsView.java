@@ -1,0 +1,91 @@
+package dev.rkshard.cli.shell;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.gate.Baseline;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "findings",
+        description = "List the findings, or show some with their advice.",
+        footer = {"%nExamples:", "  findings", "  findings 2", "  findings big-key", "  findings critical"})
+final class FindingsView extends View {
+    @Parameters(paramLabel = "WHICH", arity = "0..1", description = "A problem's number, a code, a severity or an id.")
+    @Nullable
+    String which;
+
+    private record Row(int number, Finding finding, boolean follows) {}
+
+    FindingsView(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    void show(Report report, Page page) {
+        List<Report.Problem> problems = report.problems();
+        List<Row> rows = new ArrayList<>();
+        for (int i = 0; i < problems.size(); i++) {
+            rows.add(new Row(i + 1, problems.get(i).cause(), false));
+            for (Finding effect : problems.get(i).effects()) {
+                rows.add(new Row(i + 1, effect, true));
+            }
+        }
+        if (which == null) {
+            page.paragraph(report.verdict());
+            if (!rows.isEmpty()) {
+                list(page.blank(), "findings", rows, FindingsView::table);
+                page.line(Page.Style.DIM, "For the evidence and the fix: findings NUMBER");
+            }
+            return;
+        }
+        String wanted = which.toLowerCase(Locale.ROOT);
+        List<Row> chosen = rows.stream()
+                .filter(row -> List.of(
+                                String.valueOf(row.number()),
+                                row.finding().id(),
+                                row.finding().code().toString(),
+                                row.finding().severity().toString())
+                        .contains(wanted))
+                .toList();
+        if (!chosen.isEmpty()) {
+            list(page, "findings", chosen, FindingsView::table);
+            problems(page, report, chosen.stream().map(Row::finding).collect(Collectors.toSet())::contains);
+        } else if (Stream.of(FindingCode.values(), Severity.values())
+                .flatMap(Arrays::stream)
+                .anyMatch(name -> name.toString().equals(wanted))) {
+            page.paragraph("There is no " + wanted + " finding.");
+        } else {
+            throw Failure.usage("No finding has that number, code, severity or id. The report has "
+                    + Units.count(problems.size(), "problem") + ".");
+        }
+    }
+
+    private static Table table(List<Row> rows) {
+        Table table = new Table(">No.", "Severity", "Id", "Subject", ">Value");
+        for (Row row : rows) {
+            Finding finding = row.finding();
+            table.row(
+                    row.follows() ? "+" : row.number(),
+                    finding.accepted() == null ? finding.severity() : "accepted",
+                    finding.id(),
+                    finding.shownSubject(),
+                    Baseline.amount(finding.measure().value(), finding.measure().unit()));
+        }
+        return table;
+    }
+}

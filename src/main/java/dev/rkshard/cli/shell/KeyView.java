@@ -1,0 +1,100 @@
+package dev.rkshard.cli.shell;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportTables;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "key",
+        aliases = "keys",
+        description = "List the biggest and hottest keys, or show one.",
+        footer = {"%nExamples:", "  key", "  key cart:1001", "  key 'name with spaces'", "  key raw:\\xff\\x00"})
+final class KeyView extends View {
+    @Parameters(paramLabel = "KEY", arity = "0..1", description = "A key name; \\xhh is any byte and \\\\ a backslash.")
+    @Nullable
+    KeyName name;
+
+    KeyView(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    void show(Report report, Page page) {
+        Keyspace keyspace = report.survey().keyspace();
+        KeyName wanted = name;
+        if (wanted == null) {
+            list(page, "keys", keyspace.bigKeys(), ReportTables::bigKeys);
+            part(page, "Hot keys", keyspace.hotKeys(), key -> true, ReportTables::hotKeys);
+            return;
+        }
+        Map<Integer, KeyStats> byDatabase = new TreeMap<>();
+        Stream.concat(keyspace.bigKeys().stream(), keyspace.hotKeys().stream())
+                .filter(key -> key.key().equals(wanted.abbreviated()))
+                .forEach(key -> byDatabase.putIfAbsent(key.db(), key));
+        if (byDatabase.isEmpty()) {
+            fact(page, "Key", wanted);
+            fact(page, "Slot", wanted.slot() + " on " + SlotView.owner(report.survey(), wanted.slot()));
+            page.paragraph(
+                            "It is not among the report's top keys, so the report cannot say whether it exists. Ask the cluster:")
+                    .command(2, "inspect " + ShellWords.quote(wanted));
+            return;
+        }
+        byDatabase.values().forEach(key -> describe(page, key));
+        problems(
+                page,
+                report,
+                about(Finding.SubjectKind.KEY, wanted.abbreviated())
+                        .or(finding -> finding.code() == FindingCode.BIG_KEY
+                                && byDatabase.values().stream()
+                                        .anyMatch(
+                                                key -> report.survey().limits().excess(key.size()) > 1
+                                                        && finding.subject().equals(String.valueOf(key.pattern())))));
+    }
+
+    private static void describe(Page page, KeyStats key) {
+        KeySize size = key.size();
+        fact(page, "Key", key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"));
+        fact(page, "Slot", key.slot() + " on " + key.shard());
+        fact(page, "Pattern", key.pattern());
+        if (Boolean.FALSE.equals(key.exists())) {
+            fact(page, "Size", "asked for, but absent");
+        } else {
+            fact(page, "Type", size.type());
+            fact(page, "Size", size.bytes() == null ? null : ReportTables.bytes(size));
+            fact(
+                    page,
+                    "Length",
+                    size.elements() == null || size.type() == null
+                            ? null
+                            : Units.count(size.elements()) + " " + size.type().elementNoun());
+            fact(
+                    page,
+                    "TTL",
+                    size.ttlMillis() == null
+                            ? null
+                            : size.ttlMillis() == KeySize.NO_TTL
+                                    ? "none"
+                                    : Units.duration(Duration.ofMillis(size.ttlMillis())));
+        }
+        fact(page, "Traffic", traffic(key.rates()));
+        if (key.lfu() != null) {
+            fact(page, "LFU", key.lfu());
+        }
+    }
+}

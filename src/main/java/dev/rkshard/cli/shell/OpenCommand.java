@@ -1,0 +1,47 @@
+package dev.rkshard.cli.shell;
+
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.Reads;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.report.CoverageNotes;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportJson;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "open",
+        description = "Make a saved report the current one.",
+        footer = {"%nExamples:", "  open report.json"})
+final class OpenCommand implements Callable<ExitCode> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "FILE.json", description = "A report that scan or save wrote.")
+    @Reads(report = true)
+    Path file;
+
+    OpenCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() {
+        open(invocation, file);
+        return ExitCode.DONE;
+    }
+
+    static void open(Invocation invocation, Path file) {
+        Report report = ReportJson.read(file);
+        invocation.workspace().setReport(report, file);
+        invocation
+                .err()
+                .print(new Page(false)
+                        .paragraph(file + ": " + CoverageNotes.summary(report.survey()) + ", as of "
+                                + report.survey().startedAt() + ".")
+                        .paragraph(report.verdict()));
+        invocation.err().flush();
+    }
+}

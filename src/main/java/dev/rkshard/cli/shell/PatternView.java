@@ -1,0 +1,75 @@
+package dev.rkshard.cli.shell;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.PatternIndex;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportTables;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "pattern",
+        aliases = "patterns",
+        description = "List the key patterns, or show one.",
+        footer = {"%nExamples:", "  pattern", "  pattern cart:<id>", "  pattern order:*"})
+final class PatternView extends View {
+    @Parameters(
+            paramLabel = "PATTERN",
+            arity = "0..1",
+            description = "A pattern as the report writes it, a glob, or one of its keys.")
+    @Nullable
+    String text;
+
+    PatternView(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    void show(Report report, Page page) {
+        Keyspace keyspace = report.survey().keyspace();
+        List<PatternStats> found = text == null ? keyspace.patterns() : find(keyspace.patterns(), text);
+        list(page, text == null ? "patterns" : "such pattern", found, ReportTables::patterns);
+        if (keyspace.unlistedPatterns() > 0 && (text == null || found.isEmpty())) {
+            page.paragraph("It leaves out " + Units.count(keyspace.unlistedPatterns(), "lighter pattern") + ".");
+        }
+        if (text == null || found.size() != 1) {
+            return;
+        }
+        PatternStats row = found.get(0);
+        fact(page.blank(), "Pattern", row.pattern());
+        fact(page, "Example", row.example());
+        fact(page, "Too big", row.keys() == null ? null : Units.count(row.oversizedKeys(), "key"));
+        fact(page, "Traffic", traffic(row.rates()));
+        problems(
+                page,
+                report,
+                finding -> row.pattern().equals(finding.about().pattern())
+                        || finding.subject().equals(row.pattern().toString()));
+        part(page, "Tags", keyspace.tags(), tag -> row.pattern().equals(tag.pattern()), ReportTables::tags);
+        keys(page, keyspace, key -> row.pattern().equals(key.pattern()));
+    }
+
+    private static List<PatternStats> find(List<PatternStats> patterns, String text) {
+        if (text.contains("*")
+                && patterns.stream().noneMatch(row -> row.pattern().toString().equals(text))) {
+            Glob glob = Glob.parse(text);
+            return patterns.stream()
+                    .filter(row -> glob.matches(row.example())
+                            || glob.matches(KeyName.parse(row.pattern().toString())))
+                    .toList();
+        }
+        List<KeyPattern> known = patterns.stream().map(PatternStats::pattern).toList();
+        KeyPattern typed = KeyPattern.parse(text);
+        KeyPattern wanted = known.contains(typed) ? typed : new PatternIndex(known).findStrictly(KeyName.parse(text));
+        return patterns.stream().filter(row -> row.pattern().equals(wanted)).toList();
+    }
+}

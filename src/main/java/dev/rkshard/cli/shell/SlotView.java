@@ -1,0 +1,71 @@
+package dev.rkshard.cli.shell;
+
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportTables;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "slot",
+        aliases = "slots",
+        description = "List the top slots, show what is in one, or give the slots of keys.",
+        footer = {"%nExamples:", "  slot", "  slot 1729", "  slot order:{o-1}:status order:{o-1}:items"})
+final class SlotView extends View {
+    @Parameters(
+            paramLabel = "SLOT",
+            arity = "0..1",
+            description = "A number. Anything else, or whatever follows --, is keys.")
+    @Nullable
+    Integer number;
+
+    SlotView(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    void show(Report report, Page page) {
+        Survey survey = report.survey();
+        Keyspace keyspace = survey.keyspace();
+        if (number == null) {
+            list(page, "slots", topSlots(keyspace.slots(), Slots.COUNT), ReportTables::slots);
+            return;
+        }
+        int slot = SlotSet.parse(number.toString()).first();
+        List<SlotStats> row =
+                keyspace.slots().stream().filter(stats -> stats.slot() == slot).toList();
+        if (row.isEmpty()) {
+            page.paragraph("Slot " + slot
+                    + (survey.scope().slots().contains(slot)
+                            ? " is on " + owner(survey, slot) + ". The scan found no keys in it."
+                            : " is outside the scope of this report."));
+            return;
+        }
+        page.table(ReportTables.slots(row));
+        problems(page, report, about(Finding.SubjectKind.SLOT, slot));
+        part(page, "Tags", keyspace.tags(), tag -> tag.slot() == slot, ReportTables::tags);
+        keys(page, keyspace, key -> key.slot() == slot);
+        page.blank()
+                .line(
+                        Page.Style.DIM,
+                        "Only the report's top keys and tags are listed. For this slot's own: scan --slot " + slot);
+    }
+
+    static String owner(Survey survey, int slot) {
+        return survey.shards().stream()
+                .filter(shard -> shard.slotRanges().contains(slot))
+                .map(ShardStats::shard)
+                .findFirst()
+                .orElse("no known shard");
+    }
+}

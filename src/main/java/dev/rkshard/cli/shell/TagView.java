@@ -1,0 +1,60 @@
+package dev.rkshard.cli.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportTables;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "tag",
+        aliases = "tags",
+        description = "List the top hash tags, or show one.",
+        footer = {"%nExamples:", "  tag", "  tag shop:1", "  tag {shop:1}"})
+final class TagView extends View {
+    @Parameters(paramLabel = "TAG", arity = "0..1", description = "With or without its braces.")
+    @Nullable
+    KeyName typed;
+
+    TagView(Invocation invocation) {
+        super(invocation);
+    }
+
+    @Override
+    void show(Report report, Page page) {
+        Keyspace keyspace = report.survey().keyspace();
+        if (typed == null) {
+            list(page, "tags", keyspace.tags(), ReportTables::tags);
+            return;
+        }
+        KeyName name = requireNonNullElse(typed.tag(), typed);
+        TagStats tag = keyspace.tags().stream()
+                .filter(row -> row.tag().equals(name))
+                .findFirst()
+                .orElse(null);
+        if (tag == null) {
+            int slot = Slots.ofRange(name.bytes(), 0, name.length());
+            page.paragraph("{" + name + "} is not among the report's top tags. It hashes to slot " + slot + ", on "
+                    + SlotView.owner(report.survey(), slot) + ".");
+        } else {
+            page.table(ReportTables.tags(List.of(tag))).blank();
+            fact(page, "Example", tag.example());
+            fact(page, "Pattern", tag.pattern());
+            fact(page, "Largest", tag.largestKeyBytes() == null ? null : Units.bytes(tag.largestKeyBytes()));
+            fact(page, "Traffic", traffic(tag.rates()));
+        }
+        problems(page, report, about(Finding.SubjectKind.TAG, name));
+        keys(page, keyspace, key -> name.equals(key.key().tag()));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.rkshard.cli.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Table;
+import dev.rkshard.report.TextReport;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that shows part of the current report, and sends nothing to any server. */
+abstract class View implements Callable<ExitCode> {
+    private static final int ROWS_OF_A_PART = 10;
+
+    private final Invocation invocation;
+
+    @Option(
+            names = "--top",
+            paramLabel = "COUNT",
+            description = "The most rows of a table. Default: 20 in a list, 10 in a detail.")
+    @Nullable
+    Integer top;
+
+    View(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    static Report current(Invocation invocation) {
+        Report report = invocation.workspace().report();
+        if (report == null) {
+            throw Failure.usage("There is no report yet. Make one with scan, or read one with open FILE.json.");
+        }
+        return report;
+    }
+
+    @Override
+    public final ExitCode call() {
+        if (top != null && top < 1) {
+            throw Failure.usage("--top must be above 0.");
+        }
+        Report report = current(invocation);
+        Page page = invocation.page();
+        report.survey().gaps().forEach(gap -> page.item(Page.Style.RED, "INCOMPLETE  ", gap));
+        show(report, page);
+        invocation.out().print(page.blank());
+        return report.survey().complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
+    }
+
+    abstract void show(Report report, Page page);
+
+    /** All of one kind. */
+    final <T> void list(Page page, String noun, List<T> items, Function<List<T>, Table> table) {
+        if (items.isEmpty()) {
+            page.paragraph("The report lists no " + noun + ".");
+        } else {
+            rows(page, items, table, requireNonNullElse(top, 2 * ROWS_OF_A_PART));
+        }
+    }
+
+    /** Those of one kind that belong to the subject, if there are any. */
+    final <T> void part(Page page, String title, List<T> items, Predicate<T> belongs, Function<List<T>, Table> table) {
+        List<T> own = items.stream().filter(belongs).toList();
+        if (!own.isEmpty()) {
+            rows(page.heading(title), own, table, requireNonNullElse(top, ROWS_OF_A_PART));
+        }
+    }
+
+    private static <T> void rows(Page page, List<T> items, Function<List<T>, Table> table, int most) {
+        page.table(table.apply(items.stream().limit(most).toList()));
+        if (items.size() > most) {
+            page.line(Page.Style.DIM, "And " + Units.count(items.size() - most) + " more; --top shows them.");
+        }
+    }
+
+    final void keys(Page page, Keyspace keyspace, Predicate<KeyStats> belongs) {
+        part(page, "Big keys", keyspace.bigKeys(), belongs, ReportTables::bigKeys);
+        part(page, "Hot keys", keyspace.hotKeys(), belongs, ReportTables::hotKeys);
+    }
+
+    /** The problems with a finding about the subject, under the numbers that the whole report gives them. */
+    static void problems(Page page, Report report, Predicate<Finding> concerns) {
+        List<Report.Problem> problems = report.problems();
+        // The verdict is not on the page, so no finding may point to it.
+        Report alone = new Report("", null, report.redacted(), report.findings(), report.survey());
+        for (int i = 0; i < problems.size(); i++) {
+            if (concerns.test(problems.get(i).cause())
+                    || problems.get(i).effects().stream().anyMatch(concerns)) {
+                TextReport.problems(page, alone, problems, i, i + 1);
+            }
+        }
+    }
+
+    static Predicate<Finding> about(Finding.SubjectKind kind, Object subject) {
+        return finding ->
+                finding.about().subjectKind() == kind && finding.subject().equals(subject.toString());
+    }
+
+    /** The heaviest and the busiest, in turns. */
+    static List<SlotStats> topSlots(List<SlotStats> slots, int most) {
+        List<SlotStats> heavy = slots.stream()
+                .sorted(Comparator.comparingLong(slot -> -slot.weight()))
+                .toList();
+        List<SlotStats> busy = slots.stream()
+                .filter(slot -> slot.rates().weight() > 0)
+                .sorted(Comparator.comparingDouble(slot -> -slot.rates().weight()))
+                .toList();
+        return IntStream.range(0, heavy.size())
+                .boxed()
+                .flatMap(rank ->
+                        rank < busy.size() ? Stream.of(heavy.get(rank), busy.get(rank)) : Stream.of(heavy.get(rank)))
+                .distinct()
+                .limit(most)
+                .toList();
+    }
+
+    static void fact(Page page, String label, @Nullable Object value) {
+        page.item(
+                Page.Style.DIM,
+                String.format(Locale.ROOT, "%-10s", label),
+                value == null ? "not measured" : value.toString());
+    }
+
+    static @Nullable String traffic(Rates rates) {
+        return rates.opsPerSec() == null
+                ? null
+                : ReportTables.estimate(rates.opsPerSec()) + " requests/s"
+                        + (rates.weight() == 0 || rates.readsPerSec() == null
+                                ? ""
+                                : ": " + Units.rate(rates.readsPerSec()) + " reads, " + Units.rate(rates.writesPerSec())
+                                        + " writes");
+    }
+}

@@ -1,0 +1,48 @@
+package dev.rkshard.cli.terminal;
+
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Printable;
+import dev.rkshard.report.Page;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.util.Map;
+
+/**
+ * What one run of a command has of the world around it.
+ *
+ * @param out results
+ * @param err progress, warnings and errors
+ */
+public record Invocation(
+        InputStream in,
+        PrintWriter out,
+        PrintWriter err,
+        Map<String, String> environment,
+        Terminals terminals,
+        Cancellation cancellation,
+        Workspace workspace) {
+    /** Which streams are a terminal. */
+    public record Terminals(boolean in, boolean out, boolean err) {
+        public static final Terminals NONE = new Terminals(false, false, false);
+    }
+
+    public boolean colour() {
+        return terminals.out()
+                && environment.getOrDefault("NO_COLOR", "").isEmpty()
+                && !environment.getOrDefault("TERM", "").equals("dumb");
+    }
+
+    public Page page() {
+        return new Page(colour());
+    }
+
+    /** Tells the user something on stderr, as one printable line. */
+    public void say(String message) {
+        err.println(Printable.of(message));
+        err.flush();
+    }
+
+    public Invocation with(Cancellation other) {
+        return new Invocation(in, out, err, environment, terminals, other, workspace);
+    }
+}

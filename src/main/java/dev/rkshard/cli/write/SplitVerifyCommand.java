@@ -1,0 +1,164 @@
+package dev.rkshard.cli.write;
+
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.cli.options.TextOrJsonOptions.Format;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.files.OutputFile;
+import dev.rkshard.report.Json;
+import dev.rkshard.report.Page;
+import dev.rkshard.report.Table;
+import dev.rkshard.write.split.Verification;
+import dev.rkshard.write.split.Verify;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = "Compare the source and its pieces both ways. Read-only; exits 1 on any difference.",
+        footer = {
+            "%nExamples:",
+            "  rkshard split verify plan.json --cluster 10.0.0.1:7001",
+            "  rkshard split verify plan.json --record verified.txt --follow --cluster 10.0.0.1:7001"
+        })
+public final class SplitVerifyCommand implements Callable<ExitCode> {
+    /** The JSON output. */
+    record Result(
+            int schemaVersion,
+            String kind,
+            String plan,
+            boolean equal,
+            boolean passed,
+            List<Verification> keys,
+            List<String> notes) {}
+
+    private final Invocation invocation;
+
+    @Option(
+            names = "--record",
+            paramLabel = "FILE",
+            description = "If it passes, save a fingerprint of each member, for the other steps' --verified.")
+    @Nullable
+    Path record;
+
+    @Option(
+            names = "--follow",
+            description = "Then keep the record current through the cutover, until the old key falls quiet.")
+    boolean follow;
+
+    @Option(names = "--follow-back", description = "The same on the way back, until the pieces fall quiet.")
+    boolean followBack;
+
+    @Option(
+            names = "--quiet-for",
+            paramLabel = "DURATION",
+            description = "How long without a write ends the following. Default: 60s.")
+    Duration quietFor = Duration.ofSeconds(60);
+
+    @Mixin
+    ReviewOptions evidence = new ReviewOptions();
+
+    @Option(names = "--show-members", description = "Name the first members that differ. Values are never shown.")
+    boolean showMembers;
+
+    @Option(names = "--format", paramLabel = "text|json", description = "What goes to stdout. Default: text.")
+    Format format = Format.TEXT;
+
+    @Mixin
+    public SplitOptions options = new SplitOptions();
+
+    public SplitVerifyCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public ExitCode call() throws IOException {
+        if ((follow || followBack) && (record == null || follow == followBack)) {
+            throw Failure.usage("Give either --follow or --follow-back, with the --record FILE that it keeps current.");
+        }
+        OutputFile file = record == null ? null : OutputFile.check(record);
+        Result result = options.run(invocation, false, (split, operator) -> {
+            Verify verify = new Verify(split, evidence.review(split, operator), operator);
+            Verify.Outcome outcome = verify.run(file);
+            if (file != null && !outcome.passed()) {
+                operator.note("No record was written"
+                        + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
+            } else if (file != null && (follow || followBack)) {
+                outcome = verify.follow(file, quietFor, followBack);
+            }
+            List<Verification> keys = outcome.keys().stream()
+                    .map(key -> showMembers ? key : key.withoutMembers())
+                    .toList();
+            return new Result(
+                    1,
+                    "split-verify",
+                    split.planId(),
+                    keys.stream().allMatch(key -> key.differences() == 0),
+                    outcome.passed(),
+                    keys,
+                    outcome.notes());
+        });
+        if (format == Format.JSON) {
+            Json.write(result, invocation.out());
+        } else {
+            invocation.out().print(text(result));
+        }
+        return result.passed() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
+    }
+
+    private Page text(Result result) {
+        Table counts = new Table("Key", ">Members", ">Missing", ">Different", ">Extra", ">Wrong piece", ">Other TTL");
+        Table examples = new Table("Difference", "Piece", "Member");
+        for (Verification key : result.keys()) {
+            counts.row(
+                    key.key().abbreviated(),
+                    Units.count(key.members()),
+                    Units.count(key.missing()),
+                    Units.count(key.different()),
+                    Units.count(key.extra()),
+                    Units.count(key.misplaced()),
+                    Units.count(key.otherTtl()));
+            key.examples()
+                    .forEach(example -> examples.row(
+                            example.kind().name().toLowerCase(Locale.ROOT),
+                            example.piece().abbreviated(),
+                            example.member()));
+        }
+        Page page = invocation
+                .page()
+                .line(
+                        result.passed() ? Page.Style.GREEN : Page.Style.RED,
+                        result.equal()
+                                ? "The pieces equal the source."
+                                : result.passed()
+                                        ? (followBack
+                                                ? "The source is newer than the pieces, and lacks none of their writes."
+                                                : "The pieces are newer than the source, and lack none of its writes.")
+                                        : "The pieces differ from the source.")
+                .blank()
+                .table(counts);
+        if (!result.passed() && !examples.rows().isEmpty()) {
+            page.heading(showMembers ? "Examples" : "Examples (--show-members names them)")
+                    .table(examples);
+        }
+        if (result.keys().stream().anyMatch(key -> key.misplaced() > 0)) {
+            page.blank()
+                    .paragraph("A member in the wrong piece is the mark of a random suffix or another hash function. "
+                            + "Check the application against the plan's test vectors.");
+        }
+        result.notes().forEach(note -> page.blank().paragraph(note));
+        return page;
+    }
+}

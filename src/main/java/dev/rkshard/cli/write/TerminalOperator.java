@@ -1,0 +1,74 @@
+package dev.rkshard.cli.write;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.ProgressLine;
+import dev.rkshard.cli.terminal.Prompt;
+import dev.rkshard.report.Page;
+import dev.rkshard.write.slots.MoveOperator;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Talks with the user of a command that writes, on stderr, and shows progress between its lines. */
+final class TerminalOperator implements MoveOperator, AutoCloseable {
+    private final Invocation invocation;
+    private final boolean agreed;
+    private final Supplier<ProgressLine> newProgress;
+    private ProgressLine progress;
+
+    /** For a split, whose progress is the members compared since the last line. */
+    TerminalOperator(Invocation invocation, boolean agreed, LongSupplier compared) {
+        this(invocation, () -> comparing(invocation, compared), agreed);
+    }
+
+    TerminalOperator(Invocation invocation, Supplier<ProgressLine> newProgress, boolean agreed) {
+        this.invocation = invocation;
+        this.agreed = agreed;
+        this.newProgress = newProgress;
+        this.progress = newProgress.get();
+    }
+
+    private static ProgressLine comparing(Invocation invocation, LongSupplier compared) {
+        long before = compared.getAsLong();
+        return new ProgressLine(invocation, "members compared", () -> compared.getAsLong() - before, () -> 0);
+    }
+
+    @Override
+    public void confirm(String action) {
+        say(action);
+        if (!agreed) {
+            String answer = Prompt.line(invocation, "Go on? [y/N] ");
+            if (answer == null) {
+                throw Failure.usage("Nothing was written: this step needs --yes, or a confirmation on stdin.");
+            }
+            if (!answer.strip().matches("(?i)y|yes")) {
+                throw Failure.refused("Nothing was written.");
+            }
+        }
+        progress = newProgress.get();
+    }
+
+    @Override
+    public void note(String message) {
+        say(message);
+        progress = newProgress.get();
+    }
+
+    @Override
+    public void list(List<String> lines) {
+        progress.close();
+        lines.forEach(invocation::say);
+        progress = newProgress.get();
+    }
+
+    private void say(String message) {
+        progress.close();
+        new Page(false).paragraph(message).toString().lines().forEach(invocation::say);
+    }
+
+    @Override
+    public void close() {
+        progress.close();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.rkshard.diff;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Survey;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One of the top keys of either report. */
+record KeyPair(Pairing.Pair<KeyStats> sides, @Nullable Long atMostBytes) {
+    static List<KeyPair> of(Report earlier, Report later) {
+        Function<KeyStats, Object> identity = earlier.redacted() || later.redacted()
+                ? key -> Arrays.asList(key.db(), key.slot(), key.size().type())
+                : KeyStats::id;
+        Pairing.Figure<Integer> largestBefore = largestBySlot(earlier.survey());
+        Pairing.Figure<Integer> largestAfter = largestBySlot(later.survey());
+        return Pairing.of(listed(earlier.survey()), listed(later.survey()), identity).stream()
+                .map(pair -> new KeyPair(
+                        pair,
+                        pair.before() == null
+                                ? largestBefore.of(pair.latest().slot())
+                                : pair.after() == null
+                                        ? largestAfter.of(pair.latest().slot())
+                                        : null))
+                .toList();
+    }
+
+    private static List<KeyStats> listed(Survey survey) {
+        Set<KeyId> big = survey.keyspace().bigKeys().stream().map(KeyStats::id).collect(Collectors.toSet());
+        return Stream.concat(
+                        survey.keyspace().bigKeys().stream(),
+                        survey.keyspace().hotKeys().stream()
+                                .filter(key -> key.size().bytes() != null && !big.contains(key.id())))
+                .toList();
+    }
+
+    private static Pairing.Figure<Integer> largestBySlot(Survey survey) {
+        if (!survey.complete() || !survey.sizesMeasured()) {
+            return slot -> null;
+        }
+        long[] largest = new long[Slots.COUNT];
+        survey.keyspace()
+                .slots()
+                .forEach(slot -> largest[slot.slot()] = requireNonNullElse(slot.largestKeyBytes(), 0L));
+        return slot -> largest[slot];
+    }
+
+    Diff.Key growth() {
+        return new Diff.Key(
+                sides.latest().key(),
+                sides.latest().db(),
+                sides.listing(),
+                sides.change(key -> key.size().bytes()),
+                sides.change(key -> key.size().elements()),
+                sides.both(key -> key.size().exact()),
+                atMostBytes);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.rkshard.survey;
+
+import dev.rkshard.heat.TrafficSampler;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.scan.HeatWishes;
+import dev.rkshard.scan.LiveScan;
+import dev.rkshard.scan.ScanProgress;
+import dev.rkshard.scan.ScanSettings;
+import dev.rkshard.tally.TallySettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Walks calm shards only to learn whether they may be heard, for a command that would not size all their keys anyway. */
+public final class CalmNodes {
+    private final Cluster cluster;
+    private final TrafficSampler sampler;
+    private final double maxLoadPercent;
+    private final boolean preferReplicas;
+    private final Set<String> tried = new HashSet<>();
+
+    public CalmNodes(Cluster cluster, TrafficSampler sampler, double maxLoadPercent, boolean preferReplicas) {
+        this.cluster = cluster;
+        this.sampler = sampler;
+        this.maxLoadPercent = maxLoadPercent;
+        this.preferReplicas = preferReplicas;
+    }
+
+    /** Walks each small shard that the sampler is waiting for, once, unless it is among those just walked. */
+    public void walk(Map<String, LargestValue> justWalked) {
+        tried.addAll(justWalked.keySet());
+        SlotSet slots = sampler.smallShardsToWalk().stream()
+                .filter(shard -> tried.add(shard.name()))
+                .map(Topology.Shard::slots)
+                .reduce(SlotSet.NONE, SlotSet::union);
+        Map<String, LargestValue> found = new HashMap<>(justWalked);
+        if (!slots.isEmpty()) {
+            ScanSettings settings = new ScanSettings(
+                    new Source(Source.Kind.LIVE, cluster.topology().cluster(), List.of()),
+                    new Scope(null, slots),
+                    TallySettings.DEFAULT,
+                    maxLoadPercent,
+                    false,
+                    preferReplicas,
+                    Duration.ZERO);
+            found.putAll(new LiveScan(cluster, settings)
+                    .run(Instant.now(), HeatWishes.NONE, KeyListener.NONE, new ScanProgress())
+                    .largestValues());
+        }
+        sampler.walked(found);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.rkshard.survey;
+
+import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.traffic.Traffic;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What a command wants from a survey, whatever its source.
+ *
+ * @param keys sees every key
+ * @param onTraffic gets the traffic as soon as it is known, before the scan
+ */
+public record SurveyRequest(Limits limits, List<Budget> budgets, KeyListener keys, Consumer<Traffic> onTraffic) {
+    public static SurveyRequest of(Limits limits) {
+        return new SurveyRequest(limits, List.of(), KeyListener.NONE, traffic -> {});
+    }
+}
