@@ -31,7 +31,7 @@ class ArchitectureTest {
         "redis,model",
         "scan,model memory tally redis",
         "heat,model tally redis",
-        "rdb,model memory tally",
+        "rdb,model memory tally redis",
         "rules,model",
         "plan,model memory",
         "inspect,model tally redis scan plan",

@@ -3,9 +3,9 @@ package dev.rkshard.heat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.survey.LargestValue;
 import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
 import java.util.Arrays;
@@ -58,11 +58,10 @@ final class MonitorHazards {
 
     /** Why MONITOR could bring the server down, or null. No option overrides this. */
     static @Nullable String crash(ServerInfo info) {
-        ServerBuild build = info.build();
         List<String> modules = info.modules().stream()
                 .filter(name -> !name.equals("vectorset"))
                 .toList();
-        return build != null && !build.isValkey() && build.atLeast(8, 0) && !build.atLeast(8, 1) && !modules.isEmpty()
+        return info.has(ServerFacts.MONITOR_CRASHES_WITH_MODULES) && !modules.isEmpty()
                 ? "MONITOR can crash Redis 8.0 while a module is loaded (" + String.join(", ", modules) + ")"
                 : null;
     }
@@ -105,8 +104,7 @@ final class MonitorHazards {
     }
 
     private @Nullable String largeValues(long heldBytes) {
-        ServerBuild build = info.build();
-        List<LoggedCommand> largeRequests = build != null && build.isValkey() && build.atLeast(8, 1)
+        List<LoggedCommand> largeRequests = info.has(ServerFacts.COMMANDLOG)
                 ? requireNonNullElse(LoggedCommand.largeRequests(connection), List.of())
                 : List.of();
         List<LoggedCommand> writes = Stream.concat(

@@ -37,12 +37,12 @@ record Layout(
     }
 
     static Layout of(ServerBuild build) {
-        boolean valkey80 = build.isValkey() && build.atLeast(8, 0);
-        boolean valkey81 = build.isValkey() && build.atLeast(8, 1);
-        boolean valkey91 = build.isValkey() && build.atLeast(9, 1);
-        boolean redis82 = !build.isValkey() && build.atLeast(8, 2);
-        boolean redis84 = !build.isValkey() && build.atLeast(8, 4);
-        boolean redis86 = !build.isValkey() && build.atLeast(8, 6);
+        boolean valkey80 = build.isValkey() && build.atLeast("8.0");
+        boolean valkey81 = build.isValkey() && build.atLeast("8.1");
+        boolean valkey91 = build.isValkey() && build.atLeast("9.1");
+        boolean redis82 = !build.isValkey() && build.atLeast("8.2");
+        boolean redis84 = !build.isValkey() && build.atLeast("8.4");
+        boolean redis86 = !build.isValkey() && build.atLeast("8.6");
         return new Layout(
                 build.isValkey(),
                 valkey81 || redis82 ? KeyHome.OBJECT : valkey80 ? KeyHome.TABLE_ENTRY : KeyHome.OWN_STRING,
@@ -51,10 +51,10 @@ record Layout(
                 valkey80,
                 valkey81 || redis86,
                 valkey91 || redis86,
-                build.atLeast(7, 2),
+                build.atLeast("7.2"),
                 valkey81 || redis84,
                 redis84,
-                build.atLeast(7, 0) && !build.atLeast(7, 4),
+                build.atLeast("7.0") && !build.atLeast("7.4"),
                 valkey91 || redis86);
     }
 }

@@ -1,7 +1,10 @@
 package dev.rkshard.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeyType;
+import org.jspecify.annotations.Nullable;
 
 /** What a 64-bit server's MEMORY USAGE charges for keys, strings and the parts of collections. */
 public final class MemoryModel {
@@ -39,9 +42,10 @@ public final class MemoryModel {
         this.plainNodeBytes = meanSkiplistNode(3 * POINTER);
     }
 
-    /** For a node of a cluster. */
-    public static MemoryModel of(ServerBuild build) {
-        return of(build, build.jemalloc() ? Allocator.JEMALLOC : Allocator.LIBC, true);
+    /** For a live node. One that does not name its version is taken for Redis 7.0. */
+    public static MemoryModel of(@Nullable ServerBuild named, boolean cluster) {
+        ServerBuild build = requireNonNullElse(named, new ServerBuild("redis", "7.0", true));
+        return of(build, build.jemalloc() ? Allocator.JEMALLOC : Allocator.LIBC, cluster);
     }
 
     public static MemoryModel of(ServerBuild build, Allocator allocator, boolean cluster) {

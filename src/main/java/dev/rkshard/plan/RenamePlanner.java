@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyListener;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs every key of a survey through new names as it is read, and then the sampled traffic. */
 public final class RenamePlanner implements KeyListener {
     /** Keys arrive before the server's build is known. Names cost much the same in all of them. */
-    private static final MemoryModel NAMES = MemoryModel.of(new ServerBuild("redis", "7.0", true));
+    private static final MemoryModel NAMES = MemoryModel.of(null, true);
 
     /** What one pair did on one shard. */
     private static final class Count {

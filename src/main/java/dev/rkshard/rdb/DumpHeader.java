@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.files.InputFile;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.redis.ServerFacts;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -115,8 +116,7 @@ final class DumpHeader {
 
     /** Whether a node of a cluster would have written slot info. */
     boolean rulesOutCluster() {
-        ServerBuild build = build(Allocator.JEMALLOC);
-        return !hasSlotInfo && (build.isValkey() ? build.atLeast(8, 0) : build.atLeast(7, 4));
+        return !hasSlotInfo && ServerFacts.SLOT_TABLES.holdsFor(build(Allocator.JEMALLOC));
     }
 
     boolean is32Bit() {

@@ -176,6 +176,10 @@ public record ServerInfo(Map<String, String> fields) {
                         !text("mem_allocator").equals("libc"));
     }
 
+    public boolean has(ServerFacts fact) {
+        return fact.holdsFor(build());
+    }
+
     public ShardStats.Server server(@Nullable String nodeId) {
         Double used = number("used_memory");
         Double max = number("maxmemory");

@@ -16,6 +16,7 @@ import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.tally.Tally;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -78,7 +79,7 @@ final class KeyMeasurer {
         this.tally = tally;
         this.touches = touches;
         this.sizer = new KeySizer(pacer, can.info());
-        this.keepsSizes = Capabilities.keepsSizes(can.build());
+        this.keepsSizes = can.info().has(ServerFacts.KEEPS_SIZES);
         this.worthWaitingFor = worthWaitingFor;
         this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, limits.lowestSizeLimit());
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
@@ -13,6 +12,7 @@ import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +45,11 @@ public final class KeySizer {
     public record Sized(KeyName key, KeySize size, boolean repeatable) {}
 
     private final Pacer pacer;
-    private final ServerBuild build;
+    private final ServerInfo info;
 
     public KeySizer(Pacer pacer, ServerInfo info) {
         this.pacer = pacer;
-        this.build = Capabilities.buildOf(info);
+        this.info = info;
     }
 
     /** Adds the bytes to what is known of a key: its type, and its length where that could be had. */
@@ -59,7 +59,7 @@ public final class KeySizer {
         if (first == null || ReadCommand.lengthOf(known.type()) == null) {
             return new Sized(key, first == null ? known : known.withBytes(first, false), false);
         }
-        if (Capabilities.keepsSizes(build) || KeyType.STRING.equals(known.type())) {
+        if (info.has(ServerFacts.KEEPS_SIZES) || KeyType.STRING.equals(known.type())) {
             return new Sized(key, known.withBytes(first, true), false);
         }
         KeySize size = known.withBytes(first, isNoLongerThan(known, FIRST_SAMPLES));
@@ -78,7 +78,7 @@ public final class KeySizer {
     KeySize lookCloser(KeyName key, KeySize estimate, boolean inFull) {
         KeyType type = estimate.type();
         Long length = estimate.elements();
-        boolean byNames = KeyType.HASH.equals(type) && build.atLeast(7, 4);
+        boolean byNames = KeyType.HASH.equals(type) && info.has(ServerFacts.HSCAN_NOVALUES);
         // A walk by names takes longer than the longest sample, but keeps nobody waiting.
         KeySize size = byNames && !inFull && length != null ? walk(key, estimate) : estimate;
         if (size.equals(estimate) && fitsLongestSample(size)) {
@@ -163,7 +163,7 @@ public final class KeySizer {
     }
 
     public Walked walked(Sized sized) {
-        return new Walked(sized.size(), MemoryModel.of(build));
+        return new Walked(sized.size(), MemoryModel.of(info.build(), true));
     }
 
     private @Nullable Long usage(KeyName key, int samples) {

@@ -20,6 +20,7 @@ import dev.rkshard.redis.PageLimit;
 import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.tally.Tally;
 import java.time.Duration;
@@ -133,7 +134,7 @@ final class NodeWalk {
     private static boolean needsScript(Capabilities can) {
         ServerInfo info = can.info();
         return info.text("cluster_enabled").equals("1")
-                && can.build().atLeast(7, 4)
+                && info.has(ServerFacts.SLOT_TABLES)
                 && !info.isReplica()
                 && requireNonNullElse(info.number("maxmemory"), 0.0) > 0
                 && PageLimit.freeBytes(info) < ROOM_FOR_NAMES;

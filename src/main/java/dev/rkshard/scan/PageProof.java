@@ -6,6 +6,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.PageLimit;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,9 +56,7 @@ final class PageProof {
             return limit(0, requireNonNullElse(info.number("used_memory_dataset"), Double.NaN), Integer.MAX_VALUE);
         }
         // A walk by names copies no value, and is cheaper than a proof.
-        boolean byNames = scripted
-                && type.equals(KeyType.HASH)
-                && Capabilities.buildOf(info).atLeast(7, 4);
+        boolean byNames = scripted && type.equals(KeyType.HASH) && info.has(ServerFacts.HSCAN_NOVALUES);
         if (repeatable && size.elements() != null && size.weight() > small && !byNames) {
             return byStretches();
         }

@@ -16,6 +16,7 @@ import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -157,9 +158,7 @@ final class ShardScan {
             long keys = keysByDatabase(connection, info).values().stream()
                     .mapToLong(Long::longValue)
                     .sum();
-            boolean mayHideKeys = cluster.topology().cluster()
-                    && !can.build().isValkey()
-                    && can.build().atLeast(8, 4);
+            boolean mayHideKeys = cluster.topology().cluster() && now.has(ServerFacts.HIDES_STRANDED_KEYS);
             hiddenKeys = mayHideKeys && settings.scope().equals(Scope.ALL) && keys != walk.seenKeys()
                     ? HiddenKeys.count(pacer)
                     : 0;

@@ -1,5 +1,7 @@
 package dev.rkshard.model.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -9,15 +11,24 @@ import java.util.regex.Pattern;
  * @param product "redis" or "valkey"
  */
 public record ServerBuild(String product, String version, boolean jemalloc) {
+    private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?");
+
     public boolean isValkey() {
         return product.equals("valkey");
     }
 
-    public boolean atLeast(int major, int minor) {
-        Matcher match = Pattern.compile("(\\d{1,4})\\.(\\d{1,4}).*").matcher(version);
-        return match.matches()
-                && Integer.parseInt(match.group(1)) * 10_000 + Integer.parseInt(match.group(2))
-                        >= major * 10_000 + minor;
+    /** Whether its version is this one, such as 7.4 or 8.2.7, or a later one. False if either is no version. */
+    public boolean atLeast(String release) {
+        return rank(release) >= 0 && rank(version) >= rank(release);
+    }
+
+    private static long rank(String version) {
+        Matcher match = VERSION.matcher(version);
+        return match.lookingAt()
+                ? Long.parseLong(match.group(1)) * 100_000_000
+                        + Long.parseLong(match.group(2)) * 10_000
+                        + Long.parseLong(requireNonNullElse(match.group(3), "0"))
+                : -1;
     }
 
     @Override

@@ -2,9 +2,7 @@ package dev.rkshard.plan.split;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.memory.Allocator;
 import dev.rkshard.memory.MemoryModel;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.PieceCount;
@@ -24,8 +22,6 @@ public final class SplitPlanner {
     private static final int LONGEST_COUNTER = 32;
     /** About what a counter takes beside its name. */
     private static final int COUNTER_BYTES = 56;
-
-    private static final ServerBuild USUAL_BUILD = new ServerBuild("redis", "7.0", true);
 
     private final SplitRequest request;
     private final Site site;
@@ -145,10 +141,7 @@ public final class SplitPlanner {
     }
 
     private PieceTally tally(SourceKey source, int shards) {
-        ServerBuild build =
-                requireNonNullElse(site.masterOf(source.key()).server().build(), USUAL_BUILD);
-        MemoryModel model =
-                MemoryModel.of(build, build.jemalloc() ? Allocator.JEMALLOC : Allocator.LIBC, site.cluster());
+        MemoryModel model = MemoryModel.of(site.masterOf(source.key()).server().build(), site.cluster());
         Function<Boolean, PieceTally> walk = values ->
                 keys.walk(source, () -> new PieceTally(source.type(), request.routing(), shards, model, values));
         PieceTally byLengths = walk.apply(false);

@@ -1,9 +1,9 @@
 package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Printable;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.write.MoveCommand;
 import java.util.List;
 import java.util.Map;
@@ -100,11 +100,10 @@ enum AtomicJobs {
 
     /** Null for a server without atomic migration. */
     static @Nullable AtomicJobs of(Master master) {
-        ServerBuild build = master.build();
-        if (build.isValkey()) {
-            return build.atLeast(9, 0) ? VALKEY : null;
+        if (ServerFacts.EXPORTS_SLOTS.holdsFor(master.build())) {
+            return VALKEY;
         }
-        return build.atLeast(8, 4) ? REDIS : null;
+        return ServerFacts.IMPORTS_SLOTS.holdsFor(master.build()) ? REDIS : null;
     }
 
     /** {@code ranges} are pairs of a first and a last slot. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.write.MoveCommand;
 import dev.rkshard.write.Operator;
 import java.util.HashSet;
@@ -51,7 +52,7 @@ final class Libraries {
     /** The functions of each library, or null if the master will not tell. */
     private @Nullable Map<String, Set<String>> of(Master master) {
         Map<String, Set<String>> libraries = new TreeMap<>();
-        if (!master.build().atLeast(7, 0)) {
+        if (!ServerFacts.FUNCTIONS.holdsFor(master.build())) {
             return libraries;
         }
         Reply reply = master.call(MoveCommand.FUNCTION_LIST);

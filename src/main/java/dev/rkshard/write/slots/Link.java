@@ -8,6 +8,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Credentials;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.write.MoveCommand;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +34,7 @@ final class Link {
 
     /** CLUSTER NODES gives the port for our kind of connection, but MIGRATE uses TLS exactly if tls-cluster is on. */
     private int port(int ours) {
-        if (!source.build().atLeast(7, 0)) {
+        if (!ServerFacts.CLUSTER_SHARDS.holdsFor(source.build())) {
             return ours;
         }
         Map<String, Reply> node = source.require(MoveCommand.CLUSTER_SHARDS).asList().stream()

@@ -11,6 +11,7 @@ import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.write.MoveCommand;
 import java.util.LinkedHashMap;
@@ -124,7 +125,7 @@ final class Master implements AutoCloseable {
 
     /** Whether it has other databases than 0, used or not. One that will not tell may have. */
     boolean mayHaveSeveralDatabases() {
-        if (!build.isValkey() || !build.atLeast(9, 0)) {
+        if (!ServerFacts.CLUSTER_DATABASES.holdsFor(build)) {
             return false;
         }
         Reply reply = call(ReadCommand.SELECT, 1);

@@ -1,8 +1,8 @@
 package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.redis.ServerFacts;
 import java.util.List;
 
 /** A source and a target, and what each says of its slots at one moment. */
@@ -110,25 +110,10 @@ final class Route {
 
     /** A target rejects values in a newer format than its own, which would show only with the slot open. */
     void requireOneFormat() {
-        if (valueFormat(source.build()) > valueFormat(target.build())
-                || (!source.build().isValkey()
-                        && target.build().isValkey()
-                        && source.build().atLeast(7, 4))) {
+        if (!ServerFacts.loadsValuesOf(target.build(), source.build())) {
             throw Failure.refused(target + " runs " + target.build() + ", which cannot load the values of " + source
                     + " with " + source.build() + ". Bring both to one version first.");
         }
-    }
-
-    /** The RDB version. A release that is not known here is taken to have a new one. */
-    private static int valueFormat(ServerBuild build) {
-        if (build.isValkey()) {
-            return build.atLeast(10, 0) ? 81 : build.atLeast(9, 0) ? 80 : 11;
-        }
-        return build.atLeast(8, 7)
-                ? 14
-                : build.atLeast(8, 6)
-                        ? 13
-                        : build.atLeast(7, 4) ? 12 : build.atLeast(7, 2) ? 11 : build.atLeast(7, 0) ? 10 : 9;
     }
 
     /** Equal for the moves of one route. */

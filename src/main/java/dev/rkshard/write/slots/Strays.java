@@ -4,6 +4,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.write.MoveCommand;
 import java.util.Iterator;
 import java.util.List;
@@ -58,7 +59,7 @@ final class Strays {
     }
 
     private static boolean hidesThem(Master master) {
-        return !master.build().isValkey() && master.build().atLeast(8, 4);
+        return ServerFacts.HIDES_STRANDED_KEYS.holdsFor(master.build());
     }
 
     /** The keys are stray only if the slot is still shut after they were counted. */
