@@ -1,5 +1,6 @@
 package dev.rkshard.heat;
 
+import dev.rkshard.heat.source.TrafficBuilder;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.traffic.Heat;

@@ -1,12 +1,21 @@
 package dev.rkshard.heat;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.heat.monitor.Activity;
+import dev.rkshard.heat.monitor.MonitorCoverage;
+import dev.rkshard.heat.monitor.MonitorHazards;
+import dev.rkshard.heat.monitor.MonitorWindow;
+import dev.rkshard.heat.monitor.RecentActivity;
+import dev.rkshard.heat.monitor.RequestAssembler;
+import dev.rkshard.heat.monitor.TrafficTally;
+import dev.rkshard.heat.source.CallCounts;
+import dev.rkshard.heat.source.InfoDelta;
+import dev.rkshard.heat.source.OwnLoad;
+import dev.rkshard.heat.source.SamplingSetup;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.survey.LargestValue;
-import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.SlotUsage;
-import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ServerInfo;
@@ -24,11 +33,7 @@ final class NodeSampler {
 
     private static final double LONGEST_PERIOD_SECONDS = 0.25;
 
-    /** What all the nodes of a cluster are sampled with. */
-    record Setup(
-            Cluster cluster, HeatMode mode, Scope scope, CommandTable commands, int nodes, Duration slowLogReach) {}
-
-    private final Setup setup;
+    private final SamplingSetup setup;
     private final Address node;
     private final RecentActivity recent = new RecentActivity();
     private @Nullable LargestValue largest;
@@ -38,7 +43,7 @@ final class NodeSampler {
     private long slowIdBeforeWindow = -1;
     private long newestSlowId = -1;
 
-    NodeSampler(Setup setup, Address node) {
+    NodeSampler(SamplingSetup setup, Address node) {
         this.setup = setup;
         this.node = node;
     }
@@ -110,8 +115,9 @@ final class NodeSampler {
         keys = first.keys();
         TrafficTally tally = new TrafficTally(setup.scope(), setup.nodes());
         RequestAssembler assembler = new RequestAssembler(setup.commands(), tally, !master);
-        Listening.Node known = new Listening.Node(recent, shard.slots(), !master, largest, patience);
-        try (Listening listening = new Listening(setup, connection, known, assembler, seconds, monitorStopped)) {
+        MonitorWindow.Node known = new MonitorWindow.Node(recent, shard.slots(), !master, largest, patience);
+        try (MonitorWindow listening =
+                new MonitorWindow(setup, connection, known, assembler, seconds, monitorStopped)) {
             Polling polling = new Polling(connection, first, listening, master);
             polling.run(seconds);
             monitorStopped = listening.endedForGood();
@@ -165,17 +171,17 @@ final class NodeSampler {
     private final class Polling {
         private final NodeConnection connection;
         private final ServerInfo first;
-        private final Listening listening;
+        private final MonitorWindow listening;
         private final boolean master;
         private final long start = System.nanoTime();
         private ServerInfo last;
         private double lastAt;
         private OwnLoad polls = OwnLoad.NONE;
         private OwnLoad own = OwnLoad.NONE;
-        private final Coverage coverage = new Coverage();
-        private Coverage.Sample sampled = Coverage.Sample.NONE;
+        private final MonitorCoverage coverage = new MonitorCoverage();
+        private MonitorCoverage.Sample sampled = MonitorCoverage.Sample.NONE;
 
-        Polling(NodeConnection connection, ServerInfo first, Listening listening, boolean master) {
+        Polling(NodeConnection connection, ServerInfo first, MonitorWindow listening, boolean master) {
             this.connection = connection;
             this.first = first;
             this.listening = listening;
@@ -218,11 +224,11 @@ final class NodeSampler {
             InfoDelta period = new InfoDelta(last, now, at - lastAt, ownNow.minus(own));
             recent.add(Activity.of(period, setup.commands(), !master));
             boolean calm = listening.isTooCalm() && !firstLook;
-            Coverage.Sample sampledNow = listening.sample();
-            coverage.add(new Coverage.Period(
-                    heard ? Coverage.Kind.HEARD : calm ? Coverage.Kind.CALM : Coverage.Kind.MISSED,
+            MonitorCoverage.Sample sampledNow = listening.sample();
+            coverage.add(new MonitorCoverage.Period(
+                    heard ? MonitorCoverage.Kind.HEARD : calm ? MonitorCoverage.Kind.CALM : MonitorCoverage.Kind.MISSED,
                     period.seconds(),
-                    Calls.of(period, setup.commands(), master),
+                    CallCounts.of(period, setup.commands(), master),
                     sampledNow.minus(sampled)));
             sampled = sampledNow;
             last = now;

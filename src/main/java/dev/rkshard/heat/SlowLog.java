@@ -1,5 +1,7 @@
 package dev.rkshard.heat;
 
+import dev.rkshard.heat.source.CommandTable;
+import dev.rkshard.heat.source.LoggedCommand;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.redis.NodeConnection;
 import java.util.ArrayList;

@@ -4,6 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
+import dev.rkshard.heat.monitor.MonitorHazards;
+import dev.rkshard.heat.source.CommandTable;
+import dev.rkshard.heat.source.HeatMode;
+import dev.rkshard.heat.source.SamplingSetup;
+import dev.rkshard.heat.source.TrafficBuilder;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.survey.LargestValue;
@@ -31,7 +36,7 @@ public final class TrafficSampler {
 
     private record Target(Topology.Shard shard, NodeSampler sampler) {}
 
-    private final NodeSampler.Setup setup;
+    private final SamplingSetup setup;
     private final Map<Address, NodeSampler> samplers = new HashMap<>();
     /** The last window, kept only while some of its nodes wait for a walk. */
     private final Map<Target, NodeSample> unfinished = new LinkedHashMap<>();
@@ -43,7 +48,7 @@ public final class TrafficSampler {
         int nodes = cluster.topology().shards().stream()
                 .mapToInt(shard -> 1 + shard.replicas().size())
                 .sum();
-        setup = new NodeSampler.Setup(cluster, mode, scope, commandTable(cluster), Math.max(1, nodes), slowLogReach);
+        setup = new SamplingSetup(cluster, mode, scope, commandTable(cluster), Math.max(1, nodes), slowLogReach);
     }
 
     private static CommandTable commandTable(Cluster cluster) {

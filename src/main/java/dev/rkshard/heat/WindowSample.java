@@ -3,6 +3,17 @@ package dev.rkshard.heat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.heat.monitor.MonitorBursts;
+import dev.rkshard.heat.monitor.MonitorCoverage;
+import dev.rkshard.heat.monitor.MonitorHazards;
+import dev.rkshard.heat.monitor.MonitorWindow;
+import dev.rkshard.heat.monitor.SampleScale;
+import dev.rkshard.heat.monitor.TrafficTally;
+import dev.rkshard.heat.source.CallCounts;
+import dev.rkshard.heat.source.HeatMode;
+import dev.rkshard.heat.source.InfoDelta;
+import dev.rkshard.heat.source.SamplingSetup;
+import dev.rkshard.heat.source.TrafficBuilder;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.survey.LargestValue;
@@ -15,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what one node's sources gave in one window into rates, and into notes on what they could not give. */
 record WindowSample(
-        NodeSampler.Setup setup,
+        SamplingSetup setup,
         NodeSampler sampler,
         Topology.Shard shard,
         Address node,
@@ -34,14 +45,14 @@ record WindowSample(
     private static final double NEGLIGIBLE_SHARE = 0.05;
 
     /** What MONITOR gave. */
-    record Heard(Listening listening, TrafficTally tally, long keyedLines, Coverage coverage) {
-        Calls whileCalm() {
-            return coverage.calls(Coverage.Kind.CALM);
+    record Heard(MonitorWindow listening, TrafficTally tally, long keyedLines, MonitorCoverage coverage) {
+        CallCounts whileCalm() {
+            return coverage.calls(MonitorCoverage.Kind.CALM);
         }
 
         /** The calls of batches that bursts missed, which must not be put down to the keys that they heard. */
-        Calls inMissedBatches(Scale scale) {
-            return coverage.calls(Coverage.Kind.HEARD).times(1 - coverage.shareOfCalls() / scale.sampledShare());
+        CallCounts inMissedBatches(SampleScale scale) {
+            return coverage.calls(MonitorCoverage.Kind.HEARD).times(1 - coverage.shareOfCalls() / scale.sampledShare());
         }
     }
 
@@ -49,8 +60,8 @@ record WindowSample(
         return shard.master().address().equals(node);
     }
 
-    private Calls calls() {
-        return Calls.of(delta, setup.commands(), isMaster());
+    private CallCounts calls() {
+        return CallCounts.of(delta, setup.commands(), isMaster());
     }
 
     /** INFO alone then shows that no key is hot. */
@@ -59,7 +70,7 @@ record WindowSample(
     }
 
     private boolean heardLittleButCalm() {
-        double whileHeard = heard.coverage().calls(Coverage.Kind.HEARD).all();
+        double whileHeard = heard.coverage().calls(MonitorCoverage.Kind.HEARD).all();
         double unheard = heard.whileCalm().plus(heard.coverage().missedWave()).all();
         return heard.listening().bursts() == null || (unheard > whileHeard && whileHeard < WAVE_CALLS);
     }
@@ -75,7 +86,7 @@ record WindowSample(
 
     @Override
     public Traffic.Shard addTo(TrafficBuilder traffic) {
-        Scale scale = addMonitor(traffic);
+        SampleScale scale = addMonitor(traffic);
         boolean everyKey = setup.scope().covers(shard.slots());
         Rates rates = Rates.UNKNOWN;
         if (scale != null) {
@@ -107,11 +118,11 @@ record WindowSample(
     }
 
     /** The node's requests in the whole window. */
-    private Rates withUnheardCalls(Scale scale) {
-        Rates sampled =
-                heard.tally().rates(slot -> true, new Scale(delta.seconds(), scale.sampledShare(), scale.doubt(), 1));
-        Calls others = heard.whileCalm().plus(heard.inMissedBatches(scale));
-        Calls missed = heard.coverage().missedWave();
+    private Rates withUnheardCalls(SampleScale scale) {
+        Rates sampled = heard.tally()
+                .rates(slot -> true, new SampleScale(delta.seconds(), scale.sampledShare(), scale.doubt(), 1));
+        CallCounts others = heard.whileCalm().plus(heard.inMissedBatches(scale));
+        CallCounts missed = heard.coverage().missedWave();
         if (missed.keyed() > 0 && missed.tellsRequests()) {
             others = others.plus(missed);
         } else {
@@ -133,13 +144,13 @@ record WindowSample(
     }
 
     /** Returns how to scale the sample, or null if there is none worth using. */
-    private @Nullable Scale addMonitor(TrafficBuilder traffic) {
+    private @Nullable SampleScale addMonitor(TrafficBuilder traffic) {
         MonitorBursts bursts = heard.listening().bursts();
         long seen = heard.keyedLines();
-        Coverage coverage = heard.coverage();
-        double keyedCalls = coverage.calls(Coverage.Kind.HEARD).keyed();
+        MonitorCoverage coverage = heard.coverage();
+        double keyedCalls = coverage.calls(MonitorCoverage.Kind.HEARD).keyed();
         String note = heard.listening().ended();
-        boolean usable = coverage.seconds(Coverage.Kind.HEARD) > 0
+        boolean usable = coverage.seconds(MonitorCoverage.Kind.HEARD) > 0
                 && (note == null ? !heardLittleButCalm() : seen >= USEFUL_REQUESTS);
         boolean mostlyHeard = bursts != null && bursts.listenedSeconds() > delta.seconds() / 2;
         if (usable && seen == 0 && keyedCalls >= (mostlyHeard ? TOO_MANY_TO_MISS : 1)) {
@@ -156,8 +167,8 @@ record WindowSample(
         double steadyShare = coverage.shareOfSteadyTraffic();
         // No key gets more than the counters allow.
         double share = Math.max(steadyShare, coverage.shareOfCalls());
-        double seconds = delta.seconds() - coverage.seconds(Coverage.Kind.MISSED);
-        Scale scale = new Scale(seconds, share, share / steadyShare - 1, seconds / delta.seconds());
+        double seconds = delta.seconds() - coverage.seconds(MonitorCoverage.Kind.MISSED);
+        SampleScale scale = new SampleScale(seconds, share, share / steadyShare - 1, seconds / delta.seconds());
         traffic.add(new Heat.Source(
                 Heat.Kind.MONITOR,
                 shard.name(),
@@ -169,7 +180,7 @@ record WindowSample(
         return scale;
     }
 
-    private @Nullable String limitation(MonitorBursts bursts, Scale scale) {
+    private @Nullable String limitation(MonitorBursts bursts, SampleScale scale) {
         double inBatches =
                 heard.inMissedBatches(scale).plus(heard.coverage().missedWave()).all();
         if (inBatches > 2 * NEGLIGIBLE_SHARE * calls().all()) {
@@ -200,7 +211,7 @@ record WindowSample(
                                     ? ", and not all of its keys have been checked for large values"
                                     : ", and there was no time to hear it after the walk");
         }
-        return why == null ? null : "left out, since " + why + Listening.OVERRIDE;
+        return why == null ? null : "left out, since " + why + MonitorWindow.OVERRIDE;
     }
 
     /** With {@code requestsToSpread}, MONITOR gave nothing, so the slots share the shard's requests by their input. */

@@ -21,32 +21,35 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What each slot weighs and which master has it. It exists only for a survey of everything. */
-final class SlotLoads {
-    static final int NO_OWNER = -1;
+public final class SlotLoads {
+    public static final int NO_OWNER = -1;
+    /** Moves fill a master only to this part of its maxmemory. */
+    public static final double FULL = 0.9;
+
     /** With under this part of the busiest master's requests, it hardly matters which of its slots take them. */
     private static final double CALM_SHARE = 0.1;
 
-    final List<ShardStats> masters;
-    final int[] owners = new int[Slots.COUNT];
-    final long[] keys = new long[Slots.COUNT];
-    final long[] largestKeys = new long[Slots.COUNT];
-    final double[] bytes = new double[Slots.COUNT];
+    public final List<ShardStats> masters;
+    public final int[] owners = new int[Slots.COUNT];
+    public final long[] keys = new long[Slots.COUNT];
+    public final long[] largestKeys = new long[Slots.COUNT];
+    public final double[] bytes = new double[Slots.COUNT];
     /** All 0 unless {@link #trafficKnown}. */
-    final double[] requests = new double[Slots.COUNT];
+    public final double[] requests = new double[Slots.COUNT];
     /** The 95% sampling error of each of {@link #requests}. */
-    final double[] requestErrors = new double[Slots.COUNT];
+    public final double[] requestErrors = new double[Slots.COUNT];
 
-    final boolean trafficKnown;
+    public final boolean trafficKnown;
     /** For each calm master whose requests are known only in total, a sentence that says so. */
-    final List<String> trafficNotes = new ArrayList<>();
+    public final List<String> trafficNotes = new ArrayList<>();
     /** Null unless every master has a maxmemory, and they differ. */
-    final @Nullable Long meanMaxMemory;
+    public final @Nullable Long meanMaxMemory;
     /** By master, its room for keys over that of one with {@link #meanMaxMemory}, or else 1. */
-    final double[] sizes;
+    public final double[] sizes;
     /** Slots of which a master holds keys without owning them. */
-    final SlotSet stranded;
+    public final SlotSet stranded;
 
-    SlotLoads(Survey survey) {
+    public SlotLoads(Survey survey) {
         Failure refusal = refusal(survey);
         if (refusal != null) {
             throw refusal;
@@ -136,7 +139,7 @@ final class SlotLoads {
     }
 
     /** Why nothing can be planned from this survey, or null. */
-    static @Nullable Failure refusal(Survey survey) {
+    public static @Nullable Failure refusal(Survey survey) {
         if (!survey.scope().equals(Scope.ALL)) {
             return Failure.usage(
                     "A plan needs every key, and this scan was narrowed. Scan without --match, --shard and --slot.");
@@ -163,11 +166,11 @@ final class SlotLoads {
         return new Failure(ExitCode.INCOMPLETE, message, null);
     }
 
-    String ownerName(int slot) {
+    public String ownerName(int slot) {
         return masters.get(owners[slot]).shard();
     }
 
-    double[] byMaster(double[] perSlot, int[] placement) {
+    public double[] byMaster(double[] perSlot, int[] placement) {
         double[] sums = new double[masters.size()];
         for (int slot = 0; slot < Slots.COUNT; slot++) {
             if (placement[slot] != NO_OWNER) {
@@ -178,32 +181,32 @@ final class SlotLoads {
     }
 
     /** The least that the heaviest master can carry: the mean, or the heaviest slot if that is more. */
-    double best(double[] perSlot) {
+    public double best(double[] perSlot) {
         return Math.max(sum(perSlot) / masters.size(), max(perSlot));
     }
 
     /** Like {@link #best} for bytes, each master's counted as they would be on one of the mean size. */
-    double bestBytes() {
+    public double bestBytes() {
         return Math.max(sum(bytes) / masters.size(), max(bytes) / max(sizes));
     }
 
     /** The most that any master carries for its size. */
-    static double fullest(double[] byMaster, double[] sizes) {
+    public static double fullest(double[] byMaster, double[] sizes) {
         return IntStream.range(0, sizes.length)
                 .mapToDouble(master -> byMaster[master] / sizes[master])
                 .max()
                 .orElseThrow();
     }
 
-    static double sum(double[] values) {
+    public static double sum(double[] values) {
         return Arrays.stream(values).sum();
     }
 
-    static double max(double[] values) {
+    public static double max(double[] values) {
         return values[heaviest(values)];
     }
 
-    static int heaviest(double[] values) {
+    public static int heaviest(double[] values) {
         int heaviest = 0;
         for (int i = 1; i < values.length; i++) {
             heaviest = values[i] > values[heaviest] ? i : heaviest;

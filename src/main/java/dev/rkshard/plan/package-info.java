@@ -1,4 +1,4 @@
-/** Planners: pure functions from what was measured to a remedy and its predicted effect. */
+/** What the planners share. Each is a pure function from what was measured to a remedy and its predicted effect. */
 @NullMarked
 package dev.rkshard.plan;
 

@@ -4,6 +4,7 @@ import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.files.InputFile;
+import dev.rkshard.rdb.format.DumpInput;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,6 +5,9 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.rdb.format.DumpKey;
+import dev.rkshard.rdb.format.DumpParser;
+import dev.rkshard.rdb.format.MemberSink;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.memory.Allocator;
+import dev.rkshard.rdb.format.DumpHeader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,14 +20,14 @@ final class DumpNotes {
     private static final Duration FAR_APART = Duration.ofMinutes(10);
     private static final int FILES_NAMED = 3;
 
-    private final List<Reading> readings;
+    private final List<ScannedDump> readings;
     private final List<String> notes = new ArrayList<>();
 
-    private DumpNotes(List<Reading> readings) {
+    private DumpNotes(List<ScannedDump> readings) {
         this.readings = readings;
     }
 
-    static List<String> of(List<Reading> readings, Allocator allocator) {
+    static List<String> of(List<ScannedDump> readings, Allocator allocator) {
         return new DumpNotes(readings.stream()
                         .filter(reading -> reading.header() != null)
                         .toList())

@@ -60,12 +60,12 @@ public final class DumpScan {
         long start = System.nanoTime();
         List<DumpFile> files = choice.filesToRead();
         Boolean likelyCluster = (settings.nodes() != null || settings.files().size() > 1) ? true : null;
-        List<Reading> readings = readAll(
+        List<ScannedDump> readings = readAll(
                 files.stream()
-                        .map(file -> reading(file, new Reading.Premise(likelyCluster, SlotSet.ALL)))
+                        .map(file -> reading(file, new ScannedDump.Premise(likelyCluster, SlotSet.ALL)))
                         .toList(),
                 cancellation);
-        Copies copies = new Copies(readings);
+        DuplicateDumps copies = new DuplicateDumps(readings);
         Placement placement = settings.nodes() == null
                 ? PlacementByKeys.of(
                         copies.kept(), files.size() < settings.files().size())
@@ -98,15 +98,15 @@ public final class DumpScan {
     /** Reads those dumps again whose first reading took something for granted that the whole set disproves. */
     private Placement corrected(Placement placement, Cancellation cancellation) {
         List<Placement.Seat> seats = new ArrayList<>(placement.seats());
-        List<Reading> again = new ArrayList<>();
+        List<ScannedDump> again = new ArrayList<>();
         for (int i = 0; i < seats.size() && !cancellation.isCancelled(); i++) {
             Placement.Seat seat = seats.get(i);
-            Reading first = seat.reading();
+            ScannedDump first = seat.reading();
             boolean right = first.isSizedFor(placement.cluster())
                     && first.countedSlots().minus(seat.allowed()).isEmpty();
             if (!right && first.file.canBeReadAgain()) {
                 settings.listener().discard(first.file.name());
-                Reading second = reading(first.file, new Reading.Premise(placement.cluster(), seat.allowed()));
+                ScannedDump second = reading(first.file, new ScannedDump.Premise(placement.cluster(), seat.allowed()));
                 again.add(second);
                 seats.set(i, seat.with(second));
             }
@@ -115,14 +115,14 @@ public final class DumpScan {
         return placement.with(seats);
     }
 
-    private Reading reading(DumpFile file, Reading.Premise premise) {
+    private ScannedDump reading(DumpFile file, ScannedDump.Premise premise) {
         expectedBytes.addAndGet(requireNonNullElse(file.size(), 0L));
-        return new Reading(
+        return new ScannedDump(
                 file, settings, new Tally(file.name(), tally, settings.files().size()), wanted, premise);
     }
 
     /** One damaged file stops the others, since there will be no report. */
-    private List<Reading> readAll(List<Reading> readings, Cancellation cancellation) {
+    private List<ScannedDump> readAll(List<ScannedDump> readings, Cancellation cancellation) {
         Cancellation stop = new Cancellation();
         try (Cancellation.Registration unused = cancellation.onCancel(stop::cancel)) {
             return Parallel.map(readings, MOST_THREADS, reading -> {

@@ -16,6 +16,7 @@ import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.rdb.format.DumpHeader;
 import dev.rkshard.tally.KeyspaceSummary;
 import dev.rkshard.tally.TallySettings;
 import java.time.Instant;
@@ -35,7 +36,7 @@ final class DumpSummary {
     private final DumpSettings settings;
     private final Scope scope;
     private final Placement placement;
-    private final List<Reading> readings;
+    private final List<ScannedDump> readings;
 
     DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
         this.settings = settings;
@@ -57,7 +58,7 @@ final class DumpSummary {
                         : shard.slotRanges().first()))
                 .toList();
         Instant madeAt = readings.stream()
-                .map(Reading::madeAt)
+                .map(ScannedDump::madeAt)
                 .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder())
                 .orElseGet(Instant::now);
@@ -78,7 +79,7 @@ final class DumpSummary {
     }
 
     private ShardStats shard(Placement.Seat seat) {
-        Reading reading = seat.reading();
+        ScannedDump reading = seat.reading();
         DumpHeader header = reading.header();
         return new ShardStats(
                 reading.file.name(),
@@ -204,7 +205,7 @@ final class DumpSummary {
         return stats;
     }
 
-    private static KeyStats stats(KeyId id, int slot, Reading reading) {
+    private static KeyStats stats(KeyId id, int slot, ScannedDump reading) {
         KeySample sample = reading.watched.get(id);
         return new KeyStats(
                 id.key(),

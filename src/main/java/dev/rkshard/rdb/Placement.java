@@ -18,8 +18,8 @@ record Placement(boolean cluster, List<Seat> seats, List<Topology.Shard> absent,
      * @param node its shard, where the nodes are known
      * @param allowed the slots in which its keys are not stranded
      */
-    record Seat(Reading reading, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {
-        Seat with(Reading again) {
+    record Seat(ScannedDump reading, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {
+        Seat with(ScannedDump again) {
             return new Seat(again, node, slots, allowed);
         }
     }

@@ -2,6 +2,7 @@ package dev.rkshard.rdb;
 
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Slots;
+import dev.rkshard.rdb.format.DumpHeader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -13,11 +14,11 @@ final class PlacementByKeys {
     private static final int NOBODY = -1;
     private static final int MOST_MASTERS_TRIED = 64;
 
-    private final List<Reading> readings;
+    private final List<ScannedDump> readings;
     private final int[] owners = new int[Slots.COUNT];
     private final SlotSpread spread;
 
-    private PlacementByKeys(List<Reading> readings) {
+    private PlacementByKeys(List<ScannedDump> readings) {
         this.readings = readings;
         Arrays.fill(owners, NOBODY);
 
@@ -35,7 +36,7 @@ final class PlacementByKeys {
     }
 
     /** {@code oneOfSeveral} says that other shards were left unread on purpose. */
-    static Placement of(List<Reading> readings, boolean oneOfSeveral) {
+    static Placement of(List<ScannedDump> readings, boolean oneOfSeveral) {
         return new PlacementByKeys(readings).place(oneOfSeveral);
     }
 

@@ -26,11 +26,11 @@ final class PlacementByNodes {
         free = new ArrayList<>(topology.shards());
     }
 
-    static Placement of(List<Reading> readings, ClusterNodes nodes) {
+    static Placement of(List<ScannedDump> readings, ClusterNodes nodes) {
         return new PlacementByNodes(nodes).place(readings);
     }
 
-    private Placement place(List<Reading> readings) {
+    private Placement place(List<ScannedDump> readings) {
         SlotSpread spread = new SlotSpread(
                 readings.stream().map(reading -> reading.footprint.slots()).toList());
         readings.stream()
@@ -46,7 +46,7 @@ final class PlacementByNodes {
         return new Placement(true, seats, absent, SlotSet.ALL.minus(topology.assignedSlots()), notes);
     }
 
-    private void seat(Reading reading, SlotSpread spread) {
+    private void seat(ScannedDump reading, SlotSpread spread) {
         SlotSet occupied = reading.footprint.slots();
         Topology.Shard node = free.stream()
                 .filter(shard -> !shard.slots().intersection(occupied).isEmpty())

@@ -1,4 +1,4 @@
-/** Surveys RDB files: a streaming parser that sizes values and skips them, and what the files say of their cluster. */
+/** Surveys RDB files, and works out what they say of their cluster. */
 @NullMarked
 package dev.rkshard.rdb;
 

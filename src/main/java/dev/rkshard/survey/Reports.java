@@ -2,7 +2,7 @@ package dev.rkshard.survey;
 
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.plan.ClusterPlanner;
+import dev.rkshard.plan.cluster.ClusterPlanner;
 import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Rules;
 

@@ -2,10 +2,10 @@ package dev.rkshard.bench;
 
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.plan.Balance;
 import dev.rkshard.plan.MadeUpCluster;
-import dev.rkshard.plan.SlotPlan;
-import dev.rkshard.plan.SlotPlanner;
+import dev.rkshard.plan.slots.Balance;
+import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlanner;
 import java.util.Arrays;
 import java.util.Random;
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.heat.source.CommandTable;
+import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.Traffic;

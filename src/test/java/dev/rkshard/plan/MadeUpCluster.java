@@ -12,6 +12,9 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.plan.cluster.FreshPacking;
+import dev.rkshard.plan.slots.Balance;
+import dev.rkshard.plan.slots.SlotPlan;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -23,20 +26,20 @@ import java.util.stream.IntStream;
 
 /** Builds the survey of a cluster that exists only as figures. Its masters are m0, m1 and so on. */
 public final class MadeUpCluster {
-    final int masters;
-    final int[] owners;
-    final long[] bytes = new long[Slots.COUNT];
-    final long[] largestKeys = new long[Slots.COUNT];
-    final double[] requests = new double[Slots.COUNT];
-    final Map<Integer, Long> maxMemories = new HashMap<>();
+    public final int masters;
+    public final int[] owners;
+    public final long[] bytes = new long[Slots.COUNT];
+    public final long[] largestKeys = new long[Slots.COUNT];
+    public final double[] requests = new double[Slots.COUNT];
+    public final Map<Integer, Long> maxMemories = new HashMap<>();
     /** What each server uses besides keys. */
-    long overhead;
+    public long overhead;
 
     boolean trafficKnown;
-    Double windowSeconds;
-    Double cpuPercent;
-    List<String> gaps = List.of();
-    Scope scope = Scope.ALL;
+    public Double windowSeconds;
+    public Double cpuPercent;
+    public List<String> gaps = List.of();
+    public Scope scope = Scope.ALL;
 
     /** The masters with slots own equal ranges; the empty ones come last. */
     public MadeUpCluster(int mastersWithSlots, int emptyMasters) {
@@ -52,7 +55,7 @@ public final class MadeUpCluster {
         return this;
     }
 
-    MadeUpCluster fill(long slotBytes, double slotRequests) {
+    public MadeUpCluster fill(long slotBytes, double slotRequests) {
         IntStream.range(0, Slots.COUNT).forEach(slot -> put(slot, slotBytes, slotRequests));
         return this;
     }
@@ -120,7 +123,7 @@ public final class MadeUpCluster {
     }
 
     /** Makes the moves, checking that each starts where its slot is. */
-    void apply(SlotPlan plan) {
+    public void apply(SlotPlan plan) {
         for (SlotPlan.Move move : plan.moves()) {
             if (!move.from().equals("m" + owners[move.slot()]) || move.from().equals(move.to())) {
                 throw new AssertionError("Not a move from the slot's master: " + move);
@@ -129,17 +132,17 @@ public final class MadeUpCluster {
         }
     }
 
-    double[] byMaster(Balance measure) {
+    public double[] byMaster(Balance measure) {
         double[] sums = new double[masters];
         IntStream.range(0, Slots.COUNT).forEach(slot -> sums[owners[slot]] += weight(measure, slot));
         return sums;
     }
 
-    double heaviest(Balance measure) {
+    public double heaviest(Balance measure) {
         return Arrays.stream(byMaster(measure)).max().orElseThrow();
     }
 
-    double best(Balance measure) {
+    public double best(Balance measure) {
         return Math.max(
                 Arrays.stream(byMaster(measure)).average().orElseThrow(),
                 IntStream.range(0, Slots.COUNT)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.plan.slots.PlanSlotsIT;
 import dev.rkshard.support.GrowingCluster;
 import dev.rkshard.support.Run;
 import java.nio.file.Path;

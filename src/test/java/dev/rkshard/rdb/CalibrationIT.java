@@ -13,6 +13,8 @@ import dev.rkshard.memory.CollectionSizer;
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.rdb.format.DumpKey;
+import dev.rkshard.rdb.format.DumpParser;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.rdb.format.DumpKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

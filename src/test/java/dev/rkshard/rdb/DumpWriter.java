@@ -2,6 +2,7 @@ package dev.rkshard.rdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.rkshard.rdb.format.Crc64;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -8,6 +8,8 @@ import dev.rkshard.demo.LocalServer;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.rdb.format.DumpKey;
+import dev.rkshard.rdb.format.DumpParser;
 import dev.rkshard.support.Run;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.heat.HeatMode;
+import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.survey.SurveyRequest;
 import dev.rkshard.survey.Surveyed;

@@ -10,7 +10,7 @@ import dev.rkshard.cli.options.QuantityConverters;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.model.keys.ShellWords;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.plan.PlanFile;

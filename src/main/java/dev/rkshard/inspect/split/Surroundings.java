@@ -10,8 +10,8 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.plan.split.Site;
 import dev.rkshard.plan.split.SourceKey;
+import dev.rkshard.plan.split.TargetCluster;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ClusterIdentity;
 import java.util.ArrayList;
@@ -24,29 +24,30 @@ public final class Surroundings {
     private Surroundings() {}
 
     /** Without a survey, the masters' loads are unknown. */
-    public static Site site(Cluster cluster, LiveKeys keys, @Nullable Survey survey) {
+    public static TargetCluster site(Cluster cluster, LiveKeys keys, @Nullable Survey survey) {
         Topology topology = cluster.topology();
         List<String> gaps = survey == null ? List.of() : gaps(survey);
-        List<Site.Master> masters = new ArrayList<>();
+        List<TargetCluster.Master> masters = new ArrayList<>();
         for (Topology.Shard shard : topology.shards()) {
             ShardStats seen = survey == null || !survey.scope().equals(Scope.ALL) ? null : survey.shard(shard.name());
             masters.add(
                     seen == null
-                            ? new Site.Master(shard.name(), shard.slots(), null, null, keys.server(shard))
+                            ? new TargetCluster.Master(shard.name(), shard.slots(), null, null, keys.server(shard))
                             : master(seen, shard.slots()));
         }
-        return new Site(topology.cluster(), masters, ClusterIdentity.of(cluster), gaps);
+        return new TargetCluster(topology.cluster(), masters, ClusterIdentity.of(cluster), gaps);
     }
 
     /** From dumps, which name their nodes only if CLUSTER NODES came with them. */
-    public static Site site(Survey survey) {
+    public static TargetCluster site(Survey survey) {
         List<String> gaps = gaps(survey);
-        return new Site(
+        return new TargetCluster(
                 survey.source().cluster(),
                 survey.shards().stream()
                         .map(shard -> survey.scope().equals(Scope.ALL)
                                 ? master(shard, shard.slotRanges())
-                                : new Site.Master(shard.shard(), shard.slotRanges(), null, null, shard.server()))
+                                : new TargetCluster.Master(
+                                        shard.shard(), shard.slotRanges(), null, null, shard.server()))
                         .toList(),
                 survey.shards().stream()
                         .flatMap(shard -> Stream.ofNullable(shard.server().nodeId()))
@@ -61,8 +62,8 @@ public final class Surroundings {
                         .toList();
     }
 
-    private static Site.Master master(ShardStats shard, SlotSet slots) {
-        return new Site.Master(
+    private static TargetCluster.Master master(ShardStats shard, SlotSet slots) {
+        return new TargetCluster.Master(
                 shard.shard(),
                 slots,
                 shard.status() == ShardStats.Status.COMPLETE ? shard.bytes() : null,

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class LoadForecast {
     private LoadForecast() {}
 
-    static List<SplitPlan.MasterLoad> of(Site site, List<SplitPlan.Companion> keys) {
+    static List<SplitPlan.MasterLoad> of(TargetCluster site, List<SplitPlan.Companion> keys) {
         return site.masters().stream().map(master -> of(master, keys)).toList();
     }
 
-    private static SplitPlan.MasterLoad of(Site.Master master, List<SplitPlan.Companion> keys) {
+    private static SplitPlan.MasterLoad of(TargetCluster.Master master, List<SplitPlan.Companion> keys) {
         Long bytes = master.bytes();
         Double ops = master.opsPerSec();
         for (SplitPlan.Companion key : keys) {

@@ -33,7 +33,7 @@ final class PieceNamer {
      */
     record Names(List<KeyName> pieces, @Nullable KeyPattern template) {}
 
-    private final NameTemplate template;
+    private final PieceNameTemplate template;
     private final List<Integer> numbers;
     /** The master of each slot that a piece may use, and -1 for the others. */
     private final int[] owners;
@@ -42,7 +42,7 @@ final class PieceNamer {
     private final int usableMasters;
     private final Set<KeyName> taken = new HashSet<>();
 
-    PieceNamer(NameTemplate template, List<Integer> numbers, Site site, int sourceSlot) {
+    PieceNamer(PieceNameTemplate template, List<Integer> numbers, TargetCluster site, int sourceSlot) {
         this.template = template;
         this.numbers = numbers;
         this.owners = IntStream.range(0, Slots.COUNT)

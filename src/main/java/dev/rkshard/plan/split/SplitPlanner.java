@@ -24,10 +24,10 @@ public final class SplitPlanner {
     private static final int COUNTER_BYTES = 56;
 
     private final SplitRequest request;
-    private final Site site;
+    private final TargetCluster site;
     private final KeySource keys;
 
-    public SplitPlanner(SplitRequest request, Site site, KeySource keys) {
+    public SplitPlanner(SplitRequest request, TargetCluster site, KeySource keys) {
         this.request = request;
         this.site = site;
         this.keys = keys;
@@ -47,9 +47,9 @@ public final class SplitPlanner {
             sources.forEach(source -> planned.add(
                     new SplitPlan.Companion(source.key(), source.type(), measured(source, null), List.of())));
         } else {
-            NameTemplate template = request.template() == null
-                    ? NameTemplate.defaultFor(key.key())
-                    : NameTemplate.given(request.template(), shards, sources.size() > 1);
+            PieceNameTemplate template = request.template() == null
+                    ? PieceNameTemplate.defaultFor(key.key())
+                    : PieceNameTemplate.given(request.template(), shards, sources.size() > 1);
             List<UnaryOperator<KeyName>> namers = new ArrayList<>(List.of(UnaryOperator.identity()));
             namers.addAll(template.companionNames(
                     key.key(), sources.stream().skip(1).map(SourceKey::key).toList()));

@@ -25,6 +25,6 @@ public record SplitRequest(
 
     /** Matches every name that a piece of this key, or of a companion, could get, and few others. */
     public Predicate<KeyName> possibleNames(KeyName key) {
-        return (template == null ? NameTemplate.defaultFor(key) : new NameTemplate(template)).possibleNames();
+        return (template == null ? PieceNameTemplate.defaultFor(key) : new PieceNameTemplate(template)).possibleNames();
     }
 }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Says where a split falls short of what it is for. */
-record SplitWarnings(SplitRequest request, Site site) {
+record SplitWarnings(SplitRequest request, TargetCluster site) {
     List<String> about(List<SplitPlan.Companion> keys, PieceCount count) {
         List<String> warnings = new ArrayList<>();
         SplitPlan.Companion main = keys.get(0);
@@ -96,7 +96,7 @@ record SplitWarnings(SplitRequest request, Site site) {
                 .filter(master -> !master.slots().isEmpty())
                 .mapToLong(master -> pieces.getOrDefault(master.name(), 0L))
                 .summaryStatistics();
-        String hint = request.template() == null || new NameTemplate(request.template()).isSalted()
+        String hint = request.template() == null || new PieceNameTemplate(request.template()).isSalted()
                 ? ""
                 : " Put <salt> into the tag of --name, and the planner will choose better.";
         if (counts.getMax() - counts.getMin() > 1) {

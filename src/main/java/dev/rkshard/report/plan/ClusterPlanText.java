@@ -1,7 +1,7 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.plan.ClusterPlan;
+import dev.rkshard.plan.cluster.ClusterPlan;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import java.util.StringJoiner;

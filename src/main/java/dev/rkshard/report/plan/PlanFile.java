@@ -2,7 +2,7 @@ package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.ShellWords;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.report.JsonFile;
 import java.nio.file.Files;
 import java.nio.file.Path;

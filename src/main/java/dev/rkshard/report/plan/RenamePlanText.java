@@ -3,7 +3,7 @@ package dev.rkshard.report.plan;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.plan.Outcome;
-import dev.rkshard.plan.RenamePlan;
+import dev.rkshard.plan.rename.RenamePlan;
 import dev.rkshard.report.Page;
 import java.time.Duration;
 import java.util.ArrayList;

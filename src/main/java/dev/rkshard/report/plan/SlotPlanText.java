@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.Outcome;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import java.util.Comparator;

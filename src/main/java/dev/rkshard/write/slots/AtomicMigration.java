@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.write.MoveCommand;

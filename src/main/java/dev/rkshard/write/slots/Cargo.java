@@ -1,6 +1,6 @@
 package dev.rkshard.write.slots;
 
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

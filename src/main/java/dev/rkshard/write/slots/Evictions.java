@@ -2,7 +2,7 @@ package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Notices a target that evicts keys while it takes slots, whatever the sizes had promised. */

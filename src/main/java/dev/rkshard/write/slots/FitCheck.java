@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

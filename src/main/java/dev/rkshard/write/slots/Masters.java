@@ -6,7 +6,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.Outcome;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ConnectionSettings;
 import dev.rkshard.redis.Connector;

@@ -1,7 +1,7 @@
 package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import java.time.Duration;
 import java.util.Collection;
 

@@ -2,7 +2,7 @@ package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Credentials;
 import dev.rkshard.redis.ReadCommand;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.ServerInfo;
 
 /**

@@ -1,7 +1,8 @@
 package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.ServerFacts;
 import java.util.List;
 

@@ -7,7 +7,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

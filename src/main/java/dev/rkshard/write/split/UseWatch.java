@@ -3,7 +3,7 @@ package dev.rkshard.write.split;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
-import dev.rkshard.heat.KeyUseWatch;
+import dev.rkshard.heat.monitor.KeyUseWatch;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyName;

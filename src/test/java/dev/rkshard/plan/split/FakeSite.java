@@ -26,20 +26,20 @@ import org.jspecify.annotations.Nullable;
 final class FakeSite implements KeySource {
     final Map<KeyName, List<KeyName>> collections = new LinkedHashMap<>();
     final Set<KeyName> taken = new HashSet<>();
-    final Site site;
+    final TargetCluster site;
 
     /** Each master gets the slots up to its end, and carries 1 GiB and 10,000 requests a second. */
     FakeSite(List<Integer> ends) {
-        List<Site.Master> masters = new ArrayList<>();
+        List<TargetCluster.Master> masters = new ArrayList<>();
         for (int i = 0; i < ends.size(); i++) {
-            masters.add(new Site.Master(
+            masters.add(new TargetCluster.Master(
                     "m" + i,
                     SlotSet.range(i == 0 ? 0 : ends.get(i - 1), ends.get(i) - 1),
                     Units.GIB,
                     10_000.0,
                     ShardStats.Server.UNKNOWN));
         }
-        site = new Site(true, masters, List.of("node"), List.of());
+        site = new TargetCluster(true, masters, List.of("node"), List.of());
     }
 
     static FakeSite even(int masters) {

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.base.Cancellation;
-import dev.rkshard.plan.SlotPlan;
+import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.plan.PlanFile;
 import dev.rkshard.support.Await;

@@ -1,0 +1,101 @@
+package dev.rkshard.heat.source;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry of SLOWLOG or of Valkey's COMMANDLOG.
+ *
+ * @param amount microseconds, or bytes in the log of large requests
+ * @param arguments the command's name and arguments, as far as the log keeps them
+ * @param own whether rkshard sent it
+ */
+public record LoggedCommand(long id, long epochSecond, long amount, List<byte[]> arguments, boolean own) {
+    private static final int MOST_ENTRIES = 128;
+    private static final Pattern CUT = Pattern.compile("\\.\\.\\. \\((\\d{1,12}) more (bytes|arguments)\\)$");
+    private static final int LEAST_ARGUMENT_BYTES = 8;
+
+    /** Null where the log is denied, or no entry has a known shape. */
+    public static @Nullable List<LoggedCommand> slow(NodeConnection connection) {
+        return entries(connection.call(ReadCommand.SLOWLOG_GET, MOST_ENTRIES));
+    }
+
+    /** Null where the log is missing or denied. */
+    public static @Nullable List<LoggedCommand> largeRequests(NodeConnection connection) {
+        return entries(connection.call(ReadCommand.COMMANDLOG_GET, MOST_ENTRIES, "large-request"));
+    }
+
+    private static @Nullable List<LoggedCommand> entries(Reply reply) {
+        if (!(reply.value() instanceof List<?> all)) {
+            return null;
+        }
+        List<LoggedCommand> entries = reply.asList().stream()
+                .map(LoggedCommand::of)
+                .filter(Objects::nonNull)
+                .toList();
+        return entries.isEmpty() && !all.isEmpty()
+                ? null
+                : IntStream.range(0, entries.size())
+                        .mapToObj(i -> i == 0 ? entries.get(i) : entries.get(i).loggedBefore(entries.get(i - 1)))
+                        .toList();
+    }
+
+    /** Redis logs what a script ran without a sender, just before the script. Ours names that command in its arguments. */
+    private LoggedCommand loggedBefore(LoggedCommand next) {
+        boolean ranByOurScript = next.own
+                && CommandTable.runsScript(next.name())
+                && next.arguments.stream().anyMatch(word -> Arrays.equals(word, arguments.get(0)));
+        return ranByOurScript ? new LoggedCommand(id, epochSecond, amount, arguments, true) : this;
+    }
+
+    /** Redis Enterprise puts a string before the arguments, so they are found by their shape. */
+    private static @Nullable LoggedCommand of(Reply entry) {
+        if (!(entry.value() instanceof List<?> fields)
+                || fields.size() < 4
+                || !(fields.get(0) instanceof Long id)
+                || !(fields.get(1) instanceof Long time)
+                || !(fields.get(2) instanceof Long amount)) {
+            return null;
+        }
+        for (int i = 3; i < fields.size(); i++) {
+            if (fields.get(i) instanceof List<?> words
+                    && !words.isEmpty()
+                    && words.stream().allMatch(byte[].class::isInstance)) {
+                boolean own = i + 2 < fields.size()
+                        && fields.get(i + 2) instanceof byte[] client
+                        && new String(client, ISO_8859_1).equals(Connector.CLIENT_NAME);
+                return new LoggedCommand(
+                        id, time, amount, words.stream().map(byte[].class::cast).toList(), own);
+            }
+        }
+        return null;
+    }
+
+    public String name() {
+        return CommandTable.lowerCase(arguments.get(0));
+    }
+
+    /** The least that the request can have weighed, going by what the log says it cut off. */
+    public long leastBytes() {
+        long bytes = 0;
+        for (byte[] argument : arguments) {
+            Matcher cut = CUT.matcher(new String(argument, ISO_8859_1));
+            bytes += argument.length;
+            if (cut.find()) {
+                bytes += Long.parseLong(cut.group(1)) * (cut.group(2).equals("bytes") ? 1 : LEAST_ARGUMENT_BYTES);
+            }
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,18 @@
+package dev.rkshard.heat.source;
+
+/**
+ * What sampling itself has added to a node's counters.
+ *
+ * @param reads those of the commands that have a key
+ */
+public record OwnLoad(long commands, long reads, long outputBytes) {
+    public static final OwnLoad NONE = new OwnLoad(0, 0, 0);
+
+    public OwnLoad plus(OwnLoad other) {
+        return new OwnLoad(commands + other.commands, reads + other.reads, outputBytes + other.outputBytes);
+    }
+
+    public OwnLoad minus(OwnLoad other) {
+        return new OwnLoad(commands - other.commands, reads - other.reads, outputBytes - other.outputBytes);
+    }
+}

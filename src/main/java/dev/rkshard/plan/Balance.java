@@ -1,8 +1,0 @@
-package dev.rkshard.plan;
-
-/** What slot moves even out. */
-public enum Balance {
-    BYTES,
-    REQUESTS,
-    BOTH
-}

@@ -1,0 +1,66 @@
+package dev.rkshard.plan;
+
+import dev.rkshard.model.keys.Slots;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** Loads per slot and the masters that carry them, at one time: before a plan or after it. */
+public final class MasterLoads {
+    private final SlotLoads loads;
+    private final int[] owners;
+    private final double[] bytes;
+    private final double[] requests;
+
+    public MasterLoads(SlotLoads loads, int[] owners, double[] bytes, double[] requests) {
+        this.loads = loads;
+        this.owners = owners;
+        this.bytes = bytes;
+        this.requests = requests;
+    }
+
+    public Outcome changedTo(MasterLoads after) {
+        return changedTo(after, equalSizes());
+    }
+
+    private double[] equalSizes() {
+        return loads.masters.stream().mapToDouble(master -> 1).toArray();
+    }
+
+    /** The skew of bytes is that for masters of these relative sizes. */
+    public Outcome changedTo(MasterLoads after, double[] sizes) {
+        double[] ones = new double[Slots.COUNT];
+        Arrays.fill(ones, 1);
+        double[] slotsBefore = loads.byMaster(ones, owners);
+        double[] slotsAfter = loads.byMaster(ones, after.owners);
+        double[] bytesBefore = loads.byMaster(bytes, owners);
+        double[] bytesAfter = loads.byMaster(after.bytes, after.owners);
+        double[] requestsBefore = loads.byMaster(requests, owners);
+        double[] requestsAfter = loads.byMaster(after.requests, after.owners);
+        return new Outcome(
+                IntStream.range(0, loads.masters.size())
+                        .mapToObj(i -> new Outcome.Master(
+                                loads.masters.get(i).shard(),
+                                loads.masters.get(i).server().nodeId(),
+                                (int) slotsBefore[i],
+                                (int) slotsAfter[i],
+                                Math.round(bytesBefore[i]),
+                                Math.round(bytesAfter[i]),
+                                loads.trafficKnown ? requestsBefore[i] : null,
+                                loads.trafficKnown ? requestsAfter[i] : null,
+                                loads.masters.get(i).server().usedMemory(),
+                                loads.masters.get(i).server().maxMemory()))
+                        .toList(),
+                new Outcome.Change(skew(bytes, sizes), after.skew(after.bytes, sizes)),
+                loads.trafficKnown
+                        ? new Outcome.Change(skew(requests, equalSizes()), after.skew(after.requests, equalSizes()))
+                        : null);
+    }
+
+    private Outcome.Skew skew(double[] perSlot, double[] sizes) {
+        return new Outcome.Skew(
+                SlotLoads.fullest(loads.byMaster(perSlot, owners), sizes),
+                SlotLoads.sum(perSlot) / loads.masters.size(),
+                SlotLoads.heaviest(perSlot),
+                SlotLoads.max(perSlot) / SlotLoads.max(sizes));
+    }
+}

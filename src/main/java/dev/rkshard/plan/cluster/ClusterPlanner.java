@@ -1,0 +1,286 @@
+package dev.rkshard.plan.cluster;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.plan.SlotLoads;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how many masters are needed, by dealing the real slots out to each candidate count. */
+public final class ClusterPlanner {
+    static final int FEWEST_MASTERS = 3;
+    /** The most that Redis Cluster is designed for. */
+    static final int MOST_MASTERS = 1000;
+
+    /** Up to this much of the memory that keys do not explain grows with each key: its table buckets and expiry entry. */
+    private static final double MOST_OVERHEAD_PER_KEY = 48;
+
+    /** Below this CPU use, idle work and small batches make a master's limit look far lower than it is. */
+    private static final double TELLING_CPU = 0.5;
+
+    private final Survey survey;
+    private final Sizing sizing;
+    private final double growth;
+    private final SlotLoads loads;
+    private final @Nullable Long memoryPerMaster;
+    private final @Nullable Double opsPerMaster;
+    /** What each master uses whatever it holds: buffers, the replication backlog, the cluster's own tables. */
+    private final double baseMemory;
+
+    private final double[] memory = new double[Slots.COUNT];
+    private final double[] requests = new double[Slots.COUNT];
+    private final double memoryRoom;
+    private final double requestRoom;
+    private final FreshPacking byMemory;
+    private final FreshPacking byRequests;
+    private final Map<Integer, ClusterPlan.Candidate> candidates = new HashMap<>();
+
+    private ClusterPlanner(Survey survey, Sizing sizing) {
+        this.survey = survey;
+        this.sizing = sizing;
+        growth = requireNonNullElse(sizing.growth(), survey.limits().get(Limit.GROWTH));
+        loads = new SlotLoads(survey);
+        memoryPerMaster = sizing.memory() != null ? sizing.memory() : smallestMaxMemory(loads.masters);
+        opsPerMaster = !loads.trafficKnown
+                ? null
+                : sizing.opsPerSec() != null ? Double.valueOf(sizing.opsPerSec()) : saturatingRate(loads.masters);
+        double unexplained =
+                (double) Math.max(0, requireNonNullElse(survey.totals().unexplainedBytes(), 0L));
+        double keys = (double) Math.max(1, Arrays.stream(loads.keys).sum());
+        double perKey = Math.min(MOST_OVERHEAD_PER_KEY, unexplained / keys);
+        baseMemory = (unexplained - perKey * keys) / loads.masters.size();
+        Arrays.setAll(memory, slot -> growth * (loads.bytes[slot] + perKey * loads.keys[slot]));
+        Arrays.setAll(requests, slot -> growth * loads.requests[slot]);
+        memoryRoom = sizing.usable(memoryPerMaster) - baseMemory;
+        requestRoom = sizing.usable(opsPerMaster);
+        boolean both = memoryPerMaster != null && opsPerMaster != null && memoryRoom > 0;
+        byMemory = both
+                ? new FreshPacking(shares(memory, memoryRoom), shares(requests, requestRoom))
+                : new FreshPacking(memory);
+        byRequests = both ? byMemory : new FreshPacking(requests);
+    }
+
+    public static ClusterPlan plan(Survey survey, Sizing sizing) {
+        ClusterPlanner planner = new ClusterPlanner(survey, sizing);
+        if (planner.memoryRoom <= 0) {
+            throw Failure.usage("Masters of " + Units.bytes(planner.memoryPerMaster)
+                    + " have no room for keys: each uses "
+                    + Units.bytes(planner.baseMemory) + " besides them, and " + Units.decimal(sizing.headroomPercent())
+                    + "% is headroom. Give a larger --memory, with its unit, such as 8GiB.");
+        }
+        return planner.plan(true);
+    }
+
+    /** The one line for a report; null if the survey has no keys, or does not show them all. */
+    public static @Nullable String suggestion(Survey survey) {
+        if (SlotLoads.refusal(survey) != null || survey.totals().keys() == 0) {
+            return null;
+        }
+        if (smallestMaxMemory(survey.shards()) != null || saturatingRate(survey.shards()) != null) {
+            ClusterPlanner planner = new ClusterPlanner(survey, new Sizing(null, null, Sizing.DEFAULT_HEADROOM, null));
+            if (planner.memoryRoom > 0 && planner.knowsCapacity()) {
+                return planner.plan(false).summary();
+            }
+        }
+        return "How many are needed depends on their size: see plan cluster --memory SIZE." + ceiling(survey);
+    }
+
+    /** Where one slot soon puts an end to scaling, whatever the masters' size. */
+    private static String ceiling(Survey survey) {
+        SlotLoads loads = new SlotLoads(survey);
+        Limits limits = survey.limits();
+        return Stream.of(
+                        SlotLoads.max(loads.bytes) < limits.get(Limit.MIN_SKEW_BYTES)
+                                ? null
+                                : plateau(loads.bytes, Double.POSITIVE_INFINITY, 0),
+                        SlotLoads.max(loads.requests) < limits.get(Limit.MIN_SKEW_OPS)
+                                ? null
+                                : plateau(loads.requests, Double.POSITIVE_INFINITY, 0))
+                .filter(Objects::nonNull)
+                .min(Comparator.comparingInt(ClusterPlan.Plateau::masters))
+                .map(plateau -> " More than " + plateau.masters() + " cannot help, since slot " + plateau.slot()
+                        + " alone would then be the heaviest load.")
+                .orElse("");
+    }
+
+    private static @Nullable Long smallestMaxMemory(List<ShardStats> masters) {
+        return masters.stream()
+                .map(master -> master.server().maxMemory())
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+
+    /** The rate at which the busiest master would use a whole core. */
+    private static @Nullable Double saturatingRate(List<ShardStats> masters) {
+        return masters.stream()
+                .filter(master -> requireNonNullElse(master.cpuShare(), 0.0) >= TELLING_CPU
+                        && master.rates().weight() > 0)
+                .max(Comparator.comparingDouble(master -> requireNonNull(master.cpuShare())))
+                .map(master -> master.rates().weight() / requireNonNull(master.cpuShare()))
+                .orElse(null);
+    }
+
+    private static double[] shares(double[] weights, double room) {
+        return Arrays.stream(weights).map(weight -> weight / room).toArray();
+    }
+
+    private boolean knowsCapacity() {
+        return memoryPerMaster != null || opsPerMaster != null;
+    }
+
+    private ClusterPlan plan(boolean withCandidates) {
+        double forMemory = SlotLoads.sum(memory) / memoryRoom;
+        double forRequests = SlotLoads.sum(requests) / requestRoom;
+        int ifEven = (int) Math.max(FEWEST_MASTERS, Math.ceil(Math.max(forMemory, forRequests)));
+        boolean slotsFit = SlotLoads.max(memory) <= memoryRoom && SlotLoads.max(requests) <= requestRoom;
+        Integer needed = knowsCapacity() && slotsFit ? fewestThatFit(ifEven) : null;
+        ClusterPlan.Plateau memoryPlateau = plateau(memory, memoryRoom, baseMemory);
+        ClusterPlan.Plateau requestsPlateau = plateau(requests, requestRoom, 0);
+        return new ClusterPlan(
+                1,
+                "cluster",
+                survey.startedAt(),
+                loads.masters.size(),
+                needed,
+                knowsCapacity() ? ifEven : null,
+                decider(needed, slotsFit),
+                memoryPerMaster,
+                opsPerMaster,
+                opsPerMaster != null && sizing.opsPerSec() == null,
+                sizing.headroomPercent(),
+                growth,
+                Math.round(SlotLoads.sum(loads.bytes)),
+                loads.trafficKnown ? SlotLoads.sum(loads.requests) : null,
+                memoryPlateau,
+                requestsPlateau,
+                notes(),
+                withCandidates
+                        ? counts(needed, memoryPlateau, requestsPlateau)
+                                .mapToObj(this::candidate)
+                                .toList()
+                        : List.of());
+    }
+
+    private ClusterPlan.Decider decider(@Nullable Integer needed, boolean slotsFit) {
+        if (needed == null) {
+            return !knowsCapacity()
+                    ? ClusterPlan.Decider.NO_CAPACITY_KNOWN
+                    : slotsFit ? ClusterPlan.Decider.MAXIMUM : ClusterPlan.Decider.ONE_SLOT;
+        }
+        if (needed == FEWEST_MASTERS && fits(needed - 1)) {
+            return ClusterPlan.Decider.MINIMUM;
+        }
+        ClusterPlan.Candidate tooFew = candidate(needed - 1);
+        return (tooFew.memory() - baseMemory) / memoryRoom >= requireNonNullElse(tooFew.opsPerSec(), 0.0) / requestRoom
+                ? ClusterPlan.Decider.MEMORY
+                : ClusterPlan.Decider.REQUESTS;
+    }
+
+    /** Steps up in growing strides from a count that nothing can beat, then bisects. */
+    private @Nullable Integer fewestThatFit(int least) {
+        int tooFew = least - 1;
+        int enough = least;
+        for (int stride = 1; enough > MOST_MASTERS || !fits(enough); stride *= 2) {
+            if (enough >= MOST_MASTERS) {
+                return null;
+            }
+            tooFew = enough;
+            enough = Math.min(MOST_MASTERS, enough + stride);
+        }
+        while (enough - tooFew > 1) {
+            int middle = (enough + tooFew) / 2;
+            if (fits(middle)) {
+                enough = middle;
+            } else {
+                tooFew = middle;
+            }
+        }
+        return enough;
+    }
+
+    private boolean fits(int masters) {
+        return Boolean.TRUE.equals(candidate(masters).fits());
+    }
+
+    private ClusterPlan.Candidate candidate(int count) {
+        return candidates.computeIfAbsent(count, masters -> {
+            int[] places = byMemory.deal(masters);
+            double mostMemory = FreshPacking.heaviest(memory, places, masters);
+            double mostRequests = FreshPacking.heaviest(
+                    requests, byRequests.equals(byMemory) ? places : byRequests.deal(masters), masters);
+            return new ClusterPlan.Candidate(
+                    masters,
+                    Math.round(FreshPacking.heaviest(loads.bytes, places, masters)),
+                    Math.round(FreshPacking.heaviest(loads.bytes, FreshPacking.equalRanges(masters), masters)),
+                    Math.round(mostMemory + baseMemory),
+                    loads.trafficKnown ? mostRequests : null,
+                    knowsCapacity() ? mostMemory <= memoryRoom && mostRequests <= requestRoom : null);
+        });
+    }
+
+    private static ClusterPlan.@Nullable Plateau plateau(double[] weights, double room, double base) {
+        double heaviest = SlotLoads.max(weights);
+        return heaviest == 0
+                ? null
+                : new ClusterPlan.Plateau(
+                        (int) Math.ceil(SlotLoads.sum(weights) / heaviest - 1e-9),
+                        SlotLoads.heaviest(weights),
+                        heaviest + base,
+                        Double.isInfinite(room) ? null : heaviest <= room);
+    }
+
+    /** The small counts, those around the answer, and those where more stop helping. */
+    private IntStream counts(@Nullable Integer needed, ClusterPlan.@Nullable Plateau... plateaus) {
+        int now = loads.masters.size();
+        int answer = requireNonNullElse(needed, now);
+        int furthest = Math.min(MOST_MASTERS, Math.max(24, 2 * Math.max(now, answer)));
+        return IntStream.concat(
+                        IntStream.of(
+                                3, 4, 5, 6, 8, 12, now, answer - 1, answer, answer + 1, answer * 3 / 2, 2 * answer),
+                        Arrays.stream(plateaus).filter(Objects::nonNull).mapToInt(ClusterPlan.Plateau::masters))
+                .filter(count -> count == now || (count >= FEWEST_MASTERS && count <= furthest))
+                .distinct()
+                .sorted();
+    }
+
+    private List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        if (memoryPerMaster == null) {
+            notes.add("Memory is not judged: no maxmemory is known. Give a master's memory with --memory.");
+        }
+        notes.addAll(loads.trafficNotes);
+        if (!loads.trafficKnown) {
+            notes.add("Requests are not judged: they were not measured per slot on every master.");
+        } else if (opsPerMaster == null) {
+            notes.add("Requests are not judged: no master is busy enough to show its limit. Give it with --ops.");
+        }
+        if (survey.totals().unexplainedBytes() == null) {
+            notes.add("Memory counts keys alone: what a server uses besides them is unknown here.");
+        }
+        if (loads.masters.stream()
+                .anyMatch(master -> requireNonNullElse(master.memoryShare(), 0.0) > SlotLoads.FULL
+                        && requireNonNullElse(master.server().evictionPolicy(), "")
+                                .startsWith("allkeys-"))) {
+            notes.add(
+                    "A master is full and evicts. A cache fills whatever it gets, so size it by its hit rate as well.");
+        }
+        return notes;
+    }
+}

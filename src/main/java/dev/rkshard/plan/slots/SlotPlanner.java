@@ -1,0 +1,275 @@
+package dev.rkshard.plan.slots;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.plan.MasterLoads;
+import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotLoads;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the slot moves that even out bytes, requests or both. */
+public final class SlotPlanner {
+    /** A key or tag with this part of its slot's load is to blame for it. */
+    private static final double CULPRIT_SHARE = 0.5;
+
+    private final Survey survey;
+    private final SlotLoads loads;
+    private final double[] requests;
+    private final Balance by;
+    private final long maxKeyBytes;
+    private final double requestTolerance;
+
+    private SlotPlanner(Survey survey, @Nullable Balance asked, long maxKeyBytes) {
+        this.survey = survey;
+        this.maxKeyBytes = maxKeyBytes;
+        loads = new SlotLoads(survey);
+        if (!survey.source().cluster() && loads.masters.size() == 1) {
+            throw Failure.usage(
+                    "A standalone server has no slots to move. To see how it would shard, run plan cluster.");
+        }
+        if (asked != null && asked != Balance.BYTES && !loads.trafficKnown) {
+            throw Failure.usage("Requests per slot were not measured on every master, so they cannot be evened out. "
+                    + "Use --by bytes, or scan with --heat monitor or --monitor-log.");
+        }
+        requests = SteadyRates.of(loads);
+        double best = loads.best(requests);
+        by = asked != null ? asked : best > 0 ? Balance.BOTH : Balance.BYTES;
+        requestTolerance = Math.max(Balancer.TOLERANCE, best > 0 ? SteadyRates.noise(loads) / best : 0);
+    }
+
+    /**
+     * Never makes the heaviest master heavier in a measure that is evened out, except within the tolerance for the sake
+     * of the other.
+     *
+     * @param by null for both where traffic is known, and else bytes
+     * @param maxKeyBytes a slot with a larger key stays where it is
+     * @param maxMoves null to leave out only the many moves that gain little
+     */
+    public static SlotPlan plan(Survey survey, @Nullable Balance by, long maxKeyBytes, @Nullable Long maxMoves) {
+        return new SlotPlanner(survey, by, maxKeyBytes).plan(maxMoves);
+    }
+
+    private SlotPlan plan(@Nullable Long maxMoves) {
+        RebalanceProblem problem = new RebalanceProblem(loads, requests, maxKeyBytes);
+        Balancer balancer = new Balancer(problem, by, requestTolerance);
+        int[] thorough = balancer.solve();
+        int[] places =
+                maxMoves == null ? balancer.withoutSmallGains(thorough) : balancer.withinMoves(thorough, maxMoves);
+        Outcome outcome = outcome(places);
+        List<SlotPlan.Move> moves = inSafeOrder(places);
+        boolean reached = (by == Balance.REQUESTS || isWithin(outcome.bytes(), Balancer.TOLERANCE))
+                && (by == Balance.BYTES || isWithin(requireNonNull(outcome.requests()), requestTolerance));
+        int saved = problem.moves(thorough) - moves.size();
+        List<String> notes = notes(outcome, reached || saved > 0);
+        if (!reached && saved > 0) {
+            notes.add(0, thoroughNote(outcome(thorough), problem.moves(thorough)));
+        }
+        return new SlotPlan(
+                SlotPlan.VERSION,
+                SlotPlan.KIND,
+                SlotPlan.idOf(maxKeyBytes, outcome.shards(), moves),
+                survey.startedAt(),
+                by,
+                reached,
+                moves.stream().mapToLong(SlotPlan.Move::bytes).sum(),
+                moves.stream().mapToLong(SlotPlan.Move::keys).sum(),
+                maxKeyBytes,
+                loads.meanMaxMemory,
+                notes,
+                outcome.shards(),
+                outcome.bytes(),
+                outcome.requests(),
+                unfixable(),
+                moves);
+    }
+
+    private Outcome outcome(int[] places) {
+        return new MasterLoads(loads, loads.owners, loads.bytes, requests)
+                .changedTo(new MasterLoads(loads, places, loads.bytes, requests), loads.sizes);
+    }
+
+    private String thoroughNote(Outcome thorough, int moves) {
+        List<String> gains = new ArrayList<>();
+        if (by != Balance.REQUESTS) {
+            gains.add(Units.percent(overBest(thorough.bytes())) + " in bytes");
+        }
+        if (by != Balance.BYTES) {
+            gains.add(Units.percent(overBest(requireNonNull(thorough.requests()))) + " in requests");
+        }
+        return "Going on until the heaviest master is above the best possible by " + String.join(" and ", gains)
+                + " would take " + Units.count(moves, "move") + " in all. For that plan, give --max-moves "
+                + Slots.COUNT + ".";
+    }
+
+    private static double overBest(Outcome.Change change) {
+        return change.after().best() > 0
+                ? Math.max(0, change.after().heaviestMaster() / change.after().best() - 1)
+                : 0;
+    }
+
+    private static boolean isWithin(Outcome.Change change, double tolerance) {
+        return change.after().heaviestMaster() <= change.after().best() * (1 + tolerance + 1e-9);
+    }
+
+    /** Always serves the master that is furthest below its peak, so that one which trades slots gives before it takes. */
+    private List<SlotPlan.Move> inSafeOrder(int[] places) {
+        double[] held = loads.byMaster(loads.bytes, loads.owners);
+        double[] peaks = loads.byMaster(loads.bytes, places);
+        Arrays.setAll(peaks, master -> Math.max(peaks[master], held[master]));
+        List<Deque<Integer>> incoming = Stream.<Deque<Integer>>generate(ArrayDeque::new)
+                .limit(held.length)
+                .toList();
+        int[] moved = IntStream.range(0, Slots.COUNT)
+                .filter(slot -> places[slot] != loads.owners[slot])
+                .toArray();
+        Arrays.stream(moved).forEach(slot -> incoming.get(places[slot]).add(slot));
+        List<SlotPlan.Move> moves = new ArrayList<>();
+        double[] spare = new double[held.length];
+        while (moves.size() < moved.length) {
+            Arrays.setAll(
+                    spare,
+                    master -> incoming.get(master).isEmpty()
+                            ? Double.NEGATIVE_INFINITY
+                            : peaks[master]
+                                    - held[master]
+                                    - loads.bytes[incoming.get(master).element()]);
+            int to = SlotLoads.heaviest(spare);
+            int slot = incoming.get(to).remove();
+            held[to] += loads.bytes[slot];
+            held[loads.owners[slot]] -= loads.bytes[slot];
+            moves.add(new SlotPlan.Move(
+                    slot,
+                    loads.ownerName(slot),
+                    loads.masters.get(to).shard(),
+                    (long) loads.bytes[slot],
+                    loads.keys[slot],
+                    loads.largestKeys[slot],
+                    loads.trafficKnown ? requests[slot] : null));
+        }
+        return moves;
+    }
+
+    private List<SlotPlan.Unfixable> unfixable() {
+        double evenBytes = (1 + Balancer.TOLERANCE)
+                * SlotLoads.sum(loads.bytes)
+                / loads.masters.size()
+                * SlotLoads.max(loads.sizes);
+        double evenRequests = (1 + requestTolerance) * SlotLoads.sum(requests) / loads.masters.size();
+        List<SlotPlan.Unfixable> slots = new ArrayList<>();
+        for (int slot = 0; slot < Slots.COUNT; slot++) {
+            if (by != Balance.REQUESTS && loads.bytes[slot] > evenBytes) {
+                slots.add(blame(slot, SlotPlan.Reason.TOO_HEAVY));
+            }
+            if (by != Balance.BYTES && requests[slot] > evenRequests) {
+                slots.add(blame(slot, SlotPlan.Reason.TOO_BUSY));
+            }
+            if (loads.largestKeys[slot] > maxKeyBytes) {
+                slots.add(blame(slot, SlotPlan.Reason.KEY_TOO_LARGE));
+            }
+        }
+        slots.sort(Comparator.comparing(SlotPlan.Unfixable::reason).thenComparingLong(slot -> -slot.bytes()));
+        return slots;
+    }
+
+    private SlotPlan.Unfixable blame(int slot, SlotPlan.Reason reason) {
+        boolean busy = reason == SlotPlan.Reason.TOO_BUSY;
+        double least = reason == SlotPlan.Reason.KEY_TOO_LARGE
+                ? (double) maxKeyBytes
+                : CULPRIT_SHARE * (busy ? requests[slot] : loads.bytes[slot]);
+        KeyName key = (busy ? survey.keyspace().hotKeys() : survey.keyspace().bigKeys())
+                .stream()
+                        .filter(stats -> stats.slot() == slot
+                                && (busy
+                                                ? stats.rates().weight()
+                                                : (double) stats.size().weight())
+                                        >= least)
+                        .map(KeyStats::key)
+                        .findFirst()
+                        .orElse(null);
+        KeyName tag = survey.keyspace().tags().stream()
+                .filter(stats ->
+                        stats.slot() == slot && (busy ? stats.rates().weight() : (double) stats.weight()) >= least)
+                .map(TagStats::tag)
+                .findFirst()
+                .orElse(null);
+        return new SlotPlan.Unfixable(
+                slot,
+                loads.ownerName(slot),
+                reason,
+                (long) loads.bytes[slot],
+                loads.largestKeys[slot],
+                loads.trafficKnown ? requests[slot] : null,
+                key,
+                key == null && reason != SlotPlan.Reason.KEY_TOO_LARGE ? tag : null);
+    }
+
+    private List<String> notes(Outcome outcome, boolean asFarAsWanted) {
+        List<String> notes = new ArrayList<>(loads.trafficNotes);
+        if (!loads.trafficKnown) {
+            notes.add("Requests per slot were not measured, and even memory is not even load.");
+        } else if (by != Balance.BYTES && requestTolerance > Balancer.TOLERANCE) {
+            notes.add("So few requests were sampled that masters within " + Units.percent(requestTolerance)
+                    + " of the best count as even. A longer --heat-window narrows that.");
+        }
+        Outcome.Change other =
+                by == Balance.BYTES ? outcome.requests() : by == Balance.REQUESTS ? outcome.bytes() : null;
+        if (other != null
+                && !isWithin(other, by == Balance.BYTES ? requestTolerance : Balancer.TOLERANCE)
+                && other.after().heaviestMaster() > other.before().heaviestMaster() * (1 + 1e-9)) {
+            notes.add("These moves make " + (by == Balance.BYTES ? "requests" : "bytes")
+                    + " less even than they are now. --by both does not.");
+        }
+        List<String> full = IntStream.range(0, loads.masters.size())
+                .filter(master -> RebalanceProblem.room(loads.masters.get(master), (double)
+                                loads.masters.get(master).weight())
+                        < outcome.bytes().after().best() * loads.sizes[master] * (1 + Balancer.TOLERANCE))
+                .mapToObj(loads.masters::get)
+                .map(ShardStats::shard)
+                .toList();
+        if (!asFarAsWanted && !full.isEmpty()) {
+            notes.add(
+                    "No master is filled past " + Units.percent(SlotLoads.FULL) + " of its maxmemory, which holds back "
+                            + full.get(0) + (full.size() > 1 ? " and " + (full.size() - 1) + " more." : "."));
+        }
+        if (!asFarAsWanted && by == Balance.BOTH) {
+            notes.add(
+                    "Bytes and requests can pull different ways: --by bytes or --by requests may get one of them closer.");
+        }
+        if (!loads.stranded.isEmpty()) {
+            notes.add("Slots " + loads.stranded.brief()
+                    + " stay, since a master that does not own them has keys of them. See the finding stranded-keys.");
+        }
+        if (IntStream.range(0, loads.masters.size())
+                .anyMatch(master -> overfills(
+                        loads.masters.get(master).server(), outcome.shards().get(master)))) {
+            notes.add(
+                    "These moves add keys to a cache that is full, and would evict as much. apply refuses that, so make room there first.");
+        }
+        return notes;
+    }
+
+    private static boolean overfills(ShardStats.Server server, Outcome.Master master) {
+        long growth = master.bytesAfter() - master.bytesBefore();
+        return growth > 0
+                && server.maxMemory() != null
+                && requireNonNullElse(server.usedMemory(), master.bytesBefore()) + growth
+                        > SlotPlan.FULLEST * server.maxMemory();
+    }
+}

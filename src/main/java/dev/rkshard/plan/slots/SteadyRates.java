@@ -1,0 +1,51 @@
+package dev.rkshard.plan.slots;
+
+import dev.rkshard.model.keys.Slots;
+import dev.rkshard.plan.SlotLoads;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Takes the luck out of thinly sampled slots. Of thousands of equally busy slots some are sampled thrice as often as
+ * others; moving those would shift a third of what was promised. So each such rate is drawn towards its master's mean, by
+ * the part of their spread that sampling explains. A master's total stays the same.
+ */
+final class SteadyRates {
+    /** A rate whose error is more than this part of it rests on under 16 requests. */
+    private static final double THIN = 0.5;
+
+    private SteadyRates() {}
+
+    static double[] of(SlotLoads loads) {
+        double[] rates = loads.requests.clone();
+        IntStream.range(0, Slots.COUNT)
+                .filter(slot ->
+                        rates[slot] == 0 ? loads.keys[slot] > 0 : loads.requestErrors[slot] > THIN * rates[slot])
+                .boxed()
+                .collect(Collectors.groupingBy(slot -> loads.owners[slot]))
+                .values()
+                .forEach(thin -> shrink(thin, rates, loads.requestErrors));
+        return rates;
+    }
+
+    private static void shrink(List<Integer> slots, double[] rates, double[] errors) {
+        double mean = slots.stream().mapToDouble(slot -> rates[slot]).sum() / slots.size();
+        double spread = slots.stream()
+                .mapToDouble(slot -> Math.pow(rates[slot] - mean, 2))
+                .sum();
+        double luck = slots.stream()
+                .mapToDouble(slot -> Math.pow(errors[slot] / 1.96, 2))
+                .sum();
+        double real = spread <= luck ? 0 : 1 - luck / spread;
+        slots.forEach(slot -> rates[slot] = mean + real * (rates[slot] - mean));
+    }
+
+    /** How far apart equally busy masters can look: three standard errors of the least certain one. */
+    static double noise(SlotLoads loads) {
+        double[] squares =
+                Arrays.stream(loads.requestErrors).map(error -> error * error).toArray();
+        return 1.5 * Math.sqrt(SlotLoads.max(loads.byMaster(squares, loads.owners)));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.rkshard.rdb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.rdb.format.DumpHeader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds dumps that hold the same shard, such as a master's and its replica's, so that it is counted once. */
+final class DuplicateDumps {
+    /** Fewer shared slots may be a migration or stranded keys, even where they are most of a tiny dump. */
+    private static final int LEAST_CLASH = 8;
+
+    private final List<ScannedDump> kept = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    /** Keeps the latest dump of each shard. Refuses dumps that are of different data in the same slots. */
+    DuplicateDumps(List<ScannedDump> readings) {
+        Comparator<ScannedDump> best = Comparator.comparing((ScannedDump reading) -> reading.complete)
+                .thenComparing(reading -> requireNonNullElse(reading.madeAt(), Instant.EPOCH))
+                .thenComparingLong(DuplicateDumps::replicationOffset)
+                .reversed();
+        for (ScannedDump reading : readings.stream().sorted(best).toList()) {
+            Optional<ScannedDump> original =
+                    kept.stream().filter(other -> isCopy(reading, other)).findFirst();
+            if (original.isPresent()) {
+                notes.add(reading.file.name() + " is left out: it holds the same shard as "
+                        + original.get().file.name() + ", as a replica or an earlier backup does.");
+            } else {
+                kept.forEach(other -> refuseClash(other, reading));
+                kept.add(reading);
+            }
+        }
+        kept.sort(Comparator.comparingInt(readings::indexOf));
+    }
+
+    List<ScannedDump> kept() {
+        return kept;
+    }
+
+    List<String> notes() {
+        return notes;
+    }
+
+    private static long replicationOffset(ScannedDump reading) {
+        DumpHeader header = reading.header();
+        return header == null ? 0 : header.replicationOffset();
+    }
+
+    private static @Nullable String replicationId(ScannedDump reading) {
+        DumpHeader header = reading.header();
+        return header == null ? null : header.replicationId();
+    }
+
+    private static boolean isCopy(ScannedDump one, ScannedDump other) {
+        String id = replicationId(one);
+        SlotSet slots = one.footprint.slots();
+        // A tool that cuts one dump into shards may leave them all its id.
+        boolean sameHistory = id != null
+                && id.equals(replicationId(other))
+                && (slots.isEmpty()
+                        || !slots.intersection(other.footprint.slots()).isEmpty());
+        return sameHistory || one.footprint.resembles(other.footprint);
+    }
+
+    private static void refuseClash(ScannedDump one, ScannedDump other) {
+        SlotSet slots = one.footprint.slots();
+        SlotSet otherSlots = other.footprint.slots();
+        SlotSet shared = slots.intersection(otherSlots);
+        if (one.complete
+                && other.complete
+                && shared.size() >= LEAST_CLASH
+                && 2 * shared.size() > Math.max(slots.size(), otherSlots.size())) {
+            throw Failure.usage(
+                    one.file.label() + " and " + other.file.label() + " have different keys in the same "
+                            + Units.count(shared.size(), "slot")
+                            + ", so they are not two shards of one cluster. Give one dump for each shard, or scan them one at a time.");
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.rkshard.rdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.rdb.format.DumpHeader;
+import dev.rkshard.rdb.format.DumpKey;
+import dev.rkshard.rdb.format.DumpParser;
+import dev.rkshard.rdb.format.DumpValue;
+import dev.rkshard.tally.Tally;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over one dump, into a tally. */
+final class ScannedDump implements DumpParser.Keys {
+    /** Enough keys to tell a shard from a standalone server. */
+    private static final int HEAD_KEYS = 4096;
+
+    private static final long HEAD_BYTES = Units.MIB;
+
+    /**
+     * What is taken for granted about the dump's server.
+     *
+     * @param cluster null to judge by the first keys
+     * @param owned keys in other slots are stranded
+     */
+    record Premise(@Nullable Boolean cluster, SlotSet owned) {}
+
+    final DumpFile file;
+    final Tally tally;
+    final KeySketch footprint = new KeySketch();
+    final Map<KeyId, KeySample> watched = new HashMap<>();
+    final BitSet strandedSlots = new BitSet();
+    long strandedKeys;
+    long expiredKeys;
+    long unmodelledKeys;
+    boolean hasLfu;
+    boolean complete;
+
+    private final DumpSettings settings;
+    private final Premise premise;
+    private final Set<KeyId> wanted;
+    private final SlotSet wantedSlots;
+    private @Nullable DumpHeader header;
+
+    /** Keys wait here until it is known what a key costs. */
+    private final List<DumpKey> head = new ArrayList<>();
+
+    private long headBytes;
+    private int slotLinkBytes = -1;
+
+    ScannedDump(DumpFile file, DumpSettings settings, Tally tally, Set<KeyId> wanted, Premise premise) {
+        this.file = file;
+        this.settings = settings;
+        this.tally = tally;
+        this.wanted = wanted;
+        this.wantedSlots = SlotSet.of(wanted.stream().map(id -> id.key().slot()).toList());
+        this.premise = premise;
+    }
+
+    /** Keeps what it has, and stays incomplete, once {@code stop} fires. */
+    ScannedDump run(Cancellation stop, LongConsumer progress) {
+        try {
+            file.read(stop, progress, in -> {
+                DumpParser parser = new DumpParser(in, settings.allocator());
+                header = parser.header();
+                parser.parse(this);
+            });
+            complete = true;
+        } catch (Failure e) {
+            // Ctrl-C also ends the writer of a pipe, which then looks truncated.
+            if (!stop.isCancelled()) {
+                throw e;
+            }
+        }
+        if (header != null && slotLinkBytes < 0) {
+            releaseHead();
+        }
+        return this;
+    }
+
+    /** Null if the reading was stopped before it began. */
+    @Nullable
+    DumpHeader header() {
+        return header;
+    }
+
+    /** The dump's own time, or else the file's. */
+    @Nullable
+    Instant madeAt() {
+        return header == null || header.madeAt() == null ? file.modifiedAt() : header.madeAt();
+    }
+
+    /** Whether the sizes hold on a server of this kind. */
+    boolean isSizedFor(boolean cluster) {
+        return header == null || slotLinkBytes == slotLinkBytes(cluster);
+    }
+
+    /** The slots with keys that were counted. */
+    SlotSet countedSlots() {
+        BitSet counted = new BitSet();
+        footprint.slots().stream().filter(slot -> tally.keysIn(slot) > 0).forEach(counted::set);
+        return SlotSet.of(counted);
+    }
+
+    @Override
+    public boolean accept(DumpKey key) {
+        if (slotLinkBytes >= 0) {
+            count(key);
+        } else {
+            head.add(key);
+            headBytes += key.name().length();
+            if (premise.cluster() != null || head.size() == HEAD_KEYS || headBytes > HEAD_BYTES) {
+                releaseHead();
+            }
+        }
+        return true;
+    }
+
+    private void releaseHead() {
+        SlotSet slots = SlotSet.of(head.stream().map(key -> key.name().slot()).toList());
+        slotLinkBytes = slotLinkBytes(
+                premise.cluster() != null ? premise.cluster() : new SlotSpread(List.of(slots)).lacksAShard());
+        head.forEach(this::count);
+        head.clear();
+    }
+
+    private int slotLinkBytes(boolean cluster) {
+        return MemoryModel.of(requireNonNull(header).build(settings.allocator()), settings.allocator(), cluster)
+                .slotLinkBytes();
+    }
+
+    private void count(DumpKey key) {
+        int slot = key.name().slot();
+        footprint.add(key.name(), slot);
+        if (!settings.scope().includes(key.name(), slot)) {
+            return;
+        }
+        if (key.expired()) {
+            expiredKeys++;
+        } else if (!premise.owned().contains(slot)) {
+            strandedKeys++;
+            strandedSlots.set(slot);
+        } else {
+            KeySample sample = key.sample(slot, slotLinkBytes, settings.withLfu());
+            hasLfu |= sample.lfu() != KeySample.UNKNOWN;
+            unmodelledKeys += key.value().kind() == DumpValue.Kind.UNMODELLED ? 1 : 0;
+            tally.add(sample, 1);
+            settings.listener().key(file.name(), sample);
+            if (wantedSlots.contains(slot) && wanted.contains(sample.id())) {
+                watched.put(sample.id(), sample);
+            }
+        }
+    }
+}
