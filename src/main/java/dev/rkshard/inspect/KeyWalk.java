@@ -10,8 +10,8 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.KeyProfile;
-import dev.rkshard.redis.ElementPager;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.Pager;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
@@ -60,8 +60,7 @@ final class KeyWalk {
         KeyProfile.Neighbours neighbours = inCluster ? SlotNeighbours.of(pacer, key, request.top()) : null;
         boolean walkable = type.isSplittable() || type.equals(KeyType.LIST) || type.equals(KeyType.STREAM);
         onLength.accept(requireNonNullElse(length, 0L));
-        boolean complete =
-                !walkable || walk(sizer.pager(sized, ElementPager.Detail.MEMBERS), walked, length, onProgress);
+        boolean complete = !walkable || walk(sizer.pager(sized, Pager.Detail.MEMBERS), walked, length, onProgress);
         if (type.isSplittable() && unfetched) {
             notes.add(KeyProfile.NEEDS_A_DUMP);
         }
@@ -93,7 +92,7 @@ final class KeyWalk {
     }
 
     /** Returns whether it came to the end. An interrupt ends it early, and what was read is still worth showing. */
-    private boolean walk(ElementPager pager, KeySizer.Walked walked, @Nullable Long length, LongConsumer onProgress) {
+    private boolean walk(Pager pager, KeySizer.Walked walked, @Nullable Long length, LongConsumer onProgress) {
         // A key that grows as fast as it is read would never end.
         long most = Math.min(request.mostElements(), length == null ? Long.MAX_VALUE : 2 * length + LEEWAY);
         try {
@@ -105,7 +104,7 @@ final class KeyWalk {
                                     : "The walk stopped: the key grows faster than it is read.");
                     return false;
                 }
-                for (ElementPager.Element element : pager.next()) {
+                for (Pager.Element element : pager.next()) {
                     add(element);
                     walked.add(element);
                 }
@@ -136,7 +135,7 @@ final class KeyWalk {
         }
     }
 
-    private void add(ElementPager.Element element) {
+    private void add(Pager.Element element) {
         // A score takes eight bytes however it is written, so only a member's own length tells members apart.
         long valueLength = type.equals(KeyType.ZSET) ? 0 : element.valueLength();
         if (type.isSplittable()) {

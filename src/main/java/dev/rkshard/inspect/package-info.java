@@ -1,4 +1,4 @@
-/** Reads one key in depth. */
+/** Reads single keys of a running cluster in depth, for {@code inspect} and {@code plan split}. */
 @NullMarked
 package dev.rkshard.inspect;
 

@@ -28,7 +28,7 @@ final class ShardChoice {
                 ? List.of()
                 : settings.nodes().topology().shards();
         List<Topology.Shard> addressed = masters.stream()
-                .filter(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
+                .filter(shard -> shard.nodes().stream()
                         .anyMatch(node -> node.id().equalsIgnoreCase(name)
                                 || node.address().toString().equalsIgnoreCase(name)))
                 .toList();

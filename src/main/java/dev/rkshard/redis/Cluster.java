@@ -64,7 +64,7 @@ public final class Cluster implements AutoCloseable {
         List<Address> candidates = Stream.concat(
                         Stream.of(lastAnswered),
                         topology.shards().stream()
-                                .flatMap(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream()))
+                                .flatMap(shard -> shard.nodes().stream())
                                 .filter(node -> !node.failed())
                                 .map(Topology.Node::address))
                 .distinct()

@@ -2,7 +2,6 @@ package dev.rkshard.redis;
 
 import dev.rkshard.model.cluster.Topology;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What tells one cluster from another that has the same addresses. */
 public final class ClusterIdentity {
@@ -13,7 +12,7 @@ public final class ClusterIdentity {
         Topology topology = cluster.topology();
         if (topology.cluster()) {
             return topology.shards().stream()
-                    .flatMap(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream()))
+                    .flatMap(shard -> shard.nodes().stream())
                     .map(Topology.Node::id)
                     .toList();
         }

@@ -232,6 +232,17 @@ public final class NodeConnection implements AutoCloseable {
         return reply;
     }
 
+    /** Fails on an error in a reply about this key; on a redirect, in a way that may pass. */
+    public Reply checked(KeyName key, RedisCommand command, Reply reply) {
+        if (reply.isRedirect()) {
+            throw new NodeFailure(key.abbreviated() + " left " + address + " while it was being read.", true, null);
+        }
+        if (reply.isError()) {
+            throw NodeFailure.refusal(address, command, reply);
+        }
+        return reply;
+    }
+
     /** Reads bytes as they come, for MONITOR. Returns -1 once the connection has ended, and 0 if nothing came in time. */
     public int readRaw(byte[] buffer, Duration patience) {
         flush();
@@ -248,6 +259,10 @@ public final class NodeConnection implements AutoCloseable {
         return connector.cancellation().isCancelled()
                 ? Failure.interrupted()
                 : ConnectionErrors.whileTalking(address, everAnswered, connector.settings(), cause);
+    }
+
+    boolean isClosed() {
+        return wire.isClosed();
     }
 
     @Override

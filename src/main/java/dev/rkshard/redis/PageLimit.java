@@ -30,7 +30,7 @@ public record PageLimit(
     private static final long LEAST_REPLY_BYTES = 256 * 1024;
 
     public PageLimit {
-        mostPerPage = Math.max(1, Math.min(ElementPager.MOST_PER_PAGE, mostPerPage));
+        mostPerPage = Math.max(1, Math.min(Pager.MOST_PER_PAGE, mostPerPage));
     }
 
     /** Under maxmemory, or else in the machine; 0 if unknown. */

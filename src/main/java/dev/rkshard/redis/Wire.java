@@ -87,6 +87,10 @@ final class Wire implements AutoCloseable {
         return (int) Math.max(1, Math.min(Integer.MAX_VALUE, time.toMillis()));
     }
 
+    boolean isClosed() {
+        return plain.isClosed();
+    }
+
     /** Closes below TLS, whose own goodbye could block. */
     @Override
     public void close() {

@@ -7,10 +7,10 @@ import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
-import dev.rkshard.redis.ElementPager;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.PageScript;
+import dev.rkshard.redis.Pager;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
@@ -96,7 +96,7 @@ public final class KeySizer {
 
     private KeySize walk(KeyName key, KeySize estimate) {
         Sized sized = new Sized(key, estimate, true);
-        ElementPager pager = pager(sized, ElementPager.Detail.MEMBERS);
+        Pager pager = pager(sized, Pager.Detail.MEMBERS);
         Walked walked = walked(sized);
         try {
             // The count ends the walk of a key that grows as fast as it is read.
@@ -148,8 +148,8 @@ public final class KeySizer {
     }
 
     /** A pager for a collection that asks for no reply that the server cannot afford. */
-    public ElementPager pager(Sized sized, ElementPager.Detail detail) {
-        return new ElementPager(
+    public Pager pager(Sized sized, Pager.Detail detail) {
+        return new Pager(
                 pacer,
                 sized.key(),
                 Objects.requireNonNull(sized.size().type()),
@@ -189,7 +189,7 @@ public final class KeySizer {
             this.model = model;
         }
 
-        public void add(ElementPager.Element element) {
+        public void add(Pager.Element element) {
             double cost = model.elementBytes(type, element.memberLength(), element.valueLength());
             count++;
             bytes += cost;

@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +30,7 @@ record ShardJob(
 
     /** The same shard in a later topology, where a replica may have become its master. */
     Topology.@Nullable Shard within(Topology later) {
-        Set<String> ids = Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
-                .map(Topology.Node::id)
-                .collect(Collectors.toSet());
+        Set<String> ids = shard.nodes().stream().map(Topology.Node::id).collect(Collectors.toSet());
         return later.shards().stream()
                 .filter(candidate -> ids.contains(candidate.master().id()))
                 .max(Comparator.comparingInt(candidate ->

@@ -1,6 +1,7 @@
 package dev.rkshard.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
@@ -29,6 +30,16 @@ public final class Nodes {
                         field, value, texts(array, field).stream().limit(40).toList())
                 .hasSize(1);
         return found.get(0);
+    }
+
+    /** Each of a plan's masters holds, in a later report, about what the plan said it would. */
+    public static void assertBytesAsForecast(JsonNode report, JsonNode masters) {
+        for (JsonNode master : masters) {
+            JsonNode shard =
+                    one(report.get("shards"), "shard", master.get("shard").asText());
+            assertThat(shard.get("bytes").asDouble())
+                    .isCloseTo(master.get("bytesAfter").asDouble(), withinPercentage(10));
+        }
     }
 
     /** A figure from a server's INFO. */

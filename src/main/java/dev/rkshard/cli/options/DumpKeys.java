@@ -4,7 +4,7 @@ import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.inspect.split.Surroundings;
+import dev.rkshard.inspect.Surroundings;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.survey.KeyListener;

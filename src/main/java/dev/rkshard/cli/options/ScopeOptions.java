@@ -8,7 +8,6 @@ import dev.rkshard.model.survey.Scope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -59,7 +58,7 @@ public final class ScopeOptions {
 
     private static Topology.Shard find(Topology topology, String name) {
         return topology.shards().stream()
-                .filter(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
+                .filter(shard -> shard.nodes().stream()
                         .anyMatch(node -> node.id().equals(name)
                                 || node.address().toString().equalsIgnoreCase(name)))
                 .findFirst()

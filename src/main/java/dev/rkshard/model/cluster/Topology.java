@@ -2,6 +2,7 @@ package dev.rkshard.model.cluster;
 
 import dev.rkshard.model.keys.SlotSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,11 @@ public record Topology(boolean cluster, List<Shard> shards) {
     public record Shard(Node master, List<Node> replicas, SlotSet slots) {
         public String name() {
             return master.address().toString();
+        }
+
+        /** The master, then its replicas. */
+        public List<Node> nodes() {
+            return Stream.concat(Stream.of(master), replicas.stream()).toList();
         }
     }
 

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the plan's masters in the cluster as it is now, where a replica may have taken the place of any of them. */
@@ -122,8 +121,8 @@ final class Masters implements AutoCloseable {
 
     private Topology.@Nullable Shard shardOf(@Nullable String nodeId) {
         return cluster.topology().shards().stream()
-                .filter(shard -> Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
-                        .anyMatch(node -> node.id().equals(nodeId)))
+                .filter(shard ->
+                        shard.nodes().stream().anyMatch(node -> node.id().equals(nodeId)))
                 .findFirst()
                 .orElse(null);
     }

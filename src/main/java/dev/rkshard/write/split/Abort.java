@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.redis.Request;
 import dev.rkshard.write.Operator;
 import dev.rkshard.write.WriteCommand;
 import java.time.Duration;
@@ -65,7 +66,7 @@ public final class Abort {
     static String restore(Split split, SplitKey key) {
         return "Restored " + key
                 + switch ((int) split.masters()
-                        .call(Request.script(Scripts.RESTORE, key.scriptKeys()))
+                        .call(Scripts.request(Scripts.RESTORE, key.scriptKeys()))
                         .asLong()) {
                     case NAME_TAKEN -> throw Purge.reappeared(key);
                     case OVERDUE -> " without its TTL, which has run out meanwhile.";

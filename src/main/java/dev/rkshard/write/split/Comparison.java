@@ -3,7 +3,6 @@ package dev.rkshard.write.split;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.keys.KeyName;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -94,10 +93,10 @@ final class Comparison {
     void pass(Consumer<Verdict> listener) {
         this.listener = listener;
         history.nextPass();
-        scan(key.source(), (name, bytes) -> reader.member(name, key.route(name), bytes));
+        reader.list(key.source(), key::route, this::compare);
         for (int i = 0; i < key.pieceCount(); i++) {
             int piece = i;
-            scan(key.piece(piece), (name, bytes) -> reader.member(name, piece, bytes));
+            reader.list(key.piece(piece), name -> piece, this::compare);
         }
     }
 
@@ -105,27 +104,24 @@ final class Comparison {
         settle(0);
     }
 
-    private void scan(KeyName collection, MemberScan.Found found) {
-        for (MemberScan scan = new MemberScan(split.masters(), collection, key.type(), found); scan.hasNext(); ) {
-            settle(MOST_WAITING_BYTES);
-            List<Member> batch = scan.next();
-            List<Suspect> suspects = new ArrayList<>();
-            for (MemberPair pair : reader.pairs(batch.stream()
-                    .filter(member -> !history.wasMetInThisPass(member.id()))
-                    .toList())) {
-                Verdict verdict = judge(pair);
-                if (isBeyondDoubt(verdict)) {
-                    conclude(verdict);
-                } else {
-                    history.put(pair.member().id(), verdict.before());
-                    if (waitingIds.add(pair.member().id())) {
-                        suspects.add(new Suspect(pair.member()).saw(verdict));
-                    }
+    private void compare(List<Member> batch) {
+        settle(MOST_WAITING_BYTES);
+        List<Suspect> suspects = new ArrayList<>();
+        for (MemberPair pair : reader.pairs(batch.stream()
+                .filter(member -> !history.wasMetInThisPass(member.id()))
+                .toList())) {
+            Verdict verdict = judge(pair);
+            if (isBeyondDoubt(verdict)) {
+                conclude(verdict);
+            } else {
+                history.put(pair.member().id(), verdict.before());
+                if (waitingIds.add(pair.member().id())) {
+                    suspects.add(new Suspect(pair.member()).saw(verdict));
                 }
             }
-            enqueue(suspects);
-            split.countCompared(batch.size());
         }
+        enqueue(suspects);
+        split.countCompared(batch.size());
     }
 
     private Verdict judge(MemberPair pair) {

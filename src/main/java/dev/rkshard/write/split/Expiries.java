@@ -2,8 +2,10 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import dev.rkshard.write.WriteCommand;
 import java.util.List;
 import java.util.function.Supplier;
@@ -36,7 +38,7 @@ record Expiries(Split split, SplitKey key) {
     }
 
     /** By the clock of the key's master. */
-    static long now(Masters masters, KeyName key) {
+    static long now(KeyClient masters, KeyName key) {
         return millis(masters.call(new Request(key, ReadCommand.TIME, List.of())));
     }
 

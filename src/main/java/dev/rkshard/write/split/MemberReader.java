@@ -1,11 +1,15 @@
 package dev.rkshard.write.split;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.redis.KeyClient;
+import dev.rkshard.redis.Pager;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -15,7 +19,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,7 +34,7 @@ final class MemberReader {
     /** An application that gives both layouts the same TTL does so at two moments, on two clocks. */
     private static final Duration CLOCK_SLACK = Duration.ofSeconds(2);
 
-    private final Masters masters;
+    private final KeyClient masters;
     private final SplitKey key;
     private final long expirySlackMillis;
     private final MessageDigest sha;
@@ -135,17 +142,30 @@ final class MemberReader {
 
     /** The digest of one piece as it is now, as a {@link Pass} gives it. */
     String digest(int piece) {
-        long digest = 0;
-        for (MemberScan scan = new MemberScan(
-                        masters, key.piece(piece), key.type(), (name, bytes) -> member(name, piece, bytes));
-                scan.hasNext(); ) {
-            List<Member> members = scan.next();
+        AtomicLong digest = new AtomicLong();
+        list(key.piece(piece), name -> piece, members -> {
             List<@Nullable MemberValue> held = inPieces(members);
             for (int i = 0; i < members.size(); i++) {
-                digest += held.get(i) == null ? 0 : fingerprint(members.get(i).name(), held.get(i));
+                digest.addAndGet(
+                        held.get(i) == null ? 0 : fingerprint(members.get(i).name(), held.get(i)));
             }
-        }
-        return Long.toHexString(digest);
+        });
+        return Long.toHexString(digest.get());
+    }
+
+    /** Hands over the members of the old key or of a piece in batches, some perhaps twice. */
+    void list(KeyName collection, ToIntFunction<KeyName> pieceOf, Consumer<List<Member>> batches) {
+        Pager.inBatches(
+                masters,
+                collection,
+                key.type(),
+                elements -> batches.accept(elements.stream()
+                        .map(element -> {
+                            KeyName name = requireNonNull(element.member());
+                            return member(
+                                    name, pieceOf.applyAsInt(name), element.memberLength() + element.valueLength());
+                        })
+                        .toList()));
     }
 
     Member member(KeyName name, int piece, long bytes) {

@@ -8,8 +8,10 @@ import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.plan.split.SplitPlan;
+import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import dev.rkshard.redis.ServerInfo;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -77,7 +79,7 @@ final class MemoryGuard {
     }
 
     private ServerInfo memoryOf(KeyName name) {
-        Masters.Answer answer = split.masters().attempt(new Request(name, ReadCommand.INFO, List.of("memory")));
+        KeyClient.Answer answer = split.masters().attempt(new Request(name, ReadCommand.INFO, List.of("memory")));
         return ServerInfo.of(answer.from(), answer.reply());
     }
 

@@ -45,7 +45,7 @@ public final class Purge {
         for (int i = split.keys().size() - 1; i >= 0; i--) {
             SplitKey key = split.keys().get(i);
             if (split.masters()
-                            .call(Request.script(Scripts.PURGE, key.scriptKeys(), retired.contains(key)))
+                            .call(Scripts.request(Scripts.PURGE, key.scriptKeys(), retired.contains(key)))
                             .asLong()
                     == 0) {
                 throw reappeared(key);

@@ -7,6 +7,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import dev.rkshard.write.Operator;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -112,7 +113,7 @@ final class Repair {
                             arguments.add(wanted == null ? MemberValue.NO_EXPIRY : wanted.expiry());
                             bytes += pair.member().bytes();
                         }
-                        scripts.add(Request.script(Scripts.REPAIR, List.of(target), arguments.toArray()));
+                        scripts.add(Scripts.request(Scripts.REPAIR, List.of(target), arguments.toArray()));
                     }
                 });
         return split.masters().run(scripts).stream().mapToLong(Reply::asLong).sum();

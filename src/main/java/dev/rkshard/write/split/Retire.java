@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import dev.rkshard.write.Operator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -165,7 +166,7 @@ public final class Retire {
     }
 
     private Request rename(SplitKey key, Pass pass, boolean unchecked) {
-        return Request.script(
+        return Scripts.request(
                 Scripts.RETIRE,
                 key.scriptKeys(),
                 split.planId(),

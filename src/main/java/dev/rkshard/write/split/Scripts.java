@@ -1,5 +1,12 @@
 package dev.rkshard.write.split;
 
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.redis.Request;
+import dev.rkshard.write.WriteCommand;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
 /** The writes that depend on what the server holds at that instant. Each can be repeated after a lost reply. */
 final class Scripts {
     /**
@@ -81,4 +88,11 @@ final class Scripts {
             """;
 
     private Scripts() {}
+
+    static Request request(String script, List<KeyName> keys, Object... rest) {
+        List<Object> arguments = new ArrayList<>(List.of(script, keys.size()));
+        arguments.addAll(keys);
+        Collections.addAll(arguments, rest);
+        return new Request(keys.get(0), WriteCommand.EVAL, arguments);
+    }
 }

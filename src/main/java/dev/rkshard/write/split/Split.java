@@ -7,9 +7,11 @@ import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ClusterIdentity;
+import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +26,7 @@ public final class Split implements AutoCloseable {
     private final Cluster cluster;
     private final SplitPlan plan;
     private final SplitSettings settings;
-    private final Masters masters;
+    private final KeyClient masters;
     private final List<SplitKey> keys = new ArrayList<>();
     private final List<History> histories = new ArrayList<>();
     private final AtomicLong compared = new AtomicLong();
@@ -34,7 +36,7 @@ public final class Split implements AutoCloseable {
         this.cluster = cluster;
         this.plan = plan;
         this.settings = settings;
-        this.masters = new Masters(cluster, plan.db(), settings);
+        this.masters = KeyClient.forWriting(cluster, plan.db(), settings.maxLoadPercent(), settings.retryFor());
         for (SplitPlan.Companion planned : plan.allKeys()) {
             if (planned.type().isSplittable()) {
                 keys.add(new SplitKey(planned, plan.routing(), hasFieldExpiry(planned), false));
@@ -99,7 +101,7 @@ public final class Split implements AutoCloseable {
         return settings;
     }
 
-    Masters masters() {
+    KeyClient masters() {
         return masters;
     }
 

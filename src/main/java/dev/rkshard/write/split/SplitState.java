@@ -1,7 +1,9 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Request;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +38,7 @@ record SplitState(
     }
 
     /** Refuses the state of another plan. Where the state is lost, a retired key still shows how far the split had come. */
-    static SplitState read(Masters masters, SplitKey key, String planId) {
+    static SplitState read(KeyClient masters, SplitKey key, String planId) {
         List<String> fields = masters
                 .call(Request.on(
                         key.state(),
@@ -93,7 +95,7 @@ record SplitState(
         Object[] arguments = Stream.concat(Stream.of(split.planId(), expected, next), Arrays.stream(fields))
                 .toArray();
         if (split.masters()
-                        .call(Request.script(Scripts.ADVANCE, List.of(key.state()), arguments))
+                        .call(Scripts.request(Scripts.ADVANCE, List.of(key.state()), arguments))
                         .asLong()
                 == 0) {
             throw overtaken(key);

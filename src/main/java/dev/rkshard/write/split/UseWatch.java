@@ -82,8 +82,7 @@ final class UseWatch {
                 throw Failure.access("No master owns the slot of " + key.abbreviated() + ".");
             }
             if (topology.cluster()) {
-                Stream.concat(Stream.of(shard.master()), shard.replicas().stream())
-                        .forEach(node -> nodes.add(new Node(node.address(), shard.slots())));
+                shard.nodes().stream().forEach(node -> nodes.add(new Node(node.address(), shard.slots())));
             } else {
                 addWithReplicas(new Node(shard.master().address(), shard.slots()), nodes);
             }

@@ -3,11 +3,13 @@ package dev.rkshard.write.split;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
 import dev.rkshard.write.WriteCommand;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ final class WriteWatch implements AutoCloseable {
     private final Cancellation closed = new Cancellation();
     private @Nullable Failure lost;
 
-    WriteWatch(Masters masters, KeyName key) {
+    WriteWatch(KeyClient masters, KeyName key) {
         this.key = key;
         this.connection = masters.open(
                 masters.attempt(Request.on(key, ReadCommand.EXISTS)).from().address());

@@ -76,15 +76,7 @@ public class PlanSlotsIT {
                 .forEach(move ->
                         expected.put(move.get("slot").asInt(), move.get("to").asText()));
         assertThat(owners(after)).isEqualTo(expected);
-        for (JsonNode master : plan.get("shards")) {
-            assertThat(Nodes.one(
-                                    after.get("shards"),
-                                    "shard",
-                                    master.get("shard").asText())
-                            .get("bytes")
-                            .asLong())
-                    .isCloseTo(master.get("bytesAfter").asLong(), withinPercentage(10));
-        }
+        Nodes.assertBytesAsForecast(after, plan.get("shards"));
     }
 
     /** Those of them that this server knows. */

@@ -2,7 +2,6 @@ package dev.rkshard.write.split;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.base.Cancellation;
@@ -155,15 +154,7 @@ public final class Migration {
     /** Scans, and holds each master's bytes to within 10% of the plan's forecast. Returns the report. */
     public JsonNode rescanMatchesTheForecast() {
         JsonNode report = cluster.scan().expect(0).json();
-        for (JsonNode master : plan.get("masters")) {
-            assertThat(Nodes.one(
-                                    report.get("shards"),
-                                    "shard",
-                                    master.get("shard").asText())
-                            .get("bytes")
-                            .asDouble())
-                    .isCloseTo(master.get("bytesAfter").asDouble(), withinPercentage(10));
-        }
+        Nodes.assertBytesAsForecast(report, plan.get("masters"));
         return report;
     }
 }

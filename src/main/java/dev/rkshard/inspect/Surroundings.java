@@ -1,4 +1,4 @@
-package dev.rkshard.inspect.split;
+package dev.rkshard.inspect;
 
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;

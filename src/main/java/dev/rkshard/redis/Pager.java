@@ -4,10 +4,13 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * connection ends it with a {@link NodeFailure} that may pass; a cursor means nothing to another server, so the walk then
  * has to start again.
  */
-public final class ElementPager {
+public final class Pager {
     /** How much of each element to bring over; the rest is measured on the wire and dropped. */
     public enum Detail {
         MEMBERS,
@@ -45,6 +48,12 @@ public final class ElementPager {
 
     static final int MOST_PER_PAGE = 500;
     private static final int PAGE_BYTES = 128 * 1024;
+    private static final int BATCH_ELEMENTS = 2000;
+    private static final int BATCH_BYTES = 512 * 1024;
+
+    /** For a caller that needs every element whole, however large it is. */
+    private static final PageLimit WHOLE = new PageLimit(false, null, null, 250, 0, 0, Long.MAX_VALUE);
+
     /** More than any server spends on an element beside its text. */
     private static final int ELEMENT_OVERHEAD = 128;
     /** Bounds the memory for telling which fields were drawn before. */
@@ -70,7 +79,7 @@ public final class ElementPager {
     private int pageSize = 1;
     private double recentElementBytes;
 
-    public ElementPager(Pacer pacer, KeyName key, KeyType type, Detail detail, PageLimit limit) {
+    public Pager(Pacer pacer, KeyName key, KeyType type, Detail detail, PageLimit limit) {
         this.pacer = pacer;
         this.connection = pacer.connection();
         this.key = key;
@@ -80,6 +89,27 @@ public final class ElementPager {
         way = type.equals(KeyType.HASH) && (detail == Detail.MEMBERS || limit.giant() != null)
                 ? Way.FIELD_NAMES
                 : Way.VALUES;
+    }
+
+    /**
+     * Hands over all of a collection in batches, with no limit on an element's size. When another server takes over, it
+     * starts again from the beginning.
+     */
+    public static void inBatches(KeyClient client, KeyName key, KeyType type, Consumer<List<Element>> batches) {
+        List<Element> batch = new ArrayList<>();
+        Map<Pacer, Pager> current = new HashMap<>();
+        for (boolean more = true; more; batch.clear()) {
+            more = client.readAt(key, (pacer, unused) -> {
+                current.keySet().retainAll(Set.of(pacer));
+                Pager pager = current.computeIfAbsent(pacer, at -> new Pager(at, key, type, Detail.EVERYTHING, WHOLE));
+                long full = pager.seenBytes + BATCH_BYTES;
+                while (pager.hasNext() && batch.size() < BATCH_ELEMENTS && pager.seenBytes < full) {
+                    batch.addAll(pager.next());
+                }
+                return pager.hasNext();
+            });
+            batches.accept(batch);
+        }
     }
 
     public boolean hasNext() {
@@ -119,9 +149,8 @@ public final class ElementPager {
             recentElementBytes = (double) largest;
             return List.of();
         }
-        // One giant that nothing foretold has cost its copy. More may follow a second, and a random draw would repeat
-        // it.
-        giants += largest > PageLimit.GIANT_BYTES ? 1 : 0;
+        // An unforeseen giant has cost its copy. More may follow a second, and a random draw would repeat it.
+        giants += largest > Math.max(PageLimit.GIANT_BYTES, limit.replyBytes()) ? 1 : 0;
         if (!done && giants > (way == Way.RANDOM_FIELD_NAMES ? 0 : 1)) {
             done = true;
             whyStopped = PageLimit.hiding((double) largest);
@@ -273,14 +302,7 @@ public final class ElementPager {
     }
 
     private Reply accepted(ReadCommand command, Reply reply) {
-        if (reply.isRedirect()) {
-            throw new NodeFailure(
-                    key.abbreviated() + " left " + connection.address() + " while it was being read.", true, null);
-        }
-        if (reply.isError()) {
-            throw NodeFailure.refusal(connection.address(), command, reply);
-        }
-        return reply;
+        return connection.checked(key, command, reply);
     }
 
     private List<Element> elements(Reply list, boolean pairs) {
