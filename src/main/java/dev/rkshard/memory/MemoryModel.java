@@ -30,12 +30,12 @@ public final class MemoryModel {
     /** As jemalloc is built for 64-bit ARM, where it was measured. */
     private static final long PAGE = 64 * 1024;
 
-    final Layout layout;
+    final MemoryLayout layout;
     private final Allocator allocator;
     private final int slotLinkBytes;
     private final double plainNodeBytes;
 
-    private MemoryModel(Layout layout, Allocator allocator, boolean cluster) {
+    private MemoryModel(MemoryLayout layout, Allocator allocator, boolean cluster) {
         this.layout = layout;
         this.allocator = allocator;
         this.slotLinkBytes = cluster && layout.slotLinks() ? 2 * POINTER : 0;
@@ -49,7 +49,7 @@ public final class MemoryModel {
     }
 
     public static MemoryModel of(ServerBuild build, Allocator allocator, boolean cluster) {
-        return new MemoryModel(Layout.of(build), allocator, cluster);
+        return new MemoryModel(MemoryLayout.of(build), allocator, cluster);
     }
 
     /** Sizes a hash, set or sorted set that is built by adding its elements. */
@@ -80,13 +80,13 @@ public final class MemoryModel {
 
     /** A key with a string value that is no integer. */
     public long stringKeyBytes(long keyLength, boolean expires, long valueLength) {
-        if (layout.keyHome() == Layout.KeyHome.OBJECT && !layout.valkey()) {
+        if (layout.keyHome() == MemoryLayout.KeyHome.OBJECT && !layout.valkey()) {
             // Redis decides by a rough size, without the expiry.
             if (valueLength <= LONGEST_EMBEDDED_STRING
                     && OBJECT + keyLength + 3 + sds8(valueLength) <= layout.embeddedBytes()) {
                 return allocation(OBJECT + (expires ? EXPIRY : 0) + 1 + sds(keyLength) + sds8(valueLength));
             }
-        } else if (layout.keyHome() == Layout.KeyHome.OBJECT) {
+        } else if (layout.keyHome() == MemoryLayout.KeyHome.OBJECT) {
             int header = layout.joinedNodes() ? OBJECT - POINTER : OBJECT;
             long joined = header + (expires ? EXPIRY : 0) + 1 + sds(keyLength) + Math.max(POINTER, sds8(valueLength));
             if (joined <= layout.embeddedBytes()) {

@@ -24,13 +24,13 @@ final class Estimates {
     private static final double LEAST_SHARE = 0.03;
 
     /** A key that waits, and its database. */
-    record Held(int db, Look look) {}
+    record Held(int db, Measurement look) {}
 
     private final List<Held> held = new ArrayList<>();
     private long nameBytes;
 
     /** Returns false if there is no room, and the key is to be counted now. */
-    boolean hold(int db, Look look) {
+    boolean hold(int db, Measurement look) {
         if (held.size() >= MOST_KEYS || nameBytes + look.key.length() > MOST_NAME_BYTES) {
             return false;
         }

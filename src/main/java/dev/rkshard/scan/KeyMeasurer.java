@@ -85,15 +85,15 @@ final class KeyMeasurer {
     }
 
     /** The first look as a round trip of its own. */
-    void takeFirstLook(List<Look> looks, boolean withLfu) {
+    void takeFirstLook(List<Measurement> looks, boolean withLfu) {
         readFirstLook(
                 looks, withLfu, pacer.exchange(queueFirstLook(looks, withLfu)).iterator());
     }
 
     /** Queues the first commands for these keys, and returns how many replies they will bring. */
-    int queueFirstLook(List<Look> looks, boolean withLfu) {
+    int queueFirstLook(List<Measurement> looks, boolean withLfu) {
         int replies = 0;
-        for (Look look : looks) {
+        for (Measurement look : looks) {
             look.reset();
             if (withLfu) {
                 connection.send(ReadCommand.OBJECT_FREQ, look.key);
@@ -110,9 +110,9 @@ final class KeyMeasurer {
         return replies;
     }
 
-    void readFirstLook(List<Look> looks, boolean withLfu, Iterator<Reply> replies) {
+    void readFirstLook(List<Measurement> looks, boolean withLfu, Iterator<Reply> replies) {
         firstLookWasQuick = pacer.lastBusyNanos() < KeySizer.QUICK_NANOS + looks.size() * USUAL_KEY_NANOS;
-        for (Look look : looks) {
+        for (Measurement look : looks) {
             if (withLfu) {
                 Long counter = number(look, replies.next(), false);
                 look.lfu = counter == null ? KeySample.UNKNOWN : counter.intValue();
@@ -130,18 +130,18 @@ final class KeyMeasurer {
         }
     }
 
-    int queueDetail(Look look) {
+    int queueDetail(Measurement look) {
         connection.send(ReadCommand.TYPE, look.key);
         connection.send(ReadCommand.PTTL, look.key);
         return 2;
     }
 
-    void readDetail(Look look, Iterator<Reply> replies) {
+    void readDetail(Measurement look, Iterator<Reply> replies) {
         Reply type = replies.next();
         Long ttl = number(look, replies.next(), false);
         if (accepts(look, type, !can.memoryUsage())) {
             if (type.asText().equals("none")) {
-                look.fate = Look.Fate.GONE;
+                look.fate = Measurement.Fate.GONE;
             } else {
                 KeyType named = new KeyType(Printable.of(type.asText()));
                 // What a module reports of its value is its own affair.
@@ -158,9 +158,9 @@ final class KeyMeasurer {
     }
 
     /** Finishes the keys that need more than a first look. */
-    void finish(List<Look> page) {
-        List<Look> large = new ArrayList<>();
-        for (Look look : page) {
+    void finish(List<Measurement> page) {
+        List<Measurement> large = new ArrayList<>();
+        for (Measurement look : page) {
             if (look.isMeasurable()
                     && (look.size.bytes() == null
                             || look.size.bytes() >= secondLookBytes
@@ -176,7 +176,7 @@ final class KeyMeasurer {
         resample(large.stream().filter(this::mayResample).toList());
         large.forEach(look -> look.lengthDecides = lengthDecides(look));
         addLengths(large.stream().filter(this::needsLength).toList(), true);
-        for (Look look : large) {
+        for (Measurement look : large) {
             if (look.isMeasurable() && look.isEstimate() && look.resampled) {
                 look.size = sizer.settle(look.key, look.size, look.resampleNanos);
                 if (settings.exact()) {
@@ -188,7 +188,7 @@ final class KeyMeasurer {
     }
 
     /** Spends more on a key whose size is still an estimate. */
-    void lookCloser(Look look) {
+    void lookCloser(Measurement look) {
         if (!look.isEstimate() || !look.resampled) {
             return;
         }
@@ -200,7 +200,7 @@ final class KeyMeasurer {
     }
 
     /** SAMPLES bounds neither the work on a module's value nor that on a stream's consumers. */
-    private boolean mayResample(Look look) {
+    private boolean mayResample(Measurement look) {
         if (!look.isMeasurable() || !look.isEstimate() || ReadCommand.lengthOf(look.size.type()) == null) {
             return false;
         }
@@ -209,13 +209,13 @@ final class KeyMeasurer {
                 || firstLookWasQuick;
     }
 
-    private List<Look> touchable(List<Look> looks) {
+    private List<Measurement> touchable(List<Measurement> looks) {
         touches.decide(looks, pacer, can);
         return looks.stream().filter(look -> Boolean.TRUE.equals(look.mayTouch)).toList();
     }
 
     /** Adds what a report shows of a listed key and was not needed to count it. */
-    void describe(List<Look> looks) {
+    void describe(List<Measurement> looks) {
         addDetails(looks);
         addLengths(
                 looks.stream()
@@ -224,8 +224,8 @@ final class KeyMeasurer {
                 false);
     }
 
-    private void addDetails(List<Look> looks) {
-        List<Look> unknown =
+    private void addDetails(List<Measurement> looks) {
+        List<Measurement> unknown =
                 looks.stream().filter(look -> look.size.type() == null).toList();
         Iterator<Reply> replies = pacer.exchange(
                         unknown.stream().mapToInt(this::queueDetail).sum())
@@ -234,10 +234,10 @@ final class KeyMeasurer {
     }
 
     /** Samples more elements, in batches that together visit about as many as one such command may. */
-    private void resample(List<Look> looks) {
-        List<Look> batch = new ArrayList<>();
+    private void resample(List<Measurement> looks) {
+        List<Measurement> batch = new ArrayList<>();
         long elements = 0;
-        for (Look look : looks) {
+        for (Measurement look : looks) {
             batch.add(look);
             elements += look.size.weight() / 64;
             if (elements >= ELEMENTS_PER_BATCH) {
@@ -249,13 +249,13 @@ final class KeyMeasurer {
         resampleBatch(batch);
     }
 
-    private void resampleBatch(List<Look> batch) {
-        for (Look look : batch) {
+    private void resampleBatch(List<Measurement> batch) {
+        for (Measurement look : batch) {
             connection.send(ReadCommand.OBJECT_ENCODING, look.key);
             connection.send(ReadCommand.MEMORY_USAGE, look.key, "SAMPLES", KeySizer.SAMPLES);
         }
         Iterator<Reply> replies = pacer.exchange(2 * batch.size()).iterator();
-        for (Look look : batch) {
+        for (Measurement look : batch) {
             Reply encoding = replies.next();
             look.encoding = accepts(look, encoding, false) ? encoding.asText() : "";
             Long bytes = number(look, replies.next(), true);
@@ -267,14 +267,14 @@ final class KeyMeasurer {
         }
     }
 
-    private boolean isTooSmallToBeSampled(Look look, long bytes) {
+    private boolean isTooSmallToBeSampled(Measurement look, long bytes) {
         KeyType type = requireNonNull(look.size.type());
         return COMPACT_ENCODINGS.contains(look.encoding)
                 || (type.isSplittable()
                         && bytes <= (long) KeySizer.SAMPLES * can.leastBytesPerElement(type, look.encoding));
     }
 
-    private boolean needsLength(Look look) {
+    private boolean needsLength(Measurement look) {
         KeyType type = look.size.type();
         if (type == null || look.size.bytes() == null) {
             return true;
@@ -291,7 +291,7 @@ final class KeyMeasurer {
                 || (!look.size.exact() && type.isSplittable());
     }
 
-    private boolean lengthDecides(Look look) {
+    private boolean lengthDecides(Measurement look) {
         KeyType type = look.size.type();
         long valueBytes = look.size.weight() - look.key.length() - KEY_OVERHEAD;
         if (type == null || limits.isSurelyBig(look.size)) {
@@ -302,13 +302,13 @@ final class KeyMeasurer {
         return valueBytes > limits.maxElements(type) * perElement;
     }
 
-    private void addLengths(List<Look> looks, boolean essential) {
-        List<Look> asked = touchable(looks.stream()
+    private void addLengths(List<Measurement> looks, boolean essential) {
+        List<Measurement> asked = touchable(looks.stream()
                 .filter(look -> look.isMeasurable() && ReadCommand.lengthOf(look.size.type()) != null)
                 .toList());
         asked.forEach(look -> connection.send(requireNonNull(ReadCommand.lengthOf(look.size.type())), look.key));
         Iterator<Reply> replies = pacer.exchange(asked.size()).iterator();
-        for (Look look : asked) {
+        for (Measurement look : asked) {
             Long length = number(look, replies.next(), essential);
             if (length != null) {
                 look.size = look.size.withElements(length);
@@ -320,19 +320,19 @@ final class KeyMeasurer {
         }
     }
 
-    private @Nullable Long number(Look look, Reply reply, boolean essential) {
+    private @Nullable Long number(Measurement look, Reply reply, boolean essential) {
         return accepts(look, reply, essential) ? reply.longOrNull() : null;
     }
 
     /** Whether the reply holds an answer. If not, records what that says of the key. */
-    private boolean accepts(Look look, Reply reply, boolean essential) {
+    private boolean accepts(Measurement look, Reply reply, boolean essential) {
         if (reply.value() != null) {
             return true;
         }
         if (reply.isNil()) {
-            look.fate = Look.Fate.GONE;
+            look.fate = Measurement.Fate.GONE;
         } else if (reply.isRedirect()) {
-            look.fate = Look.Fate.MOVED;
+            look.fate = Measurement.Fate.MOVED;
         } else if (worthWaitingFor.test(reply)) {
             throw new NodeFailure(connection.address() + " answers: " + reply.error(), true, null);
         } else if (essential && !reply.isError("WRONGTYPE")) {

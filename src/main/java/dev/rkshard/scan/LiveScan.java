@@ -36,7 +36,7 @@ public final class LiveScan {
     /**
      * What a scan found.
      *
-     * @param hotKeys the sizes of the keys that {@link HeatWishes} asked about
+     * @param hotKeys the sizes of the keys that {@link TrafficQuestions} asked about
      * @param largestValues by shard, for those whose every key was sized
      */
     public record Result(Survey survey, List<KeyStats> hotKeys, Map<String, LargestValue> largestValues) {}
@@ -50,7 +50,7 @@ public final class LiveScan {
     }
 
     /** Returns what it has, marked incomplete, when the cluster's cancellation fires. */
-    public Result run(Instant startedAt, HeatWishes wishes, KeyListener listener, ScanProgress progress) {
+    public Result run(Instant startedAt, TrafficQuestions questions, KeyListener listener, ScanProgress progress) {
         LargestValues largest = new LargestValues(listener);
         Topology topology = cluster.refresh(null);
         List<Topology.Shard> inScope =
@@ -62,8 +62,8 @@ public final class LiveScan {
                         shard,
                         Ownership.ask(cluster, shard, isInScope(shard)),
                         inScope.size(),
-                        keysOf(shard, wishes.hotKeys()),
-                        wishes.lfuShards().contains(shard.name()),
+                        keysOf(shard, questions.hotKeys()),
+                        questions.lfuShards().contains(shard.name()),
                         largest,
                         progress));
         List<ShardScan> scans = Parallel.map(
@@ -91,7 +91,7 @@ public final class LiveScan {
                 gaps(topology, shards),
                 notes(scans, shards),
                 shards,
-                lfuHeat(scans, wishes),
+                lfuHeat(scans, questions),
                 keyspace);
         return new Result(
                 survey, walks.stream().flatMap(walk -> walk.hotKeys().stream()).toList(), largest.of(survey));
@@ -194,7 +194,7 @@ public final class LiveScan {
                 .toList();
     }
 
-    private static Heat lfuHeat(List<ShardScan> scans, HeatWishes wishes) {
+    private static Heat lfuHeat(List<ShardScan> scans, TrafficQuestions questions) {
         List<Heat.Source> sources = new ArrayList<>();
         for (ShardScan scan : scans) {
             NodeWalk walk = scan.walk();
@@ -202,7 +202,7 @@ public final class LiveScan {
                     && walk.withLfu()
                     && walk.tally().listedKeys().stream().anyMatch(key -> key.lfu() != KeySample.UNKNOWN)) {
                 sources.add(Heat.Source.used(Heat.Kind.LFU, scan.name(), scan.name()));
-            } else if (walk != null && walk.tally().keys() > 0 && (walk.withLfu() || wishes.lfuRequired())) {
+            } else if (walk != null && walk.tally().keys() > 0 && (walk.withLfu() || questions.lfuRequired())) {
                 sources.add(Heat.Source.unused(
                         Heat.Kind.LFU,
                         scan.name(),

@@ -70,13 +70,13 @@ final class NodeWalk {
     private final List<KeyStats> hotKeys = new ArrayList<>();
     private final Map<Integer, Long> foreignKeys = new HashMap<>();
     private final BitSet movedSlots = new BitSet();
-    private final List<Look> wantDetail = new ArrayList<>();
+    private final List<Measurement> wantDetail = new ArrayList<>();
     private final Estimates estimates = new Estimates();
     private final TouchBudget touches;
     /** Keys of a page with huge names, which are measured one at a time. */
-    private final Deque<Look> backlog = new ArrayDeque<>();
+    private final Deque<Measurement> backlog = new ArrayDeque<>();
 
-    private List<Look> page = List.of();
+    private List<Measurement> page = List.of();
     private @Nullable String cursor = "0";
     private int pageSize = 1;
     private int selected;
@@ -230,20 +230,20 @@ final class NodeWalk {
         }
     }
 
-    private static boolean anyMoved(List<Look> looks) {
-        for (Look look : looks) {
-            if (look.fate == Look.Fate.MOVED) {
+    private static boolean anyMoved(List<Measurement> looks) {
+        for (Measurement look : looks) {
+            if (look.fate == Measurement.Fate.MOVED) {
                 return true;
             }
         }
         return false;
     }
 
-    private List<Look> nextPage(List<Reply> scanned, int wantedSize, Capabilities can) {
+    private List<Measurement> nextPage(List<Reply> scanned, int wantedSize, Capabilities can) {
         String next = scanned.get(0).asText();
         cursor = next.equals("0") ? null : next;
         List<Reply> names = scanned.get(1).asList();
-        List<Look> looks = new ArrayList<>(names.size());
+        List<Measurement> looks = new ArrayList<>(names.size());
         long nameBytes = 1;
         for (Reply name : names) {
             KeyName key = KeyName.of(name.asBytes());
@@ -253,7 +253,7 @@ final class NodeWalk {
                 continue;
             }
             if (job.shard().slots().contains(slot)) {
-                looks.add(new Look(key, slot, can.memoryUsage() ? detailWeight(key) : 1));
+                looks.add(new Measurement(key, slot, can.memoryUsage() ? detailWeight(key) : 1));
             } else {
                 foreignKeys.merge(slot, 1L, Long::sum);
             }
@@ -270,18 +270,18 @@ final class NodeWalk {
         return (key.mixedHash() >>> 8) < detailShare * (1 << 24) ? 1 / detailShare : 0;
     }
 
-    private void count(List<Look> looks) {
-        for (Look look : looks) {
-            if (look.fate == Look.Fate.MOVED) {
+    private void count(List<Measurement> looks) {
+        for (Measurement look : looks) {
+            if (look.fate == Measurement.Fate.MOVED) {
                 movedSlots.set(look.slot);
-            } else if (look.fate == Look.Fate.PRESENT
+            } else if (look.fate == Measurement.Fate.PRESENT
                     && !(look.resampled && look.isEstimate() && estimates.hold(selected, look))) {
                 count(look, selected);
             }
         }
     }
 
-    private void count(Look look, int db) {
+    private void count(Measurement look, int db) {
         KeySample sample = look.sample(db);
         if (tally.add(sample, look.detailWeight) && look.refusal == null && extraDetails++ < EXTRA_DETAILS) {
             wantDetail.add(look);
@@ -308,15 +308,16 @@ final class NodeWalk {
                 .collect(Collectors.groupingBy(key -> key.id().db()))
                 .forEach((db, keys) -> {
                     select(pacer.connection(), db);
-                    List<Look> looks = keys.stream()
-                            .map(key -> new Look(key.id().key(), key.slot(), 1))
+                    List<Measurement> looks = keys.stream()
+                            .map(key -> new Measurement(key.id().key(), key.slot(), 1))
                             .toList();
                     measurer.takeFirstLook(looks, can.lfuPolicy());
                     measurer.finish(looks);
-                    measurer.describe(looks.stream().filter(Look::isMeasurable).toList());
-                    for (Look look : looks) {
-                        if (look.fate != Look.Fate.MOVED && look.refusal == null) {
-                            boolean exists = look.fate == Look.Fate.PRESENT;
+                    measurer.describe(
+                            looks.stream().filter(Measurement::isMeasurable).toList());
+                    for (Measurement look : looks) {
+                        if (look.fate != Measurement.Fate.MOVED && look.refusal == null) {
+                            boolean exists = look.fate == Measurement.Fate.PRESENT;
                             hotKeys.add(new KeyStats(
                                     look.key,
                                     db,
@@ -336,14 +337,14 @@ final class NodeWalk {
 
     /** The keys of half-moved slots that were already here before any shard was scanned. */
     private void countImported(Pacer pacer, KeyMeasurer measurer, Capabilities can) {
-        List<Look> looks = job.importedNames().stream()
+        List<Measurement> looks = job.importedNames().stream()
                 .filter(key -> settings.scope().includes(key, key.slot()))
-                .map(key -> new Look(key, key.slot(), 1))
+                .map(key -> new Measurement(key, key.slot(), 1))
                 .toList();
         select(pacer.connection(), 0);
         pacer.connection().setAsking(true);
         for (int from = 0; from < looks.size(); from += FIRST_PAGE) {
-            List<Look> some = looks.subList(from, Math.min(looks.size(), from + FIRST_PAGE));
+            List<Measurement> some = looks.subList(from, Math.min(looks.size(), from + FIRST_PAGE));
             measurer.takeFirstLook(some, withLfu && can.lfuPolicy());
             measurer.finish(some);
         }
@@ -359,9 +360,9 @@ final class NodeWalk {
                 .collect(Collectors.groupingBy(KeySample::db))
                 .forEach((db, samples) -> {
                     select(pacer.connection(), db);
-                    List<Look> looks = new ArrayList<>();
+                    List<Measurement> looks = new ArrayList<>();
                     for (KeySample sample : samples) {
-                        Look look = new Look(sample.key(), sample.slot(), 1);
+                        Measurement look = new Measurement(sample.key(), sample.slot(), 1);
                         look.size = sample.size();
                         looks.add(look);
                     }

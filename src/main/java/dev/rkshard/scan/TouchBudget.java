@@ -47,8 +47,9 @@ final class TouchBudget {
     }
 
     /** Decides for each key whether it may be touched. */
-    void decide(List<Look> looks, Pacer pacer, Capabilities can) {
-        List<Look> open = looks.stream().filter(look -> look.mayTouch == null).toList();
+    void decide(List<Measurement> looks, Pacer pacer, Capabilities can) {
+        List<Measurement> open =
+                looks.stream().filter(look -> look.mayTouch == null).toList();
         if (!evictsByUse || can.noTouch()) {
             open.forEach(look -> look.mayTouch = true);
             return;
@@ -56,7 +57,7 @@ final class TouchBudget {
         open.forEach(
                 look -> pacer.connection().send(lfu ? ReadCommand.OBJECT_FREQ : ReadCommand.OBJECT_IDLETIME, look.key));
         Iterator<Reply> clocks = pacer.exchange(open.size()).iterator();
-        for (Look look : open) {
+        for (Measurement look : open) {
             Long clock = clocks.next().longOrNull();
             boolean warm = clock != null && (lfu ? clock >= WARM_LFU_COUNTER : clock <= WARM_IDLE_SECONDS);
             boolean neverEvicted = onlyWithTtl && Long.valueOf(KeySize.NO_TTL).equals(look.size.ttlMillis());
@@ -64,7 +65,7 @@ final class TouchBudget {
         }
     }
 
-    private boolean spend(Look look) {
+    private boolean spend(Measurement look) {
         KeySize size = look.size;
         boolean string = KeyType.STRING.equals(size.type()) && size.bytes() != null;
         // A string's bytes mostly tell enough, so it must not use up what collections need.

@@ -8,10 +8,10 @@ import dev.rkshard.model.survey.LargestValue;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.scan.HeatWishes;
 import dev.rkshard.scan.LiveScan;
 import dev.rkshard.scan.ScanProgress;
 import dev.rkshard.scan.ScanSettings;
+import dev.rkshard.scan.TrafficQuestions;
 import dev.rkshard.tally.TallySettings;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,7 +54,7 @@ public final class CalmNodes {
                     preferReplicas,
                     Duration.ZERO);
             found.putAll(new LiveScan(cluster, settings)
-                    .run(Instant.now(), HeatWishes.NONE, KeyListener.NONE, new ScanProgress())
+                    .run(Instant.now(), TrafficQuestions.NONE, KeyListener.NONE, new ScanProgress())
                     .largestValues());
         }
         sampler.walked(found);

@@ -122,10 +122,6 @@ public final class Tally {
                         .toList();
     }
 
-    public boolean wouldList(KeySample sample) {
-        return largest.wouldTake(sample);
-    }
-
     /** The keys that a report may name. */
     public List<KeySample> listedKeys() {
         return Stream.concat(largest.sorted().stream(), mostUsed.sorted().stream())

@@ -18,10 +18,10 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.scan.HeatWishes;
 import dev.rkshard.scan.LiveScan;
 import dev.rkshard.scan.ScanProgress;
 import dev.rkshard.scan.ScanSettings;
+import dev.rkshard.scan.TrafficQuestions;
 import dev.rkshard.survey.CalmNodes;
 import dev.rkshard.survey.SurveyRequest;
 import dev.rkshard.survey.Surveyed;
@@ -79,7 +79,7 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
                     options.retryFor);
             ScanProgress progress = new ScanProgress();
             LiveScan scan = new LiveScan(cluster, settings);
-            HeatWishes wishes = wishes(cluster.topology(), traffic, tally.top());
+            TrafficQuestions wishes = wishes(cluster.topology(), traffic, tally.top());
             LiveScan.Result result;
             try (ProgressLine line = new ProgressLine(invocation, "keys", progress::seenKeys, progress::expectedKeys)) {
                 result = scan.run(startedAt, wishes, request.keys(), progress);
@@ -115,7 +115,7 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
         return sampler.withCalmNodes(traffic, heat.window);
     }
 
-    private HeatWishes wishes(Topology topology, Traffic traffic, int top) {
+    private TrafficQuestions wishes(Topology topology, Traffic traffic, int top) {
         double seconds = requireNonNullElse(traffic.heat().windowSeconds(), 0.0);
         Set<String> lfuShards = topology.shards().stream()
                 .map(Topology.Shard::name)
@@ -128,6 +128,6 @@ record LiveSurvey(ConnectionOptions connection, ScopeOptions scopeOptions, HeatO
                                             || shard.rates().weight() * seconds < TOO_QUIET_REQUESTS));
                 })
                 .collect(Collectors.toSet());
-        return new HeatWishes(TrafficJoin.notableKeys(traffic, top), lfuShards, heat.mode() == HeatMode.LFU);
+        return new TrafficQuestions(TrafficJoin.notableKeys(traffic, top), lfuShards, heat.mode() == HeatMode.LFU);
     }
 }

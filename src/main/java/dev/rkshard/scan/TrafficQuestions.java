@@ -11,6 +11,6 @@ import java.util.Set;
  * @param lfuShards the shards whose LFU counters are needed, if they keep any
  * @param lfuRequired whether a shard without counters deserves a mention
  */
-public record HeatWishes(List<Traffic.Key> hotKeys, Set<String> lfuShards, boolean lfuRequired) {
-    public static final HeatWishes NONE = new HeatWishes(List.of(), Set.of(), false);
+public record TrafficQuestions(List<Traffic.Key> hotKeys, Set<String> lfuShards, boolean lfuRequired) {
+    public static final TrafficQuestions NONE = new TrafficQuestions(List.of(), Set.of(), false);
 }

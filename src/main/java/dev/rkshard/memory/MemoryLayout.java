@@ -16,7 +16,7 @@ import dev.rkshard.model.cluster.ServerBuild;
  * @param slotLinks in a cluster, each key is linked to the others of its slot
  * @param pagedLargeSizes distributions ship it with jemalloc 5.3.1, which rounds a large size only to whole pages
  */
-record Layout(
+record MemoryLayout(
         boolean valkey,
         KeyHome keyHome,
         int embeddedBytes,
@@ -36,14 +36,14 @@ record Layout(
         OBJECT
     }
 
-    static Layout of(ServerBuild build) {
+    static MemoryLayout of(ServerBuild build) {
         boolean valkey80 = build.isValkey() && build.atLeast("8.0");
         boolean valkey81 = build.isValkey() && build.atLeast("8.1");
         boolean valkey91 = build.isValkey() && build.atLeast("9.1");
         boolean redis82 = !build.isValkey() && build.atLeast("8.2");
         boolean redis84 = !build.isValkey() && build.atLeast("8.4");
         boolean redis86 = !build.isValkey() && build.atLeast("8.6");
-        return new Layout(
+        return new MemoryLayout(
                 build.isValkey(),
                 valkey81 || redis82 ? KeyHome.OBJECT : valkey80 ? KeyHome.TABLE_ENTRY : KeyHome.OWN_STRING,
                 valkey91 ? 128 : 64,

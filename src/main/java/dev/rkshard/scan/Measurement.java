@@ -7,7 +7,7 @@ import dev.rkshard.redis.Reply;
 import org.jspecify.annotations.Nullable;
 
 /** One key while it is being measured. */
-final class Look {
+final class Measurement {
     /** What became of the key. */
     enum Fate {
         PRESENT,
@@ -38,7 +38,7 @@ final class Look {
     @Nullable
     Reply refusal;
 
-    Look(KeyName key, int slot, double detailWeight) {
+    Measurement(KeyName key, int slot, double detailWeight) {
         this.key = key;
         this.slot = slot;
         this.detailWeight = detailWeight;
