@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -32,13 +33,14 @@ class ArchitectureTest {
         "scan,model memory tally redis",
         "heat,model tally redis",
         "rdb,model memory tally redis",
-        "rules,model",
+        "rules,model plan",
+        "json,model",
         "plan,model memory",
         "inspect,model tally redis scan plan",
-        "gate,model redact rules",
-        "diff,model gate",
+        "gate,model json redact rules",
+        "diff,model gate redact rules",
         "survey,model heat plan redis rules scan tally",
-        "report,model plan diff tally",
+        "report,model json plan diff tally",
         "write,model memory redis plan heat",
         "demo,model redis",
         "watch,model report",
@@ -70,6 +72,26 @@ class ArchitectureTest {
 
     private static String layerOf(String className) {
         return className.split("\\.", -1)[2];
+    }
+
+    /** Joined into a string, a name would lose its type, and redaction would miss it. */
+    @Test
+    void rulesPutNamesIntoWordsOnlyThroughText() {
+        noClasses()
+                .that()
+                .resideInAPackage("..rkshard.rules..")
+                .and()
+                .doNotHaveSimpleName("Topic")
+                .should()
+                .callMethod(StringBuilder.class, "append", Object.class)
+                .orShould()
+                .callMethod(String.class, "valueOf", Object.class)
+                .orShould()
+                .accessTargetWhere(DescribedPredicate.describe(
+                        "the text form of a name",
+                        access -> access.getName().matches("toString|formatted|format")
+                                && !access.getTargetOwner().isEquivalentTo(StringBuilder.class)))
+                .check(CLASSES);
     }
 
     @Test

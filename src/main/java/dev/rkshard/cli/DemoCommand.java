@@ -11,6 +11,7 @@ import dev.rkshard.demo.LocalCluster;
 import dev.rkshard.demo.LocalServer;
 import dev.rkshard.demo.Shop;
 import dev.rkshard.demo.ShopTraffic;
+import dev.rkshard.gate.Gate;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ConnectionSettings;
 import java.nio.file.Path;
@@ -62,7 +63,7 @@ final class DemoCommand implements Callable<ExitCode> {
     public ExitCode call() {
         Path program = LocalServer.findProgram(invocation.environment());
         ScanCommand scan = scanCommand();
-        scan.prepare();
+        Gate gate = scan.prepare();
         invocation.say("Starting " + MASTERS + " masters on loopback...");
         try (LocalCluster local = LocalCluster.start(
                         new LocalCluster.Layout(program, MASTERS, 0, List.of(), ConnectionSettings::plain),
@@ -73,7 +74,7 @@ final class DemoCommand implements Callable<ExitCode> {
             String seed = local.servers().get(0).address().toString();
             invocation.workspace().setTarget(new Workspace.Target(local.settings(), List.of("--cluster", seed)));
             try (ShopTraffic traffic = new ShopTraffic(cluster, mix)) {
-                ExitCode exitCode = scan.scan();
+                ExitCode exitCode = scan.scan(gate);
                 if (keep) {
                     invocation.say(
                             "The cluster stays up until Ctrl-C. In another terminal, try: rkshard watch --cluster "
@@ -92,7 +93,7 @@ final class DemoCommand implements Callable<ExitCode> {
         ScanCommand scan = new ScanCommand(invocation);
         scan.source.heat = heat;
         scan.output = output;
-        scan.gate = gate;
+        scan.gateOptions = gate;
         scan.limits = limits;
         return scan;
     }

@@ -7,10 +7,9 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.diff.Diff;
 import dev.rkshard.diff.Differ;
 import dev.rkshard.files.OutputFile;
-import dev.rkshard.gate.PublishedNames;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.redact.Redactor;
-import dev.rkshard.report.ReportJson;
 import dev.rkshard.report.diff.DiffFormat;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -92,7 +91,7 @@ final class DiffCommand implements Callable<ExitCode> {
         } else if (!keptWords.isEmpty()) {
             throw Failure.usage("--redact-keep needs --redact.");
         }
-        Diff diff = Differ.compare(before, after, new PublishedNames());
+        Diff diff = Differ.compare(before, after);
         format.write(diff, invocation.out(), invocation.colour());
         invocation.out().flush();
         files.forEach((file, fileFormat) -> file.write(out -> fileFormat.write(diff, out, false)));

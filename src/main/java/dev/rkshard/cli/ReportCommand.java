@@ -6,8 +6,9 @@ import dev.rkshard.cli.options.GateOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.Reads;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.gate.Gate;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
-import dev.rkshard.report.ReportJson;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ final class ReportCommand implements Callable<ExitCode> {
     OutputOptions output = new OutputOptions();
 
     @Mixin
-    GateOptions gate = new GateOptions();
+    GateOptions gateOptions = new GateOptions();
 
     ReportCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -49,7 +50,7 @@ final class ReportCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        gate.prepare(invocation);
+        Gate gate = gateOptions.prepare(invocation);
         output.prepare();
         Report saved =
                 file != null ? ReportJson.read(file) : invocation.workspace().report();
@@ -61,6 +62,6 @@ final class ReportCommand implements Callable<ExitCode> {
         invocation
                 .workspace()
                 .setReport(report, file != null ? file : invocation.workspace().reportFile());
-        return gate.check(invocation, output.publish(invocation, report));
+        return GateOptions.tell(invocation, gate.check(output.publish(invocation, report)));
     }
 }

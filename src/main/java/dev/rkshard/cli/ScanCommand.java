@@ -8,12 +8,13 @@ import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
+import dev.rkshard.gate.Gate;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.csv.KeysCsv;
-import dev.rkshard.survey.Reports;
+import dev.rkshard.rules.Rules;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -53,7 +54,7 @@ final class ScanCommand implements Callable<ExitCode> {
     Path keysCsv;
 
     @Mixin
-    GateOptions gate = new GateOptions();
+    GateOptions gateOptions = new GateOptions();
 
     @Mixin
     LimitOptions limits = new LimitOptions();
@@ -64,39 +65,39 @@ final class ScanCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        prepare();
-        return scan();
+        return scan(prepare());
     }
 
     /** Refuses bad options before any server is touched. */
-    void prepare() {
-        gate.prepare(invocation);
+    Gate prepare() {
+        Gate gate = gateOptions.prepare(invocation);
         output.prepare();
         if (keysCsv != null && keysCsv.toString().matches("(?i).*\\.(?:rdb|aof)(?:\\.gz)?")) {
             throw Failure.usage("--keys-csv names the file to write, and " + keysCsv + " looks like a dump.");
         }
+        return gate;
     }
 
-    ExitCode scan() {
+    ExitCode scan(Gate gate) {
         if (keysCsv == null) {
-            return gate.check(invocation, output.publish(invocation, report(KeyListener.NONE)));
+            return GateOptions.tell(invocation, gate.check(output.publish(invocation, report(gate, KeyListener.NONE))));
         }
         try (KeysCsv csv = new KeysCsv(OutputFile.check(keysCsv))) {
-            Report report = report(csv.listener());
+            Report report = report(gate, csv.listener());
             Report published;
             try {
                 published = output.publish(invocation, report);
             } finally {
                 csv.write(report.survey().complete(), output.presenterOf(report.survey()));
             }
-            return gate.check(invocation, published);
+            return GateOptions.tell(invocation, gate.check(published));
         }
     }
 
-    private Report report(KeyListener keys) {
+    private Report report(Gate gate, KeyListener keys) {
         SurveyRequest request = new SurveyRequest(
-                limits.over(gate.limits()),
-                gate.budgets(),
+                limits.over(gate.config().allLimits()),
+                gate.config().budgets(),
                 keys,
                 traffic -> LoadPreview.show(invocation, traffic, output::present));
         Survey survey;
@@ -105,7 +106,7 @@ final class ScanCommand implements Callable<ExitCode> {
         } catch (NodeFailure e) {
             throw output.present(e);
         }
-        Report report = gate.review(Reports.of(survey));
+        Report report = gate.review(Rules.judge(survey));
         invocation.workspace().setReport(report, null);
         return report;
     }

@@ -2,7 +2,9 @@ package dev.rkshard.diff;
 
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyName;
 import java.time.Instant;
 import java.util.List;
@@ -131,7 +133,7 @@ public record Diff(
                     finding.id(),
                     finding.code(),
                     finding.severity(),
-                    finding.subject(),
+                    finding.subject().toString(),
                     change,
                     finding.message());
         }
@@ -144,9 +146,9 @@ public record Diff(
      */
     public record Forecast(
             String subject,
-            Finding.SubjectKind subjectKind,
+            Subject.Kind subjectKind,
             String limitName,
-            Finding.Unit unit,
+            Measure.Unit unit,
             double value,
             double limit,
             double perDay,

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.gate.Baseline;
 import dev.rkshard.gate.ClusterDifference;
-import dev.rkshard.gate.Redaction;
 import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.redact.Redactor;
+import dev.rkshard.rules.BigKeyRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,10 +30,10 @@ public final class Differ {
 
     private Differ() {}
 
-    public static Diff compare(Report earlier, Report later, Redaction redaction) {
+    public static Diff compare(Report earlier, Report later) {
         Survey before = earlier.survey();
         Survey after = later.survey();
-        Baseline baseline = new Baseline(earlier, redaction);
+        Baseline baseline = new Baseline(earlier);
         String difference = baseline.scopeDifference(later);
         if (difference != null) {
             throw Failure.usage("Reports of different scope cannot be compared: " + difference + ".");
@@ -104,16 +105,16 @@ public final class Differ {
     }
 
     private static boolean couldFind(Survey survey, Finding finding) {
-        if (finding.code() == FindingCode.OVER_BUDGET || finding.code() == FindingCode.MISSING_TTL) {
+        if (finding.subject().name() instanceof KeyFilter) {
             return survey.complete()
                     && survey.sizesMeasured()
                     && survey.keyspace().budgets().stream()
-                            .anyMatch(usage -> Redaction.shape(usage.budget().pattern())
-                                    .equals(Redaction.shape(finding.subject())));
+                            .anyMatch(usage ->
+                                    Redactor.shape(usage.budget().pattern()).equals(Redactor.shape(finding.subject())));
         }
         return survey.complete()
-                && (finding.measure().unit().isTraffic() ? survey.heat().measured() : survey.sizesMeasured())
-                && (finding.code() != FindingCode.BIG_KEY || survey.uncheckedLengths() == 0);
+                && (finding.measure().isTraffic() ? survey.heat().measured() : survey.sizesMeasured())
+                && (!finding.code().equals(BigKeyRule.CODE) || survey.uncheckedLengths() == 0);
     }
 
     private static List<String> notes(Report earlier, Report later, @Nullable ClusterDifference clusters) {

@@ -3,13 +3,14 @@ package dev.rkshard.diff;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.gate.Redaction;
-import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.redact.Redactor;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -47,9 +48,9 @@ record Forecasts(Survey before, Survey after, double days) {
                 ? Stream.empty()
                 : toward(
                         shard.shard(),
-                        Finding.SubjectKind.SHARD,
+                        Subject.Kind.SHARD,
                         "maxmemory",
-                        Finding.Unit.BYTES,
+                        Measure.Unit.BYTES,
                         Diff.Change.of(used - growth, used),
                         pair.after().server().maxMemory().doubleValue());
     }
@@ -67,18 +68,18 @@ record Forecasts(Survey before, Survey after, double days) {
         Stream<Diff.Forecast> byLength = lengthLimit(size.type()).stream()
                 .flatMap(limit -> toward(
                         name,
-                        Finding.SubjectKind.KEY,
+                        Subject.Kind.KEY,
                         limit.optionName(),
-                        limit.kind() == Limit.Kind.BYTES ? Finding.Unit.BYTES : Finding.Unit.ELEMENTS,
+                        limit.kind() == Limit.Kind.BYTES ? Measure.Unit.BYTES : Measure.Unit.ELEMENTS,
                         length(key),
                         after.limits().get(limit)));
         // Two estimates of one unchanged key differ.
         Stream<Diff.Forecast> byBytes = key.exact() || key.elements().size() > 0
                 ? toward(
                         name,
-                        Finding.SubjectKind.KEY,
+                        Subject.Kind.KEY,
                         Limit.MAX_KEY_BYTES.optionName(),
-                        Finding.Unit.BYTES,
+                        Measure.Unit.BYTES,
                         key.bytes(),
                         after.limits().get(Limit.MAX_KEY_BYTES))
                 : Stream.empty();
@@ -115,7 +116,7 @@ record Forecasts(Survey before, Survey after, double days) {
         return Pairing.of(
                         before.keyspace().budgets(),
                         after.keyspace().budgets(),
-                        usage -> Redaction.shape(usage.budget().pattern()))
+                        usage -> Redactor.shape(usage.budget().pattern()))
                 .stream()
                 .flatMap(pair -> {
                     Budget budget = pair.latest().budget();
@@ -123,22 +124,17 @@ record Forecasts(Survey before, Survey after, double days) {
                     return budget.maxBytes() == null || requireNonNullElse(bytes.after(), 0L) > budget.maxBytes()
                             ? Stream.empty()
                             : toward(
-                                    budget.pattern(),
-                                    Finding.SubjectKind.PATTERN,
+                                    budget.pattern().text(),
+                                    Subject.Kind.PATTERN,
                                     "max-bytes",
-                                    Finding.Unit.BYTES,
+                                    Measure.Unit.BYTES,
                                     bytes,
                                     budget.maxBytes().doubleValue());
                 });
     }
 
     private Stream<Diff.Forecast> toward(
-            String subject,
-            Finding.SubjectKind kind,
-            String limitName,
-            Finding.Unit unit,
-            Diff.Change figure,
-            double limit) {
+            String subject, Subject.Kind kind, String limitName, Measure.Unit unit, Diff.Change figure, double limit) {
         if (figure.change() == null || figure.after() == null || figure.change() <= 0) {
             return Stream.empty();
         }

@@ -2,12 +2,12 @@ package dev.rkshard.diff;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.gate.Redaction;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.PatternIndex;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.redact.Redactor;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -100,7 +100,7 @@ final class GroupGrowth {
     }
 
     private static List<Sum> rows(Keyspace keyspace, boolean namesMatch) {
-        UnaryOperator<String> comparable = namesMatch ? UnaryOperator.identity() : Redaction::shape;
+        UnaryOperator<String> comparable = namesMatch ? UnaryOperator.identity() : Redactor::shape;
         return keyspace.patterns().stream()
                 .filter(row -> row.keys() != null)
                 .map(row -> new Sum(

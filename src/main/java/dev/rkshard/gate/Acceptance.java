@@ -3,12 +3,14 @@ package dev.rkshard.gate;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.findings.Subject;
+import dev.rkshard.model.keys.HashTag;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.limits.Budget;
+import dev.rkshard.model.keys.Name;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,28 +22,25 @@ import org.jspecify.annotations.Nullable;
 public record Acceptance(
         @Nullable String id,
         @Nullable FindingCode code,
-        @Nullable String subject,
+        @Nullable KeyFilter subject,
         String reason,
         int line) {
 
     public boolean covers(Finding finding) {
         return (id == null || id.equalsIgnoreCase(finding.id()))
-                && (code == null || code == finding.code())
-                && (subject == null || names(subject, finding.about()));
+                && (code == null || code.equals(finding.code()))
+                && (subject == null || names(subject, finding.subject()));
     }
 
-    private static boolean names(String wanted, Finding.Subject about) {
-        if (wanted.equals(about.subject())) {
-            return true;
-        }
-        Predicate<KeyName> matcher = Budget.matcher(wanted);
-        return switch (about.subjectKind()) {
-            case KEY -> matcher.test(KeyName.parse(about.subject()));
-            case TAG ->
-                matcher.test(KeyName.parse(about.subject()))
-                        || matcher.test(KeyName.parse("{" + about.subject() + "}"));
-            case SLOT, SHARD, PATTERN -> matcher.test(KeyName.utf8(about.subject()));
-        };
+    private static boolean names(KeyFilter wanted, Subject about) {
+        Name name = about.name();
+        KeyName bare = name instanceof KeyName key
+                ? key
+                : name instanceof HashTag tag ? tag.name() : KeyName.utf8(about.toString());
+        return wanted.text().equals(about.toString())
+                || wanted.matcher().test(bare)
+                || (name instanceof HashTag
+                        && wanted.matcher().test(KeyName.parse(about.shown().toString())));
     }
 
     /** Marks the findings that are accepted, and those that merely follow from them. */
@@ -62,8 +61,7 @@ public record Acceptance(
     private static Finding inherit(Finding effect, @Nullable Finding cause) {
         return cause != null
                         && effect.severity() != Severity.CRITICAL
-                        && effect.measure().unit().isTraffic()
-                                == cause.measure().unit().isTraffic()
+                        && effect.measure().isTraffic() == cause.measure().isTraffic()
                 ? effect.withAccepted(cause.accepted())
                 : effect;
     }

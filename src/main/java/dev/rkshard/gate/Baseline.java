@@ -2,13 +2,16 @@ package dev.rkshard.gate;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.survey.Scope;
+import dev.rkshard.redact.Redactor;
+import dev.rkshard.rules.BigKeyRule;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,16 +46,14 @@ public final class Baseline {
     private final Origin origin;
     private final boolean redacted;
     private final boolean heatMeasured;
-    private final Redaction redaction;
 
     /** Keeps little of the report, since a scan is still to come. */
-    public Baseline(Report report, Redaction redaction) {
+    public Baseline(Report report) {
         report.findings().forEach(finding -> byId.put(finding.id(), finding));
         this.scope = report.survey().scope();
         this.origin = Origin.of(report);
         this.redacted = report.redacted();
         this.heatMeasured = report.survey().heat().measured();
-        this.redaction = redaction;
     }
 
     public boolean heatMeasured() {
@@ -81,7 +82,7 @@ public final class Baseline {
     }
 
     private String glob(Scope of, boolean hidden) {
-        Glob match = (hidden ? redaction.scope(of) : of).match();
+        Glob match = (hidden ? Redactor.scope(of) : of).match();
         return match == null ? "*" : match.toString();
     }
 
@@ -95,8 +96,8 @@ public final class Baseline {
             // Ids give little of a name away, so two names can share one.
             if (same != null
                     && (!named
-                            || now.about().subjectKind() == Finding.SubjectKind.SHARD
-                            || same.subject().equals(now.subject()))) {
+                            || now.isAbout(Subject.Kind.SHARD)
+                            || same.subject().text().equals(now.subject().text()))) {
                 standings.put(
                         now.id(), against(List.of(same), now, same.measure().keys()));
                 unmatched.remove(now.id());
@@ -110,9 +111,9 @@ public final class Baseline {
 
     /** A pattern's big keys are one finding or several, by how many they are. Crossing that line is no change in itself. */
     private Standing underAnotherId(Finding now, Report later, Collection<Finding> unmatched) {
-        KeyPattern pattern = now.about().pattern();
-        String groupId = redacted && !later.redacted() && pattern != null && isBigKey(now, Finding.SubjectKind.KEY)
-                ? redaction.groupId(later, pattern)
+        KeyPattern pattern = now.subject().pattern();
+        String groupId = redacted && !later.redacted() && pattern != null && isBigKey(now, Subject.Kind.KEY)
+                ? BigKeyRule.groupId(pattern)
                 : null;
         Optional<Finding> earlier = unmatched.stream()
                 .filter(old -> isRenumbered(old, now)
@@ -131,27 +132,27 @@ public final class Baseline {
     }
 
     private static boolean isRenumbered(Finding old, Finding now) {
-        return old.code() == now.code()
-                && old.about().subjectKind() == Finding.SubjectKind.KEY
-                && now.about().subjectKind() == Finding.SubjectKind.KEY
-                && old.subject().equals(now.subject());
+        return old.code().equals(now.code())
+                && old.isAbout(Subject.Kind.KEY)
+                && now.isAbout(Subject.Kind.KEY)
+                && old.subject().text().equals(now.subject().text());
     }
 
-    private static boolean isBigKey(Finding finding, Finding.SubjectKind kind) {
-        return finding.code() == FindingCode.BIG_KEY && finding.about().subjectKind() == kind;
+    private static boolean isBigKey(Finding finding, Subject.Kind kind) {
+        return finding.code().equals(BigKeyRule.CODE) && finding.isAbout(kind);
     }
 
     /** Patterns are learned from the keys, so with fewer of them a key may be filed under a narrower one. */
     private static boolean includes(Finding group, Finding key, boolean byShape) {
-        KeyPattern pattern = group.about().pattern();
-        KeyPattern own = key.about().pattern();
+        KeyPattern pattern = group.subject().pattern();
+        KeyPattern own = key.subject().pattern();
         return pattern != null
-                && isBigKey(group, Finding.SubjectKind.PATTERN)
-                && isBigKey(key, Finding.SubjectKind.KEY)
+                && isBigKey(group, Subject.Kind.PATTERN)
+                && key.code().equals(BigKeyRule.CODE)
+                && key.subject().name() instanceof KeyName name
                 && (pattern.equals(own)
-                        || pattern.capture(KeyName.parse(key.subject())) != null
-                        || (byShape
-                                && Redaction.shape(pattern.toString()).equals(Redaction.shape(String.valueOf(own)))));
+                        || pattern.capture(name) != null
+                        || (byShape && Redactor.shape(pattern).equals(Redactor.shape(String.valueOf(own)))));
     }
 
     private static Standing against(List<Finding> earlier, Finding now, @Nullable Long keysBefore) {
@@ -159,7 +160,7 @@ public final class Baseline {
                 .map(Finding::severity)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
-        Finding.Measure worst = earlier.stream()
+        Measure worst = earlier.stream()
                 .map(Finding::measure)
                 .max(Comparator.comparingDouble(Baseline::timesLimit))
                 .orElseThrow();
@@ -176,11 +177,9 @@ public final class Baseline {
         return new Standing(change == null ? Status.KNOWN : Status.WORSE, change, earlier);
     }
 
-    private static @Nullable String growth(Finding.Measure before, Finding.Measure now) {
+    private static @Nullable String growth(Measure before, Measure now) {
         if (before.unit() == now.unit()) {
-            return isWorse(before.value(), now.value())
-                    ? amount(before.value(), before.unit()) + " to " + amount(now.value(), now.unit())
-                    : null;
+            return isWorse(before.value(), now.value()) ? before.shownValue() + " to " + now.shownValue() : null;
         }
         // A key is measured by whichever limit it breaks, so the two runs may have used different ones.
         return timesLimit(before) > 0 && isWorse(timesLimit(before), timesLimit(now))
@@ -188,24 +187,11 @@ public final class Baseline {
                 : null;
     }
 
-    private static double timesLimit(Finding.Measure measure) {
+    private static double timesLimit(Measure measure) {
         return measure.limit() == null || measure.limit() == 0 ? 0 : measure.value() / measure.limit();
     }
 
     private static boolean isWorse(double before, double now) {
         return now > before && now >= before * WORSE;
-    }
-
-    /** For example "5,000 elements". */
-    public static String amount(double value, Finding.Unit unit) {
-        return switch (unit) {
-            case BYTES -> Units.bytes(value);
-            case ELEMENTS -> Units.count(Math.round(value), "element");
-            case KEYS -> Units.count(Math.round(value), "key");
-            case OPS_PER_SEC -> Units.rate(value) + " requests/s";
-            case BYTES_PER_SEC -> Units.bytes(value) + "/s";
-            case CPU_PERCENT -> Units.percent(value / 100) + " CPU";
-            case LFU -> "LFU " + Units.count(value);
-        };
     }
 }

@@ -5,10 +5,11 @@ import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.rules.Rules;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,19 +29,22 @@ public record Config(
         List<Budget> budgets,
         List<Acceptance> accepted) {
     public static final Config NONE =
-            new Config(null, Set.of(FindingCode.values()), true, Map.of(), Map.of(), List.of(), List.of());
+            new Config(null, Set.copyOf(Rules.codes()), true, Map.of(), Map.of(), List.of(), List.of());
+
+    /** The limits to scan with, unless options say otherwise. */
+    public Limits allLimits() {
+        return Limits.DEFAULT.with(limits);
+    }
 
     /** Whether a finding that only sampled requests can show would fail the gate. */
     public boolean gatesHotKeys() {
-        return gatesTraffic
-                && Stream.of(FindingCode.HOT_KEY, FindingCode.WIDE_TAG, FindingCode.SKEWED_SLOT)
-                        .anyMatch(codes::contains);
+        return gatesTraffic && codes.stream().anyMatch(Rules::needsSampledKeys);
     }
 
     /** Whether this finding fails the gate, if it is severe enough and the baseline does not have it. */
     public boolean gates(Finding finding) {
         return finding.accepted() == null
                 && codes.contains(finding.code())
-                && (gatesTraffic || !finding.measure().unit().isTraffic());
+                && (gatesTraffic || !finding.measure().isTraffic());
     }
 }

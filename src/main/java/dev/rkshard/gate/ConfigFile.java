@@ -6,9 +6,11 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
+import dev.rkshard.rules.Rules;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -30,7 +32,7 @@ public final class ConfigFile {
     private static final List<String> ACCEPTANCE = List.of("id", "code", "subject", "reason");
     private static final List<String> LIMITS =
             Arrays.stream(Limit.values()).map(Limit::optionName).toList();
-    private static final List<FindingCode> CODES = List.of(FindingCode.values());
+    private static final List<FindingCode> CODES = Rules.codes();
 
     private ConfigFile() {}
 
@@ -105,7 +107,7 @@ public final class ConfigFile {
 
     /** A budget's findings are identified by its pattern, so a second one would hide behind the first. */
     private static List<Budget> budgets(List<Setting> items) {
-        Map<String, Budget> budgets = new LinkedHashMap<>();
+        Map<KeyFilter, Budget> budgets = new LinkedHashMap<>();
         for (Setting item : items) {
             Budget budget = budget(item);
             if (budgets.put(budget.pattern(), budget) != null) {
@@ -117,7 +119,7 @@ public final class ConfigFile {
 
     private static Budget budget(Setting item) {
         Setting.Section entry = item.section(BUDGET, Map.of());
-        String pattern = entry.value("pattern", ConfigFile::pattern);
+        KeyFilter pattern = entry.value("pattern", ConfigFile::pattern);
         if (pattern == null) {
             throw item.problem("A budget needs a pattern, such as 'session:*'.");
         }
@@ -149,8 +151,9 @@ public final class ConfigFile {
                 item.line());
     }
 
-    private static String pattern(String text) {
-        Predicate<KeyName> unused = Budget.matcher(text);
-        return text;
+    private static KeyFilter pattern(String text) {
+        KeyFilter filter = new KeyFilter(text);
+        Predicate<KeyName> unused = filter.matcher();
+        return filter;
     }
 }

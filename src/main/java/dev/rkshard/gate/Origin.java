@@ -4,6 +4,7 @@ import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.redact.Redactor;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +33,7 @@ record Origin(boolean cluster, Set<String> masters, Set<String> addresses, Set<S
                 source.kind() == Source.Kind.LIVE ? addresses(survey) : Set.of(),
                 survey.complete()
                         ? survey.keyspace().patterns().stream()
-                                .map(stats -> Redaction.shape(stats.pattern().toString())
+                                .map(stats -> Redactor.shape(stats.pattern().toString())
                                         .replaceFirst("(?s)^[{]?(\\p{L}*).*", "$1"))
                                 .collect(Collectors.toSet())
                         : Set.of(),

@@ -3,6 +3,7 @@ package dev.rkshard.gate;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
@@ -54,19 +55,7 @@ public final class SavedLimits {
                         + REMEDY);
             }
         }
-        return changed.isEmpty()
-                ? null
-                : new Survey(
-                        saved.startedAt(),
-                        saved.durationSeconds(),
-                        saved.source(),
-                        saved.scope(),
-                        limits,
-                        saved.gaps(),
-                        saved.notes(),
-                        saved.shards(),
-                        saved.heat(),
-                        saved.keyspace());
+        return changed.isEmpty() ? null : saved.with(limits);
     }
 
     private static void checkBudgets(Report report, List<Budget> wanted) {
@@ -86,7 +75,7 @@ public final class SavedLimits {
         return budgets.stream()
                 .map(budget -> redacted
                         ? new Budget(
-                                budget.pattern().replaceAll("[^:{}*]", ""),
+                                new KeyFilter(budget.pattern().text().replaceAll("[^:{}*]", "")),
                                 budget.maxBytes(),
                                 budget.maxKeyBytes(),
                                 budget.maxElements(),

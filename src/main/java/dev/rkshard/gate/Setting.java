@@ -1,7 +1,7 @@
 package dev.rkshard.gate;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.rules.Rules;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Collections;
@@ -115,9 +115,7 @@ record Setting(Path file, String name, int line, Node node) {
         String lower = shown.toLowerCase(Locale.ROOT);
         String nearest = Collections.min(valid, Comparator.comparingInt(name -> Levenshtein.distance(lower, name)));
         return "'" + shown.replace("\u00a0", "<no-break space>") + "'. Did you mean '" + nearest + "'?"
-                + (valid.size() > FindingCode.values().length
-                        ? ""
-                        : " The choices are " + String.join(", ", valid) + ".");
+                + (valid.size() > Rules.codes().size() ? "" : " The choices are " + String.join(", ", valid) + ".");
     }
 
     boolean isBlank() {

@@ -3,6 +3,8 @@ package dev.rkshard.heat;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Figures;
+import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
@@ -143,7 +145,8 @@ public final class TrafficJoin {
     private KeyStats withTraffic(KeyStats key) {
         Traffic.Key seen = keys.get(key.id());
         Rates rates = complete(seen == null ? null : seen.rates(), key.slot(), key.key()::equals);
-        return key.withTraffic(rates, seen != null ? Double.valueOf(seen.wholeReadsPerSec()) : rates.opsPerSec());
+        Figures used = seen != null ? seen.figures() : rates.opsPerSec() != null ? Figures.IDLE : Figures.NONE;
+        return key.with(rates, key.figures().with(used));
     }
 
     /** By rate; then the big keys whose reads cost bandwidth; then, by LFU counter, those of shards without rates. */
@@ -166,9 +169,7 @@ public final class TrafficJoin {
                                 known == null ? null : known.exists(),
                                 known == null ? KeySize.UNKNOWN : known.size(),
                                 Rates.UNKNOWN,
-                                null,
-                                probe != null ? probe.lfu() : known == null ? null : known.lfu(),
-                                null)));
+                                probe != null ? probe.figures() : known == null ? Figures.NONE : known.figures())));
             }
         }
         keyspace.bigKeys().stream()
@@ -192,14 +193,14 @@ public final class TrafficJoin {
             }
         }
         Map<KeyName, TagStats> tags = new LinkedHashMap<>();
-        keyspace.tags().forEach(tag -> tags.put(tag.tag(), tag));
+        keyspace.tags().forEach(tag -> tags.put(tag.tag().name(), tag));
         traffic.tags().stream()
                 .limit(top)
                 .filter(tag -> owners[tag.slot()] != null)
                 .forEach(tag -> tags.putIfAbsent(
                         tag.tag(),
                         new TagStats(
-                                tag.tag(),
+                                new HashTag(tag.tag()),
                                 tag.slot(),
                                 owners[tag.slot()].shard(),
                                 null,
@@ -212,11 +213,11 @@ public final class TrafficJoin {
                                 null)));
         return tags.values().stream()
                 .map(tag -> {
-                    Traffic.Tag used = seen.get(tag.tag());
+                    KeyName name = tag.tag().name();
+                    Traffic.Tag used = seen.get(name);
                     return tag.withTraffic(
-                            complete(used == null ? null : used.rates(), tag.slot(), key -> tag.tag()
-                                    .equals(key.tag())),
-                            hottestKeys.get(tag.tag()));
+                            complete(used == null ? null : used.rates(), tag.slot(), key -> name.equals(key.tag())),
+                            hottestKeys.get(name));
                 })
                 .toList();
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
-import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeySample;
@@ -200,24 +199,13 @@ final class DumpSummary {
                                     && scope.includes(id.key(), slot)))
                     .map(Placement.Seat::reading)
                     .max(Comparator.comparing(reading -> reading.watched.containsKey(id)))
-                    .ifPresent(reading -> stats.add(stats(id, slot, reading)));
+                    .ifPresent(reading -> stats.add(stats(id, reading)));
         }
         return stats;
     }
 
-    private static KeyStats stats(KeyId id, int slot, ScannedDump reading) {
+    private static KeyStats stats(KeyId id, ScannedDump reading) {
         KeySample sample = reading.watched.get(id);
-        return new KeyStats(
-                id.key(),
-                id.db(),
-                slot,
-                reading.file.name(),
-                null,
-                sample != null,
-                sample == null ? KeySize.UNKNOWN : sample.size(),
-                Rates.UNKNOWN,
-                null,
-                sample == null || sample.lfu() == KeySample.UNKNOWN ? null : sample.lfu(),
-                null);
+        return KeyStats.of(sample != null ? sample : KeySample.of(id), reading.file.name(), null, sample != null);
     }
 }

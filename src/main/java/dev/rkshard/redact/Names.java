@@ -2,8 +2,11 @@ package dev.rkshard.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.model.keys.HashTag;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.keys.PatternIndex;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
@@ -37,7 +40,7 @@ final class Names {
         keyspace.tagFamilies().forEach(family -> learn(family.example(), family.pattern()));
         for (TagStats tag : keyspace.tags()) {
             learn(tag.example(), tag.pattern());
-            tagExamples.put(tag.tag(), tag.example());
+            tagExamples.put(tag.tag().name(), tag.example());
         }
         index = new PatternIndex(
                 keyspace.patterns().stream().map(PatternStats::pattern).toList());
@@ -49,7 +52,19 @@ final class Names {
         }
     }
 
-    KeyName key(KeyName key) {
+    Name hide(Name name) {
+        if (name instanceof KeyName key) {
+            return key(key);
+        }
+        if (name instanceof HashTag tag) {
+            return new HashTag(tag(tag.name()));
+        }
+        return name instanceof KeyPattern pattern
+                ? pattern(pattern)
+                : new KeyFilter(glob(((KeyFilter) name).text(), secrets, placeholders::brief));
+    }
+
+    private KeyName key(KeyName key) {
         return Secrets.name(Secrets.replace(Secrets.chars(key), hiddenIn(key), placeholders::brief));
     }
 
@@ -64,7 +79,7 @@ final class Names {
     }
 
     /** As it reads inside its keys. */
-    KeyName tag(KeyName tag) {
+    private KeyName tag(KeyName tag) {
         KeyName example = tagExamples.get(tag);
         BitSet hidden = new BitSet();
         if (example != null && tag.equals(example.tag())) {
@@ -76,7 +91,7 @@ final class Names {
         return Secrets.name(Secrets.replace(Secrets.chars(tag), hidden, placeholders::brief));
     }
 
-    KeyPattern pattern(KeyPattern pattern) {
+    private KeyPattern pattern(KeyPattern pattern) {
         String shape = Secrets.chars(pattern);
         String shown = Secrets.replace(shape, secrets.in(shape), placeholders::brief);
         return new KeyPattern(
@@ -87,10 +102,6 @@ final class Names {
     }
 
     /** A glob or template as the user typed it. */
-    String glob(String text) {
-        return glob(text, secrets, placeholders::brief);
-    }
-
     static String glob(String text, Secrets secrets, UnaryOperator<String> placeholder) {
         String chars = Secrets.chars(KeyName.utf8(text));
         String shape = WILDCARD.matcher(chars).replaceAll(wildcard -> String.valueOf(Secrets.PART)

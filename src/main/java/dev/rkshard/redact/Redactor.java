@@ -1,18 +1,14 @@
 package dev.rkshard.redact;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
-import dev.rkshard.rules.FindingIds;
-import dev.rkshard.rules.Verdict;
+import dev.rkshard.rules.Rules;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -38,21 +34,21 @@ public final class Redactor {
         if (report.redacted()) {
             // A config file may have accepted findings since, with reasons of its own.
             Prose prose = prose(plain);
-            return report.withFindings(report.findings().stream()
-                    .map(finding -> finding.withAccepted(RedactedSurvey.ifKnown(finding.accepted(), prose::reason)))
-                    .toList());
+            List<Finding> findings = report.findings().stream()
+                    .map(finding -> finding.accepted() == null
+                            ? finding
+                            : finding.withAccepted(prose.reason(finding.accepted())))
+                    .toList();
+            return new Report(report.verdict(), report.sizing(), true, findings, plain);
         }
         Names names = new Names(secrets, placeholders, plain.keyspace());
-        Keyspace keyspace = RedactedSurvey.keyspace(plain.keyspace(), names);
-        Prose prose = prose(plain);
-        Survey survey = RedactedSurvey.around(keyspace, plain, names, prose);
-        List<Finding> findings = RedactedFindings.of(report.findings(), survey, names, prose);
-        return new Report(
-                Verdict.of(survey, findings),
-                RedactedSurvey.ifKnown(report.sizing(), prose::message),
-                true,
-                findings,
-                survey);
+        // The keyspace first, which is how sentences learn what to look for.
+        new RedactedCopy(names, prose(plain)).of(plain.keyspace());
+        boolean saved = report.verdict().isSaved()
+                || report.findings().stream()
+                        .anyMatch(finding -> finding.explanation().message().isSaved());
+        Report copy = new RedactedCopy(names, prose(plain)).of(saved ? Rules.explainAgain(report) : report);
+        return new Report(copy.verdict(), copy.sizing(), true, copy.findings(), copy.survey());
     }
 
     /** A key whose family is not known yet. */
@@ -82,7 +78,12 @@ public final class Redactor {
         String shown = Names.glob(match, new Secrets(new Vocabulary(List.of())), secret -> Placeholders.MARK);
         return shown.equals(match)
                 ? scope
-                : new Scope(Glob.parse(shown + " #" + FindingIds.weakChecksum(match.getBytes(UTF_8))), scope.slots());
+                : new Scope(Glob.parse(shown + " #" + KeyName.utf8(match).weakChecksum()), scope.slots());
+    }
+
+    /** A name without its placeholders' letters, which differ from one report to the next. */
+    public static String shape(Object name) {
+        return name.toString().replaceAll("#[b-df-hj-np-tv-z]{5,}", "#");
     }
 
     private Prose prose(Survey survey) {

@@ -1,6 +1,7 @@
 package dev.rkshard.report;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.html.HtmlReport;
 import dev.rkshard.report.markdown.MarkdownReport;

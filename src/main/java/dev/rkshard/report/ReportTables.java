@@ -1,6 +1,7 @@
 package dev.rkshard.report;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.PatternStats;
@@ -12,6 +13,7 @@ import dev.rkshard.model.traffic.Rates;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -89,7 +91,7 @@ public final class ReportTables {
                 estimate(key.rates().opsPerSec()),
                 key.slot(),
                 key.shard(),
-                key.suggestedShards() == null ? "" : key.suggestedShards()));
+                Objects.toString(key.figures().count(Figure.SUGGESTED_SHARDS), "")));
         return table;
     }
 

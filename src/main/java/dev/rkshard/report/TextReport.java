@@ -1,12 +1,13 @@
 package dev.rkshard.report;
 
 import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The report for a terminal: the verdict and what to do, then the figures, then what they rest on. */
 public final class TextReport {
@@ -32,17 +33,17 @@ public final class TextReport {
         page.item(
                 !survey.complete() ? Page.Style.RED : worst == Severity.INFO ? Page.Style.GREEN : Page.Style.of(worst),
                 "Verdict  ",
-                report.verdict());
+                report.verdict().toString());
         survey.gaps().forEach(gap -> page.item(Page.Style.RED, "Missing  ", gap));
         if (report.sizing() != null) {
             page.item(Page.Style.BOLD, "Masters  ", report.sizing());
         }
-        problems(page, report, problems, 0, PROBLEMS_FIRST);
+        problems(page, Report.lead(problems), problems, 0, PROBLEMS_FIRST);
         page.heading("Shards").table(ReportTables.shards(survey.shards()));
         section(page, "Load", ReportTables.load(survey.shards()));
         if (problems.size() > PROBLEMS_FIRST) {
             page.heading("More to do");
-            problems(page, report, problems, PROBLEMS_FIRST, MOST_PROBLEMS);
+            problems(page, Report.lead(problems), problems, PROBLEMS_FIRST, MOST_PROBLEMS);
             if (problems.size() > MOST_PROBLEMS) {
                 page.blank()
                         .paragraph("And " + (problems.size() - MOST_PROBLEMS) + " more; --format json has them all.");
@@ -61,8 +62,9 @@ public final class TextReport {
         return page.toString();
     }
 
-    /** Writes the problems numbered {@code from + 1} to {@code to}. */
-    public static void problems(Page page, Report report, List<Report.Problem> problems, int from, int to) {
+    /** Writes the problems numbered {@code from + 1} to {@code to}, without repeating the verdict's finding. */
+    public static void problems(
+            Page page, @Nullable Finding inVerdict, List<Report.Problem> problems, int from, int to) {
         for (int i = from; i < Math.min(to, problems.size()); i++) {
             Report.Problem problem = problems.get(i);
             Finding cause = problem.cause();
@@ -79,34 +81,30 @@ public final class TextReport {
             List<Finding> effects = problem.effects();
             // A slot that is heavy because of its key or tag adds nothing to read.
             effects.stream()
-                    .filter(effect -> effect.code() != FindingCode.SKEWED_SLOT)
+                    .filter(effect -> !effect.isAbout(Subject.Kind.SLOT))
                     .limit(PROBLEMS_FIRST)
                     .forEach(effect -> page.item(
                             Page.Style.DIM,
                             indent + "Also: ",
                             effect.code()
-                                    + (report.verdict().endsWith(effect.message())
-                                            ? ", as in the verdict."
-                                            : ": " + effect.message())
-                                    + (effect.about().subjectKind() == Finding.SubjectKind.SHARD
-                                            ? " " + effect.adviceText()
-                                            : "")));
+                                    + (effect.equals(inVerdict) ? ", as in the verdict." : ": " + effect.message())
+                                    + (effect.isAbout(Subject.Kind.SHARD) ? " " + effect.advice() : "")));
             List<String> slots = effects.stream()
-                    .filter(effect -> effect.code() == FindingCode.SKEWED_SLOT)
-                    .map(Finding::subject)
+                    .filter(effect -> effect.isAbout(Subject.Kind.SLOT))
+                    .map(effect -> effect.subject().toString())
                     .distinct()
                     .toList();
             if (!slots.isEmpty()) {
                 page.item(
                         Page.Style.DIM,
                         indent + "Also: ",
-                        FindingCode.SKEWED_SLOT + ": it makes slot" + (slots.size() > 1 ? "s " : " ")
-                                + String.join(", ", slots) + " heavy.");
+                        "skewed-slot: it makes slot" + (slots.size() > 1 ? "s " : " ") + String.join(", ", slots)
+                                + " heavy.");
             }
             if (cause.accepted() != null) {
                 page.item(Page.Style.DIM, indent + "Accepted: ", cause.accepted());
             }
-            page.item(Page.Style.BOLD, indent + "Fix:  ", cause.adviceText());
+            page.item(Page.Style.BOLD, indent + "Fix:  ", cause.advice());
             if (cause.command() != null) {
                 page.command(indent.length() + 6, cause.command());
             }

@@ -3,11 +3,13 @@ package dev.rkshard.rules;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.limits.PieceCount;
@@ -22,19 +24,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keys over a limit of length or bytes. More than a few of one pattern are one finding, since they have one fix. */
-final class BigKeyRule implements Rule {
+public final class BigKeyRule implements Rule {
+    public static final FindingCode CODE = new FindingCode("big-key");
     private static final int MOST_NAMED_PER_PATTERN = 5;
     private static final int MOST_SUSPECTS = 5;
 
     @Override
-    public Stream<Finding> apply(Survey survey) {
-        Map<String, Finding> findings = new LinkedHashMap<>();
+    public FindingCode code() {
+        return CODE;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
+        Map<Topic, Draft> findings = new LinkedHashMap<>();
         survey.keyspace().bigKeys().stream()
                 .filter(key -> survey.limits().excess(key.size()) > 1)
                 .sorted(Comparator.comparingDouble(key -> -survey.limits().excess(key.size())))
-                .forEachOrdered(key -> findings.computeIfAbsent(
-                        Draft.id(FindingCode.BIG_KEY, identity(survey, key)), unused -> finding(survey, key)));
-        Stream<Finding> suspects = survey.keyspace().bigKeys().stream()
+                .forEachOrdered(key -> findings.computeIfAbsent(topic(survey, key), unused -> finding(survey, key)));
+        Stream<Draft> suspects = survey.keyspace().bigKeys().stream()
                 .filter(key -> survey.limits().excess(key.size()) <= 1 && survey.mayBeTooLong(key))
                 .sorted(Comparator.comparingLong(key -> -key.size().weight()))
                 .limit(MOST_SUSPECTS)
@@ -43,27 +50,34 @@ final class BigKeyRule implements Rule {
     }
 
     /** A cold key that was judged by its bytes alone. */
-    private static Finding suspect(Survey survey, KeyStats key) {
+    private static Draft suspect(Survey survey, KeyStats key) {
         KeyType type = requireNonNull(key.size().type());
         return new Draft(
-                        FindingCode.BIG_KEY,
-                        Draft.identity(key),
-                        Draft.about(key),
-                        new Finding.Measure((double) key.size().weight(), null, Finding.Unit.BYTES, 1L))
-                .command(NextCommand.inspect(survey, key))
-                .finish(
+                        Topic.of(CODE, key),
                         Severity.INFO,
-                        key.key() + (key.db() == 0 ? "" : " in database " + key.db()) + " is " + describe(key.size())
-                                + ", so it may well have over "
-                                + Units.count(survey.limits().maxElements(type)) + " " + type.elementNoun()
-                                + ". It is cold, and asking for its length would put off its eviction.",
-                        "Look inside it, which makes this one key look recently used.");
+                        new Measure((double) key.size().weight(), null, Measure.Unit.BYTES, 1L),
+                        name(key)
+                                .plus(" is " + describe(key.size())
+                                        + ", so it may well have over "
+                                        + Units.count(survey.limits().maxElements(type)) + " " + type.elementNoun()
+                                        + ". It is cold, and asking for its length would put off its eviction."),
+                        Text.of("Look inside it, which makes this one key look recently used."))
+                .command(NextCommand.inspect(survey, key));
     }
 
-    /** The identity of the finding that covers this key. */
-    static String identity(Survey survey, KeyStats key) {
+    private static Text name(KeyStats key) {
+        return Text.of(key.key()).plusIf(key.db() != 0, " in database ", key.db());
+    }
+
+    /** Of the finding that covers this key. */
+    static Topic topic(Survey survey, KeyStats key) {
         PatternStats group = groupOf(survey, key);
-        return group == null ? Draft.identity(key) : Draft.identity(group.pattern());
+        return group == null ? Topic.of(CODE, key) : Topic.of(CODE, group.pattern());
+    }
+
+    /** The id that this pattern's big keys have when they are one finding. */
+    public static String groupId(KeyPattern pattern) {
+        return Topic.of(CODE, pattern).id(1);
     }
 
     private static @Nullable PatternStats groupOf(Survey survey, KeyStats key) {
@@ -74,22 +88,21 @@ final class BigKeyRule implements Rule {
                 .orElse(null);
     }
 
-    private static Finding finding(Survey survey, KeyStats key) {
+    private static Draft finding(Survey survey, KeyStats key) {
         Limits limits = survey.limits();
         KeySize size = key.size();
         PatternStats group = groupOf(survey, key);
         long keys = group == null ? 1 : group.oversizedKeys();
         boolean byLength = size.leastLength() > limits.maxElements(size.type());
-        Finding.Measure measure = byLength
-                ? new Finding.Measure(
+        Measure measure = byLength
+                ? new Measure(
                         (double) (size.elements() == null ? size.weight() : size.elements()),
                         limits.maxElements(size.type()),
-                        KeyType.STRING.equals(size.type()) ? Finding.Unit.BYTES : Finding.Unit.ELEMENTS,
+                        KeyType.STRING.equals(size.type()) ? Measure.Unit.BYTES : Measure.Unit.ELEMENTS,
                         keys)
-                : new Finding.Measure(
-                        (double) size.weight(), limits.get(Limit.MAX_KEY_BYTES), Finding.Unit.BYTES, keys);
+                : new Measure((double) size.weight(), limits.get(Limit.MAX_KEY_BYTES), Measure.Unit.BYTES, keys);
         String limit =
-                measure.unit() == Finding.Unit.BYTES ? Units.bytes(measure.limit()) : Units.count(measure.limit());
+                measure.unit() == Measure.Unit.BYTES ? Units.bytes(measure.limit()) : Units.count(measure.limit());
         List<KeySize> covered = group == null
                 ? List.of(size)
                 : survey.keyspace().bigKeys().stream()
@@ -103,30 +116,20 @@ final class BigKeyRule implements Rule {
                 + (sure
                         ? "."
                         : ", if that is all text: its length was not asked, and a string grown by APPEND holds spare room.");
-        String message = group == null
-                ? key.key() + (key.db() == 0 ? "" : " in database " + key.db()) + " is " + facts
-                : Units.count(keys, "key") + " like " + group.pattern() + (sure ? " are" : " may be") + " too big"
-                        + (group.oversizedBytes() == null
-                                ? ""
-                                : ", " + Units.bytes(group.oversizedBytes()) + " together")
-                        + ". The worst, " + key.key() + ", is " + facts;
-        return new Draft(
-                        FindingCode.BIG_KEY,
-                        identity(survey, key),
-                        group == null ? Draft.about(key) : Draft.about(group.pattern()),
-                        measure)
-                .command(NextCommand.planSplit(survey, key))
-                .finish(
-                        !sure
-                                ? Severity.INFO
-                                : covered.stream().anyMatch(other -> isCritical(other, limits))
-                                        ? Severity.CRITICAL
-                                        : Severity.WARNING,
-                        message,
-                        advice(key, limits)
-                                + (survey.mayBeTooLong(key)
-                                        ? " Its length was not asked, and may call for more pieces."
-                                        : ""));
+        Text message = group == null
+                ? name(key).plus(" is ", facts)
+                : Text.of(Units.count(keys, "key") + " like ", group.pattern(), sure ? " are" : " may be", " too big")
+                        .plusIf(
+                                group.oversizedBytes() != null,
+                                ", " + Units.bytes(group.oversizedBytes()) + " together")
+                        .plus(". The worst, ", key.key(), ", is ", facts);
+        Severity severity = !sure
+                ? Severity.INFO
+                : covered.stream().anyMatch(other -> isCritical(other, limits)) ? Severity.CRITICAL : Severity.WARNING;
+        Text advice = Text.of(advice(key, limits))
+                .plusIf(survey.mayBeTooLong(key), " Its length was not asked, and may call for more pieces.");
+        return new Draft(topic(survey, key), severity, measure, message, advice)
+                .command(NextCommand.planSplit(survey, key));
     }
 
     private static boolean isCritical(KeySize size, Limits limits) {

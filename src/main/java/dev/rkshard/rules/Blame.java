@@ -1,11 +1,10 @@
 package dev.rkshard.rules;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.findings.Diagnosis;
-import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.SlotStats;
@@ -89,36 +88,26 @@ record Blame(
     }
 
     @Nullable
-    String culprit() {
-        return key != null ? key.key().toString() : tag != null ? tag.tag().toString() : null;
+    Text culprit() {
+        return key != null ? Text.of(key.key()) : tag != null ? Text.of(tag.tag()) : null;
     }
 
     /** For example "the hot key a:1". */
-    String phrase() {
+    Text phrase() {
         return key != null
-                ? (load == Load.BYTES ? "the big key " : "the hot key ") + key.key()
+                ? Text.of(load == Load.BYTES ? "the big key " : "the hot key ", key.key())
                 : tag != null
-                        ? "the wide tag {" + tag.tag() + "}"
-                        : (keysKnown() ? "unrelated keys that share slot " : "something in slot ") + slot.slot();
+                        ? Text.of("the wide tag {", tag.tag(), "}")
+                        : Text.of(keysKnown() ? "unrelated keys that share slot " : "something in slot ", slot.slot());
     }
 
-    String slotIdentity() {
-        return load + " slot " + slot.slot();
-    }
-
-    String tagIdentity() {
-        return load + " tag " + requireNonNull(tag).tag();
-    }
-
-    /** The id of the finding about the culprit, if it has one. */
+    /** Of the finding about the culprit, if there is one. */
     @Nullable
-    String culpritFinding(Survey survey) {
+    Topic culpritTopic(Survey survey) {
         if (key == null) {
-            return tag == null ? null : Draft.id(FindingCode.WIDE_TAG, tagIdentity());
+            return tag == null ? null : Topic.of(WideTagRule.CODE, load, tag);
         }
-        return load == Load.BYTES
-                ? Draft.id(FindingCode.BIG_KEY, BigKeyRule.identity(survey, key))
-                : Draft.id(FindingCode.HOT_KEY, Draft.identity(key));
+        return load == Load.BYTES ? BigKeyRule.topic(survey, key) : Topic.of(HotKeyRule.CODE, key);
     }
 
     Diagnosis diagnosis(double whole, boolean movingHelps) {
@@ -133,7 +122,7 @@ record Blame(
     }
 
     @Nullable
-    String command(Survey survey) {
+    Text command(Survey survey) {
         return key != null
                 ? NextCommand.planSplit(survey, key)
                 : tag != null ? TagAdvice.of(survey, tag).command() : null;

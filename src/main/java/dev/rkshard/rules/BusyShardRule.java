@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Diagnosis;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.ShardStats;
@@ -24,23 +25,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Shards that are short of CPU although they take no more requests than the others. */
 final class BusyShardRule implements Rule {
+    private static final FindingCode CODE = new FindingCode("busy-shard");
     private static final double MAJORITY = 0.5;
 
     @Override
-    public Stream<Finding> apply(Survey survey) {
+    public FindingCode code() {
+        return CODE;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
         return survey.shards().stream()
                 .filter(shard -> Load.REQUESTS.isCritical(shard, survey.limits())
-                        && !new SkewedShardRule(Load.REQUESTS).isSkewed(survey, shard))
+                        && !SkewedShardRule.isSkewed(survey, Load.REQUESTS, shard))
                 .map(shard -> finding(survey, shard, requireNonNull(shard.load())));
     }
 
-    private static Finding finding(Survey survey, ShardStats shard, NodeLoad node) {
+    private static Draft finding(Survey survey, ShardStats shard, NodeLoad node) {
         double cpu = requireNonNull(node.cpuPercent());
-        Draft draft = new Draft(
-                FindingCode.BUSY_SHARD,
-                Draft.identity(shard),
-                Draft.about(shard),
-                new Finding.Measure(cpu, survey.limits().get(Limit.CRITICAL_CPU), Finding.Unit.CPU_PERCENT, null));
+        Topic topic = Topic.of(CODE, null, shard);
+        Measure measure = new Measure(cpu, survey.limits().get(Limit.CRITICAL_CPU), Measure.Unit.CPU_PERCENT, null);
         String message = shard.shard() + " is at " + Units.percent(cpu / 100) + " CPU"
                 + node.busiestCommands().stream()
                         .findFirst()
@@ -54,39 +58,41 @@ final class BusyShardRule implements Rule {
             Double share = node.outputBytesPerSec() == null || costly.readBandwidth() == 0
                     ? null
                     : Math.min(1, costly.readBandwidth() / node.outputBytesPerSec());
-            String big = Draft.id(FindingCode.BIG_KEY, BigKeyRule.identity(survey, costly));
-            return draft.diagnosis(new Diagnosis(
-                            Diagnosis.Cause.BIG_KEY,
-                            costly.key().toString(),
-                            share,
-                            costly.slot(),
-                            share,
-                            false,
-                            false))
-                    .causedBy(
-                            HotKeyRule.isHot(survey, costly)
-                                    ? Draft.id(FindingCode.HOT_KEY, Draft.identity(costly))
-                                    : big)
-                    .command(NextCommand.planSplit(survey, costly))
-                    .finish(
+            return new Draft(
+                            topic,
                             Severity.CRITICAL,
-                            message + " The cause is the big key " + costly.key()
-                                    + (share == null
+                            measure,
+                            Text.of(
+                                    message + " The cause is the big key ",
+                                    costly.key(),
+                                    share == null
                                             ? ", which is in most of its slow commands."
                                             : ", with about " + Units.percent(share) + " of its output."),
-                            "One key lives on one master, so neither moving slots nor adding masters can help: read less of it, or split it.");
+                            Text.of(
+                                    "One key lives on one master, so neither moving slots nor adding masters can help: read less of it, or split it."))
+                    .diagnosis(new Diagnosis(
+                            Diagnosis.Cause.BIG_KEY, Text.of(costly.key()), share, costly.slot(), share, false, false))
+                    .causedBy(
+                            HotKeyRule.isHot(survey, costly)
+                                    ? Topic.of(HotKeyRule.CODE, costly)
+                                    : BigKeyRule.topic(survey, costly))
+                    .command(NextCommand.planSplit(survey, costly));
         }
         Blame blame = dominantSlot(survey, shard);
         if (blame != null) {
-            return draft.diagnosis(blame.diagnosis(shard.rates().weight(), false))
-                    .causedBy(blame.culpritFinding(survey))
-                    .command(blame.command(survey))
-                    .finish(
+            double share = blame.load().of(blame.slot()) / shard.rates().weight();
+            return new Draft(
+                            topic,
                             Severity.CRITICAL,
-                            message + " The cause is " + blame.phrase() + ", whose slot has "
-                                    + Units.percent(blame.load().of(blame.slot())
-                                            / shard.rates().weight()) + " of its requests.",
-                            "That is all in one slot, so neither moving slots nor adding masters can help.");
+                            measure,
+                            Text.of(
+                                    message + " The cause is ",
+                                    blame.phrase(),
+                                    ", whose slot has " + Units.percent(share) + " of its requests."),
+                            Text.of("That is all in one slot, so neither moving slots nor adding masters can help."))
+                    .diagnosis(blame.diagnosis(shard.rates().weight(), false))
+                    .causedBy(blame.culpritTopic(survey))
+                    .command(blame.command(survey));
         }
         double meanCpu = survey.shards().stream()
                 .map(ShardStats::cpuShare)
@@ -95,18 +101,23 @@ final class BusyShardRule implements Rule {
                 .average()
                 .orElse(cpu);
         if (cpu >= meanCpu * survey.limits().get(Limit.MAX_SHARD_RATIO) || !isAllKnown(survey, shard)) {
-            return draft.diagnosis(new Diagnosis(Diagnosis.Cause.UNKNOWN, null, null, null, null, null, null))
-                    .finish(
+            return new Draft(
+                            topic,
                             Severity.WARNING,
-                            message + " No one key or slot was found to explain it.",
-                            "Look at who sends that command, and at the node's SLOWLOG.");
+                            measure,
+                            Text.of(message + " No one key or slot was found to explain it."),
+                            Text.of("Look at who sends that command, and at the node's SLOWLOG."))
+                    .diagnosis(Diagnosis.UNKNOWN);
         }
-        return draft.diagnosis(new Diagnosis(Diagnosis.Cause.SLOT_ASSIGNMENT, null, null, null, null, false, true))
-                .command(NextCommand.of(survey, "plan cluster"))
-                .finish(
+        return new Draft(
+                        topic,
                         Severity.WARNING,
-                        message + " Its load is spread over many slots, and no other master has much to spare.",
-                        "Moving slots cannot help, but more masters can.");
+                        measure,
+                        Text.of(message
+                                + " Its load is spread over many slots, and no other master has much to spare."),
+                        Text.of("Moving slots cannot help, but more masters can."))
+                .diagnosis(new Diagnosis(Diagnosis.Cause.SLOT_ASSIGNMENT, null, null, null, null, false, true))
+                .command(NextCommand.of(survey, "plan cluster"));
     }
 
     /** To call the load spread out takes the rates of this shard's slots, and the CPU of every other master. */

@@ -1,101 +1,46 @@
 package dev.rkshard.rules;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.rkshard.model.findings.Diagnosis;
 import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.model.survey.KeyStats;
-import dev.rkshard.model.survey.ShardStats;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.rkshard.model.keys.Text;
 import org.jspecify.annotations.Nullable;
 
-/** A finding while it is being put together. */
-final class Draft {
-    private final String id;
-    private final FindingCode code;
-    private final Finding.Subject subject;
-    private final Finding.Measure measure;
-    private @Nullable String command;
-    private @Nullable String causedBy;
-    private @Nullable Diagnosis diagnosis;
+/**
+ * A finding before it has its id.
+ *
+ * @param cause the finding that this one would follow from, which may not have fired
+ */
+record Draft(
+        Topic topic,
+        Severity severity,
+        Measure measure,
+        Finding.Explanation explanation,
+        @Nullable Topic cause) {
 
-    Draft(FindingCode code, String identity, Finding.Subject subject, Finding.Measure measure) {
-        this.id = id(code, identity);
-        this.code = code;
-        this.subject = subject;
-        this.measure = measure;
+    Draft(Topic topic, Severity severity, Measure measure, Text message, Text advice) {
+        this(topic, severity, measure, new Finding.Explanation(message, advice, null, null), null);
     }
 
-    /** The identity must not depend on addresses or node ids, which a failover changes. */
-    static String id(FindingCode code, String identity) {
-        try {
-            return code + "-"
-                    + HexFormat.of()
-                            .formatHex(MessageDigest.getInstance("SHA-256").digest(identity.getBytes(UTF_8)), 0, 6);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    static String identity(KeyStats key) {
-        return "key " + key.db() + " " + key.key();
-    }
-
-    static String identity(KeyPattern pattern) {
-        return "pattern " + pattern;
-    }
-
-    static String identity(ShardStats shard) {
-        return "shard "
-                + (shard.slotRanges().isEmpty()
-                        ? shard.shard()
-                        : shard.slotRanges().first());
-    }
-
-    static Finding.Subject about(KeyStats key) {
-        return new Finding.Subject(key.key().toString(), Finding.SubjectKind.KEY, key.shard(), key.pattern());
-    }
-
-    static Finding.Subject about(KeyPattern pattern) {
-        return new Finding.Subject(pattern.toString(), Finding.SubjectKind.PATTERN, null, pattern);
-    }
-
-    static Finding.Subject about(ShardStats shard) {
-        return new Finding.Subject(shard.shard(), Finding.SubjectKind.SHARD, shard.shard(), null);
-    }
-
-    Draft command(@Nullable String next) {
-        command = next;
-        return this;
-    }
-
-    Draft causedBy(@Nullable String findingId) {
-        causedBy = findingId;
-        return this;
+    Draft command(@Nullable Text next) {
+        return with(next, explanation.diagnosis(), cause);
     }
 
     Draft diagnosis(Diagnosis why) {
-        diagnosis = why;
-        return this;
+        return with(explanation.command(), why, cause);
     }
 
-    Finding finish(Severity severity, String message, String advice) {
-        return new Finding(
-                id,
-                code,
+    Draft causedBy(@Nullable Topic other) {
+        return with(explanation.command(), explanation.diagnosis(), other);
+    }
+
+    private Draft with(@Nullable Text command, @Nullable Diagnosis why, @Nullable Topic from) {
+        return new Draft(
+                topic,
                 severity,
-                subject,
                 measure,
-                message,
-                command == null ? advice : advice + " " + command,
-                command,
-                causedBy,
-                diagnosis,
-                null);
+                new Finding.Explanation(explanation.message(), explanation.advice(), command, why),
+                from);
     }
 }

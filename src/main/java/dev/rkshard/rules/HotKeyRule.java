@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.limits.PieceCount;
@@ -19,6 +20,7 @@ import java.util.stream.Stream;
 
 /** Keys that take too many requests, or too much bandwidth. */
 final class HotKeyRule implements Rule {
+    static final FindingCode CODE = new FindingCode("hot-key");
     /** Below this, a value costs its request rather than its bytes. */
     private static final long BANDWIDTH_FROM_BYTES = 32 * Units.KIB;
     /** With default settings, some hundreds of hits. */
@@ -27,7 +29,17 @@ final class HotKeyRule implements Rule {
     private static final int MOST_BY_LFU = 3;
 
     @Override
-    public Stream<Finding> apply(Survey survey) {
+    public FindingCode code() {
+        return CODE;
+    }
+
+    @Override
+    public boolean needsSampledKeys() {
+        return true;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
         List<KeyStats> keys = survey.keyspace().hotKeys();
         return Stream.concat(
                 keys.stream().filter(key -> isHot(survey, key)).map(key -> byRate(survey, key)),
@@ -68,41 +80,43 @@ final class HotKeyRule implements Rule {
         return all == 0 ? 0 : Math.min(1, key.rates().weight() / all);
     }
 
-    private static Finding byRate(Survey survey, KeyStats key) {
+    private static Draft byRate(Survey survey, KeyStats key) {
         Limits limits = survey.limits();
         double rate = key.rates().weight();
         double readShare = requireNonNullElse(key.rates().readsPerSec(), 0.0) / rate;
         boolean bandwidth = takesBandwidth(survey, key);
         boolean missing = Boolean.FALSE.equals(key.exists()) && readShare >= 0.5;
-        Finding.Measure measure = bandwidth
-                ? new Finding.Measure(
-                        key.readBandwidth(), limits.get(Limit.MAX_KEY_BANDWIDTH), Finding.Unit.BYTES_PER_SEC, 1L)
-                : new Finding.Measure(
+        Measure measure = bandwidth
+                ? new Measure(key.readBandwidth(), limits.get(Limit.MAX_KEY_BANDWIDTH), Measure.Unit.BYTES_PER_SEC, 1L)
+                : new Measure(
                         rate,
                         limits.get(rate >= limits.get(Limit.MAX_KEY_OPS) ? Limit.MAX_KEY_OPS : Limit.MIN_HOT_OPS),
-                        Finding.Unit.OPS_PER_SEC,
+                        Measure.Unit.OPS_PER_SEC,
                         1L);
-        String message = key.key() + " takes about " + Units.rate(rate) + " requests a second ("
-                + Units.percent(readShare) + " reads), "
-                + Units.percent(shareOfShard(survey, key)) + " of the requests on " + key.shard() + "."
-                + (bandwidth
-                        ? " It is read whole, which at "
-                                + Units.bytes(key.size().bytes()) + " costs about " + Units.bytes(key.readBandwidth())
-                                + " a second."
-                        : "")
-                + (missing ? " The key does not exist: this is a cache miss storm." : "");
-        Draft draft = new Draft(FindingCode.HOT_KEY, Draft.identity(key), Draft.about(key), measure);
+        Text message = Text.of(
+                key.key(),
+                " takes about " + Units.rate(rate) + " requests a second ("
+                        + Units.percent(readShare) + " reads), "
+                        + Units.percent(shareOfShard(survey, key)) + " of the requests on " + key.shard() + "."
+                        + (bandwidth
+                                ? " It is read whole, which at "
+                                        + Units.bytes(key.size().bytes()) + " costs about "
+                                        + Units.bytes(key.readBandwidth())
+                                        + " a second."
+                                : "")
+                        + (missing ? " The key does not exist: this is a cache miss storm." : ""));
+        Text command = null;
+        Topic cause = null;
         String advice;
         if (missing) {
             advice = "Cache the absence for a short time, and let one caller load the value while the others wait.";
         } else if (bandwidth) {
             advice =
                     "Read only the part that is needed (HMGET, SISMEMBER, a range), or keep a local copy for a short time.";
-            draft.command(
-                            key.size().type() != null && key.size().type().isSplittable()
-                                    ? NextCommand.planSplit(survey, key)
-                                    : null)
-                    .causedBy(Draft.id(FindingCode.BIG_KEY, BigKeyRule.identity(survey, key)));
+            command = key.size().type() != null && key.size().type().isSplittable()
+                    ? NextCommand.planSplit(survey, key)
+                    : null;
+            cause = BigKeyRule.topic(survey, key);
         } else if (readShare >= 0.5) {
             advice =
                     "Keep a local cache of it for a second or so, coalesce concurrent requests for it, and send its reads to replicas.";
@@ -115,24 +129,26 @@ final class HotKeyRule implements Rule {
                     + (queue
                             ? "Order then holds within each bucket, and consumers read them all."
                             : "Readers add up the buckets of a counter, and a lock or queue becomes one for each group of ids.");
-            draft.command(NextCommand.planSplit(survey, key));
+            command = NextCommand.planSplit(survey, key);
         }
-        return draft.finish(
-                Load.REQUESTS.isCritical(survey.shard(key.shard()), limits) ? Severity.CRITICAL : Severity.WARNING,
-                message,
-                advice);
+        Severity severity =
+                Load.REQUESTS.isCritical(survey.shard(key.shard()), limits) ? Severity.CRITICAL : Severity.WARNING;
+        return new Draft(Topic.of(CODE, key), severity, measure, message, Text.of(advice))
+                .command(command)
+                .causedBy(cause);
     }
 
-    private static Finding byRank(KeyStats key) {
+    private static Draft byRank(KeyStats key) {
+        int lfu = requireNonNull(key.lfu());
         return new Draft(
-                        FindingCode.HOT_KEY,
-                        Draft.identity(key),
-                        Draft.about(key),
-                        new Finding.Measure(requireNonNull(key.lfu()), null, Finding.Unit.LFU, 1L))
-                .finish(
-                        Severity.INFO,
-                        key.key() + " on " + key.shard() + " is among the most used keys, with an LFU counter of "
-                                + key.lfu() + ". That is a rank, not a rate.",
-                        "To get its rate, scan while the traffic runs. The report's traffic sources say if anything kept MONITOR from listening.");
+                Topic.of(CODE, key),
+                Severity.INFO,
+                new Measure(lfu, null, Measure.Unit.LFU, 1L),
+                Text.of(
+                        key.key(),
+                        " on " + key.shard() + " is among the most used keys, with an LFU counter of " + lfu
+                                + ". That is a rank, not a rate."),
+                Text.of(
+                        "To get its rate, scan while the traffic runs. The report's traffic sources say if anything kept MONITOR from listening."));
     }
 }

@@ -3,21 +3,29 @@ package dev.rkshard.rules;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagFamily;
 import java.util.stream.Stream;
 
 /** Families that vary only in a second pair of braces, which Redis does not hash. */
 final class IgnoredTagRule implements Rule {
+    private static final FindingCode CODE = new FindingCode("ignored-tag");
+
     @Override
-    public Stream<Finding> apply(Survey survey) {
+    public FindingCode code() {
+        return CODE;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
         return survey.keyspace().tagFamilies().stream().map(family -> finding(survey, family));
     }
 
-    private static Finding finding(Survey survey, TagFamily family) {
+    private static Draft finding(Survey survey, TagFamily family) {
         long keys = survey.keyspace().patterns().stream()
                 .filter(pattern -> pattern.pattern().equals(family.pattern()))
                 .mapToLong(pattern -> requireNonNullElse(pattern.keys(), 0L))
@@ -26,16 +34,16 @@ final class IgnoredTagRule implements Rule {
         TagAdvice advice = TagAdvice.of(
                 survey, family.pattern(), "If they are meant to spread, put what varies into the first tag.");
         return new Draft(
-                        FindingCode.IGNORED_TAG,
-                        Draft.identity(family.pattern()),
-                        Draft.about(family.pattern()),
-                        new Finding.Measure((double) keys, null, Finding.Unit.KEYS, keys))
-                .command(advice.command())
-                .finish(
+                        Topic.of(CODE, family.pattern()),
                         survey.source().cluster() ? Severity.WARNING : Severity.INFO,
-                        "Only the first {tag} of " + family.pattern() + " is hashed, so its second spreads nothing: "
-                                + family.example() + " and " + Units.count(family.keys() - 1)
-                                + " more like it all land in slot " + family.slot() + ".",
-                        advice.text());
+                        new Measure((double) keys, null, Measure.Unit.KEYS, keys),
+                        Text.of(
+                                        "Only the first {tag} of ",
+                                        family.pattern(),
+                                        " is hashed, so its second spreads nothing: ")
+                                .plus(family.example(), " and " + Units.count(family.keys() - 1))
+                                .plus(" more like it all land in slot ", family.slot(), "."),
+                        advice.text())
+                .command(advice.command());
     }
 }

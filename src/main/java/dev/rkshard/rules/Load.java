@@ -1,7 +1,7 @@
 package dev.rkshard.rules;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyStats;
@@ -69,8 +69,8 @@ enum Load {
         return used == null ? "" : " It is at " + Units.percent(used) + (this == BYTES ? " of maxmemory." : " CPU.");
     }
 
-    Finding.Unit unit() {
-        return this == BYTES ? Finding.Unit.BYTES : Finding.Unit.OPS_PER_SEC;
+    Measure.Unit unit() {
+        return this == BYTES ? Measure.Unit.BYTES : Measure.Unit.OPS_PER_SEC;
     }
 
     /** For example "holds 3.0 MiB" or "takes about 500 requests a second". */

@@ -3,6 +3,7 @@ package dev.rkshard.rules;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyStats;
@@ -11,6 +12,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rkshard commands that advice ends in, ready to paste. */
@@ -29,43 +31,42 @@ final class NextCommand {
     private NextCommand() {}
 
     /** Null for a name that is too long to have been kept. */
-    static @Nullable String planSplit(Survey survey, KeyStats key) {
-        StringBuilder words = new StringBuilder(
-                "plan split " + ShellWords.quote(key.key()) + (key.db() == 0 ? "" : " --db " + key.db()));
+    static @Nullable Text planSplit(Survey survey, KeyStats key) {
+        Text words = onKey("plan split ", key);
         for (Limit limit : PIECE_LIMITS) {
-            if (survey.limits().get(limit) != Limits.DEFAULT.get(limit)) {
-                words.append(" --")
-                        .append(limit)
-                        .append(' ')
-                        .append(Units.decimal(survey.limits().get(limit)));
-            }
+            double value = survey.limits().get(limit);
+            words = words.plusIf(value != Limits.DEFAULT.get(limit), " --", limit, " " + Units.decimal(value));
         }
-        return key.key().isAbbreviation() ? null : of(survey, words.toString());
+        return key.key().isAbbreviation() ? null : of(survey, words);
     }
 
     /** It reads a live cluster, and takes no captures. */
-    static @Nullable String inspect(Survey survey, KeyStats key) {
+    static @Nullable Text inspect(Survey survey, KeyStats key) {
         return key.key().isAbbreviation()
                 ? null
-                : "rkshard inspect " + ShellWords.quote(key.key()) + (key.db() == 0 ? "" : " --db " + key.db()) + " "
-                        + ShellWords.join(survey.source().arguments());
+                : onKey("rkshard inspect ", key)
+                        .plus(" ", ShellWords.join(survey.source().arguments()));
     }
 
-    static String planRename(Survey survey, Map<KeyPattern, KeyPattern> renames) {
-        return of(
-                survey,
-                "plan rename"
-                        + renames.entrySet().stream()
-                                .map(rename -> " --from "
-                                        + ShellWords.quoteName(rename.getKey().toString()) + " --to "
-                                        + ShellWords.quoteName(rename.getValue().toString()))
-                                .collect(Collectors.joining()));
+    private static Text onKey(String command, KeyStats key) {
+        return Text.of(command, Text.argument(key.key())).plusIf(key.db() != 0, " --db ", key.db());
     }
 
-    static String of(Survey survey, String command) {
-        return "rkshard " + command + " " + ShellWords.join(survey.source().arguments())
-                + survey.source().captures().stream()
+    static Text planRename(Survey survey, Map<KeyPattern, KeyPattern> renames) {
+        Stream<Text> pairs = renames.entrySet().stream()
+                .map(rename ->
+                        Text.of("--from ", Text.argument(rename.getKey()), " --to ", Text.argument(rename.getValue())));
+        return of(survey, "plan rename ", Text.join(" ", pairs));
+    }
+
+    static Text of(Survey survey, Object... words) {
+        return Text.of(
+                        "rkshard ",
+                        Text.of(words),
+                        " ",
+                        ShellWords.join(survey.source().arguments()))
+                .plus(survey.source().captures().stream()
                         .map(file -> " --monitor-log " + ShellWords.quote(file))
-                        .collect(Collectors.joining());
+                        .collect(Collectors.joining()));
     }
 }

@@ -1,10 +1,17 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Judges a survey for one kind of finding. */
 interface Rule {
-    Stream<Finding> apply(Survey survey);
+    FindingCode code();
+
+    Stream<Draft> apply(Survey survey);
+
+    /** Whether it can miss a problem on a shard whose requests were not sampled key by key. */
+    default boolean needsSampledKeys() {
+        return false;
+    }
 }

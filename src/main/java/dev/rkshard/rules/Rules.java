@@ -1,50 +1,128 @@
 package dev.rkshard.rules;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.plan.cluster.ClusterPlanner;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /** Applies every rule to a survey. */
 public final class Rules {
+    /** Findings of one severity come in this order. */
     private static final List<Rule> ALL = List.of(
             new HotKeyRule(),
             new BigKeyRule(),
-            new WideTagRule(Load.BYTES),
-            new WideTagRule(Load.REQUESTS),
-            new SkewedShardRule(Load.REQUESTS),
-            new SkewedShardRule(Load.BYTES),
+            new WideTagRule(),
+            new SkewedShardRule(),
             new BusyShardRule(),
-            new SkewedSlotRule(Load.REQUESTS),
-            new SkewedSlotRule(Load.BYTES),
+            new SkewedSlotRule(),
             new IgnoredTagRule(),
             new StrandedKeysRule(),
-            new BudgetRule());
+            new OverBudgetRule(),
+            new MissingTtlRule());
 
     private Rules() {}
 
-    /** The findings come worst first, in an order that does not depend on any name. */
-    public static Report judge(Survey measured, @Nullable String sizing) {
+    public static List<FindingCode> codes() {
+        return ALL.stream().map(Rule::code).toList();
+    }
+
+    /** Whether such a finding can be missed on a shard whose requests were not sampled key by key. */
+    public static boolean needsSampledKeys(FindingCode code) {
+        return ALL.stream().anyMatch(rule -> rule.code().equals(code) && rule.needsSampledKeys());
+    }
+
+    public static Report judge(Survey measured) {
         Keyspace keyspace = measured.keyspace();
         Survey survey = measured.with(
                 measured.shards(),
                 measured.heat(),
                 keyspace.withKeys(
                         withSuggestions(measured, keyspace.bigKeys()), withSuggestions(measured, keyspace.hotKeys())));
-        List<Finding> findings = linkedToRoots(ALL.stream()
+        List<Finding> findings = findings(survey);
+        return new Report(Verdict.of(survey, findings), ClusterPlanner.suggestion(measured), false, findings, survey);
+    }
+
+    /** The report with other findings, and the verdict that follows from them. */
+    public static Report revise(Report report, List<Finding> findings) {
+        return new Report(
+                Verdict.of(report.survey(), findings), report.sizing(), report.redacted(), findings, report.survey());
+    }
+
+    /**
+     * A saved report has only the words of its findings. This gives it today's, in which names have their types. What a
+     * gate goes by stays: id, severity, measure and acceptance.
+     */
+    public static Report explainAgain(Report saved) {
+        Map<String, Finding> current =
+                findings(saved.survey()).stream().collect(Collectors.toMap(Finding::id, finding -> finding));
+        return revise(
+                saved,
+                saved.findings().stream()
+                        .map(finding -> {
+                            Finding same = current.get(finding.id());
+                            return finding.with(
+                                    same != null && same.subject().equals(finding.subject())
+                                            ? same.explanation()
+                                            : inFiguresOnly(finding));
+                        })
+                        .toList());
+    }
+
+    /** For a saved finding that today's rules would not make. */
+    private static Finding.Explanation inFiguresOnly(Finding finding) {
+        Measure measure = finding.measure();
+        return new Finding.Explanation(
+                Text.of(
+                        finding.subject().shown(),
+                        " is at " + measure.shownValue(),
+                        measure.limit() == null
+                                ? "."
+                                : ", against a limit of " + measure.unit().show(measure.limit()) + "."),
+                Text.of("The advice is in the report that this one was made from."),
+                null,
+                null);
+    }
+
+    /** Worst first, in an order that does not depend on any name. */
+    private static List<Finding> findings(Survey survey) {
+        Map<Topic, Draft> drafts = new LinkedHashMap<>();
+        ALL.stream()
                 .flatMap(rule -> rule.apply(survey))
-                .sorted(Comparator.comparing(Finding::severity).reversed())
-                .toList());
-        return new Report(Verdict.of(survey, findings), sizing, false, findings, survey);
+                .sorted(Comparator.comparing(Draft::severity).reversed())
+                .forEachOrdered(draft -> drafts.putIfAbsent(draft.topic(), draft));
+        Map<Topic, String> ids = Topic.ids(drafts.keySet());
+        return drafts.values().stream()
+                .map(draft -> {
+                    Topic root = null;
+                    for (Draft cause = drafts.get(draft.cause()); cause != null; cause = drafts.get(cause.cause())) {
+                        root = cause.topic();
+                    }
+                    return new Finding(
+                            requireNonNull(ids.get(draft.topic())),
+                            draft.topic().code(),
+                            draft.severity(),
+                            draft.topic().subject(),
+                            draft.measure(),
+                            draft.explanation(),
+                            ids.get(root),
+                            null);
+                })
+                .toList();
     }
 
     private static List<KeyStats> withSuggestions(Survey survey, List<KeyStats> keys) {
@@ -53,39 +131,11 @@ public final class Rules {
                     boolean hotWrites = HotKeyRule.isHot(survey, key)
                             && requireNonNullElse(key.rates().writesPerSec(), 0.0)
                                     > key.rates().weight() / 2;
-                    return key.withSuggestedShards(
-                            hotWrites || survey.limits().excess(key.size()) > 1
-                                    ? PieceCount.of(key.size(), key.rates().opsPerSec(), survey.limits())
-                                            .pieces()
-                                    : null);
-                })
-                .toList();
-    }
-
-    /** A rule names the finding that its own would follow from. That one may not have fired, or may itself follow from another. */
-    private static List<Finding> linkedToRoots(List<Finding> findings) {
-        Map<String, Finding> byId = new LinkedHashMap<>();
-        findings.forEach(finding -> byId.putIfAbsent(finding.id(), finding));
-        return byId.values().stream()
-                .map(finding -> {
-                    String root = null;
-                    for (Finding cause = byId.get(finding.causedBy());
-                            cause != null;
-                            cause = byId.get(cause.causedBy())) {
-                        root = cause.id();
-                    }
-                    return new Finding(
-                            finding.id(),
-                            finding.code(),
-                            finding.severity(),
-                            finding.about(),
-                            finding.measure(),
-                            finding.message(),
-                            finding.advice(),
-                            finding.command(),
-                            root,
-                            finding.diagnosis(),
-                            null);
+                    Integer pieces = hotWrites || survey.limits().excess(key.size()) > 1
+                            ? PieceCount.of(key.size(), key.rates().opsPerSec(), survey.limits())
+                                    .pieces()
+                            : null;
+                    return key.with(key.rates(), key.figures().with(Figure.SUGGESTED_SHARDS, pieces));
                 })
                 .toList();
     }

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Diagnosis;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
@@ -16,18 +17,24 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Shards that carry more than their part, each with one diagnosis. */
-record SkewedShardRule(Load load) implements Rule {
+final class SkewedShardRule implements Rule {
+    private static final FindingCode CODE = new FindingCode("skewed-shard");
     /** What explains this part of a shard's excess is its cause. */
     private static final double MAJORITY = 0.5;
 
     @Override
-    public Stream<Finding> apply(Survey survey) {
-        return load.comparableShards(survey).stream()
-                .filter(shard -> isSkewed(survey, shard))
-                .map(shard -> finding(survey, shard));
+    public FindingCode code() {
+        return CODE;
     }
 
-    boolean isSkewed(Survey survey, ShardStats shard) {
+    @Override
+    public Stream<Draft> apply(Survey survey) {
+        return Stream.of(Load.REQUESTS, Load.BYTES).flatMap(load -> load.comparableShards(survey).stream()
+                .filter(shard -> isSkewed(survey, load, shard))
+                .map(shard -> finding(survey, load, shard)));
+    }
+
+    static boolean isSkewed(Survey survey, Load load, ShardStats shard) {
         double even = EvenShards.of(survey, load).of(shard.shard());
         // The keys of one pattern say nothing of how even the shards are.
         return survey.scope().match() == null
@@ -36,7 +43,7 @@ record SkewedShardRule(Load load) implements Rule {
                 && load.of(shard) - even >= load.leastExcess(survey.limits());
     }
 
-    private Finding finding(Survey survey, ShardStats shard) {
+    private static Draft finding(Survey survey, Load load, ShardStats shard) {
         List<ShardStats> shards = load.comparableShards(survey);
         double amount = load.of(shard);
         EvenShards evenShards = EvenShards.of(survey, load);
@@ -47,11 +54,8 @@ record SkewedShardRule(Load load) implements Rule {
         List<Blame> skewed = Blame.forHeavySlots(survey, load).stream()
                 .filter(blame -> blame.slot().shard().equals(shard.shard()))
                 .toList();
-        Draft draft = new Draft(
-                FindingCode.SKEWED_SHARD,
-                load + " " + Draft.identity(shard),
-                Draft.about(shard),
-                new Finding.Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null));
+        Topic topic = Topic.of(CODE, load, shard);
+        Measure measure = new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
         Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
         String message = shard.shard() + " " + load.carries(amount) + ", " + Units.decimal(amount / even) + " times "
                 + evenShards.name() + "." + load.pressure(shard);
@@ -60,32 +64,32 @@ record SkewedShardRule(Load load) implements Rule {
                         .filter(other -> !other.slotRanges().isEmpty())
                         .count()
                 == shards.size();
-        String planSlots = plannable ? NextCommand.of(survey, "plan slots --by " + load.noun()) : null;
+        Text planSlots = plannable ? NextCommand.of(survey, "plan slots --by " + load.noun()) : null;
         if (skewed.stream().mapToDouble(blame -> load.of(blame.slot())).sum() >= MAJORITY * excess) {
             Blame worst = skewed.get(0);
             // With a second heavy slot to move away, the first is the cause only if it dwarfs that one.
             boolean oneSlot = load.of(worst.slot()) >= MAJORITY * excess
                     && (skewed.size() == 1 || load.of(skewed.get(1).slot()) < MAJORITY * load.of(worst.slot()));
-            return draft.diagnosis(worst.diagnosis(amount, !oneSlot))
+            double share = Math.min(1, (worst.culprit() == null ? load.of(worst.slot()) : worst.amount()) / amount);
+            String lead =
+                    oneSlot ? " The cause is " : " It has " + skewed.size() + " heavy slots; the largest part is ";
+            String advice = oneSlot
+                    ? "That is all in slot " + worst.slot().slot()
+                            + ", so neither moving slots nor adding masters can help."
+                    : "Moving those slots to different masters helps; more masters help only with that, since no slot can be divided.";
+            return new Draft(
+                            topic,
+                            severity,
+                            measure,
+                            Text.of(
+                                    message + lead,
+                                    worst.phrase(),
+                                    ", with " + Units.percent(share) + " of its " + load.noun() + "."),
+                            Text.of(advice))
+                    .diagnosis(worst.diagnosis(amount, !oneSlot))
                     .command(oneSlot ? worst.command(survey) : planSlots)
                     .causedBy(requireNonNullElse(
-                            worst.culpritFinding(survey), Draft.id(FindingCode.SKEWED_SLOT, worst.slotIdentity())))
-                    .finish(
-                            severity,
-                            message
-                                    + (oneSlot
-                                            ? " The cause is "
-                                            : " It has " + skewed.size() + " heavy slots; the largest part is ")
-                                    + worst.phrase() + ", with "
-                                    + Units.percent(Math.min(
-                                            1,
-                                            (worst.culprit() == null ? load.of(worst.slot()) : worst.amount())
-                                                    / amount))
-                                    + " of its " + load.noun() + ".",
-                            oneSlot
-                                    ? "That is all in slot " + worst.slot().slot()
-                                            + ", so neither moving slots nor adding masters can help."
-                                    : "Moving those slots to different masters helps; more masters help only with that, since no slot can be divided.");
+                            worst.culpritTopic(survey), Topic.of(SkewedSlotRule.CODE, load, worst.slot())));
         }
         double slotRatio = shard.slotRanges().size()
                 / size
@@ -98,29 +102,35 @@ record SkewedShardRule(Load load) implements Rule {
                 .max(Comparator.comparingDouble(load::of))
                 .orElse(null);
         if (heaviest == null && slotRatio < survey.limits().get(Limit.MAX_SHARD_RATIO)) {
-            return draft.diagnosis(new Diagnosis(Diagnosis.Cause.UNKNOWN, null, null, null, null, null, null))
-                    .finish(
+            return new Draft(
+                            topic,
                             severity,
-                            message + " Its keys could not be sampled, so the cause is unknown.",
-                            "Find the cause before you move slots or add masters. The report's traffic sources say what kept its keys from being sampled.");
+                            measure,
+                            Text.of(message + " Its keys could not be sampled, so the cause is unknown."),
+                            Text.of(
+                                    "Find the cause before you move slots or add masters. The report's traffic sources say what kept its keys from being sampled."))
+                    .diagnosis(Diagnosis.UNKNOWN);
         }
-        return draft.command(planSlots)
+        Double share = heaviest == null ? null : load.of(heaviest) / amount;
+        return new Draft(
+                        topic,
+                        severity,
+                        measure,
+                        Text.of(message + " The cause is the slot assignment: it owns "
+                                + Units.count(shard.slotRanges().size(), "slot")
+                                + (share == null
+                                        ? "."
+                                        : ", and the heaviest has only " + Units.percent(share) + " of its "
+                                                + load.noun() + ".")),
+                        Text.of("Moving slots to other masters helps, and so would more masters."))
+                .command(planSlots)
                 .diagnosis(new Diagnosis(
                         Diagnosis.Cause.SLOT_ASSIGNMENT,
                         null,
                         null,
                         heaviest == null ? null : heaviest.slot(),
-                        heaviest == null ? null : load.of(heaviest) / amount,
+                        share,
                         true,
-                        true))
-                .finish(
-                        severity,
-                        message + " The cause is the slot assignment: it owns "
-                                + Units.count(shard.slotRanges().size(), "slot")
-                                + (heaviest == null
-                                        ? "."
-                                        : ", and the heaviest has only " + Units.percent(load.of(heaviest) / amount)
-                                                + " of its " + load.noun() + "."),
-                        "Moving slots to other masters helps, and so would more masters.");
+                        true));
     }
 }

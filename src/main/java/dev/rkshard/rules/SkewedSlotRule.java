@@ -1,49 +1,59 @@
 package dev.rkshard.rules;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Slots that carry a large part of what a whole shard should. */
-record SkewedSlotRule(Load load) implements Rule {
+final class SkewedSlotRule implements Rule {
+    static final FindingCode CODE = new FindingCode("skewed-slot");
+
     @Override
-    public Stream<Finding> apply(Survey survey) {
-        return Blame.forSkewedSlots(survey, load).stream().map(blame -> finding(survey, blame));
+    public FindingCode code() {
+        return CODE;
     }
 
-    private Finding finding(Survey survey, Blame blame) {
+    @Override
+    public boolean needsSampledKeys() {
+        return true;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
+        return Stream.of(Load.REQUESTS, Load.BYTES)
+                .flatMap(load -> Blame.forSkewedSlots(survey, load).stream())
+                .map(blame -> finding(survey, blame));
+    }
+
+    private static Draft finding(Survey survey, Blame blame) {
+        Load load = blame.load();
         SlotStats slot = blame.slot();
         double even = EvenShards.of(survey, load).of(slot.shard());
-        String cause;
-        if (blame.culprit() != null) {
-            cause = " " + Units.percent(Math.min(1, blame.amount() / load.of(slot))) + " of that is " + blame.phrase()
-                    + ".";
-        } else if (!blame.keysKnown()) {
-            cause = " Its keys could not be sampled.";
-        } else {
-            cause = " No one key or tag is to blame: unrelated keys share the slot.";
-        }
+        boolean blamed = blame.culprit() != null;
+        Text cause = blamed
+                ? Text.of(
+                        Units.percent(Math.min(1, blame.amount() / load.of(slot))), " of that is ", blame.phrase(), ".")
+                : Text.of(
+                        blame.keysKnown()
+                                ? "No one key or tag is to blame: unrelated keys share the slot."
+                                : "Its keys could not be sampled.");
         return new Draft(
-                        FindingCode.SKEWED_SLOT,
-                        blame.slotIdentity(),
-                        new Finding.Subject(String.valueOf(slot.slot()), Finding.SubjectKind.SLOT, slot.shard(), null),
-                        new Finding.Measure(load.of(slot), Blame.slotLimit(survey, even), load.unit(), slot.keys()))
-                .causedBy(blame.culpritFinding(survey))
-                .diagnosis(blame.diagnosis(load.of(slot), false))
-                .command(
-                        blame.culprit() == null
-                                ? NextCommand.of(survey, "scan --slot " + slot.slot())
-                                : blame.command(survey))
-                .finish(
+                        Topic.of(CODE, load, slot),
                         blame.severity(survey),
-                        "Slot " + slot.slot() + " on " + slot.shard() + " " + load.carries(load.of(slot)) + ", "
-                                + Units.percent(load.of(slot) / even) + " of an even shard." + cause,
-                        "A slot cannot be divided between masters, so "
-                                + (blame.culprit() == null
-                                        ? "give some of its keys other names or tags. To see them:"
-                                        : "the remedy lies with " + blame.phrase() + "."));
+                        new Measure(load.of(slot), Blame.slotLimit(survey, even), load.unit(), slot.keys()),
+                        Text.of(
+                                "Slot " + slot.slot() + " on " + slot.shard() + " " + load.carries(load.of(slot)) + ", "
+                                        + Units.percent(load.of(slot) / even) + " of an even shard. ",
+                                cause),
+                        Text.of("A slot cannot be divided between masters, so ")
+                                .plusIf(blamed, "the remedy lies with ", blame.phrase(), ".")
+                                .plusIf(!blamed, "give some of its keys other names or tags. To see them:"))
+                .causedBy(blame.culpritTopic(survey))
+                .diagnosis(blame.diagnosis(load.of(slot), false))
+                .command(blamed ? blame.command(survey) : NextCommand.of(survey, "scan --slot " + slot.slot()));
     }
 }

@@ -2,6 +2,7 @@ package dev.rkshard.rules;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Heat;
@@ -12,11 +13,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How to narrow a tag, as far as the atomic operations that were seen allow it. */
-record TagAdvice(String text, @Nullable String command) {
+record TagAdvice(Text text, @Nullable Text command) {
     static TagAdvice of(Survey survey, TagStats tag) {
         return of(
                 survey,
@@ -26,7 +26,7 @@ record TagAdvice(String text, @Nullable String command) {
 
     static TagAdvice of(Survey survey, @Nullable KeyPattern pattern, String general) {
         if (pattern == null) {
-            return new TagAdvice(general, null);
+            return new TagAdvice(Text.of(general), null);
         }
         Set<KeyPattern> together = new LinkedHashSet<>(List.of(pattern));
         int size = 0;
@@ -38,9 +38,10 @@ record TagAdvice(String text, @Nullable String command) {
                 }
                 if (!boundary.sameIds()) {
                     return new TagAdvice(
-                            "Do not narrow this tag: " + operation(boundary) + " was seen using "
-                                    + names(boundary.patterns())
-                                    + " with different ids together, and would fail with CROSSSLOT. Divide the entity itself, into more queues or tenants, or change that operation first.",
+                            Text.of(
+                                    "Do not narrow this tag: " + operation(boundary) + " was seen using ",
+                                    Text.join(", ", boundary.patterns().stream().limit(3)),
+                                    " with different ids together, and would fail with CROSSSLOT. Divide the entity itself, into more queues or tenants, or change that operation first."),
                             null);
                 }
                 together.addAll(boundary.patterns());
@@ -50,18 +51,20 @@ record TagAdvice(String text, @Nullable String command) {
         for (KeyPattern member : together) {
             KeyPattern narrower = Retagging.narrower(member);
             if (narrower == null) {
-                return new TagAdvice(general, null);
+                return new TagAdvice(Text.of(general), null);
             }
             renames.put(Retagging.withNamedParts(member), narrower);
         }
         long seen = survey.heat().sampledRequests();
         return new TagAdvice(
-                "Put the inner id into the first tag, as in "
-                        + renames.values().iterator().next() + ". "
-                        + (seen == 0
-                                ? "No traffic was seen, so first check that no MULTI, script or multi-key command spans those ids."
-                                : "None of the " + Units.count(seen)
-                                        + " sampled requests needs the wider tag, but rare operations may."),
+                Text.of(
+                        "Put the inner id into the first tag, as in ",
+                        renames.values().iterator().next(),
+                        ". "
+                                + (seen == 0
+                                        ? "No traffic was seen, so first check that no MULTI, script or multi-key command spans those ids."
+                                        : "None of the " + Units.count(seen)
+                                                + " sampled requests needs the wider tag, but rare operations may.")),
                 NextCommand.planRename(survey, renames));
     }
 
@@ -69,9 +72,5 @@ record TagAdvice(String text, @Nullable String command) {
         return boundary.operation().equals("script")
                 ? "a script"
                 : boundary.operation().toUpperCase(Locale.ROOT);
-    }
-
-    private static String names(List<KeyPattern> patterns) {
-        return patterns.stream().limit(3).map(KeyPattern::toString).collect(Collectors.joining(", "));
     }
 }

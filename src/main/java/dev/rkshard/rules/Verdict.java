@@ -6,45 +6,40 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The sentence that a report opens with. */
-public final class Verdict {
+final class Verdict {
     private Verdict() {}
 
-    public static String of(Survey survey, List<Finding> findings) {
-        List<Report.Problem> problems = Report.problems(findings).stream()
-                .filter(problem -> problem.severity() != Severity.INFO)
-                .toList();
+    static Text of(Survey survey, List<Finding> findings) {
         String incomplete = survey.complete()
                 ? ""
                 : "INCOMPLETE: part of the keyspace was not read, so totals are too low and problems may be missing. ";
-        if (problems.isEmpty()) {
-            return incomplete + noProblems(survey, findings);
+        List<Report.Problem> all = Report.problems(findings);
+        Finding lead = Report.lead(all);
+        if (lead == null) {
+            return Text.of(incomplete + noProblems(survey, findings));
         }
-        Report.Problem first = problems.get(0);
-        Finding lead = Stream.concat(first.effects().stream(), Stream.of(first.cause()))
-                .filter(finding -> finding.about().subjectKind() == Finding.SubjectKind.SHARD)
-                .max(Comparator.comparing(finding -> finding.measure().unit().isTraffic()))
-                .orElse(first.cause());
-        int others = Report.problems(findings).size() - problems.size();
-        long critical = problems.stream()
+        long critical = all.stream()
                 .filter(problem -> problem.severity() == Severity.CRITICAL)
                 .count();
-        return incomplete + Units.count(problems.size(), "problem")
-                + (critical == 0 ? "" : ", " + critical + " critical")
-                + (others == 0 ? "" : ", and " + others + " to note") + ". " + lead.message()
-                + (" " + unchecked(survey)).stripTrailing()
-                + (survey.heat().measured() || !UnheardShards.of(survey).isEmpty() ? unsampled(survey) : "");
+        long minor = all.stream()
+                .filter(problem -> problem.severity() == Severity.INFO)
+                .count();
+        return Text.of(incomplete + Units.count(all.size() - minor, "problem"))
+                .plusIf(critical > 0, ", " + critical + " critical")
+                .plusIf(minor > 0, ", and " + minor + " to note")
+                .plus(". ", lead.explanation().message(), (" " + unchecked(survey)).stripTrailing())
+                .plusIf(survey.heat().measured() || !UnheardShards.of(survey).isEmpty(), unsampled(survey));
     }
 
     private static String noProblems(Survey survey, List<Finding> findings) {

@@ -61,6 +61,6 @@ final class Measurement {
     }
 
     KeySample sample(int db) {
-        return new KeySample(key, db, slot, size, lfu, KeySample.UNKNOWN, sampledBytes);
+        return new KeySample(key, db, slot, size, KeySample.ofLfu(lfu), KeySample.UNKNOWN, sampledBytes);
     }
 }

@@ -11,7 +11,6 @@ import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Scope;
-import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
@@ -318,18 +317,11 @@ final class NodeWalk {
                     for (Measurement look : looks) {
                         if (look.fate != Measurement.Fate.MOVED && look.refusal == null) {
                             boolean exists = look.fate == Measurement.Fate.PRESENT;
-                            hotKeys.add(new KeyStats(
-                                    look.key,
-                                    db,
-                                    look.slot,
+                            hotKeys.add(KeyStats.of(
+                                    look.sample(db).with(exists ? look.size : KeySize.UNKNOWN),
                                     tally.shard(),
                                     null,
-                                    exists,
-                                    exists ? look.size : KeySize.UNKNOWN,
-                                    Rates.UNKNOWN,
-                                    null,
-                                    look.lfu == KeySample.UNKNOWN ? null : look.lfu,
-                                    null));
+                                    exists));
                         }
                     }
                 });

@@ -29,7 +29,7 @@ final class BudgetTally {
 
     BudgetTally(Budget budget) {
         this.budget = budget;
-        this.matcher = budget.matcher();
+        this.matcher = budget.pattern().matcher();
     }
 
     Budget budget() {

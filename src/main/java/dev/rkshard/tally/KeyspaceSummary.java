@@ -3,6 +3,7 @@ package dev.rkshard.tally;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
@@ -117,18 +118,8 @@ public final class KeyspaceSummary {
 
     private KeyStats stats(KeySample sample, @Nullable KeyPattern pattern) {
         Tally home = homeOf(sample.slot());
-        return new KeyStats(
-                sample.key(),
-                sample.db(),
-                sample.slot(),
-                home.shard(),
-                pattern,
-                true,
-                home.refined.getOrDefault(sample.id(), sample.size()),
-                Rates.UNKNOWN,
-                null,
-                sample.lfu() == KeySample.UNKNOWN ? null : sample.lfu(),
-                null);
+        return KeyStats.of(
+                sample.with(home.refined.getOrDefault(sample.id(), sample.size())), home.shard(), pattern, true);
     }
 
     /** The shard with most of the slot's keys; only a slot in migration has them on two. */
@@ -169,7 +160,7 @@ public final class KeyspaceSummary {
         Tally home = homeOf(first.slot);
         boolean sized = home.bytes() != null;
         return new TagStats(
-                tag,
+                new HashTag(tag),
                 first.slot,
                 home.shard(),
                 sum(parts, group -> group.keys),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
 import java.io.IOException;
@@ -39,9 +40,9 @@ class ConfigFileTest {
         assertThat(config.limits()).containsEntry(Limit.MAX_KEY_BYTES, 10_485_760.0);
         assertThat(config.budgets())
                 .containsExactly(
-                        new Budget("session:*", 1_610_612_736L, 65_536L, null, true),
-                        new Budget("cart:<id>", null, null, 500L, false));
-        assertThat(config.accepted()).extracting(Acceptance::subject).containsExactly("ranking:sales");
+                        new Budget(new KeyFilter("session:*"), 1_610_612_736L, 65_536L, null, true),
+                        new Budget(new KeyFilter("cart:<id>"), null, null, 500L, false));
+        assertThat(config.accepted()).extracting(Acceptance::subject).containsExactly(new KeyFilter("ranking:sales"));
     }
 
     @ParameterizedTest

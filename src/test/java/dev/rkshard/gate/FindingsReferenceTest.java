@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.limits.Limit;
+import dev.rkshard.rules.Rules;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,9 +30,8 @@ class FindingsReferenceTest {
     @Test
     void hasASectionWithARemedyForEachCodeAndNoOther() throws IOException {
         assertThat(all("^### `(.*)`$", page()))
-                .containsExactlyElementsOf(Arrays.stream(FindingCode.values())
-                        .map(FindingCode::toString)
-                        .toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Rules.codes().stream().map(FindingCode::toString).toList());
         assertThat(Arrays.stream(page().split("\n### ", -1)).skip(1))
                 .allSatisfy(section -> assertThat(section).contains("**Fix.**"));
     }

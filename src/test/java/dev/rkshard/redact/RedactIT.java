@@ -3,14 +3,14 @@ package dev.rkshard.redact;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.ReportJson;
-import dev.rkshard.rules.FindingIds;
 import dev.rkshard.rules.Rules;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
@@ -169,31 +169,45 @@ class RedactIT {
         Keyspace keys = scanned.keyspace();
         KeyName worst = KeyName.utf8("user:alice:987654321");
         Budget.Usage usage = new Budget.Usage(
-                new Budget("user:alice:*", 1L, 1L, 1L, true), 1, 9L, 1, worst, 9L, 1, worst, 9L, 1L, worst, 0);
-        Report judged = FindingIds.published(Rules.judge(
-                new Survey(
-                        scanned.startedAt(),
-                        1,
-                        scanned.source(),
-                        scanned.scope(),
-                        scanned.limits(),
-                        List.of("ERR unknown command, with args beginning with: 'USAGE' 'hunter'"),
-                        List.of("Skipped " + HOT + ", 987654321 and user.alice:1001."),
-                        scanned.shards(),
-                        scanned.heat(),
-                        new Keyspace(
-                                keys.bigKeys(),
-                                keys.hotKeys(),
-                                keys.tags(),
-                                keys.patterns(),
-                                0,
-                                keys.tagFamilies(),
-                                List.of(usage),
-                                keys.slots())),
-                "{globex} cannot be spread."));
-        Report report = judged.withFindings(judged.findings().stream()
-                .map(finding -> finding.withAccepted("Globex needs cart 87654322 until May, says " + HOT))
-                .toList());
+                new Budget(new KeyFilter("user:alice:*"), 1L, 1L, 1L, true),
+                1,
+                9L,
+                1,
+                worst,
+                9L,
+                1,
+                worst,
+                9L,
+                1L,
+                worst,
+                0);
+        Report judged = Rules.judge(new Survey(
+                scanned.startedAt(),
+                1,
+                scanned.source(),
+                scanned.scope(),
+                scanned.limits(),
+                List.of("ERR unknown command, with args beginning with: 'USAGE' 'hunter'"),
+                List.of("Skipped " + HOT + ", 987654321 and user.alice:1001."),
+                scanned.shards(),
+                scanned.heat(),
+                new Keyspace(
+                        keys.bigKeys(),
+                        keys.hotKeys(),
+                        keys.tags(),
+                        keys.patterns(),
+                        0,
+                        keys.tagFamilies(),
+                        List.of(usage),
+                        keys.slots())));
+        Report report = new Report(
+                judged.verdict(),
+                "{globex} cannot be spread.",
+                false,
+                judged.findings().stream()
+                        .map(finding -> finding.withAccepted("Globex needs cart 87654322 until May, says " + HOT))
+                        .toList(),
+                judged.survey());
 
         Report redacted = new Redactor(List.of()).report(report);
 
@@ -201,7 +215,7 @@ class RedactIT {
         ReportJson.write(redacted, json);
         assertNoSecretIn(json.toString().replace("Globex", "globex"));
         assertThat(redacted.findings().stream()
-                        .filter(finding -> finding.subject().matches("user:#\\w+:\\*"))
+                        .filter(finding -> finding.subject().toString().matches("user:#\\w+:\\*"))
                         .map(Finding::id))
                 .hasSize(4)
                 .doesNotHaveDuplicates();

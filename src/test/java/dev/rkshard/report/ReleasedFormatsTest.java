@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.rkshard.json.Json;
 import dev.rkshard.report.plan.SplitPlanFile;
 import dev.rkshard.support.Run;
 import java.io.IOException;

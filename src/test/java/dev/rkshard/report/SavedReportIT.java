@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;

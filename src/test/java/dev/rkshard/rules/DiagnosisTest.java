@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Diagnosis;
 import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
@@ -67,9 +69,7 @@ class DiagnosisTest {
                 true,
                 new KeySize(KeyType.HASH, bytes, true, fields, KeySize.NO_TTL),
                 reads(requests),
-                requests,
-                null,
-                null));
+                Figures.NONE.with(Figure.WHOLE_READS_PER_SEC, requests)));
     }
 
     private Report judge() {
@@ -92,24 +92,22 @@ class DiagnosisTest {
                             null);
                 })
                 .toList();
-        return Rules.judge(
-                new Survey(
-                        Instant.EPOCH,
-                        1,
-                        new Source(Source.Kind.LIVE, true, List.of("--cluster", "h:1")),
-                        Scope.ALL,
-                        Limits.DEFAULT,
-                        List.of(),
-                        List.of(),
-                        shards,
-                        new Heat(true, 5.0, List.of(), List.of()),
-                        new Keyspace(keys, keys, List.of(), List.of(), 0, List.of(), List.of(), slots)),
-                null);
+        return Rules.judge(new Survey(
+                Instant.EPOCH,
+                1,
+                new Source(Source.Kind.LIVE, true, List.of("--cluster", "h:1")),
+                Scope.ALL,
+                Limits.DEFAULT,
+                List.of(),
+                List.of(),
+                shards,
+                new Heat(true, 5.0, List.of(), List.of()),
+                new Keyspace(keys, keys, List.of(), List.of(), 0, List.of(), List.of(), slots)));
     }
 
-    private static Finding only(Report report, FindingCode code) {
+    private static Finding only(Report report, String code) {
         List<Finding> found = report.findings().stream()
-                .filter(finding -> finding.code() == code)
+                .filter(finding -> finding.code().name().equals(code))
                 .toList();
         assertThat(found).hasSize(1);
         return found.get(0);
@@ -136,22 +134,21 @@ class DiagnosisTest {
 
         assertThat(report.problems())
                 .singleElement()
-                .satisfies(problem -> assertThat(problem.cause().code()).isEqualTo(FindingCode.HOT_KEY));
+                .satisfies(problem -> assertThat(problem.cause().code()).hasToString("hot-key"));
         assertThat(report.findings()).allMatch(finding -> finding.severity() == Severity.CRITICAL);
-        assertThat(only(report, FindingCode.SKEWED_SHARD).advice())
-                .contains("neither moving slots nor adding masters can help");
-        assertThat(report.verdict()).contains("shard1", "92% CPU", "the hot key key0", "95%");
+        assertThat(only(report, "skewed-shard").advice()).contains("neither moving slots nor adding masters can help");
+        assertThat(report.verdict().toString()).contains("shard1", "92% CPU", "the hot key key0", "95%");
     }
 
     @Test
     void manyOrdinarySlotsAreTheSlotAssignment() {
         spread(2, 3500, 100 * Units.KIB, 0);
 
-        Finding finding = only(judge(), FindingCode.SKEWED_SHARD);
+        Finding finding = only(judge(), "skewed-shard");
 
         assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SLOT_ASSIGNMENT);
         assertThat(finding.severity()).as("past 80% of maxmemory").isEqualTo(Severity.CRITICAL);
-        assertThat(finding.advice()).endsWith("rkshard plan slots --by bytes --cluster h:1");
+        assertThat(finding.command()).isEqualTo("rkshard plan slots --by bytes --cluster h:1");
     }
 
     @Test
@@ -168,7 +165,7 @@ class DiagnosisTest {
     void aSmallMasterThatHoldsAsMuchAsTheOthersIsSkewed() {
         maxMebibytes[2] = 250;
 
-        Finding finding = only(judge(), FindingCode.SKEWED_SHARD);
+        Finding finding = only(judge(), "skewed-shard");
 
         assertThat(finding.message()).startsWith("shard2 holds 97.7 MiB, 1.67 times its share by maxmemory.");
         assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SLOT_ASSIGNMENT);
@@ -179,22 +176,21 @@ class DiagnosisTest {
         maxMebibytes[1] = 1000;
         spread(1, 1000, 100 * Units.KIB, 4);
 
-        assertThat(only(judge(), FindingCode.SKEWED_SHARD).measure().unit()).isEqualTo(Finding.Unit.OPS_PER_SEC);
+        assertThat(only(judge(), "skewed-shard").measure().unit()).isEqualTo(Measure.Unit.OPS_PER_SEC);
     }
 
     @Test
     void severalHeavySlotsCanBeMovedApart() {
         IntStream.range(0, 4).forEach(i -> key(0, 30 * Units.MIB, 100, 0));
 
-        assertThat(only(judge(), FindingCode.SKEWED_SHARD).diagnosis().movingSlotsHelps())
-                .isTrue();
+        assertThat(only(judge(), "skewed-shard").diagnosis().movingSlotsHelps()).isTrue();
     }
 
     @Test
     void bigKeysTooSmallToSkewASlotAreStillTheCause() {
         IntStream.range(0, 5).forEach(i -> key(0, 12 * Units.MIB, 100, 0));
 
-        Diagnosis diagnosis = only(judge(), FindingCode.SKEWED_SHARD).diagnosis();
+        Diagnosis diagnosis = only(judge(), "skewed-shard").diagnosis();
 
         assertThat(diagnosis.cause()).isEqualTo(Diagnosis.Cause.BIG_KEY);
         assertThat(diagnosis.movingSlotsHelps()).isTrue();
@@ -216,11 +212,11 @@ class DiagnosisTest {
 
         Report report = judge();
 
-        assertThat(only(report, FindingCode.BUSY_SHARD).diagnosis().culprit()).isEqualTo("key0");
+        assertThat(only(report, "busy-shard").diagnosis().culprit()).hasToString("key0");
         assertThat(report.problems())
                 .singleElement()
-                .satisfies(problem -> assertThat(problem.cause().code()).isEqualTo(FindingCode.BIG_KEY));
-        assertThat(only(report, FindingCode.BIG_KEY).severity())
+                .satisfies(problem -> assertThat(problem.cause().code()).hasToString("big-key"));
+        assertThat(only(report, "big-key").severity())
                 .as("18 times the limit, but under 10 MiB")
                 .isEqualTo(Severity.WARNING);
     }

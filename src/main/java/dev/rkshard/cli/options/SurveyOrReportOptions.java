@@ -2,11 +2,11 @@ package dev.rkshard.cli.options;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.ReportJson;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
 import java.util.stream.Stream;

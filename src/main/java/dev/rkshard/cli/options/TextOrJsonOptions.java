@@ -3,7 +3,7 @@ package dev.rkshard.cli.options;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
-import dev.rkshard.report.Json;
+import dev.rkshard.json.Json;
 import dev.rkshard.report.Page;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,13 +3,12 @@ package dev.rkshard.cli.shell;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.gate.Baseline;
 import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
+import dev.rkshard.rules.Rules;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +45,7 @@ final class FindingsView extends View {
             }
         }
         if (which == null) {
-            page.paragraph(report.verdict());
+            page.paragraph(report.verdict().toString());
             if (!rows.isEmpty()) {
                 list(page.blank(), "findings", rows, FindingsView::table);
                 page.line(Page.Style.DIM, "For the evidence and the fix: findings NUMBER");
@@ -65,8 +64,7 @@ final class FindingsView extends View {
         if (!chosen.isEmpty()) {
             list(page, "findings", chosen, FindingsView::table);
             problems(page, report, chosen.stream().map(Row::finding).collect(Collectors.toSet())::contains);
-        } else if (Stream.of(FindingCode.values(), Severity.values())
-                .flatMap(Arrays::stream)
+        } else if (Stream.concat(Rules.codes().stream(), Arrays.stream(Severity.values()))
                 .anyMatch(name -> name.toString().equals(wanted))) {
             page.paragraph("There is no " + wanted + " finding.");
         } else {
@@ -83,8 +81,8 @@ final class FindingsView extends View {
                     row.follows() ? "+" : row.number(),
                     finding.accepted() == null ? finding.severity() : "accepted",
                     finding.id(),
-                    finding.shownSubject(),
-                    Baseline.amount(finding.measure().value(), finding.measure().unit()));
+                    finding.subject().shown(),
+                    finding.measure().shownValue());
         }
         return table;
     }

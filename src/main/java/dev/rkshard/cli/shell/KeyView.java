@@ -2,9 +2,9 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.model.findings.Finding;
-import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Subject;
+import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.ShellWords;
@@ -12,6 +12,7 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.ReportTables;
+import dev.rkshard.rules.BigKeyRule;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -59,12 +60,15 @@ final class KeyView extends View {
         problems(
                 page,
                 report,
-                about(Finding.SubjectKind.KEY, wanted.abbreviated())
-                        .or(finding -> finding.code() == FindingCode.BIG_KEY
+                about(Subject.Kind.KEY, wanted.abbreviated())
+                        .or(finding -> finding.code().equals(BigKeyRule.CODE)
                                 && byDatabase.values().stream()
                                         .anyMatch(
                                                 key -> report.survey().limits().excess(key.size()) > 1
-                                                        && finding.subject().equals(String.valueOf(key.pattern())))));
+                                                        && key.pattern() != null
+                                                        && key.pattern()
+                                                                .equals(finding.subject()
+                                                                        .name()))));
     }
 
     private static void describe(Page page, KeyStats key) {
@@ -93,8 +97,11 @@ final class KeyView extends View {
                                     : Units.duration(Duration.ofMillis(size.ttlMillis())));
         }
         fact(page, "Traffic", traffic(key.rates()));
-        if (key.lfu() != null) {
-            fact(page, "LFU", key.lfu());
+        for (Figure figure : Figure.values()) {
+            Double value = key.figures().get(figure);
+            if (value != null && !(figure.isTraffic() && value == 0)) {
+                fact(page, figure.label(), figure.show(value));
+            }
         }
     }
 }

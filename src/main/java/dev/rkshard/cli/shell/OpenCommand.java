@@ -3,10 +3,10 @@ package dev.rkshard.cli.shell;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.Reads;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.Page;
-import dev.rkshard.report.ReportJson;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -41,7 +41,7 @@ final class OpenCommand implements Callable<ExitCode> {
                 .print(new Page(false)
                         .paragraph(file + ": " + CoverageNotes.summary(report.survey()) + ", as of "
                                 + report.survey().startedAt() + ".")
-                        .paragraph(report.verdict()));
+                        .paragraph(report.verdict().toString()));
         invocation.err().flush();
     }
 }

@@ -52,8 +52,8 @@ final class PatternView extends View {
         problems(
                 page,
                 report,
-                finding -> row.pattern().equals(finding.about().pattern())
-                        || finding.subject().equals(row.pattern().toString()));
+                finding -> row.pattern().equals(finding.subject().pattern())
+                        || finding.subject().toString().equals(row.pattern().toString()));
         part(page, "Tags", keyspace.tags(), tag -> row.pattern().equals(tag.pattern()), ReportTables::tags);
         keys(page, keyspace, key -> row.pattern().equals(key.pattern()));
     }

@@ -67,7 +67,7 @@ final class ShardView extends View {
                                 + (server.maxMemory() == null ? "" : " of " + Units.bytes(server.maxMemory()))
                                 + (server.evictionPolicy() == null ? "" : ", " + server.evictionPolicy()));
         fact(page, "Traffic", traffic(shard.rates()));
-        problems(page, report, finding -> shard.shard().equals(finding.about().shard()));
+        problems(page, report, finding -> shard.shard().equals(finding.subject().shard()));
         part(page, "Load", List.of(shard), own -> own.load() != null, ReportTables::load);
         Keyspace keyspace = survey.keyspace();
         List<SlotStats> slots = keyspace.slots().stream()

@@ -1,8 +1,8 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
@@ -52,7 +52,7 @@ final class SlotView extends View {
             return;
         }
         page.table(ReportTables.slots(row));
-        problems(page, report, about(Finding.SubjectKind.SLOT, slot));
+        problems(page, report, about(Subject.Kind.SLOT, slot));
         part(page, "Tags", keyspace.tags(), tag -> tag.slot() == slot, ReportTables::tags);
         keys(page, keyspace, key -> key.slot() == slot);
         page.blank()

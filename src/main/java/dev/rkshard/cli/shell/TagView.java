@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
@@ -40,7 +40,7 @@ final class TagView extends View {
         }
         KeyName name = requireNonNullElse(typed.tag(), typed);
         TagStats tag = keyspace.tags().stream()
-                .filter(row -> row.tag().equals(name))
+                .filter(row -> row.tag().name().equals(name))
                 .findFirst()
                 .orElse(null);
         if (tag == null) {
@@ -54,7 +54,7 @@ final class TagView extends View {
             fact(page, "Largest", tag.largestKeyBytes() == null ? null : Units.bytes(tag.largestKeyBytes()));
             fact(page, "Traffic", traffic(tag.rates()));
         }
-        problems(page, report, about(Finding.SubjectKind.TAG, name));
+        problems(page, report, about(Subject.Kind.TAG, name));
         keys(page, keyspace, key -> name.equals(key.key().tag()));
     }
 }

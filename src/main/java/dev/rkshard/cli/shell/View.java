@@ -8,6 +8,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.SlotStats;
@@ -99,19 +100,16 @@ abstract class View implements Callable<ExitCode> {
     /** The problems with a finding about the subject, under the numbers that the whole report gives them. */
     static void problems(Page page, Report report, Predicate<Finding> concerns) {
         List<Report.Problem> problems = report.problems();
-        // The verdict is not on the page, so no finding may point to it.
-        Report alone = new Report("", null, report.redacted(), report.findings(), report.survey());
         for (int i = 0; i < problems.size(); i++) {
             if (concerns.test(problems.get(i).cause())
                     || problems.get(i).effects().stream().anyMatch(concerns)) {
-                TextReport.problems(page, alone, problems, i, i + 1);
+                TextReport.problems(page, null, problems, i, i + 1);
             }
         }
     }
 
-    static Predicate<Finding> about(Finding.SubjectKind kind, Object subject) {
-        return finding ->
-                finding.about().subjectKind() == kind && finding.subject().equals(subject.toString());
+    static Predicate<Finding> about(Subject.Kind kind, Object subject) {
+        return finding -> finding.isAbout(kind) && finding.subject().toString().equals(subject.toString());
     }
 
     /** The heaviest and the busiest, in turns. */

@@ -6,7 +6,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.cli.options.TextOrJsonOptions.Format;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
-import dev.rkshard.report.Json;
+import dev.rkshard.json.Json;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
 import dev.rkshard.write.split.Verification;

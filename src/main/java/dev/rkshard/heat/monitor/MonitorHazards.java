@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.heat.source.LoggedCommand;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.survey.LargestValue;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ServerFacts;

@@ -1,5 +1,7 @@
 package dev.rkshard.heat.monitor;
 
+import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.tally.HeavyHitters;
@@ -40,7 +42,7 @@ final class RequestCounts extends HeavyHitters.Entry {
         return new Rates(weight() * perSec, error * perSec, reads * perSec, writes * perSec, writeBytes * perSec, null);
     }
 
-    double wholeReadsPerSec(SampleScale scale) {
-        return wholeReads * scale.perSec();
+    Figures figures(SampleScale scale) {
+        return Figures.NONE.with(Figure.WHOLE_READS_PER_SEC, wholeReads * scale.perSec());
     }
 }

@@ -118,8 +118,8 @@ public final class TrafficTally {
     /** Adds this sample to the traffic of the whole cluster. Plans take a slot's rate for all of it, so a part is left out. */
     public void addTo(TrafficBuilder traffic, SampleScale scale, boolean withSlots) {
         keys.entries()
-                .forEach((id, counts) -> traffic.add(
-                        new Traffic.Key(id, counts.slot, counts.rates(scale), counts.wholeReadsPerSec(scale))));
+                .forEach((id, counts) ->
+                        traffic.add(new Traffic.Key(id, counts.slot, counts.rates(scale), counts.figures(scale))));
         tags.entries()
                 .forEach((tag, counts) ->
                         traffic.add(new Traffic.Tag(tag, counts.slot, counts.example, counts.rates(scale))));

@@ -39,7 +39,7 @@ public final class TrafficBuilder {
                 key.id(),
                 key,
                 (a, b) -> new Traffic.Key(
-                        a.id(), a.slot(), a.rates().plus(b.rates()), a.wholeReadsPerSec() + b.wholeReadsPerSec()));
+                        a.id(), a.slot(), a.rates().plus(b.rates()), a.figures().plus(b.figures())));
     }
 
     public void add(Traffic.Tag tag) {

@@ -2,6 +2,7 @@ package dev.rkshard.model.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Nameless;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,7 +11,8 @@ import java.util.regex.Pattern;
  *
  * @param product "redis" or "valkey"
  */
-public record ServerBuild(String product, String version, boolean jemalloc) {
+public record ServerBuild(
+        @Nameless String product, @Nameless String version, boolean jemalloc) {
     private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?");
 
     public boolean isValkey() {

@@ -1,22 +1,25 @@
 package dev.rkshard.model.findings;
 
+import dev.rkshard.model.keys.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Why a shard or slot carries too much.
  *
- * @param culprit the key or tag to blame, in text form
+ * @param culprit the key or tag to blame
  * @param culpritShare its part of the subject's load
  * @param slotShare the heaviest slot's part of it
  */
 public record Diagnosis(
         Cause cause,
-        @Nullable String culprit,
+        @Nullable Text culprit,
         @Nullable Double culpritShare,
         @Nullable Integer slot,
         @Nullable Double slotShare,
         @Nullable Boolean movingSlotsHelps,
         @Nullable Boolean addingMastersHelps) {
+    public static final Diagnosis UNKNOWN = new Diagnosis(Cause.UNKNOWN, null, null, null, null, null, null);
+
     /** What is to blame. */
     public enum Cause {
         BIG_KEY,

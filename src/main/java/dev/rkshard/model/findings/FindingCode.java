@@ -1,23 +1,17 @@
 package dev.rkshard.model.findings;
 
-import java.util.Locale;
+import dev.rkshard.base.Nameless;
 
-/** The stable kinds of finding. */
-public enum FindingCode {
-    BIG_KEY,
-    HOT_KEY,
-    WIDE_TAG,
-    IGNORED_TAG,
-    SKEWED_SLOT,
-    SKEWED_SHARD,
-    BUSY_SHARD,
-    STRANDED_KEYS,
-    OVER_BUDGET,
-    MISSING_TTL;
+/** A stable kind of finding, such as {@code big-key}. Each rule declares its own. */
+public record FindingCode(@Nameless String name) {
+    public FindingCode {
+        if (!name.matches("[a-z][a-z-]{0,40}")) {
+            throw new IllegalArgumentException("Not a finding's code.");
+        }
+    }
 
-    /** For example {@code big-key}. */
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return name;
     }
 }

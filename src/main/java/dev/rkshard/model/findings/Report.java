@@ -2,6 +2,8 @@ package dev.rkshard.model.findings;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.base.Sentence;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param redacted whether ids in key names were replaced
  * @param findings worst first
  */
-public record Report(String verdict, @Nullable String sizing, boolean redacted, List<Finding> findings, Survey survey) {
+public record Report(
+        Text verdict, @Sentence @Nullable String sizing, boolean redacted, List<Finding> findings, Survey survey) {
     /** A finding with those that follow from it. */
     public record Problem(Finding cause, List<Finding> effects) {
         public Severity severity() {
@@ -30,12 +33,13 @@ public record Report(String verdict, @Nullable String sizing, boolean redacted, 
                     .orElse(Severity.INFO);
         }
 
+        private Stream<Finding> aboutShards() {
+            return Stream.concat(effects.stream(), Stream.of(cause))
+                    .filter(finding -> finding.isAbout(Subject.Kind.SHARD));
+        }
+
         private boolean overloadsShard() {
-            return effects.stream()
-                            .anyMatch(finding -> finding.about().subjectKind() == Finding.SubjectKind.SHARD
-                                    && finding.measure().unit().isTraffic())
-                    || (cause.about().subjectKind() == Finding.SubjectKind.SHARD
-                            && cause.measure().unit().isTraffic());
+            return aboutShards().anyMatch(finding -> finding.measure().isTraffic());
         }
     }
 
@@ -59,7 +63,14 @@ public record Report(String verdict, @Nullable String sizing, boolean redacted, 
                 .toList();
     }
 
-    public Report withFindings(List<Finding> newFindings) {
-        return new Report(verdict, sizing, redacted, newFindings, survey);
+    /** The finding whose message the verdict repeats; null if none of these is above {@code info}. */
+    public static @Nullable Finding lead(List<Problem> problems) {
+        return problems.stream()
+                .filter(problem -> problem.severity() != Severity.INFO)
+                .findFirst()
+                .map(first -> first.aboutShards()
+                        .max(Comparator.comparing(finding -> finding.measure().isTraffic()))
+                        .orElse(first.cause()))
+                .orElse(null);
     }
 }

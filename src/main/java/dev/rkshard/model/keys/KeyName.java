@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A key, tag or member name: untrusted bytes. Its text form keeps printable UTF-8, doubles a backslash and writes every
  * other byte as {@code \xhh}, so it is safe on a terminal and {@link #parse} reverses it.
  */
-public final class KeyName implements Comparable<KeyName> {
+public final class KeyName implements Name, Comparable<KeyName> {
     /** Reports keep names up to this many bytes whole. */
     public static final int MAX_STORED = 1024;
 
@@ -87,11 +87,9 @@ public final class KeyName implements Comparable<KeyName> {
         if (bytes.length <= MAX_STORED) {
             return this;
         }
-        CRC32 checksum = new CRC32();
-        checksum.update(bytes);
         ByteArrayOutputStream shorter = new ByteArrayOutputStream();
         shorter.write(bytes, 0, ABBREVIATED_PREFIX);
-        shorter.writeBytes(String.format(Locale.ROOT, "...[%d bytes, crc32 %08x]", bytes.length, checksum.getValue())
+        shorter.writeBytes(String.format(Locale.ROOT, "...[%d bytes, crc32 %08x]", bytes.length, checksum())
                 .getBytes(UTF_8));
         return new KeyName(shorter.toByteArray());
     }
@@ -136,11 +134,20 @@ public final class KeyName implements Comparable<KeyName> {
         return text.toString();
     }
 
-    /** A hash whose bits are all evenly spread, for sampling by name. */
-    public int mixedHash() {
+    /** Ten bits: enough to tell a few names apart, and too little to single one out among many. */
+    public int weakChecksum() {
+        return (int) (checksum() % 1024);
+    }
+
+    private long checksum() {
         CRC32 checksum = new CRC32();
         checksum.update(bytes, 0, bytes.length);
-        long mixed = checksum.getValue() * 0x9E3779B97F4A7C15L;
+        return checksum.getValue();
+    }
+
+    /** A hash whose bits are all evenly spread, for sampling by name. */
+    public int mixedHash() {
+        long mixed = checksum() * 0x9E3779B97F4A7C15L;
         return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L) >>> 32);
     }
 

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param literals the fixed text before, between and after the parts; one more than there are parts
  */
-public record KeyPattern(List<KeyName> literals, List<String> parts) {
-    private static final Pattern PART = Pattern.compile("<([A-Za-z_][\\w-]*)>");
+public record KeyPattern(List<KeyName> literals, List<String> parts) implements Name {
+    static final Pattern PART = Pattern.compile("<([A-Za-z_][\\w-]*)>");
 
     public KeyPattern {
         literals = List.copyOf(literals);

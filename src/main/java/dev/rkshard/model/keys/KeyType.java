@@ -1,7 +1,9 @@
 package dev.rkshard.model.keys;
 
+import dev.rkshard.base.Nameless;
+
 /** A type as TYPE names it. Modules add their own, so the set is open. */
-public record KeyType(String name) {
+public record KeyType(@Nameless String name) {
     public static final KeyType STRING = new KeyType("string");
     public static final KeyType LIST = new KeyType("list");
     public static final KeyType SET = new KeyType("set");

@@ -1,5 +1,6 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.base.Nameless;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.traffic.Rates;
@@ -21,7 +22,7 @@ public record PatternStats(
         KeyName example,
         @Nullable Long keys,
         @Nullable Long bytes,
-        Map<String, Double> types,
+        @Nameless Map<String, Double> types,
         @Nullable Double noTtlShare,
         boolean sampled,
         long oversizedKeys,

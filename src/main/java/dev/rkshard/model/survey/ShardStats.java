@@ -1,5 +1,7 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.base.Nameless;
+import dev.rkshard.base.Sentence;
 import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.traffic.NodeLoad;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it is not complete
  */
 public record ShardStats(
-        String shard,
+        @Nameless String shard,
         Status status,
         @Nullable Long keys,
         @Nullable Long bytes,
@@ -23,7 +25,7 @@ public record ShardStats(
         @Nullable NodeLoad load,
         SlotSet slotRanges,
         Coverage coverage,
-        @Nullable String problem) {
+        @Sentence @Nullable String problem) {
     /** How much of the shard was read. */
     public enum Status {
         COMPLETE,
@@ -37,11 +39,11 @@ public record ShardStats(
      * @param maxMemory null if unknown or unlimited
      */
     public record Server(
-            @Nullable String nodeId,
+            @Nameless @Nullable String nodeId,
             @Nullable ServerBuild build,
             @Nullable Long usedMemory,
             @Nullable Long maxMemory,
-            @Nullable String evictionPolicy) {
+            @Nameless @Nullable String evictionPolicy) {
         public static final Server UNKNOWN = new Server(null, null, null, null, null);
 
         /** Whether it is known to evict such a key when it is full. */
@@ -66,7 +68,7 @@ public record ShardStats(
      * @param uncheckedLengths cold keys that may or may not be over a length limit, and were not asked; null for a dump
      */
     public record Coverage(
-            @Nullable String scannedNode,
+            @Nameless @Nullable String scannedNode,
             @Nullable Long keysBefore,
             @Nullable Long keysAfter,
             @Nullable Long drift,

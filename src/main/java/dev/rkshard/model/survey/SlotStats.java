@@ -1,5 +1,6 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.base.Nameless;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.SlotUsage;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SlotStats(
         int slot,
-        String shard,
+        @Nameless String shard,
         @Nullable Long keys,
         @Nullable Long bytes,
         @Nullable Long largestKeyBytes,

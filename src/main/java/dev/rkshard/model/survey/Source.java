@@ -2,6 +2,7 @@ package dev.rkshard.model.survey;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Nameless;
 import java.util.List;
 
 /**
@@ -11,7 +12,11 @@ import java.util.List;
  * @param arguments the options that reach the same source again, without any secret
  * @param captures the files of --monitor-log, which only commands that survey take
  */
-public record Source(Kind kind, boolean cluster, List<String> arguments, List<String> captures) {
+public record Source(
+        Kind kind,
+        boolean cluster,
+        @Nameless List<String> arguments,
+        @Nameless List<String> captures) {
     public Source {
         // A saved report may not have them.
         captures = requireNonNullElse(captures, List.of());

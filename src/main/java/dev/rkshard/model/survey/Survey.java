@@ -2,6 +2,7 @@ package dev.rkshard.model.survey;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Sentence;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
@@ -23,8 +24,8 @@ public record Survey(
         Source source,
         Scope scope,
         Limits limits,
-        List<String> gaps,
-        List<String> notes,
+        @Sentence List<String> gaps,
+        @Sentence List<String> notes,
         List<ShardStats> shards,
         Heat heat,
         Keyspace keyspace) {
@@ -64,6 +65,10 @@ public record Survey(
                 .filter(shard -> shard.shard().equals(name))
                 .findFirst()
                 .orElse(null);
+    }
+
+    public Survey with(Limits newLimits) {
+        return new Survey(startedAt, durationSeconds, source, scope, newLimits, gaps, notes, shards, heat, keyspace);
     }
 
     public Survey with(List<ShardStats> newShards, Heat newHeat, Keyspace newKeyspace) {

@@ -1,5 +1,6 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.base.Nameless;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 
@@ -8,4 +9,9 @@ import dev.rkshard.model.keys.KeyPattern;
  *
  * @param keys at least this many
  */
-public record TagFamily(KeyPattern pattern, KeyName example, int slot, String shard, long keys) {}
+public record TagFamily(
+        KeyPattern pattern,
+        KeyName example,
+        int slot,
+        @Nameless String shard,
+        long keys) {}

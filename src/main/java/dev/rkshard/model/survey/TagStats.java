@@ -1,5 +1,7 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.base.Nameless;
+import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.traffic.Rates;
@@ -13,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param hottestKeyOpsPerSec the rate of its busiest key
  */
 public record TagStats(
-        KeyName tag,
+        HashTag tag,
         int slot,
-        String shard,
+        @Nameless String shard,
         @Nullable Long keys,
         @Nullable Long bytes,
         boolean exact,

@@ -2,6 +2,8 @@ package dev.rkshard.model.traffic;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Nameless;
+import dev.rkshard.base.Sentence;
 import dev.rkshard.model.keys.KeyPattern;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,12 +47,12 @@ public record Heat(boolean measured, @Nullable Double windowSeconds, List<Source
      */
     public record Source(
             Kind source,
-            String shard,
-            String node,
+            @Nameless String shard,
+            @Nameless String node,
             boolean used,
             @Nullable Long requests,
             @Nullable Double sampledShare,
-            @Nullable String note) {
+            @Sentence @Nullable String note) {
         public static Source used(Kind source, String shard, String node) {
             return new Source(source, shard, node, true, null, null, null);
         }
@@ -67,7 +69,7 @@ public record Heat(boolean measured, @Nullable Double windowSeconds, List<Source
      * @param sameIds whether the keys of each such operation had the same values in their variable parts
      */
     public record Boundary(
-            String operation, List<KeyPattern> patterns, long observed, double perSec, boolean sameIds) {}
+            @Nameless String operation, List<KeyPattern> patterns, long observed, double perSec, boolean sameIds) {}
 
     /** How many requests were read key by key. */
     public long sampledRequests() {

@@ -1,5 +1,6 @@
 package dev.rkshard.model.traffic;
 
+import dev.rkshard.base.Nameless;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +23,5 @@ public record NodeLoad(
         @Nullable Double evictionsPerSec,
         List<CommandLoad> busiestCommands) {
     /** One command's part of the load. */
-    public record CommandLoad(String command, double callsPerSec, double microsPerCall) {}
+    public record CommandLoad(@Nameless String command, double callsPerSec, double microsPerCall) {}
 }

@@ -1,5 +1,6 @@
 package dev.rkshard.model.traffic;
 
+import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import java.util.List;
@@ -36,7 +37,7 @@ public record Traffic(
     public record Shard(Rates rates, @Nullable NodeLoad load, boolean keysSampled) {}
 
     /** One key's traffic. */
-    public record Key(KeyId id, int slot, Rates rates, double wholeReadsPerSec) {}
+    public record Key(KeyId id, int slot, Rates rates, Figures figures) {}
 
     /** One tag's traffic. */
     public record Tag(KeyName tag, int slot, KeyName example, Rates rates) {}

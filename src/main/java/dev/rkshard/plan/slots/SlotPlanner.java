@@ -10,7 +10,6 @@ import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.plan.MasterLoads;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotLoads;
@@ -206,7 +205,7 @@ public final class SlotPlanner {
         KeyName tag = survey.keyspace().tags().stream()
                 .filter(stats ->
                         stats.slot() == slot && (busy ? stats.rates().weight() : (double) stats.weight()) >= least)
-                .map(TagStats::tag)
+                .map(stats -> stats.tag().name())
                 .findFirst()
                 .orElse(null);
         return new SlotPlan.Unfixable(

@@ -2,7 +2,7 @@ package dev.rkshard.report.diff;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.diff.Diff;
-import dev.rkshard.report.Json;
+import dev.rkshard.json.Json;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.markdown.Markdown;
 import java.io.IOException;

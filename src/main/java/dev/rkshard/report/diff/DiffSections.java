@@ -2,7 +2,7 @@ package dev.rkshard.report.diff;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.diff.Diff;
-import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.report.Table;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -88,7 +88,7 @@ final class DiffSections {
                 .toList();
         Table table = new Table(">Days", "Subject", "Reaches", ">Limit", ">Now", ">Per day");
         for (Diff.Forecast forecast : first(near)) {
-            Function<Number, String> show = forecast.unit() == Finding.Unit.BYTES ? Units::bytes : Units::count;
+            Function<Number, String> show = forecast.unit() == Measure.Unit.BYTES ? Units::bytes : Units::count;
             table.row(
                     forecast.days() == 0
                             ? "reached"

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
@@ -66,8 +66,8 @@ record ChartData(
         Survey survey = report.survey();
         Keyspace keyspace = survey.keyspace();
         Set<String> subjects = report.findings().stream()
-                .filter(finding -> finding.about().subjectKind() == Finding.SubjectKind.KEY)
-                .map(Finding::subject)
+                .filter(finding -> finding.isAbout(Subject.Kind.KEY))
+                .map(finding -> finding.subject().toString())
                 .collect(Collectors.toSet());
         Map<KeyId, Key> keys = new LinkedHashMap<>();
         Stream.concat(

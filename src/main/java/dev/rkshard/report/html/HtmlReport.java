@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.Template;
+import dev.rkshard.json.Json;
 import dev.rkshard.model.findings.Report;
-import dev.rkshard.report.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;

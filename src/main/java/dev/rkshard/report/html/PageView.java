@@ -74,7 +74,7 @@ record PageView(
                 report.redacted(),
                 tone,
                 tone.equals("clear") ? "No problems" : capitalized(tone),
-                text(report.verdict()),
+                text(report.verdict().toString()),
                 sentences(survey.gaps(), rows),
                 text(report.sizing()),
                 problems.stream()
@@ -99,7 +99,7 @@ record PageView(
                 text(cause.id()),
                 text(cause.message()),
                 text(cause.accepted()),
-                text(cause.adviceText()),
+                text(cause.advice()),
                 text(cause.command()),
                 effects.isEmpty()
                         ? ""
@@ -110,7 +110,7 @@ record PageView(
                                         .collect(Collectors.joining(", ")),
                 sentences(
                         effects.stream()
-                                .map(effect -> effect.message() + " " + effect.adviceText())
+                                .map(effect -> effect.message() + " " + effect.advice())
                                 .toList(),
                         rows));
     }

@@ -3,6 +3,7 @@ package dev.rkshard.report.markdown;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.KeyspaceSection;
@@ -21,7 +22,7 @@ public final class MarkdownReport {
         Survey survey = report.survey();
         Markdown page = new Markdown()
                 .heading(2, "rkshard: " + CoverageNotes.summary(survey) + (report.redacted() ? " (redacted)" : ""))
-                .paragraph("Verdict:", report.verdict());
+                .paragraph("Verdict:", report.verdict().toString());
         survey.gaps().forEach(gap -> page.paragraph("Missing:", gap));
         if (report.sizing() != null) {
             page.paragraph("Masters:", report.sizing());
@@ -48,16 +49,14 @@ public final class MarkdownReport {
             effects.stream()
                     .limit(MOST_EFFECTS)
                     .forEach(effect -> page.bullet("Also " + effect.code() + ": " + effect.message()
-                            + (effect.about().subjectKind() == Finding.SubjectKind.SHARD
-                                    ? " " + effect.adviceText()
-                                    : "")));
+                            + (effect.isAbout(Subject.Kind.SHARD) ? " " + effect.advice() : "")));
             if (effects.size() > MOST_EFFECTS) {
                 page.bullet("And " + (effects.size() - MOST_EFFECTS) + " more.");
             }
             if (cause.accepted() != null) {
                 page.bullet("Accepted: " + cause.accepted());
             }
-            page.bullet("Fix: " + cause.adviceText());
+            page.bullet("Fix: " + cause.advice());
             if (cause.command() != null) {
                 page.command(cause.command());
             }

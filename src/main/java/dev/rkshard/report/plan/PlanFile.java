@@ -1,9 +1,9 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.json.JsonFile;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.slots.SlotPlan;
-import dev.rkshard.report.JsonFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.json.Json;
+import dev.rkshard.json.JsonFile;
 import dev.rkshard.plan.split.SplitPlan;
-import dev.rkshard.report.Json;
-import dev.rkshard.report.JsonFile;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;

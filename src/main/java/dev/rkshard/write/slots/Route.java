@@ -1,7 +1,6 @@
 package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.ServerFacts;
 import java.util.List;

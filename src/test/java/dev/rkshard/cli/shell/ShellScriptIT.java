@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.base.Cancellation;
-import dev.rkshard.report.ReportJson;
+import dev.rkshard.json.ReportJson;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;

@@ -3,6 +3,8 @@ package dev.rkshard.report.html;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.model.keys.Figures;
+import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
@@ -77,15 +79,14 @@ class HtmlReportTest {
                         true,
                         new KeySize(KeyType.HASH, 1L << 30, true, 9L, null),
                         BUSY,
-                        null,
-                        null,
-                        null))
+                        Figures.NONE))
                 .toList();
         Keyspace keyspace = new Keyspace(
                 keys,
                 keys,
                 names.stream()
-                        .map(name -> new TagStats(name, 1, "a:1", 1L, 1L, true, 1L, name, null, BUSY, null))
+                        .map(name ->
+                                new TagStats(new HashTag(name), 1, "a:1", 1L, 1L, true, 1L, name, null, BUSY, null))
                         .toList(),
                 names.stream()
                         .map(name -> new PatternStats(
@@ -110,7 +111,7 @@ class HtmlReportTest {
                         .toList());
         Survey survey = survey(Scope.ALL, List.of(shard("a:1", ShardStats.Status.COMPLETE, SlotSet.ALL)), keyspace);
 
-        String html = HtmlReport.render(Rules.judge(survey, null));
+        String html = HtmlReport.render(Rules.judge(survey));
 
         assertThat(html.getBytes(UTF_8).length).isLessThan(2_000_000);
         assertThat(html.contains(" of 2,000 rows") && html.contains("more; the JSON report has them all"))

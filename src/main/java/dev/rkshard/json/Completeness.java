@@ -1,23 +1,13 @@
-package dev.rkshard.report;
+package dev.rkshard.json;
 
+import dev.rkshard.base.Records;
 import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a record that was read from a file to its declared nullness, which Jackson knows nothing of. */
 final class Completeness {
-    private static final ClassValue<RecordComponent[]> COMPONENTS = new ClassValue<>() {
-        @Override
-        protected RecordComponent[] computeValue(Class<?> type) {
-            RecordComponent[] components = type.getRecordComponents();
-            Arrays.stream(components)
-                    .forEach(component -> component.getAccessor().setAccessible(true));
-            return components;
-        }
-    };
-
     private Completeness() {}
 
     /** The path of the first null that must not be one, or null. */
@@ -33,8 +23,8 @@ final class Completeness {
                 }
             }
         } else if (value instanceof Record) {
-            for (RecordComponent component : COMPONENTS.get(value.getClass())) {
-                Object part = read(component, value);
+            for (RecordComponent component : Records.components(value.getClass())) {
+                Object part = Records.read(component, value);
                 if (part == null && !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
                     return component.getName();
                 }
@@ -45,13 +35,5 @@ final class Completeness {
             }
         }
         return null;
-    }
-
-    private static @Nullable Object read(RecordComponent component, Object owner) {
-        try {
-            return component.getAccessor().invoke(owner);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
-        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.rkshard.report;
+package dev.rkshard.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -1,9 +1,9 @@
-package dev.rkshard.report;
+package dev.rkshard.json;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
@@ -39,7 +39,7 @@ public final class ReportJson {
             double durationSeconds,
             boolean complete,
             boolean redacted,
-            String verdict,
+            Text verdict,
             @Nullable String sizing,
             List<String> gaps,
             List<String> notes,
@@ -47,7 +47,7 @@ public final class ReportJson {
             Scope scope,
             Map<Limit, Double> limits,
             Totals totals,
-            List<Finding> findings,
+            List<SavedFinding> findings,
             List<ShardStats> shards,
             Heat heat,
             List<KeyStats> bigKeys,
@@ -79,7 +79,7 @@ public final class ReportJson {
                         survey.scope(),
                         survey.limits().values(),
                         survey.totals(),
-                        report.findings(),
+                        report.findings().stream().map(SavedFinding::of).toList(),
                         survey.shards(),
                         survey.heat(),
                         keys.bigKeys(),
@@ -111,7 +111,7 @@ public final class ReportJson {
                 saved.verdict(),
                 saved.sizing(),
                 saved.redacted(),
-                saved.findings(),
+                saved.findings().stream().map(SavedFinding::toFinding).toList(),
                 new Survey(
                         saved.startedAt(),
                         saved.durationSeconds(),

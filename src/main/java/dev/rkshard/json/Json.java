@@ -1,4 +1,4 @@
-package dev.rkshard.report;
+package dev.rkshard.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -19,13 +19,18 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.NameTransformer;
 import dev.rkshard.model.cluster.Address;
-import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.HashTag;
+import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.traffic.Rates;
 import java.io.IOException;
@@ -44,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Json {
     private static final Set<Class<?>> INLINED =
-            Set.of(Rates.class, KeySize.class, ShardStats.Server.class, Finding.Subject.class, Finding.Measure.class);
+            Set.of(Rates.class, KeySize.class, ShardStats.Server.class, Measure.class, Figures.class);
     private static final MathContext PRECISION = new MathContext(6);
 
     /** Thread-safe, and slow to build. */
@@ -77,12 +82,17 @@ public final class Json {
     private static SimpleModule textForms() {
         SimpleModule module = new SimpleModule();
         asText(module, KeyName.class, KeyName::parse);
+        asText(module, HashTag.class, HashTag::parse);
+        asText(module, KeyFilter.class, KeyFilter::new);
+        asText(module, Text.class, Text::saved);
+        asText(module, FindingCode.class, FindingCode::new);
         asText(module, KeyPattern.class, KeyPattern::parse);
         asText(module, KeyType.class, KeyType::new);
         asText(module, SlotSet.class, SlotSet::parse);
         asText(module, Glob.class, Glob::parse);
         asText(module, Address.class, Address::parse);
         asText(module, Instant.class, Instant::parse);
+        module.addSerializer(Figures.class, new FiguresJson.Out()).addDeserializer(Figures.class, new FiguresJson.In());
         JsonSerializer<Double> numbers = new JsonSerializer<>() {
             @Override
             public void serialize(Double value, JsonGenerator out, SerializerProvider provider) throws IOException {
