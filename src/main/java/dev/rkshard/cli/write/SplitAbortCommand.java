@@ -2,8 +2,7 @@ package dev.rkshard.cli.write;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.write.split.Abort;
-import java.util.concurrent.Callable;
+import dev.rkshard.write.split.steps.Abort;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,31 +17,21 @@ import picocli.CommandLine.Option;
             "  rkshard split abort plan.json --cluster 10.0.0.1:7001",
             "  rkshard split abort plan.json --verified verified.txt --cluster 10.0.0.1:7001"
         })
-public final class SplitAbortCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
-
-    @Option(names = "--yes", description = "Write without asking.")
-    boolean yes;
-
+public final class SplitAbortCommand extends WritingStep {
     @Mixin
-    ReviewOptions evidence = new ReviewOptions();
+    RecordOptions.WithDoubts evidence = new RecordOptions.WithDoubts();
 
     @Option(
             names = "--source-wins",
             description = "The source has had every write: discard whatever else the pieces hold.")
     boolean sourceWins;
 
-    @Mixin
-    public SplitOptions options = new SplitOptions();
-
     public SplitAbortCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
     public ExitCode call() {
-        return options.report(invocation, options.run(invocation, yes, (split, operator) -> new Abort(
-                        split, evidence.review(split, operator), sourceWins, operator)
-                .run()));
+        return run(split -> new Abort(split, evidence.check(split), sourceWins).run());
     }
 }

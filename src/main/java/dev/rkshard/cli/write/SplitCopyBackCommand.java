@@ -4,9 +4,7 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.ShellWords;
-import dev.rkshard.write.split.CopyBack;
-import java.util.List;
-import java.util.concurrent.Callable;
+import dev.rkshard.write.split.steps.CopyBack;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,28 +19,20 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  rkshard split copy-back plan.json --dual-write --verified verified.txt --cluster 10.0.0.1:7001"
         })
-public final class SplitCopyBackCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
-
-    @Option(names = "--yes", description = "Write without asking.")
-    boolean yes;
-
+public final class SplitCopyBackCommand extends WritingStep {
     @Option(
             names = "--dual-write",
             description = "The application writes both layouts again, so a member that changed in both is no conflict.")
     boolean dualWrite;
 
     @Mixin
-    ReviewOptions evidence = new ReviewOptions();
-
-    @Option(names = "--skip-memory-check", description = SplitCopyCommand.SKIP_MEMORY_CHECK)
-    boolean skipMemoryCheck;
+    RecordOptions.WithDoubts evidence = new RecordOptions.WithDoubts();
 
     @Mixin
-    public SplitOptions options = new SplitOptions();
+    MemoryOptions memory = new MemoryOptions();
 
     public SplitCopyBackCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
@@ -51,14 +41,8 @@ public final class SplitCopyBackCommand implements Callable<ExitCode> {
             throw Failure.usage(
                     "split copy-back needs --verified FILE: only the record of a verify tells which layout is newer.");
         }
-        List<String> results = options.run(
-                invocation,
-                yes,
-                (split, operator) ->
-                        CopyBack.run(split, evidence.review(split, operator), dualWrite, skipMemoryCheck, operator));
-        return options.report(
-                invocation,
-                results,
+        return run(
+                split -> CopyBack.run(split, evidence.check(split), dualWrite, memory.guard(split)),
                 "Move the application's reads to the old key. Just before it stops writing the pieces, run:",
                 "verify",
                 "--record " + ShellWords.quote(evidence.verified.toString()) + " --follow-back");

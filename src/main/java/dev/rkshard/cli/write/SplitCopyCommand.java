@@ -2,9 +2,7 @@ package dev.rkshard.cli.write;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.write.split.Copy;
-import java.util.List;
-import java.util.concurrent.Callable;
+import dev.rkshard.write.split.steps.Copy;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,15 +17,7 @@ import picocli.CommandLine.Option;
             "  rkshard split copy plan.json --dual-write --cluster 10.0.0.1:7001",
             "  rkshard split copy plan.json --yes --max-load 10 --cluster 10.0.0.1:7001"
         })
-public final class SplitCopyCommand implements Callable<ExitCode> {
-    static final String CACHE = "The key is a cache: the application can load any member that is evicted.";
-    static final String SKIP_MEMORY_CHECK = "Write without checking the masters' free memory.";
-
-    private final Invocation invocation;
-
-    @Option(names = "--yes", description = "Write without asking.")
-    boolean yes;
-
+public final class SplitCopyCommand extends WritingStep {
     @Option(
             names = "--dual-write",
             description = "The application already writes to both layouts, so pieces may exist.")
@@ -38,27 +28,18 @@ public final class SplitCopyCommand implements Callable<ExitCode> {
             description = "The source has had every write: discard whatever else the pieces hold.")
     boolean sourceWins;
 
-    @Option(names = "--cache", description = CACHE)
-    boolean cache;
-
-    @Option(names = "--skip-memory-check", description = SKIP_MEMORY_CHECK)
-    boolean skipMemoryCheck;
-
     @Mixin
-    public SplitOptions options = new SplitOptions();
+    MemoryOptions.WithCache memory = new MemoryOptions.WithCache();
 
     public SplitCopyCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
     public ExitCode call() {
-        Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, skipMemoryCheck, cache);
-        List<String> results =
-                options.run(invocation, yes, (split, operator) -> new Copy(split, permissions, operator).run());
-        return options.report(
-                invocation,
-                results,
+        Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, memory.cache);
+        return run(
+                split -> new Copy(split, permissions, memory.guard(split)).run(),
                 "Before the application reads from the pieces, check that they stay equal:",
                 "verify",
                 "");

@@ -1,26 +1,26 @@
 package dev.rkshard.cli.write;
 
-import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.report.Page;
 import dev.rkshard.report.plan.SplitPlanFile;
-import dev.rkshard.write.Operator;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitSettings;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What every step of a split takes. */
 final class SplitOptions {
+    final Invocation invocation;
+
     @Parameters(paramLabel = "PLAN.json", description = "A plan saved by plan split.")
     Path file = Path.of("");
 
@@ -42,39 +42,31 @@ final class SplitOptions {
             description = "How long to wait for a failover or a slot migration. Default: 60s.")
     Duration retryFor = Duration.ofSeconds(60);
 
-    /** One step's work. */
-    interface Step<T> {
-        T run(Split split, Operator operator);
+    SplitOptions(Invocation invocation) {
+        this.invocation = invocation;
     }
 
     /** {@code agreed} stands for the answer to any question. */
-    <T> T run(Invocation invocation, boolean agreed, Step<T> step) {
+    <T> T run(boolean agreed, Function<Split, T> step) {
         SplitPlan plan = SplitPlanFile.read(file);
+        AtomicLong compared = new AtomicLong();
         try (Cluster cluster = connection.connect(invocation);
-                Split split = new Split(cluster, plan, new SplitSettings(load.percent(), settle, retryFor));
-                TerminalOperator operator = new TerminalOperator(invocation, agreed, split::compared)) {
-            String left = split.leftToTheApplication();
-            if (left != null) {
-                operator.note(left);
-            }
-            return step.run(split, operator);
+                TerminalOperator operator = new TerminalOperator(invocation, agreed, compared::get);
+                Split split = new Split(
+                        cluster,
+                        plan,
+                        new SplitSettings(load.percent(), settle, retryFor),
+                        operator,
+                        compared::addAndGet)) {
+            return step.apply(split);
         }
     }
 
-    ExitCode report(Invocation invocation, List<String> results) {
-        Page page = invocation.page();
-        results.forEach(page::paragraph);
-        invocation.out().print(page);
-        return ExitCode.DONE;
-    }
-
-    /** Prints a step's results, and the step after it with its options. */
-    ExitCode report(Invocation invocation, List<String> results, String advice, String step, String options) {
-        report(invocation, results);
+    /** Prints the step that comes next, with its options. */
+    void suggest(String advice, String step, String options) {
         String command =
                 "rkshard split " + step + " " + ShellWords.quote(file.toString()) + (" " + options).stripTrailing()
                         + " " + ShellWords.join(connection.target(invocation).arguments());
         invocation.out().print(invocation.page().blank().paragraph(advice).command(2, command));
-        return ExitCode.DONE;
     }
 }

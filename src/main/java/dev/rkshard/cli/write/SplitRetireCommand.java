@@ -4,10 +4,8 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.write.split.Retire;
+import dev.rkshard.write.split.steps.Retire;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,15 +20,10 @@ import picocli.CommandLine.Option;
             "  rkshard split retire plan.json --cluster 10.0.0.1:7001",
             "  rkshard split retire plan.json --verified verified.txt --quiet-for 10m --cluster 10.0.0.1:7001"
         })
-public final class SplitRetireCommand implements Callable<ExitCode> {
+public final class SplitRetireCommand extends WritingStep {
     static final String ALLOW_EMPTY_PIECES =
             "The application itself has emptied the pieces that look lost: discard what they lack.";
     private static final Duration SHORTEST_WATCH = Duration.ofMillis(100);
-
-    private final Invocation invocation;
-
-    @Option(names = "--yes", description = "Write without asking.")
-    boolean yes;
 
     @Option(
             names = "--quiet-for",
@@ -42,16 +35,13 @@ public final class SplitRetireCommand implements Callable<ExitCode> {
     boolean assumeUnused;
 
     @Mixin
-    ReviewOptions evidence = new ReviewOptions();
+    RecordOptions.WithDoubts evidence = new RecordOptions.WithDoubts();
 
     @Option(names = "--allow-empty-pieces", description = ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
-    @Mixin
-    public SplitOptions options = new SplitOptions();
-
     public SplitRetireCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
@@ -61,10 +51,10 @@ public final class SplitRetireCommand implements Callable<ExitCode> {
                     + ". To watch no reads, give --quiet-for 0 with --assume-unused.");
         }
         Retire.Terms terms = new Retire.Terms(quietFor, assumeUnused, allowEmptyPieces);
-        List<String> results = options.run(invocation, yes, (split, operator) -> new Retire(
-                        split, evidence.review(split, operator), terms, operator)
-                .run());
-        return options.report(
-                invocation, results, "When you are sure that you will not go back, free its memory:", "purge", "");
+        return run(
+                split -> new Retire(split, evidence.check(split), terms).run(),
+                "When you are sure that you will not go back, free its memory:",
+                "purge",
+                "");
     }
 }

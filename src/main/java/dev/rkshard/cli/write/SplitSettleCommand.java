@@ -2,11 +2,8 @@ package dev.rkshard.cli.write;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.write.split.Review;
-import dev.rkshard.write.split.Settle;
+import dev.rkshard.write.split.steps.Settle;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -15,17 +12,13 @@ import picocli.CommandLine.Option;
         name = "settle",
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Give each member that you marked in a list of doubts the chosen layout's value in both.",
+        description =
+                "Give each member that you marked in a list of doubts the chosen layout's value in both, and update the record.",
         footer = {
             "%nExamples:",
             "  rkshard split settle plan.json --doubts doubts.txt --verified verified.txt --cluster 10.0.0.1:7001"
         })
-public final class SplitSettleCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
-
-    @Option(names = "--yes", description = "Write without asking.")
-    boolean yes;
-
+public final class SplitSettleCommand extends WritingStep {
     @Option(
             names = "--doubts",
             required = true,
@@ -33,35 +26,18 @@ public final class SplitSettleCommand implements Callable<ExitCode> {
             description = "What another step's --doubts wrote, with each ? replaced by old or piece.")
     Path doubts = Path.of("");
 
-    @Option(
-            names = "--verified",
-            paramLabel = "FILE",
-            description = "The record that the other step used. It learns of the settled members.")
-    @Nullable
-    Path verified;
-
-    @Option(names = "--skip-memory-check", description = SplitCopyCommand.SKIP_MEMORY_CHECK)
-    boolean skipMemoryCheck;
+    @Mixin
+    RecordOptions evidence = new RecordOptions();
 
     @Mixin
-    public SplitOptions options = new SplitOptions();
+    MemoryOptions memory = new MemoryOptions();
 
     public SplitSettleCommand(Invocation invocation) {
-        this.invocation = invocation;
+        super(invocation);
     }
 
     @Override
     public ExitCode call() {
-        return options.report(
-                invocation,
-                options.run(
-                        invocation,
-                        yes,
-                        (split, operator) -> Settle.run(
-                                split,
-                                doubts,
-                                new Review(split, operator, verified, null),
-                                skipMemoryCheck,
-                                operator)));
+        return run(split -> Settle.run(split, doubts, evidence.check(split), memory.guard(split)));
     }
 }

@@ -9,8 +9,11 @@ import dev.rkshard.files.OutputFile;
 import dev.rkshard.json.Json;
 import dev.rkshard.report.Page;
 import dev.rkshard.report.Table;
+import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.split.LossCheck;
 import dev.rkshard.write.split.Verification;
-import dev.rkshard.write.split.Verify;
+import dev.rkshard.write.split.steps.Follow;
+import dev.rkshard.write.split.steps.Verify;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,8 +47,6 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
             List<Verification> keys,
             List<String> notes) {}
 
-    private final Invocation invocation;
-
     @Option(
             names = "--record",
             paramLabel = "FILE",
@@ -68,7 +69,7 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
     Duration quietFor = Duration.ofSeconds(60);
 
     @Mixin
-    ReviewOptions evidence = new ReviewOptions();
+    RecordOptions.WithDoubts evidence = new RecordOptions.WithDoubts();
 
     @Option(names = "--show-members", description = "Name the first members that differ. Values are never shown.")
     boolean showMembers;
@@ -77,10 +78,10 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
     Format format = Format.TEXT;
 
     @Mixin
-    public SplitOptions options = new SplitOptions();
+    final SplitOptions options;
 
     public SplitVerifyCommand(Invocation invocation) {
-        this.invocation = invocation;
+        options = new SplitOptions(invocation);
     }
 
     @Override
@@ -89,14 +90,15 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
             throw Failure.usage("Give either --follow or --follow-back, with the --record FILE that it keeps current.");
         }
         OutputFile file = record == null ? null : OutputFile.check(record);
-        Result result = options.run(invocation, false, (split, operator) -> {
-            Verify verify = new Verify(split, evidence.review(split, operator), operator);
-            Verify.Outcome outcome = verify.run(file);
+        Result result = options.run(false, split -> {
+            LossCheck check = evidence.check(split);
+            Verify.Outcome outcome = new Verify(split, check).run(file);
             if (file != null && !outcome.passed()) {
-                operator.note("No record was written"
-                        + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
+                split.operator()
+                        .note("No record was written"
+                                + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
             } else if (file != null && (follow || followBack)) {
-                outcome = verify.follow(file, quietFor, followBack);
+                outcome = new Follow(split, check, follow ? Side.PIECE : Side.SOURCE).run(file, quietFor);
             }
             List<Verification> keys = outcome.keys().stream()
                     .map(key -> showMembers ? key : key.withoutMembers())
@@ -111,9 +113,9 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
                     outcome.notes());
         });
         if (format == Format.JSON) {
-            Json.write(result, invocation.out());
+            Json.write(result, options.invocation.out());
         } else {
-            invocation.out().print(text(result));
+            options.invocation.out().print(text(result));
         }
         return result.passed() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
@@ -136,7 +138,7 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
                             example.piece().abbreviated(),
                             example.member()));
         }
-        Page page = invocation
+        Page page = options.invocation
                 .page()
                 .line(
                         result.passed() ? Page.Style.GREEN : Page.Style.RED,

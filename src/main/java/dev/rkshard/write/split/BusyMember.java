@@ -1,6 +1,9 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.write.compare.Member;
+import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.MemberValue;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -60,8 +63,8 @@ final class BusyMember {
 
     private void add(@Nullable MemberValue before, MemberPair pair) {
         last = pair;
-        boolean match = reader.agree(pair) || reader.same(before, pair.piece());
-        if (reader.same(before, pair.source())) {
+        boolean match = reader.prints.agree(pair) || reader.prints.same(before, pair.piece());
+        if (reader.prints.same(before, pair.source())) {
             calm++;
             calmAbove += !match && pair.lead() > 0 ? 1 : 0;
             calmBelow += !match && !(pair.lead() > 0) ? 1 : 0;

@@ -3,6 +3,14 @@ package dev.rkshard.write.split;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.ComparedMember;
+import dev.rkshard.write.compare.Member;
+import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.MemberStatus;
+import dev.rkshard.write.compare.MemberValue;
+import dev.rkshard.write.compare.RecordEntry;
+import dev.rkshard.write.compare.Side;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,33 +22,18 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares one collection with its pieces and its history while the application writes. A member that may just be between the
+ * Compares one collection with its pieces and its baseline while the application writes. A member that may just be between the
  * application's two writes is only a suspect: it waits for the settle time and is read again. If the source stood still
  * meanwhile, no write is in flight and the difference is real. Only then is it repaired or reported, and a repaired member is a
  * suspect once more.
  */
-final class Comparison {
+public final class Comparison {
     private static final long MOST_WAITING_BYTES = 10 * Units.MIB;
     private static final int SUSPECT_BYTES = 240;
     private static final int CHANGES_UNTIL_BUSY = 3;
     private static final int STRIKES_TO_BLAME = 2;
     private static final int MOST_REPAIRS = 8;
     private static final int BUSY_REPAIR_TRIES = 20;
-
-    /** One member as it is, as it was last noted, and what that means. */
-    record Verdict(MemberPair pair, Note before, Note now) {
-        Standing standing() {
-            return now.standing();
-        }
-
-        Verdict with(Standing other) {
-            return new Verdict(pair, before, now.with(other));
-        }
-
-        boolean changed(Side side) {
-            return now.in(side) != before.in(side);
-        }
-    }
 
     private static final class Suspect {
         final Member member;
@@ -57,9 +50,9 @@ final class Comparison {
             this.member = member;
         }
 
-        Suspect saw(Verdict verdict) {
-            MemberValue source = verdict.pair().source();
-            sourcePrint = verdict.now().source();
+        Suspect saw(ComparedMember compared) {
+            MemberValue source = compared.pair().source();
+            sourcePrint = compared.now().source();
             sourceNumber = source == null || changes == 0 ? null : source.number();
             return this;
         }
@@ -70,29 +63,29 @@ final class Comparison {
     private final Split split;
     private final SplitKey key;
     private final MemberReader reader;
-    private final History history;
+    private final Baseline baseline;
     private final @Nullable Repair repair;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private final Set<Long> waitingIds = new HashSet<>();
     private long waitingBytes;
-    private Consumer<Verdict> listener = verdict -> {};
+    private Consumer<ComparedMember> listener = compared -> {};
 
     /** Members that are taken to agree, although they were too busy to prove it. */
     long unproven;
 
     /** Without a repair, it only reads. */
-    Comparison(Split split, SplitKey key, History history, @Nullable Repair repair) {
+    public Comparison(Split split, SplitKey key, Baseline baseline, @Nullable Repair repair) {
         this.split = split;
         this.key = key;
         this.reader = new MemberReader(split, key);
-        this.history = history;
+        this.baseline = baseline;
         this.repair = repair;
     }
 
     /** Goes over the source and then the pieces, and tells of each member once. The suspects stay until {@link #finish}. */
-    void pass(Consumer<Verdict> listener) {
+    public void pass(Consumer<ComparedMember> listener) {
         this.listener = listener;
-        history.nextPass();
+        baseline.nextPass();
         reader.list(key.source(), key::route, this::compare);
         for (int i = 0; i < key.pieceCount(); i++) {
             int piece = i;
@@ -100,7 +93,7 @@ final class Comparison {
         }
     }
 
-    void finish() {
+    public void finish() {
         settle(0);
     }
 
@@ -108,15 +101,15 @@ final class Comparison {
         settle(MOST_WAITING_BYTES);
         List<Suspect> suspects = new ArrayList<>();
         for (MemberPair pair : reader.pairs(batch.stream()
-                .filter(member -> !history.wasMetInThisPass(member.id()))
+                .filter(member -> !baseline.wasMetInThisPass(member.id()))
                 .toList())) {
-            Verdict verdict = judge(pair);
-            if (isBeyondDoubt(verdict)) {
-                conclude(verdict);
+            ComparedMember compared = baseline.judge(pair);
+            if (isBeyondDoubt(compared)) {
+                conclude(compared);
             } else {
-                history.put(pair.member().id(), verdict.before());
+                baseline.put(pair.member().id(), compared.before());
                 if (waitingIds.add(pair.member().id())) {
-                    suspects.add(new Suspect(pair.member()).saw(verdict));
+                    suspects.add(new Suspect(pair.member()).saw(compared));
                 }
             }
         }
@@ -124,31 +117,25 @@ final class Comparison {
         split.countCompared(batch.size());
     }
 
-    private Verdict judge(MemberPair pair) {
-        Note now = reader.note(pair);
-        Note before = history.before(pair, now);
-        return new Verdict(pair, before, now).with(history.judge(pair, before, now));
-    }
-
     /** A write in flight can only look like one that missed its piece, once there is a record to go by. */
-    private boolean isBeyondDoubt(Verdict verdict) {
-        return verdict.standing() == Standing.AGREED
+    private boolean isBeyondDoubt(ComparedMember compared) {
+        return compared.status() == MemberStatus.AGREED
                 || key.isRetired()
-                || (history.expectsGaps
-                        && verdict.pair().piece() == null
-                        && verdict.before().piece() == 0)
-                || (history.isRecorded()
-                        && winner(verdict) == null
-                        && (verdict.standing() != Standing.SOURCE_NEWER || !verdict.changed(Side.SOURCE)));
+                || (baseline.expectsGaps
+                        && compared.pair().piece() == null
+                        && compared.before().piece() == 0)
+                || (baseline.isRecorded()
+                        && winner(compared) == null
+                        && (compared.status() != MemberStatus.SOURCE_NEWER || !compared.changed(Side.SOURCE)));
     }
 
-    private @Nullable Side winner(Verdict verdict) {
-        return repair == null || reader.agree(verdict.pair()) ? null : repair.winner(verdict);
+    private @Nullable Side winner(ComparedMember compared) {
+        return repair == null || compared.equal() ? null : repair.winner(compared);
     }
 
-    private void conclude(Verdict verdict) {
-        history.put(verdict.pair().member().id(), verdict.now());
-        listener.accept(verdict);
+    private void conclude(ComparedMember compared) {
+        baseline.put(compared.pair().member().id(), compared.now());
+        listener.accept(compared);
     }
 
     private void enqueue(List<Suspect> suspects) {
@@ -169,7 +156,7 @@ final class Comparison {
                         || System.nanoTime() - waiting.getFirst().dueNanos() >= 0)) {
             Waiting next = waiting.removeFirst();
             waitingBytes -= next.bytes();
-            split.cluster().cancellation().sleep(Duration.ofNanos(next.dueNanos() - System.nanoTime()));
+            split.sleep(Duration.ofNanos(next.dueNanos() - System.nanoTime()));
             List<Suspect> again = examine(next.suspects());
             next.suspects().forEach(suspect -> waitingIds.remove(suspect.member.id()));
             again.forEach(suspect -> waitingIds.add(suspect.member.id()));
@@ -182,26 +169,26 @@ final class Comparison {
         List<MemberPair> pairs =
                 reader.pairs(suspects.stream().map(suspect -> suspect.member).toList());
         List<Suspect> again = new ArrayList<>();
-        List<Verdict> wrong = new ArrayList<>();
+        List<ComparedMember> wrong = new ArrayList<>();
         List<Suspect> busy = new ArrayList<>();
         for (int i = 0; i < pairs.size(); i++) {
             Suspect suspect = suspects.get(i);
-            Verdict verdict = judge(pairs.get(i));
-            boolean still = verdict.now().source() == suspect.sourcePrint;
-            if (isBeyondDoubt(verdict) && (still || repair == null)) {
-                conclude(verdict);
+            ComparedMember compared = baseline.judge(pairs.get(i));
+            boolean still = compared.now().source() == suspect.sourcePrint;
+            if (isBeyondDoubt(compared) && (still || repair == null)) {
+                conclude(compared);
             } else if (!still && ++suspect.changes >= CHANGES_UNTIL_BUSY) {
                 busy.add(suspect);
             } else if (!still) {
                 suspect.strikes = 0;
-                again.add(suspect.saw(verdict));
-            } else if (mayRepair(suspect, verdict)) {
-                wrong.add(verdict);
-                again.add(repairing(suspect, verdict));
+                again.add(suspect.saw(compared));
+            } else if (mayRepair(suspect, compared)) {
+                wrong.add(compared);
+                again.add(repairing(suspect, compared));
             } else if (++suspect.strikes < STRIKES_TO_BLAME) {
                 again.add(suspect);
             } else {
-                conclude(verdict);
+                conclude(compared);
             }
         }
         if (repair != null) {
@@ -211,15 +198,15 @@ final class Comparison {
         return again;
     }
 
-    private boolean mayRepair(Suspect suspect, Verdict verdict) {
-        return winner(verdict) != null && suspect.repairs < MOST_REPAIRS;
+    private boolean mayRepair(Suspect suspect, ComparedMember compared) {
+        return winner(compared) != null && suspect.repairs < MOST_REPAIRS;
     }
 
     /** Notes the member as if the write had worked. If the application came first, the next look shows what it wrote. */
-    private Suspect repairing(Suspect suspect, Verdict verdict) {
-        int print = verdict.now().in(requireNonNull(winner(verdict)));
-        history.put(suspect.member.id(), Note.of(print, print));
-        suspect.saw(verdict).sourcePrint = print;
+    private Suspect repairing(Suspect suspect, ComparedMember compared) {
+        int print = compared.now().in(requireNonNull(winner(compared)));
+        baseline.put(suspect.member.id(), RecordEntry.of(print, print));
+        suspect.saw(compared).sourcePrint = print;
         suspect.repairs++;
         suspect.strikes = 0;
         return suspect;
@@ -234,16 +221,16 @@ final class Comparison {
         for (int i = 0; i < suspects.size(); i++) {
             Suspect suspect = suspects.get(i);
             MemberPair last = busy.get(i).last();
-            Verdict verdict = judge(last);
+            ComparedMember compared = baseline.judge(last);
             if (busy.get(i).pieceFollows()) {
                 unproven += busy.get(i).isCertain() ? 0 : 1;
-                conclude(judge(new MemberPair(suspect.member, last.source(), last.source())));
-            } else if (++suspect.strikes >= STRIKES_TO_BLAME && mayRepair(suspect, verdict)) {
+                conclude(baseline.judge(new MemberPair(suspect.member, last.source(), last.source())));
+            } else if (++suspect.strikes >= STRIKES_TO_BLAME && mayRepair(suspect, compared)) {
                 again.add(repairBusy(suspect));
             } else if (suspect.strikes > STRIKES_TO_BLAME) {
-                conclude(verdict);
+                conclude(compared);
             } else {
-                again.add(suspect.saw(verdict));
+                again.add(suspect.saw(compared));
             }
         }
         return again;
@@ -252,13 +239,14 @@ final class Comparison {
     /** The application often gets in between the read and the write, which then does nothing. */
     private Suspect repairBusy(Suspect suspect) {
         for (int tries = 1; ; tries++) {
-            Verdict verdict = judge(reader.pairs(List.of(suspect.member)).get(0));
-            if (winner(verdict) != null && requireNonNull(repair).apply(List.of(verdict)) > 0) {
-                return repairing(suspect, verdict);
+            ComparedMember compared =
+                    baseline.judge(reader.pairs(List.of(suspect.member)).get(0));
+            if (winner(compared) != null && requireNonNull(repair).apply(List.of(compared)) > 0) {
+                return repairing(suspect, compared);
             }
             if (tries == BUSY_REPAIR_TRIES) {
                 suspect.repairs++;
-                return suspect.saw(verdict);
+                return suspect.saw(compared);
             }
         }
     }

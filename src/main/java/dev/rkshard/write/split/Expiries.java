@@ -7,16 +7,17 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.write.WriteCommand;
+import dev.rkshard.write.compare.Baseline;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Compares the pieces' TTLs with the source's, and with each other. A key expires whole, and so must its pieces. */
-record Expiries(Split split, SplitKey key) {
-    static final long NO_TTL = -1;
-    static final long ABSENT = -2;
-    static final String SLIDING =
+public record Expiries(Split split, SplitKey key) {
+    public static final long NO_TTL = -1;
+    public static final long ABSENT = -2;
+    public static final String SLIDING =
             "A TTL that is renewed must be renewed on every piece, or the others expire with their members.";
 
     /** An application gives the layouts their TTLs at different moments, in whole seconds, and perhaps by another clock. */
@@ -28,7 +29,7 @@ record Expiries(Split split, SplitKey key) {
     private record End(KeyName key, double earliest, double latest) {}
 
     /** When the source expires, in Unix milliseconds of its master; or {@link #NO_TTL} or {@link #ABSENT}. */
-    long ofSource() {
+    public long ofSource() {
         List<Reply> replies = split.masters()
                 .run(List.of(
                         new Request(key.source(), ReadCommand.TIME, List.of()),
@@ -38,7 +39,7 @@ record Expiries(Split split, SplitKey key) {
     }
 
     /** By the clock of the key's master. */
-    static long now(KeyClient masters, KeyName key) {
+    public static long now(KeyClient masters, KeyName key) {
         return millis(masters.call(new Request(key, ReadCommand.TIME, List.of())));
     }
 
@@ -49,25 +50,25 @@ record Expiries(Split split, SplitKey key) {
     }
 
     /** The pieces whose TTL is wrong. If the source's is as recorded, theirs are newer; a later one loses nothing. */
-    List<KeyName> unexplainedBy(History history) {
-        if (!history.isRecorded()) {
+    public List<KeyName> unexplainedBy(Baseline baseline) {
+        if (!baseline.isRecorded()) {
             return differing();
         }
-        Long recorded = history.expiry;
+        Long recorded = baseline.expiry;
         long now = ofSource();
         boolean asRecorded = recorded == null
-                ? history.sawSameTtl()
+                ? baseline.sawSameTtl()
                 : Math.abs(now - recorded) < (now < 0 || recorded < 0 ? 1 : LEAST_MOVE_MILLIS);
         return asRecorded ? List.of() : apart(SLACK_MILLIS, Double.POSITIVE_INFINITY);
     }
 
     /** The pieces that have not gone along, if the source's expiry has been put off since it was {@code earlier}. */
-    List<KeyName> leftBehindSince(long earlier) {
+    public List<KeyName> leftBehindSince(long earlier) {
         long moved = earlier < 0 ? 0 : ofSource() - earlier;
         return moved < LEAST_MOVE_MILLIS ? List.of() : apart(LEAST_MOVE_MILLIS / 2.0, Double.POSITIVE_INFINITY);
     }
 
-    List<KeyName> differing() {
+    public List<KeyName> differing() {
         return apart(SLACK_MILLIS, SLACK_MILLIS);
     }
 
@@ -86,23 +87,18 @@ record Expiries(Split split, SplitKey key) {
                     .map(End::key)
                     .toList();
         };
-        return reading.get().isEmpty()
-                        || !split.cluster()
-                                .cancellation()
-                                .sleep(split.settings().settle())
-                ? List.of()
-                : reading.get();
+        return reading.get().isEmpty() || !split.sleep(split.settings().settle()) ? List.of() : reading.get();
     }
 
     /** Refuses pieces of which some would expire before the others. */
-    void requireTogether(String outcome) {
+    public void requireTogether(String outcome) {
         double last =
                 ends(key.pieces()).stream().mapToDouble(End::earliest).max().orElse(0);
         Supplier<List<End>> early = () -> ends(key.pieces()).stream()
                 .filter(piece -> last - piece.latest() > SLACK_MILLIS)
                 .toList();
         if (!early.get().isEmpty()) {
-            split.cluster().cancellation().sleep(split.settings().settle());
+            split.sleep(split.settings().settle());
             early.get().stream().findFirst().ifPresent(piece -> {
                 throw Failure.refused(
                         outcome + " " + piece.key().abbreviated() + " expires sooner than other pieces. " + SLIDING);
@@ -126,14 +122,14 @@ record Expiries(Split split, SplitKey key) {
     }
 
     /** Gives the pieces the source's TTL. */
-    void align() {
+    public void align() {
         set(
                 apart(LEAST_MOVE_MILLIS, SLACK_MILLIS),
                 split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong());
     }
 
     /** Lets the source live as long as the last piece, whose TTL the application may have renewed. */
-    void extendSource() {
+    public void extendSource() {
         double source = ends(List.of(key.source())).stream()
                 .mapToDouble(End::latest)
                 .max()

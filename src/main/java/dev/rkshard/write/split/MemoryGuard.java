@@ -13,6 +13,7 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.write.compare.MemberPair;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Keeps a copy from pushing a master to its maxmemory, where it would evict keys or refuse the application's writes. */
-final class MemoryGuard {
+public final class MemoryGuard {
     private static final double USABLE_SHARE = 0.95;
     /** Tables grow in steps, and replicas' buffers take a copy too. */
     private static final double MARGIN = 1.25;
@@ -32,13 +33,21 @@ final class MemoryGuard {
     private final Split split;
     private final boolean enabled;
 
-    MemoryGuard(Split split, boolean enabled) {
+    public MemoryGuard(Split split, boolean enabled) {
         this.split = split;
         this.enabled = enabled;
     }
 
+    /** Refuses pieces that would not fit, or that could be evicted and are no {@code cache}. */
+    public void requirePiecesFit(boolean cache) {
+        requireRoomForTheRest();
+        if (!cache) {
+            split.keys().forEach(this::requireNoEviction);
+        }
+    }
+
     /** For all that is still to be copied, allowing for the sources' growth since the plan. */
-    void requireRoomForTheRest() {
+    private void requireRoomForTheRest() {
         Map<KeyName, Double> needs = new HashMap<>();
         for (SplitKey key : split.keys()) {
             double members = (double) split.length(key, List.of(key.source()));
@@ -62,7 +71,7 @@ final class MemoryGuard {
     }
 
     /** A key is evicted whole, and its readers notice. Its pieces would go one by one, and nobody would. */
-    void requireNoEviction(SplitKey key) {
+    private void requireNoEviction(SplitKey key) {
         boolean hasTtl = new Expiries(split, key).ofSource() >= 0;
         Map<Address, KeyName> masters = new LinkedHashMap<>();
         Stream.concat(key.pieces().stream(), Stream.of(key.source()))

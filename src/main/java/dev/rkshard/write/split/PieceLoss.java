@@ -1,6 +1,8 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.WritePattern;
 import java.util.BitSet;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -11,7 +13,7 @@ import java.util.stream.LongStream;
  * spreads the members, so deletions thin all pieces alike: one that lacks far more than the others was lost, and so were all
  * if they all lack most. Counters that start again from nothing refill a lost piece, but with lower numbers.
  */
-final class PieceLoss {
+public final class PieceLoss {
     /** Chance alone passes this log-likelihood less than once in 100,000 comparisons. */
     private static final double SURPRISE = 12;
 
@@ -34,7 +36,7 @@ final class PieceLoss {
     }
 
     /** Takes a member that the source has, and that its piece once had. */
-    void add(MemberPair pair) {
+    public void add(MemberPair pair) {
         int piece = pair.member().piece();
         held[piece]++;
         lacking[piece] += pair.piece() == null ? 1 : 0;
@@ -47,17 +49,18 @@ final class PieceLoss {
     }
 
     /** {@code excused} is what may rightly have happened to most members of all pieces. */
-    BitSet lostPieces(Set<Habit> excused) {
+    public BitSet lostPieces(Set<WritePattern> excused) {
         BitSet lost = new BitSet();
-        long gone =
-                (excused.contains(Habit.DELETES) ? 0 : LongStream.of(lacking).sum())
-                        + (excused.contains(Habit.LOWERS) ? 0 : halved);
+        long gone = (excused.contains(WritePattern.DELETES)
+                        ? 0
+                        : LongStream.of(lacking).sum())
+                + (excused.contains(WritePattern.LOWERS) ? 0 : halved);
         if (gone >= FEWEST_LACKING && 2 * gone > LongStream.of(held).sum()) {
             IntStream.range(0, held.length)
                     .filter(piece -> 2 * lackingOrLower[piece] > held[piece])
                     .forEach(lost::set);
         }
-        if (!excused.contains(Habit.DELETES)) {
+        if (!excused.contains(WritePattern.DELETES)) {
             addEmptied(lost);
         }
         addOutliers(lacking, lost);
@@ -110,11 +113,11 @@ final class PieceLoss {
                 + (share == 1 ? 0 : (1 - share) * Math.log((1 - share) / (1 - usual)));
     }
 
-    long members(BitSet pieces) {
+    public long members(BitSet pieces) {
         return sum(lackingOrLower, pieces.stream().toArray());
     }
 
-    String describe(BitSet lost) {
+    public String describe(BitSet lost) {
         int first = lost.nextSetBit(0);
         return Units.count(lost.cardinality(), "piece") + " of " + key + " may have been evicted or lost"
                 + (2 * lost.cardinality() > held.length

@@ -8,7 +8,11 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.Operator;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.ComparedMember;
+import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.MemberValue;
+import dev.rkshard.write.compare.Side;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -18,15 +22,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one layout the other's value of a member, only if the application has not written it there since it was read. */
-final class Repair {
+public final class Repair {
     private static final int MOST_PASSES = 8;
     private static final int MEMBERS_PER_SCRIPT = 50;
     private static final int BYTES_PER_SCRIPT = 64 * 1024;
 
     /** Says whose value a member that differs is to get; null to leave it. */
-    interface Rule {
+    public interface Rule {
         @Nullable
-        Side winner(Comparison.Verdict verdict);
+        Side winner(ComparedMember compared);
     }
 
     private final Split split;
@@ -43,7 +47,7 @@ final class Repair {
     private long removed;
 
     /** Unless it {@code trustsSource}, it removes nothing from pieces that hold far more than the source. */
-    Repair(Split split, SplitKey key, Rule rule, MemoryGuard memory, boolean trustsSource) {
+    public Repair(Split split, SplitKey key, Rule rule, MemoryGuard memory, boolean trustsSource) {
         this.split = split;
         this.key = key;
         this.rule = rule;
@@ -53,18 +57,18 @@ final class Repair {
     }
 
     @Nullable
-    Side winner(Comparison.Verdict verdict) {
-        return rule.winner(verdict);
+    public Side winner(ComparedMember compared) {
+        return rule.winner(compared);
     }
 
     /** Returns how many members were changed. */
-    long apply(List<Comparison.Verdict> verdicts) {
-        attempted += verdicts.size();
+    public long apply(List<ComparedMember> members) {
+        attempted += members.size();
         long before = written + removed;
-        verdicts.stream()
+        members.stream()
                 .collect(Collectors.groupingBy(
-                        verdict -> requireNonNull(winner(verdict)),
-                        Collectors.mapping(Comparison.Verdict::pair, Collectors.toList())))
+                        compared -> requireNonNull(winner(compared)),
+                        Collectors.mapping(ComparedMember::pair, Collectors.toList())))
                 .forEach(this::apply);
         return written + removed - before;
     }
@@ -125,12 +129,13 @@ final class Repair {
     }
 
     /** Repeats passes until one finds nothing to do, and returns that one. {@code check} may refuse after each. */
-    Pass untilAgreed(History history, Operator operator, Consumer<Pass> check) {
+    public PassResult untilAgreed(Baseline baseline, Consumer<PassResult> check) {
         for (int number = 1; number <= MOST_PASSES; number++) {
             attempted = 0;
-            Pass pass = Pass.run(split, key, history, this, verdict -> {});
-            operator.note("Pass " + number + " over " + key + ": " + Units.count(attempted, "member")
-                    + " to write or remove" + (pass.wasDisturbed() ? ", and a master was lost." : "."));
+            PassResult pass = PassResult.run(split, key, baseline, this, compared -> {});
+            split.operator()
+                    .note("Pass " + number + " over " + key + ": " + Units.count(attempted, "member")
+                            + " to write or remove" + (pass.wasDisturbed() ? ", and a master was lost." : "."));
             check.accept(pass);
             if (attempted == 0 && pass.differences() == 0 && !pass.wasDisturbed()) {
                 return pass;
@@ -141,7 +146,7 @@ final class Repair {
                         + "writer writes to both layouts, the old key first and within --settle, then run this again.");
     }
 
-    String summary(Pass last) {
+    public String summary(PassResult last) {
         return key + " and its pieces agree on " + Units.count(last.inSource, "member") + " (" + Units.count(written)
                 + " written, " + Units.count(removed) + " removed).";
     }

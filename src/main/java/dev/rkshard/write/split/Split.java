@@ -12,12 +12,17 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
+import dev.rkshard.write.Operator;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.Fingerprinter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Map;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** A plan on the cluster that it was made for. The steps work through it. */
 public final class Split implements AutoCloseable {
@@ -28,11 +33,14 @@ public final class Split implements AutoCloseable {
     private final SplitSettings settings;
     private final KeyClient masters;
     private final List<SplitKey> keys = new ArrayList<>();
-    private final List<History> histories = new ArrayList<>();
-    private final AtomicLong compared = new AtomicLong();
+    private final List<Baseline> baselines = new ArrayList<>();
+    private final Operator operator;
+    private final LongConsumer progress;
 
-    /** Refuses another cluster, and a source of another type. The connections also end with the cluster. */
-    public Split(Cluster cluster, SplitPlan plan, SplitSettings settings) {
+    /** Refuses another cluster, and a source of another type. {@code progress} hears how many more members were compared. */
+    public Split(Cluster cluster, SplitPlan plan, SplitSettings settings, Operator operator, LongConsumer progress) {
+        this.operator = operator;
+        this.progress = progress;
         this.cluster = cluster;
         this.plan = plan;
         this.settings = settings;
@@ -54,6 +62,7 @@ public final class Split implements AutoCloseable {
                 throw Failure.usage("The plan is for a " + key.type() + ", but " + key + " is a " + type + " now.");
             }
         }
+        noteWhatIsLeftToTheApplication();
     }
 
     private boolean hasBegunHere() {
@@ -73,39 +82,43 @@ public final class Split implements AutoCloseable {
         return !reply.isError("ERR unknown command");
     }
 
-    /** How many members have been compared; safe from any thread. */
-    public long compared() {
-        return compared.get();
-    }
-
-    /** The companions that only the application can split, in a sentence; null if there are none. */
-    public @Nullable String leftToTheApplication() {
+    private void noteWhatIsLeftToTheApplication() {
         String names = plan.companions().stream()
                 .filter(companion -> !companion.type().isSplittable())
                 .map(companion -> companion.key().abbreviated() + " (a " + companion.type() + ")")
                 .collect(Collectors.joining(", "));
-        return names.isEmpty()
-                ? null
-                : "The application's job: " + names + ". rkshard neither fills the pieces of these nor removes them.";
+        if (!names.isEmpty()) {
+            operator.note("The application's job: " + names
+                    + ". rkshard neither fills the pieces of these nor removes them.");
+        }
     }
 
     void countCompared(int members) {
-        compared.addAndGet(members);
+        progress.accept(members);
     }
 
-    Cluster cluster() {
+    public Operator operator() {
+        return operator;
+    }
+
+    public Cluster cluster() {
         return cluster;
+    }
+
+    /** Returns false if the user has cancelled. */
+    public boolean sleep(Duration time) {
+        return cluster.cancellation().sleep(time);
     }
 
     SplitSettings settings() {
         return settings;
     }
 
-    KeyClient masters() {
+    public KeyClient masters() {
         return masters;
     }
 
-    int db() {
+    public int db() {
         return plan.db();
     }
 
@@ -114,47 +127,63 @@ public final class Split implements AutoCloseable {
     }
 
     /** The planned key, then the companions that are collections. */
-    List<SplitKey> keys() {
+    public List<SplitKey> keys() {
         return keys;
     }
 
-    int indexOf(SplitKey key) {
+    public int indexOf(SplitKey key) {
         return keys.stream().map(SplitKey::state).toList().indexOf(key.state());
     }
 
-    SplitState state(SplitKey key) {
+    public SplitState state(SplitKey key) {
         return SplitState.read(masters, key, plan.id());
     }
 
-    boolean exists(KeyName name) {
+    /** Of all keys, in their order. */
+    public Map<SplitKey, SplitState> states() {
+        Map<SplitKey, SplitState> states = new LinkedHashMap<>();
+        keys.forEach(key -> states.put(key, state(key)));
+        return states;
+    }
+
+    public boolean exists(KeyName name) {
         return masters.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
     }
 
+    /** Runs one of the {@link Scripts}. */
+    public long eval(String script, List<KeyName> names, Object... arguments) {
+        return masters.call(Scripts.request(script, names, arguments)).asLong();
+    }
+
     /** The same command for each key. */
-    List<Reply> ask(List<KeyName> names, RedisCommand command) {
+    public List<Reply> ask(List<KeyName> names, RedisCommand command) {
         return masters.run(names.stream().map(name -> Request.on(name, command)).toList());
     }
 
     /** How many members these hold together. */
-    long length(SplitKey key, List<KeyName> names) {
+    public long length(SplitKey key, List<KeyName> names) {
         return ask(names, key.lengthCommand()).stream().mapToLong(Reply::asLong).sum();
     }
 
-    /** A history with nothing in it, for a comparison without a record. */
-    History emptyHistory(SplitKey key) {
-        return history(key, 0, false);
+    Fingerprinter fingerprinter(SplitKey key) {
+        return new Fingerprinter(plan.id() + " " + indexOf(key) + " ", key.type(), settings.settle());
+    }
+
+    /** A baseline with nothing in it, for a comparison without a record. */
+    public Baseline emptyBaseline(SplitKey key) {
+        return baseline(key, 0, false);
     }
 
     /** It is closed with the split. */
-    History history(SplitKey key, long expectedMembers, boolean recorded) {
+    public Baseline baseline(SplitKey key, long expectedMembers, boolean recorded) {
         existingPieces(key);
         long members = Math.max(length(key, List.of(key.source())), length(key, key.pieces()));
-        histories.add(new History(new MemberReader(this, key), Math.max(members, expectedMembers), recorded));
-        return histories.get(histories.size() - 1);
+        baselines.add(new Baseline(fingerprinter(key), Math.max(members, expectedMembers), recorded));
+        return baselines.get(baselines.size() - 1);
     }
 
     /** The pieces that exist. Refuses one of another type. */
-    List<KeyName> existingPieces(SplitKey key) {
+    public List<KeyName> existingPieces(SplitKey key) {
         List<Reply> types = ask(key.pieces(), ReadCommand.TYPE);
         List<KeyName> existing = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
@@ -170,7 +199,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** Refuses once the source is retired or gone. A companion may be absent, since an empty collection is. */
-    void requireSource() {
+    public void requireSource() {
         for (SplitKey key : keys) {
             if (state(key).phase() == SplitState.Phase.RETIRED) {
                 throw Failure.refused(key + " is retired. Go on with split purge, or back with split abort.");
@@ -182,7 +211,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** A source that was evicted or expired comes back, nearly empty, with its next write. It is no truth to go by. */
-    void requireSourceWhole(SplitKey key) {
+    public void requireSourceWhole(SplitKey key) {
         long inPieces = length(key, key.pieces());
         long inSource = length(key, List.of(key.source()));
         if (inPieces >= MANY_MEMBERS && inPieces > 2 * inSource) {
@@ -192,17 +221,17 @@ public final class Split implements AutoCloseable {
     }
 
     /** What a step says first when the user has let it discard data. */
-    static String discarding(long members) {
+    public static String discarding(long members) {
         return Units.count(members, "member") + (members == 1 ? " will lose its" : " will lose their") + " only copy.";
     }
 
-    static String names(List<SplitKey> keys) {
+    public static String names(List<SplitKey> keys) {
         return keys.stream().map(SplitKey::toString).collect(Collectors.joining(", "));
     }
 
     @Override
     public void close() {
         masters.close();
-        histories.forEach(History::close);
+        baselines.forEach(Baseline::close);
     }
 }

@@ -17,16 +17,16 @@ import java.util.stream.IntStream;
  * @param fieldExpiry whether it is a hash on a server whose fields can expire
  * @param isRetired whether the source goes by its retired name
  */
-record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpiry, boolean isRetired) {
-    KeyName source() {
+public record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpiry, boolean isRetired) {
+    public KeyName source() {
         return isRetired ? retired() : planned.key();
     }
 
-    SplitKey asRetired() {
+    public SplitKey asRetired() {
         return new SplitKey(planned, routing, fieldExpiry, true);
     }
 
-    int pieceCount() {
+    public int pieceCount() {
         return planned.targets().size();
     }
 
@@ -34,15 +34,15 @@ record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpir
         return planned.type();
     }
 
-    ReadCommand lengthCommand() {
+    public ReadCommand lengthCommand() {
         return requireNonNull(ReadCommand.lengthOf(type()));
     }
 
-    List<KeyName> pieces() {
+    public List<KeyName> pieces() {
         return planned.targets().stream().map(SplitPlan.Target::key).toList();
     }
 
-    KeyName piece(int index) {
+    public KeyName piece(int index) {
         return planned.targets().get(index).key();
     }
 
@@ -50,15 +50,15 @@ record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpir
         return routing.piece(member, pieceCount());
     }
 
-    KeyName retired() {
+    public KeyName retired() {
         return beside(planned.key(), "rkshard-retired");
     }
 
-    KeyName state() {
+    public KeyName state() {
         return beside(planned.key(), "rkshard-split");
     }
 
-    List<KeyName> scriptKeys() {
+    public List<KeyName> scriptKeys() {
         return List.of(planned.key(), retired(), state());
     }
 

@@ -3,10 +3,13 @@ package dev.rkshard.write.split;
 import dev.rkshard.base.Failure;
 import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
+import dev.rkshard.write.compare.WritePattern;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,21 +18,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param digest of the pieces when a copy last found them equal to the source, or of each as an abort checked it; else empty
  * @param copiedExpiry the source's expiry when the copy ended
- * @param habits what retire saw of the application
+ * @param patterns what retire saw of the application
  * @param isOverdue whether the source is retired, and would have expired by now
  * @param onlyBegun whether no copy has started yet
  * @param unchecked whether the source is retired without proof that nobody wrote it after the comparison
  */
-record SplitState(
+public record SplitState(
         Phase phase,
         String digest,
         @Nullable Long copiedExpiry,
-        Set<Habit> habits,
+        Set<WritePattern> patterns,
         boolean isOverdue,
         boolean onlyBegun,
         boolean unchecked) {
+    private static final List<String> FIELDS =
+            List.of("plan", "phase", "digest", "copiedExpiry", "habits", "unchecked", "expiry", "onlyBegun");
+
     /** The names are stored. */
-    enum Phase {
+    public enum Phase {
         NONE,
         COPYING,
         COPIED,
@@ -38,48 +44,38 @@ record SplitState(
     }
 
     /** Refuses the state of another plan. Where the state is lost, a retired key still shows how far the split had come. */
-    static SplitState read(KeyClient masters, SplitKey key, String planId) {
-        List<String> fields = masters
-                .call(Request.on(
-                        key.state(),
-                        ReadCommand.HMGET,
-                        "plan",
-                        "phase",
-                        "digest",
-                        "copiedExpiry",
-                        "habits",
-                        "unchecked",
-                        "expiry",
-                        "onlyBegun"))
-                .asList()
-                .stream()
-                .map(field -> field.isNil() ? "" : field.asText())
-                .toList();
-        if (!fields.get(0).isEmpty() && !fields.get(0).equals(planId)) {
+    public static SplitState read(KeyClient masters, SplitKey key, String planId) {
+        List<Reply> replies = masters.call(Request.on(key.state(), ReadCommand.HMGET, FIELDS.toArray()))
+                .asList();
+        UnaryOperator<String> field = name -> {
+            Reply reply = replies.get(FIELDS.indexOf(name));
+            return reply.isNil() ? "" : reply.asText();
+        };
+        if (!field.apply("plan").isEmpty() && !field.apply("plan").equals(planId)) {
             throw Failure.refused("Another plan is being carried out on " + key + ". Finish or abort that one first. "
                     + "Its state is in " + key.state().abbreviated() + ".");
         }
-        if (fields.get(1).isEmpty()) {
+        if (field.apply("phase").isEmpty()) {
             boolean retired = masters.call(Request.on(key.retired(), ReadCommand.TYPE))
                     .asText()
                     .equals(key.type().name());
             return new SplitState(retired ? Phase.RETIRED : Phase.NONE, "", null, Set.of(), false, false, retired);
         }
         Phase phase = Arrays.stream(Phase.values())
-                .filter(known -> known.name().equals(fields.get(1)))
+                .filter(known -> known.name().equals(field.apply("phase")))
                 .findFirst()
                 .orElseThrow(() -> Failure.refused(
                         key.state().abbreviated() + " holds a state that this version of rkshard does not know."));
         boolean retired = phase == Phase.RETIRED;
-        Long expiry = number(fields.get(6));
+        Long expiry = number(field.apply("expiry"));
         return new SplitState(
                 phase,
-                fields.get(2),
-                number(fields.get(3)),
-                Habit.parse(retired ? fields.get(4) : ""),
+                field.apply("digest"),
+                number(field.apply("copiedExpiry")),
+                WritePattern.parse(retired ? field.apply("habits") : ""),
                 retired && expiry != null && expiry >= 0 && expiry < Expiries.now(masters, key.state()),
-                fields.get(7).equals("true"),
-                fields.get(5).equals("true"));
+                field.apply("onlyBegun").equals("true"),
+                field.apply("unchecked").equals("true"));
     }
 
     private static @Nullable Long number(String field) {
@@ -87,40 +83,30 @@ record SplitState(
     }
 
     /** Moves on and stores these fields and values, unless another process has moved on since this state was read. */
-    void advance(Split split, SplitKey key, Phase next, Object... fields) {
+    public void advance(Split split, SplitKey key, Phase next, Object... fields) {
         advance(split, key, phase, next, fields);
     }
 
-    static void advance(Split split, SplitKey key, Phase expected, Phase next, Object... fields) {
+    public static void advance(Split split, SplitKey key, Phase expected, Phase next, Object... fields) {
         Object[] arguments = Stream.concat(Stream.of(split.planId(), expected, next), Arrays.stream(fields))
                 .toArray();
-        if (split.masters()
-                        .call(Scripts.request(Scripts.ADVANCE, List.of(key.state()), arguments))
-                        .asLong()
-                == 0) {
+        if (split.eval(Scripts.ADVANCE, List.of(key.state()), arguments) == 0) {
             throw overtaken(key);
         }
     }
 
     /** After a pass that found the layouts equal. */
-    static void finishCopy(Split split, SplitKey key, Pass pass) {
-        advance(
-                split,
-                key,
-                pass.phase(),
-                Phase.COPIED,
-                "digest",
-                pass.digest(),
-                "copiedExpiry",
-                new Expiries(split, key).ofSource());
+    public static void finishCopy(Split split, SplitKey key, PassResult pass) {
+        long expiry = new Expiries(split, key).ofSource();
+        advance(split, key, pass.phase(), Phase.COPIED, "digest", pass.digest(), "copiedExpiry", expiry);
     }
 
     /** The pieces are being filled or removed, so what they lack says nothing. */
-    boolean isUnfinished() {
+    public boolean isUnfinished() {
         return phase == Phase.COPYING || phase == Phase.ABORTING;
     }
 
-    static Failure overtaken(SplitKey key) {
+    public static Failure overtaken(SplitKey key) {
         return Failure.refused("The state of the split of " + key + " changed meanwhile, through another rkshard split "
                 + "or a failover. Run this command again.");
     }

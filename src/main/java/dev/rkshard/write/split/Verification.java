@@ -1,10 +1,8 @@
 package dev.rkshard.write.split;
 
-import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.write.compare.Difference;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,15 +41,5 @@ public record Verification(
                 examples.stream()
                         .map(example -> new Example(example.kind(), example.piece(), null))
                         .toList());
-    }
-
-    /** For example "3 missing, 1 extra". */
-    String summary() {
-        List<Long> counts = List.of(missing, different, extra, misplaced, otherTtl);
-        List<String> kinds = List.of("missing", "different", "extra", "in the wrong piece", "with another TTL");
-        return IntStream.range(0, counts.size())
-                .filter(i -> counts.get(i) > 0)
-                .mapToObj(i -> Units.count(counts.get(i)) + " " + kinds.get(i))
-                .collect(Collectors.joining(", "));
     }
 }

@@ -1,4 +1,4 @@
-/** Carries out a split plan. The only code that writes to a user's cluster; docs/split.md has the protocol. */
+/** A split plan on its cluster: its state, and comparing and repairing its keys while the application writes. */
 @NullMarked
 package dev.rkshard.write.split;
 

@@ -1,0 +1,37 @@
+package dev.rkshard.cli.write;
+
+import dev.rkshard.files.OutputFile;
+import dev.rkshard.write.split.LossCheck;
+import dev.rkshard.write.split.Split;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What a step of a split judges by. */
+class RecordOptions {
+    @Option(
+            names = "--verified",
+            paramLabel = "FILE",
+            description = "The record of a verify that passed, which tells which layout is newer.")
+    @Nullable
+    Path verified;
+
+    LossCheck check(Split split) {
+        return new LossCheck(split, verified, null);
+    }
+
+    /** For the steps that can list what they cannot judge. */
+    static final class WithDoubts extends RecordOptions {
+        @Option(
+                names = "--doubts",
+                paramLabel = "FILE",
+                description = "List the members that stand in the way, with their names, for split settle.")
+        @Nullable
+        Path doubts;
+
+        @Override
+        LossCheck check(Split split) {
+            return new LossCheck(split, verified, doubts == null ? null : OutputFile.check(doubts));
+        }
+    }
+}

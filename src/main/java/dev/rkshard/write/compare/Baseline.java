@@ -1,0 +1,139 @@
+package dev.rkshard.write.compare;
+
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the source and the pieces of one collection held when they were last looked at: the base of the three-way comparison. */
+public final class Baseline implements AutoCloseable {
+    public final Fingerprinter prints;
+    private final long sameTtlPrint;
+    private boolean recorded;
+    private RecordTable entries;
+    private int pass = 1;
+    private boolean hasValuePrints;
+    private long pieceLead;
+    private boolean sawSameTtl;
+
+    /** The source's expiry at the recorded verify, in Unix milliseconds or negative for none; null if unknown. */
+    @Nullable
+    public Long expiry;
+
+    /** Whether the pieces are known to lack members, so that a missing one need not be looked at twice. */
+    public boolean expectsGaps;
+
+    public final Set<WritePattern> patterns = EnumSet.noneOf(WritePattern.class);
+
+    /** Unless {@code recorded}, it starts empty and no difference is explained by it. */
+    public Baseline(Fingerprinter prints, long expectedMembers, boolean recorded) {
+        this.prints = prints;
+        this.sameTtlPrint = ~prints.fingerprint(MemberValue.NOTHING, null);
+        this.recorded = recorded;
+        this.entries = new RecordTable(expectedMembers);
+    }
+
+    public boolean isRecorded() {
+        return recorded;
+    }
+
+    /** After a verify that passed. */
+    public void becomeRecord(long sourceExpiry) {
+        recorded = true;
+        expiry = sourceExpiry;
+    }
+
+    /** The layout that the application was writing alone while the record was kept current; null if neither. */
+    @Nullable
+    public Side followedTo() {
+        return pieceLead == 0 ? null : pieceLead > 0 ? Side.PIECE : Side.SOURCE;
+    }
+
+    /** Of a record that was kept current in this process. */
+    public void followed(Side to) {
+        pieceLead = to == Side.PIECE ? 1 : -1;
+    }
+
+    public void nextPass() {
+        pass++;
+    }
+
+    public boolean wasMetInThisPass(long id) {
+        return entries.passOf(id) == pass;
+    }
+
+    public void put(long id, RecordEntry entry) {
+        if (pass == 1) {
+            pieceLead += entry.status() == MemberStatus.PIECE_NEWER
+                    ? 1
+                    : entry.status() == MemberStatus.SOURCE_NEWER ? -1 : 0;
+        }
+        entries = entries.put(id, entry, pass);
+    }
+
+    /** A record of version 1 has one fingerprint for each member together with its value, and so no absences. */
+    void putValuePrint(long print) {
+        hasValuePrints = true;
+        sawSameTtl |= print == sameTtlPrint;
+        put(print, RecordEntry.ABSENT.with(MemberStatus.UNRECORDED));
+    }
+
+    static boolean isValuePrint(RecordEntry entry) {
+        return entry.equals(RecordEntry.ABSENT.with(MemberStatus.UNRECORDED));
+    }
+
+    /** Version 1 says only that the pieces had the source's TTL. */
+    public boolean sawSameTtl() {
+        return sawSameTtl;
+    }
+
+    /** How the member was last noted. {@code now} is the pair's own entry. */
+    private RecordEntry before(MemberPair pair, RecordEntry now) {
+        RecordEntry known = entries.get(pair.member().id(), pass - 1);
+        if (known != null || !hasValuePrints || pass > 2) {
+            return known == null || isValuePrint(known) ? RecordEntry.ABSENT : known;
+        }
+        for (Side side : Side.values()) {
+            if (pair.in(side) != null
+                    && entries.get(prints.fingerprint(pair.member().name(), pair.in(side)), pass - 1) != null) {
+                return RecordEntry.of(now.in(side), now.in(side));
+            }
+        }
+        // A verify that failed wrote such a record too, so this member may have differed all along.
+        return pair.source() != null && pair.piece() != null ? now.with(MemberStatus.UNRECORDED) : RecordEntry.ABSENT;
+    }
+
+    /** Holds a member against how it was last noted. */
+    public ComparedMember judge(MemberPair pair) {
+        RecordEntry now = prints.entryOf(pair);
+        RecordEntry before = before(pair, now);
+        boolean equal = prints.agree(pair);
+        boolean number = recorded
+                && before.status() != MemberStatus.AGREED
+                && pair.source() != null
+                && pair.source().number() != null;
+        MemberStatus status = pair.member().misplaced()
+                ? (equal ? MemberStatus.AGREED : MemberStatus.MISPLACED)
+                : before.status()
+                        .next(
+                                equal,
+                                before.wasWrittenBy(now, Side.SOURCE),
+                                before.wasWrittenBy(now, Side.PIECE),
+                                number);
+        return new ComparedMember(pair, equal, before, now.with(status));
+    }
+
+    public long size() {
+        return entries.count(pass);
+    }
+
+    /** All that the latest pass met, or that was read from a record if there was no pass. */
+    public void forEach(RecordTable.Visitor<IOException> visitor) throws IOException {
+        entries.forEach(pass, visitor);
+    }
+
+    @Override
+    public void close() {
+        entries.close();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.rkshard.write.compare;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a member's piece held and then, an instant later, what the source held. Null is absent. */
+public record MemberPair(
+        Member member,
+        @Nullable MemberValue piece,
+        @Nullable MemberValue source) {
+    @Nullable
+    public MemberValue in(Side side) {
+        return side == Side.SOURCE ? source : piece;
+    }
+
+    /** Whether both are numbers, and the piece's is nearer to zero than this share of the source's. */
+    public boolean isBelow(double share) {
+        Double was = source == null || source.equals(piece) ? null : source.number();
+        Double is = was == null || piece == null ? null : piece.number();
+        return was != null && is != null && Math.abs(is) < share * Math.abs(was);
+    }
+
+    /** The piece's number less the source's; 0 unless both are numbers. */
+    public double lead() {
+        Double ours = piece == null ? null : piece.number();
+        Double theirs = ours == null || source == null ? null : source.number();
+        return ours == null || theirs == null ? 0 : ours - theirs;
+    }
+}

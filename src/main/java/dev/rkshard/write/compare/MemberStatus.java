@@ -1,0 +1,56 @@
+package dev.rkshard.write.compare;
+
+import org.jspecify.annotations.Nullable;
+
+/** What has become of a member since the source and its piece last agreed. */
+public enum MemberStatus {
+    AGREED(0, "agreed"),
+    PIECE_NEWER(1, "piece-written"),
+    SOURCE_NEWER(2, "old-written"),
+    BOTH_WRITTEN(3, "both-written"),
+    /** A number was written to the source alone and then to the piece, where an increment would build on a wrong value. */
+    OVERTAKEN(4, "old-written-first"),
+    /** The two differ, and nothing says that they ever agreed. */
+    UNRECORDED(5, "never-agreed"),
+    MISPLACED(6, "wrong-piece");
+
+    private static final MemberStatus[] ALL = values();
+
+    /** Its digit in a record. */
+    final int code;
+
+    /** Its name in a list of doubts. */
+    public final String label;
+
+    MemberStatus(int code, String label) {
+        this.code = code;
+        this.label = label;
+    }
+
+    public static @Nullable MemberStatus of(int code) {
+        for (MemberStatus status : ALL) {
+            if (status.code == code) {
+                return status;
+            }
+        }
+        return null;
+    }
+
+    /** The three-way comparison, for a member that stood like this when it was last noted. */
+    public MemberStatus next(boolean equal, boolean sourceChanged, boolean pieceChanged, boolean number) {
+        if (number && (this == OVERTAKEN || (this == SOURCE_NEWER && pieceChanged)) && !(equal && sourceChanged)) {
+            return this == OVERTAKEN && sourceChanged && !pieceChanged ? SOURCE_NEWER : OVERTAKEN;
+        }
+        if (equal) {
+            return AGREED;
+        }
+        if (this == UNRECORDED || (!sourceChanged && !pieceChanged && this != AGREED)) {
+            return this;
+        }
+        if (sourceChanged == pieceChanged) {
+            // Writes to both layouts do not make up for one that went to the piece alone.
+            return this == PIECE_NEWER ? PIECE_NEWER : BOTH_WRITTEN;
+        }
+        return sourceChanged ? SOURCE_NEWER : PIECE_NEWER;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.rkshard.write.split;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.write.compare.Difference;
+import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.MemberStatus;
+import dev.rkshard.write.compare.Side;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The members that a step cannot go on without settling. Each step asks the same comparison what giving up one layout would lose.
+ *
+ * @param lostPieces all that these lack is doubtful too
+ */
+public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostPieces) {
+    private static final Set<MemberStatus> ANY_DIFFERENCE = EnumSet.complementOf(EnumSet.of(MemberStatus.AGREED));
+
+    public static DoubtfulMembers none(PassResult pass) {
+        return new DoubtfulMembers(pass, Set.of(), new BitSet());
+    }
+
+    public static DoubtfulMembers ofLostPieces(PassResult pass) {
+        return new DoubtfulMembers(pass, Set.of(), pass.lostPieces());
+    }
+
+    private static DoubtfulMembers ofAnyDifference(PassResult pass) {
+        return new DoubtfulMembers(pass, ANY_DIFFERENCE, new BitSet());
+    }
+
+    /** What would be lost with the source. A member written in both is fine, unless a write is known to have missed. */
+    public static DoubtfulMembers ofLosingSource(PassResult pass) {
+        if (!pass.baseline.isRecorded()) {
+            return ofAnyDifference(pass);
+        }
+        Set<MemberStatus> doubtful =
+                EnumSet.of(MemberStatus.SOURCE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED);
+        if (!pass.overtakenByChance()) {
+            doubtful.add(MemberStatus.OVERTAKEN);
+        }
+        DoubtfulMembers doubts = new DoubtfulMembers(pass, doubtful, pass.lostPieces());
+        return pass.count(MemberStatus.SOURCE_NEWER) > 0 ? doubts.withBothWritten() : doubts;
+    }
+
+    /** Overwriting cannot be undone, so a member written in both is a conflict unless others show that writes went to both. */
+    public static DoubtfulMembers ofOverwritingSource(PassResult pass) {
+        DoubtfulMembers doubts = ofLosingSource(pass);
+        return pass.dualWrites == 0 ? doubts.withBothWritten() : doubts;
+    }
+
+    /** What would be lost with the pieces. */
+    public static DoubtfulMembers ofLosingPieces(PassResult pass) {
+        if (!pass.baseline.isRecorded() || pass.baseline.followedTo() == Side.PIECE) {
+            return ofAnyDifference(pass);
+        }
+        DoubtfulMembers doubts = new DoubtfulMembers(
+                pass,
+                EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED),
+                new BitSet());
+        // Both were written, but the application may have moved on to the pieces rather than back to the source.
+        return pass.count(MemberStatus.PIECE_NEWER) > 0
+                        || (pass.dualWrites == 0 && pass.baseline.followedTo() == null)
+                        || pass.count(MemberStatus.SOURCE_NEWER) == 0
+                ? doubts.withBothWritten()
+                : doubts;
+    }
+
+    private DoubtfulMembers withBothWritten() {
+        Set<MemberStatus> more = EnumSet.of(MemberStatus.BOTH_WRITTEN, MemberStatus.OVERTAKEN);
+        more.addAll(statuses);
+        return new DoubtfulMembers(pass, more, lostPieces);
+    }
+
+    public DoubtfulMembers allowingLostPieces(boolean allowed) {
+        return allowed ? new DoubtfulMembers(pass, statuses, new BitSet()) : this;
+    }
+
+    public boolean isEmpty() {
+        return lostPieces.isEmpty() && statuses.stream().allMatch(status -> pass.count(status) == 0);
+    }
+
+    boolean isLost(MemberPair pair) {
+        return lostPieces.get(pair.member().piece()) && PieceLoss.isLackingOrLower(pair);
+    }
+
+    /** In sentences. */
+    public String describe() {
+        if (!pass.baseline.isRecorded() && !statuses.isEmpty()) {
+            return pass.key + " and its pieces differ (" + pass.summary()
+                    + "), and there is no record to tell which is newer.";
+        }
+        String kinds = statuses.stream()
+                .filter(status -> pass.count(status) > 0)
+                .map(status -> Units.count(pass.count(status), "member") + " "
+                        + switch (status) {
+                            case SOURCE_NEWER -> "changed in the old key alone";
+                            case PIECE_NEWER -> "changed in a piece alone";
+                            case BOTH_WRITTEN, AGREED -> "changed in both, and not alike";
+                            case OVERTAKEN -> "changed in the old key alone, and later in a piece";
+                            case UNRECORDED -> "that the record never saw agree";
+                            case MISPLACED -> "in the wrong piece";
+                        })
+                .collect(Collectors.joining("; "));
+        if (statuses.contains(MemberStatus.SOURCE_NEWER)
+                && 2 * Math.min(pass.count(MemberStatus.SOURCE_NEWER), pass.count(Difference.EXTRA)) > pass.inPieces) {
+            kinds +=
+                    ". It lacks most of what the pieces hold, so it may have expired or been evicted, and written anew";
+        }
+        return ((kinds.isEmpty() ? "" : "Against the record, " + pass.key + " has " + kinds + ". ")
+                        + (lostPieces.isEmpty() ? "" : pass.loss.describe(lostPieces)))
+                .strip();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.rkshard.write.split;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.files.OutputFile;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.DoubtsFile;
+import dev.rkshard.write.compare.MemberStatus;
+import dev.rkshard.write.compare.VerifyRecord;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the collections against their pieces and the record before a step acts, and lists what stands in its way. */
+public final class LossCheck {
+    private final Split split;
+    private final @Nullable Path record;
+    private final @Nullable OutputFile doubtList;
+    private final Map<Integer, Baseline> baselines = new HashMap<>();
+    private final Map<SplitKey, DoubtfulMembers> doubts = new LinkedHashMap<>();
+
+    public LossCheck(Split split, @Nullable Path record, @Nullable OutputFile doubtList) {
+        this.split = split;
+        this.record = record;
+        this.doubtList = doubtList;
+        if (record != null) {
+            List<SplitKey> keys = split.keys();
+            new VerifyRecord(
+                            record,
+                            split.planId(),
+                            keys.size(),
+                            (i, members) -> split.baseline(keys.get(i), members, true))
+                    .read()
+                    .forEach(baseline -> baselines.put(baselines.size(), baseline));
+        }
+    }
+
+    public boolean hasRecord() {
+        return baselines.values().stream().anyMatch(Baseline::isRecorded);
+    }
+
+    /** Without a record it is made on first use, since it takes room for every member. */
+    public Baseline baseline(SplitKey key) {
+        return baselines.computeIfAbsent(split.indexOf(key), unused -> split.emptyBaseline(key));
+    }
+
+    /** The record cannot explain what a copy has yet to write, or an abort has removed. */
+    public void requireFinishedCopy(SplitKey key) {
+        if (split.state(key).isUnfinished()) {
+            throw Failure.refused(
+                    "The copy of " + key
+                            + " has not finished, or is being aborted. Run split copy to its end before the application moves on.");
+        }
+    }
+
+    /** Compares, and remembers what is doubtful by this step's rule. */
+    public PassResult compare(SplitKey key, Function<PassResult, DoubtfulMembers> rule) {
+        split.operator().note("Comparing " + key + " with its pieces...");
+        return judge(PassResult.read(split, key, baseline(key)), rule);
+    }
+
+    public PassResult judge(PassResult pass, Function<PassResult, DoubtfulMembers> rule) {
+        doubts.put(pass.key, rule.apply(pass));
+        doubts.values().removeIf(DoubtfulMembers::isEmpty);
+        return pass;
+    }
+
+    /** Refuses, beginning with these words, if anything is doubtful. */
+    public void requireNoDoubt(String outcome) {
+        if (!doubts.isEmpty()) {
+            throw Failure.refused(outcome + " " + describe() + " " + list());
+        }
+    }
+
+    public boolean hasDoubts() {
+        return !doubts.isEmpty();
+    }
+
+    public String describe() {
+        return doubts.values().stream().map(DoubtfulMembers::describe).collect(Collectors.joining(" "));
+    }
+
+    /** Writes the list if one was asked for. Returns what the user can do next. */
+    public String list() {
+        if (doubts.keySet().stream().anyMatch(SplitKey::isRetired)) {
+            boolean onlyLoss = hasRecord()
+                    || doubts.values().stream()
+                            .allMatch(found -> found.statuses().isEmpty());
+            return onlyLoss
+                    ? "To refill them, restore the old key with split abort, and list the members with split retire --doubts FILE."
+                    : "The split's state does not vouch for the retired key, so give purge the record with --verified.";
+        }
+        if (doubtList == null) {
+            return (hasRecord() ? "" : "If split verify made a record, give it with --verified. ")
+                    + "Add --doubts FILE to list these members, and settle them one by one.";
+        }
+        if (DoubtsFile.holdsChoices(doubtList.path())) {
+            return doubtList.path()
+                    + " holds your choices, so it was not overwritten. Remove it, or give --doubts another file.";
+        }
+        doubtList.write(out -> {
+            out.write(DoubtsFile.heading(split.planId()));
+            try {
+                doubts.forEach((key, found) -> list(key, found, out));
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+        });
+        return doubtList.path() + " lists these members. Mark each one, then run split settle with the same --doubts"
+                + (hasRecord() ? " and --verified." : ".");
+    }
+
+    private void list(SplitKey key, DoubtfulMembers found, Writer out) {
+        int collection = split.indexOf(key);
+        PassResult.run(split, key, baseline(key), null, compared -> {
+            boolean lost = found.isLost(compared.pair());
+            // The status that was counted, which a write since may have changed. Without a record, it means nothing.
+            MemberStatus counted = compared.before().status();
+            if (lost || found.statuses().contains(counted)) {
+                MemberStatus shown =
+                        hasRecord() || counted == MemberStatus.MISPLACED ? counted : MemberStatus.UNRECORDED;
+                Uncheck.run(() -> out.write(DoubtsFile.line(
+                        collection, compared.pair(), compared.now().with(shown), lost)));
+            }
+        });
+    }
+
+    /** Notes how all members stand now. */
+    public void save(OutputFile file) {
+        // Against a source that is gone, every member would go down as deleted there.
+        split.requireSource();
+        VerifyRecord.write(
+                split.planId(), split.keys().stream().map(this::baseline).toList(), file);
+    }
+
+    /** For a step that changes what the record explains. Null without a record. */
+    @Nullable
+    public OutputFile recordToUpdate() {
+        if (record != null && !Files.isRegularFile(record)) {
+            throw Failure.usage("This step keeps the record current, so " + record + " must be a file.");
+        }
+        return record == null ? null : OutputFile.check(record);
+    }
+}

@@ -1,0 +1,249 @@
+package dev.rkshard.write.split;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.ComparedMember;
+import dev.rkshard.write.compare.Difference;
+import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.MemberStatus;
+import dev.rkshard.write.compare.MemberValue;
+import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.compare.WritePattern;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** What one comparison of a collection with its pieces and its baseline has found. */
+public final class PassResult implements Consumer<ComparedMember> {
+    private static final int EXAMPLES_OF_A_KIND = 3;
+    private static final int MOST_TRIES = 5;
+    private static final int FEWEST_FOR_A_PATTERN = 20;
+
+    private final Split split;
+    public final SplitKey key;
+    public final Baseline baseline;
+    private final long lostConnections;
+    private final Map<MemberStatus, Long> statuses = new EnumMap<>(MemberStatus.class);
+    private final Map<Difference, Long> differences = new EnumMap<>(Difference.class);
+    private final Map<Difference, List<Verification.Example>> examples = new EnumMap<>(Difference.class);
+    private final long[] digests;
+    private final SplitState state;
+    private long pieceChanges;
+    private long rose;
+    private long fell;
+    private long lower;
+    private long unproven;
+
+    public final PieceLoss loss;
+    public long inSource;
+    public long inPieces;
+
+    /** Members that the source has gained or changed since they were last noted. */
+    public long sourceWrites;
+
+    /** Those among them that the piece got too, which shows an application that writes both layouts. */
+    long dualWrites;
+
+    /** Members whose piece has changed since they were last noted, in a way that no write to both layouts explains. */
+    public long pieceWrites;
+
+    /** Numbers that are smaller in the piece, as after increments that found nothing there. */
+    public long partialCounts;
+
+    public boolean hasExpiringFields;
+
+    public PassResult(Split split, SplitKey key, Baseline baseline) {
+        this.split = split;
+        this.key = key;
+        this.baseline = baseline;
+        this.lostConnections = split.masters().lostConnections();
+        this.digests = new long[key.pieceCount()];
+        this.state = split.state(key);
+        this.loss = new PieceLoss(key);
+    }
+
+    /** {@code also} hears of each member too. */
+    public static PassResult run(
+            Split split, SplitKey key, Baseline baseline, @Nullable Repair repair, Consumer<ComparedMember> also) {
+        PassResult pass = new PassResult(split, key, baseline);
+        Comparison comparison = new Comparison(split, key, baseline, repair);
+        comparison.pass(pass.andThen(also));
+        comparison.finish();
+        pass.unproven = comparison.unproven;
+        return pass;
+    }
+
+    /** Only reads, and starts again if a master was lost. But the next pass would take a lost piece for known deletions. */
+    public static PassResult read(Split split, SplitKey key, Baseline baseline) {
+        for (int tries = 0; tries < MOST_TRIES; tries++) {
+            PassResult pass = run(split, key, baseline, null, compared -> {});
+            if (!pass.wasDisturbed()
+                    || ((baseline.isRecorded() || key.isRetired())
+                            && !pass.lostPieces().isEmpty())) {
+                return pass;
+            }
+        }
+        throw Failure.access(
+                "A master was lost in each of " + MOST_TRIES + " comparisons. Try again when the cluster is calm.");
+    }
+
+    @Override
+    public void accept(ComparedMember compared) {
+        MemberPair pair = compared.pair();
+        statuses.merge(compared.status(), 1L, Long::sum);
+        if (pair.piece() != null) {
+            inPieces++;
+            pieceChanges += compared.changed(Side.PIECE) ? 1 : 0;
+            digests[pair.member().piece()] += baseline.prints.inDigest(pair.member(), pair.piece());
+        }
+        if (pair.source() != null) {
+            inSource++;
+            hasExpiringFields |= pair.source().expiry() != MemberValue.NO_EXPIRY;
+            sourceWrites += compared.changed(Side.SOURCE) ? 1 : 0;
+            dualWrites += compared.changed(Side.SOURCE) && compared.equal() ? 1 : 0;
+            if (compared.before().piece() != 0 || !baseline.isRecorded()) {
+                loss.add(pair);
+            }
+        }
+        if (!compared.equal()) {
+            addDifference(compared);
+        }
+    }
+
+    private void addDifference(ComparedMember compared) {
+        MemberPair pair = compared.pair();
+        Difference kind = Difference.of(pair);
+        if (differences.merge(kind, 1L, Long::sum) <= EXAMPLES_OF_A_KIND) {
+            examples.computeIfAbsent(kind, unused -> new ArrayList<>())
+                    .add(new Verification.Example(
+                            kind,
+                            key.piece(pair.member().piece()),
+                            pair.member().name().abbreviated()));
+        }
+        double lead = pair.lead();
+        partialCounts += lead < 0 ? 1 : 0;
+        lower += pair.isBelow(1) ? 1 : 0;
+        if (compared.status() == MemberStatus.PIECE_NEWER) {
+            rose += lead > 0 ? 1 : 0;
+            fell += lead < 0 ? 1 : 0;
+            // Increments that cancel out give the piece a member and leave the source as it was.
+            pieceWrites +=
+                    compared.changed(Side.PIECE) && (compared.before().piece() != 0 || pair.source() == null) ? 1 : 0;
+        }
+    }
+
+    /** Whether a master may have failed meanwhile, and so may have lost what had already been compared. */
+    public boolean wasDisturbed() {
+        return split.masters().lostConnections() != lostConnections;
+    }
+
+    public long count(MemberStatus status) {
+        return statuses.getOrDefault(status, 0L);
+    }
+
+    public long count(Difference kind) {
+        return differences.getOrDefault(kind, 0L);
+    }
+
+    public long differences() {
+        return differences.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The members of which only the pieces hold that value. */
+    public long onlyInPieces() {
+        return differences() - count(Difference.MISSING);
+    }
+
+    /** Where many numbers go up and down, a few come back to their recorded values just as the source changes. That is no missed write. */
+    boolean overtakenByChance() {
+        return 4 * count(MemberStatus.OVERTAKEN) <= Math.min(rose, fell);
+    }
+
+    /** Whether that layout has gained or changed a member since the last pass. */
+    public boolean sawWritesTo(Side side) {
+        return (side == Side.SOURCE ? sourceWrites : pieceChanges) > 0;
+    }
+
+    /** Of the split, when the pass began. */
+    public SplitState.Phase phase() {
+        return state.phase();
+    }
+
+    public BitSet lostPieces() {
+        Set<WritePattern> excused = EnumSet.noneOf(WritePattern.class);
+        if (2 * inPieces >= inSource) {
+            excused.addAll(baseline.patterns);
+            excused.addAll(state.patterns());
+        }
+        // The pieces have expired as the source would have.
+        return loss.lostPieces(state.isOverdue() ? EnumSet.allOf(WritePattern.class) : excused);
+    }
+
+    /** Only for a pass that found no piece lost. */
+    public Set<WritePattern> patterns() {
+        long many = Math.max(FEWEST_FOR_A_PATTERN, inSource / 100);
+        Set<WritePattern> patterns = EnumSet.noneOf(WritePattern.class);
+        patterns.addAll(baseline.patterns);
+        if (count(Difference.MISSING) >= many) {
+            patterns.add(WritePattern.DELETES);
+        }
+        if (lower >= many) {
+            patterns.add(WritePattern.LOWERS);
+        }
+        return patterns;
+    }
+
+    /** What a step that passes still has to say, in sentences. */
+    public List<String> caveats() {
+        List<String> caveats = new ArrayList<>();
+        if (unproven > 0) {
+            caveats.add(Units.count(unproven, "member") + " of " + key
+                    + " never stood still, so the match is likely but not proven. "
+                    + "For proof, run split verify while the writers pause.");
+        }
+        if (count(MemberStatus.OVERTAKEN) > 0 && overtakenByChance()) {
+            caveats.add(Units.count(count(MemberStatus.OVERTAKEN), "member") + " of " + key
+                    + " looked for a moment as if a write had missed the piece, "
+                    + "as some do by chance among numbers that go up and down.");
+        }
+        return caveats;
+    }
+
+    /** Of each piece. */
+    public List<String> digests() {
+        return LongStream.of(digests).mapToObj(Long::toHexString).toList();
+    }
+
+    /** Of all pieces, as the state keeps it. */
+    public String digest() {
+        return Long.toHexString(LongStream.of(digests).sum());
+    }
+
+    /** For example "3 missing, 1 extra". */
+    public String summary() {
+        return differences.entrySet().stream()
+                .map(kind -> Units.count(kind.getValue()) + " " + kind.getKey().label)
+                .collect(Collectors.joining(", "));
+    }
+
+    public Verification verification(long otherTtl) {
+        return new Verification(
+                key.planned().key(),
+                inSource,
+                count(Difference.MISSING),
+                count(Difference.DIFFERENT),
+                count(Difference.EXTRA),
+                count(Difference.MISPLACED),
+                otherTtl,
+                examples.values().stream().flatMap(List::stream).toList());
+    }
+}

@@ -1,0 +1,164 @@
+package dev.rkshard.write.split.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.redis.Request;
+import dev.rkshard.write.WriteCommand;
+import dev.rkshard.write.split.DoubtfulMembers;
+import dev.rkshard.write.split.LossCheck;
+import dev.rkshard.write.split.MemberReader;
+import dev.rkshard.write.split.PassResult;
+import dev.rkshard.write.split.Scripts;
+import dev.rkshard.write.split.Split;
+import dev.rkshard.write.split.SplitKey;
+import dev.rkshard.write.split.SplitState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Goes one stage back: restores the retired sources if there are any, and else removes the pieces. */
+public record Abort(Split split, LossCheck check, boolean sourceWins) {
+    private static final int NAME_TAKEN = 0;
+    private static final int OVERDUE = 2;
+    private static final int EXPIRY_LOST = 3;
+    private static final int PIECES_WATCHED = 16;
+    private static final Duration WATCH_FOR_USE = Duration.ofMillis(500);
+
+    /** Returns what happened, in sentences. */
+    public List<String> run() {
+        Map<SplitKey, SplitState> states = split.states();
+        List<SplitKey> retired = states.entrySet().stream()
+                .filter(entry -> entry.getValue().phase() == SplitState.Phase.RETIRED)
+                .map(Map.Entry::getKey)
+                .toList();
+        return retired.isEmpty() ? removePieces(states) : restoreAll(retired);
+    }
+
+    private List<String> restoreAll(List<SplitKey> retired) {
+        for (SplitKey key : retired) {
+            if (split.exists(key.source())) {
+                throw Purge.reappeared(key);
+            }
+            if (!split.exists(key.retired())) {
+                throw Failure.refused(key.retired().abbreviated() + " is gone, so " + key + " cannot be restored.");
+            }
+        }
+        split.operator()
+                .confirm("This gives the retired " + Split.names(retired)
+                        + (retired.size() > 1 ? " their names and TTLs" : " its name and TTL")
+                        + " back. The pieces stay.");
+        List<String> results = new ArrayList<>();
+        retired.forEach(key -> results.add(restore(split, key)));
+        results.add(
+                "The pieces are still there. split copy-back carries what was written only to them to the old key. Another split abort removes them.");
+        return results;
+    }
+
+    static String restore(Split split, SplitKey key) {
+        return "Restored " + key
+                + switch ((int) split.eval(Scripts.RESTORE, key.scriptKeys())) {
+                    case NAME_TAKEN -> throw Purge.reappeared(key);
+                    case OVERDUE -> " without its TTL, which has run out meanwhile.";
+                    case EXPIRY_LOST -> " without a TTL: any that it had was lost with the split's state.";
+                    default -> ".";
+                };
+    }
+
+    private List<String> removePieces(Map<SplitKey, SplitState> states) {
+        List<SplitKey> filled = split.keys().stream()
+                .filter(key -> !split.existingPieces(key).isEmpty())
+                .toList();
+        if (filled.isEmpty() && states.values().stream().allMatch(state -> state.phase() == SplitState.Phase.NONE)) {
+            return List.of("There is nothing to undo.");
+        }
+        Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
+        for (SplitKey key : filled) {
+            SplitState state = requireNonNull(states.get(key));
+            split.requireSource();
+            // After a purge there is no state either, and a stray write brings the old name back.
+            if (!sourceWins || state.phase() == SplitState.Phase.NONE) {
+                split.requireSourceWhole(key);
+            }
+            requireUnused(key);
+            Function<PassResult, DoubtfulMembers> rule = pass -> sourceWins || hadNoWrite(state, pass)
+                    ? DoubtfulMembers.none(pass)
+                    : DoubtfulMembers.ofLosingPieces(pass);
+            passes.put(key, check.compare(key, rule));
+        }
+        check.requireNoDoubt("The pieces may be the newer, so they were kept.");
+        long discards =
+                passes.values().stream().mapToLong(PassResult::onlyInPieces).sum();
+        split.operator()
+                .confirm((sourceWins ? Split.discarding(discards) + " " : "") + "This removes the pieces of "
+                        + Split.names(split.keys())
+                        + " with UNLINK, and the split's state. The application must no longer use them.");
+        passes.forEach((key, pass) -> requireNonNull(states.get(key))
+                .advance(split, key, SplitState.Phase.ABORTING, "digest", String.join(",", pass.digests())));
+        List<String> results = new ArrayList<>();
+        passes.forEach((key, pass) -> {
+            List<String> checked = pass.digests();
+            IntStream.range(0, key.pieceCount()).forEach(piece -> remove(key, piece, checked.get(piece)));
+            results.add("Removed the pieces of " + key + ".");
+        });
+        split.keys().stream()
+                .flatMap(key -> split.existingPieces(key).stream())
+                .findFirst()
+                .ifPresent(piece -> {
+                    throw stillWritten(piece);
+                });
+        split.ask(split.keys().stream().map(SplitKey::state).toList(), WriteCommand.UNLINK);
+        return results.isEmpty() ? List.of("There were no pieces. Removed the split's state.") : results;
+    }
+
+    /** An application that has moved on, and has not written yet, would find its pieces gone. */
+    private void requireUnused(SplitKey key) {
+        List<KeyName> pieces =
+                split.existingPieces(key).stream().limit(PIECES_WATCHED).toList();
+        String use = new UseWatch(split, pieces, key.fieldExpiry())
+                .watch(WATCH_FOR_USE)
+                .use();
+        if (use != null) {
+            throw Failure.refused(
+                    use + ", so the pieces were kept. Stop the application's use of them, then run this again.");
+        }
+    }
+
+    /** Whether the pieces are as a copy or an earlier abort left them, or were never filled and hold nothing of their own. */
+    private static boolean hadNoWrite(SplitState state, PassResult pass) {
+        List<String> now = pass.digests();
+        List<String> checked = List.of(state.digest().split(",", -1));
+        return pass.digest().equals(state.digest())
+                || (state.phase() == SplitState.Phase.ABORTING
+                        && checked.size() == now.size()
+                        && IntStream.range(0, now.size())
+                                .allMatch(i ->
+                                        now.get(i).equals("0") || now.get(i).equals(checked.get(i))))
+                || (state.isUnfinished() && state.digest().isEmpty() && pass.onlyInPieces() == 0);
+    }
+
+    private void remove(SplitKey key, int index, String checked) {
+        KeyName piece = key.piece(index);
+        if (!split.exists(piece)) {
+            return;
+        }
+        try (WriteWatch watch = new WriteWatch(split.masters(), piece)) {
+            String now = new MemberReader(split, key).digest(index);
+            // The source may have expired while the user was asked.
+            split.requireSource();
+            if (!now.equals(checked) || watch.commit(Request.on(piece, WriteCommand.UNLINK)) == null) {
+                throw stillWritten(piece);
+            }
+        }
+    }
+
+    private static Failure stillWritten(KeyName piece) {
+        return Failure.refused(piece.abbreviated() + " is still being written, so it was kept. Stop the application's "
+                + "use of the pieces, then run this again.");
+    }
+}

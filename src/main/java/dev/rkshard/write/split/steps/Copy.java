@@ -1,0 +1,192 @@
+package dev.rkshard.write.split.steps;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.Difference;
+import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.split.Expiries;
+import dev.rkshard.write.split.MemoryGuard;
+import dev.rkshard.write.split.PassResult;
+import dev.rkshard.write.split.Repair;
+import dev.rkshard.write.split.Split;
+import dev.rkshard.write.split.SplitKey;
+import dev.rkshard.write.split.SplitState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Fills the pieces, and reconciles them with the source until a whole pass finds nothing to do. */
+public final class Copy {
+    /** A member is held as scanned, as read from both layouts, and in a growing send buffer. */
+    private static final int COPIES_IN_MEMORY = 10;
+    /** Pieces with more of the members than this, and no state, may be those of a copy that finished. */
+    private static final double FEW_MEMBERS = 0.05;
+
+    private static final Duration WATCH_FOR_WRITES = Duration.ofSeconds(2);
+
+    /**
+     * What the user vouches for.
+     *
+     * @param dualWrite the application writes to both layouts, so the pieces may exist already
+     * @param sourceWins what only the pieces hold may be overwritten or removed
+     * @param cache members may be evicted
+     */
+    public record Permissions(boolean dualWrite, boolean sourceWins, boolean cache) {}
+
+    private final Split split;
+    private final Permissions permissions;
+    private final MemoryGuard memory;
+    private long discards;
+
+    public Copy(Split split, Permissions permissions, MemoryGuard memory) {
+        this.memory = memory;
+        this.split = split;
+        this.permissions = permissions;
+    }
+
+    /** Returns what happened, in sentences. */
+    public List<String> run() {
+        split.requireSource();
+        split.keys().forEach(Copy::requireHeap);
+        Map<SplitKey, SplitState> work = new LinkedHashMap<>();
+        List<String> results = new ArrayList<>();
+        for (SplitKey key : split.keys()) {
+            SplitState state = split.state(key);
+            if (needsCopy(key, state)) {
+                work.put(key, state);
+            } else {
+                results.add(key + " and its pieces already agree.");
+            }
+        }
+        if (work.isEmpty()) {
+            return results;
+        }
+        memory.requirePiecesFit(permissions.cache());
+        split.operator()
+                .confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "")
+                        + "This copies " + Split.names(List.copyOf(work.keySet())) + " into "
+                        + Units.count(split.keys().get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
+                        + (discards > 0 && !permissions.sourceWins()
+                                ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
+                                : "")
+                        + ". The old key is not changed.");
+        work.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING, "onlyBegun", false));
+        Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
+        work.keySet().forEach(key -> passes.put(key, reconcile(key, results)));
+        passes.forEach((key, pass) -> SplitState.finishCopy(split, key, pass));
+        return results;
+    }
+
+    private static void requireHeap(SplitKey key) {
+        long largest = requireNonNullElse(key.planned().source().largestMemberBytes(), 0L);
+        if (largest * COPIES_IN_MEMORY > Runtime.getRuntime().maxMemory()) {
+            throw Failure.usage("One member of " + key + " takes " + Units.bytes(largest) + ", too much for this heap. "
+                    + "Run with JAVA_OPTS=-Xmx" + (largest * COPIES_IN_MEMORY / Units.MIB + 64) + "m.");
+        }
+    }
+
+    /** Refuses wherever the pieces may have had a write that the source has not. */
+    private boolean needsCopy(SplitKey key, SplitState state) {
+        List<KeyName> existing = split.existingPieces(key);
+        boolean copied = state.phase() == SplitState.Phase.COPIED;
+        if (existing.isEmpty() && !copied) {
+            return true;
+        }
+        if (state.phase() == SplitState.Phase.NONE && !permissions.dualWrite()) {
+            throw Failure.refused(
+                    existing.get(0).abbreviated() + " is not empty, and nothing shows that this split wrote it. "
+                            + "If the application already writes to both layouts, add --dual-write.");
+        }
+        split.operator().note("Comparing " + key + " with what its pieces hold...");
+        try (Baseline baseline = split.emptyBaseline(key)) {
+            baseline.expectsGaps = !copied;
+            PassResult pass = PassResult.read(split, key, baseline);
+            discards += pass.onlyInPieces();
+            if (pass.differences() == 0) {
+                return !copied || !new Expiries(split, key).differing().isEmpty();
+            }
+            if (!permissions.sourceWins()) {
+                split.requireSourceWhole(key);
+                if (!pass.digest().equals(state.digest())) {
+                    requireSourceNewer(key, state, pass);
+                }
+            }
+            return true;
+        }
+    }
+
+    private void requireSourceNewer(SplitKey key, SplitState state, PassResult pass) {
+        if (pass.count(Difference.MISPLACED) > 0) {
+            throw misplaced(key);
+        }
+        if (state.phase() == SplitState.Phase.COPIED) {
+            throw mayBeNewer(pass, "They have changed since they were copied");
+        }
+        boolean begun = state.phase() == SplitState.Phase.COPYING;
+        if (!begun
+                && (pass.count(Difference.EXTRA) > 0
+                        || (2 * pass.inPieces > pass.inSource && pass.onlyInPieces() > pass.partialCounts))) {
+            throw mayBeNewer(pass, "There is no state to show that they are unfinished");
+        }
+        boolean mayBeFinished = !begun && pass.inPieces > FEW_MEMBERS * pass.inSource;
+        if (mayBeFinished || pass.onlyInPieces() > 0) {
+            split.sleep(WATCH_FOR_WRITES);
+            PassResult later = PassResult.read(split, key, pass.baseline);
+            if (later.pieceWrites > 0) {
+                throw mayBeNewer(later, "Something writes them without the old key");
+            }
+            if (state.onlyBegun() && later.sourceWrites == 0 && pass.onlyInPieces() > pass.partialCounts) {
+                throw mayBeNewer(later, "Nothing writes the old key");
+            }
+            if (mayBeFinished && later.sourceWrites == 0) {
+                throw mayBeNewer(
+                        later, "There is no state to show that they are unfinished, and nothing writes the old key");
+            }
+        }
+    }
+
+    private static Failure mayBeNewer(PassResult pass, String why) {
+        return Failure.refused("The pieces of " + pass.key + " differ from it ("
+                + pass.summary() + "). " + why
+                + ", so the application may have moved on, and a copy would undo its writes. split verify --doubts FILE lists "
+                + "these members, to settle them one by one.");
+    }
+
+    private static Failure misplaced(SplitKey key) {
+        return Failure.refused(
+                "Members of " + key + " are in the wrong piece, so the application does not route as the plan "
+                        + "does. Check it against the plan's test vectors. split verify --doubts FILE lists them.");
+    }
+
+    /** Returns the pass that found nothing to do. */
+    private PassResult reconcile(SplitKey key, List<String> results) {
+        // A member in the wrong piece shows an application that routes otherwise, and that may be reading it there.
+        Repair.Rule rule = compared ->
+                permissions.sourceWins() || !compared.pair().member().misplaced() ? Side.SOURCE : null;
+        Repair repair = new Repair(split, key, rule, memory, permissions.sourceWins());
+        Expiries expiries = new Expiries(split, key);
+        long expiry = expiries.ofSource();
+        expiries.align();
+        try (Baseline baseline = split.emptyBaseline(key)) {
+            PassResult pass = repair.untilAgreed(baseline, found -> {
+                if (found.count(Difference.MISPLACED) > 0) {
+                    throw misplaced(key);
+                }
+                if (!expiries.leftBehindSince(expiry).isEmpty()) {
+                    throw Failure.refused(
+                            "The expiry of " + key + " moves, and that of some pieces does not. " + Expiries.SLIDING);
+                }
+            });
+            expiries.align();
+            results.add(repair.summary(pass));
+            results.addAll(pass.caveats());
+            return pass;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.rkshard.write.split.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.write.split.DoubtfulMembers;
+import dev.rkshard.write.split.Expiries;
+import dev.rkshard.write.split.LossCheck;
+import dev.rkshard.write.split.PassResult;
+import dev.rkshard.write.split.Scripts;
+import dev.rkshard.write.split.Split;
+import dev.rkshard.write.split.SplitKey;
+import dev.rkshard.write.split.SplitState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Frees the retired sources in the background, unless a piece has been lost since, and forgets the split. */
+public final class Purge {
+    private static final String REFUSED = "Nothing was purged.";
+
+    private Purge() {}
+
+    /** Returns what happened, in sentences. */
+    public static List<String> run(Split split, LossCheck check, boolean allowEmptyPieces) {
+        Map<SplitKey, SplitState> states = split.states();
+        List<SplitKey> retired = split.keys().stream()
+                .filter(key -> isRetired(split, key, requireNonNull(states.get(key))))
+                .toList();
+        if (states.values().stream().allMatch(state -> state.phase() == SplitState.Phase.NONE)) {
+            return List.of("Nothing of " + split.keys().get(0) + " is left to purge.");
+        }
+        long lost = 0;
+        List<PieceLengths> lengths =
+                retired.stream().map(key -> PieceLengths.now(split, key)).toList();
+        for (SplitKey key : retired) {
+            // Once retire has passed, the retired key is itself the record: all that differs is newer in the pieces.
+            boolean unchecked = requireNonNull(states.get(key)).unchecked();
+            PassResult pass = check.compare(
+                    key.asRetired(),
+                    found -> (unchecked ? DoubtfulMembers.ofLosingSource(found) : DoubtfulMembers.ofLostPieces(found))
+                            .allowingLostPieces(allowEmptyPieces));
+            lost += pass.loss.members(pass.lostPieces());
+        }
+        check.requireNoDoubt(REFUSED);
+        retired.forEach(key -> new Expiries(split, key).requireTogether(REFUSED));
+        split.operator()
+                .confirm(
+                        retired.isEmpty()
+                                ? "The old key is gone without having been retired. This removes the split's state."
+                                : (allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
+                                        + Split.names(retired) + " with UNLINK. That cannot be undone.");
+        lengths.forEach(before -> before.requireNoneShrank(REFUSED));
+        List<String> results = new ArrayList<>();
+        // The first key's state goes last, since it is what identifies the cluster.
+        for (int i = split.keys().size() - 1; i >= 0; i--) {
+            SplitKey key = split.keys().get(i);
+            if (split.eval(Scripts.PURGE, key.scriptKeys(), retired.contains(key)) == 0) {
+                throw reappeared(key);
+            }
+            if (retired.contains(key)) {
+                results.add(0, "Purged " + key.retired().abbreviated() + ".");
+            }
+        }
+        return results.isEmpty() ? List.of("Removed the split's state.") : results;
+    }
+
+    private static boolean isRetired(Split split, SplitKey key, SplitState state) {
+        boolean retired = state.phase() == SplitState.Phase.RETIRED;
+        if (split.exists(key.source())) {
+            throw retired
+                    ? reappeared(key)
+                    : Failure.refused(key + " exists and is not retired. Only split retire can tell that it may go.");
+        }
+        if (!retired && split.exists(key.retired())) {
+            throw Failure.refused(key.retired().abbreviated() + " exists, but this split did not retire it.");
+        }
+        return retired;
+    }
+
+    static Failure reappeared(SplitKey key) {
+        return Failure.refused(key + " has reappeared since it was retired, so something still writes it. Stop that "
+                + "writer, carry what it wrote over by hand, and UNLINK the new key. The old one is safe in "
+                + key.retired().abbreviated() + ".");
+    }
+}

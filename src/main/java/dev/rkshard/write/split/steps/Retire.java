@@ -1,0 +1,201 @@
+package dev.rkshard.write.split.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.Request;
+import dev.rkshard.write.compare.WritePattern;
+import dev.rkshard.write.split.DoubtfulMembers;
+import dev.rkshard.write.split.Expiries;
+import dev.rkshard.write.split.LossCheck;
+import dev.rkshard.write.split.PassResult;
+import dev.rkshard.write.split.Scripts;
+import dev.rkshard.write.split.Split;
+import dev.rkshard.write.split.SplitKey;
+import dev.rkshard.write.split.SplitState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Takes the sources out of service by renaming them, if nothing is lost by that and nobody uses them. */
+public final class Retire {
+    private static final String REFUSED = "Nothing was retired.";
+
+    /** What the user asks and vouches for. */
+    public record Terms(Duration quietFor, boolean assumeUnused, boolean allowEmptyPieces) {}
+
+    private final Split split;
+    private final LossCheck check;
+    private final Terms terms;
+    private final List<String> results = new ArrayList<>();
+
+    public Retire(Split split, LossCheck check, Terms terms) {
+        this.split = split;
+        this.check = check;
+        this.terms = terms;
+    }
+
+    /** Returns what happened, in sentences. */
+    public List<String> run() {
+        List<SplitKey> keys =
+                split.keys().stream().filter(this::isStillToRetire).toList();
+        SplitKey main = split.keys().get(0);
+        if (keys.contains(main) && !split.exists(main.source())) {
+            throw Failure.refused(
+                    main
+                            + " does not exist, so there is nothing to retire. If it has expired, split purge removes the split's state.");
+        }
+        Map<SplitKey, WriteWatch> watches = new LinkedHashMap<>();
+        try {
+            keys.stream()
+                    .filter(key -> split.exists(key.source()))
+                    .forEach(key -> watches.put(key, new WriteWatch(split.masters(), key.source())));
+            if (watches.isEmpty()) {
+                return List.of(main + " is already retired.");
+            }
+            List<PieceLengths> lengths =
+                    keys.stream().map(key -> PieceLengths.now(split, key)).toList();
+            Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
+            keys.forEach(key -> passes.put(key, compare(key)));
+            check.requireNoDoubt(REFUSED);
+            passes.values().forEach(pass -> pass.caveats().forEach(split.operator()::note));
+            long lost = passes.values().stream()
+                    .mapToLong(pass -> pass.loss.members(pass.lostPieces()))
+                    .sum();
+            split.operator()
+                    .confirm((terms.allowEmptyPieces() ? Split.discarding(lost) + " " : "")
+                            + "The pieces hold all that counts of " + Split.names(keys) + ". This watches for "
+                            + Units.duration(terms.quietFor())
+                            + " that nobody uses it, and renames it. split abort undoes that.");
+            requireUnused(
+                    List.copyOf(watches.keySet()), passes.values().stream().anyMatch(pass -> pass.hasExpiringFields));
+            lengths.forEach(before -> before.requireNoneShrank(REFUSED));
+            renameAll(watches, passes);
+            return results;
+        } finally {
+            watches.values().forEach(WriteWatch::close);
+        }
+    }
+
+    private boolean isStillToRetire(SplitKey key) {
+        SplitState.Phase phase = split.state(key).phase();
+        if (phase == SplitState.Phase.RETIRED) {
+            if (split.exists(key.source())) {
+                throw Purge.reappeared(key);
+            }
+            return false;
+        }
+        if (phase == SplitState.Phase.ABORTING || check.hasRecord()) {
+            check.requireFinishedCopy(key);
+        }
+        if (split.exists(key.retired())) {
+            throw Failure.refused(
+                    key.retired().abbreviated() + " exists, and retiring " + key + " would overwrite it.");
+        }
+        return true;
+    }
+
+    private PassResult compare(SplitKey key) {
+        PassResult pass = check.compare(
+                key, found -> DoubtfulMembers.ofLosingSource(found).allowingLostPieces(terms.allowEmptyPieces()));
+        Expiries expiries = new Expiries(split, key);
+        if (!check.hasDoubts() && !key.isRetired()) {
+            expiries.requireTogether(REFUSED);
+            expiries.unexplainedBy(check.baseline(key)).stream().findFirst().ifPresent(piece -> {
+                throw Failure.refused(REFUSED + " " + piece.abbreviated() + " has another TTL than " + key
+                        + ". Give both layouts the one that is right.");
+            });
+        }
+        return pass;
+    }
+
+    private void requireUnused(List<SplitKey> keys, boolean fieldsExpire) {
+        if (terms.quietFor().isZero() && terms.assumeUnused()) {
+            results.add("Reads were not watched.");
+            return;
+        }
+        split.operator().note("Watching for " + Units.duration(terms.quietFor()) + " that nobody uses it...");
+        UseWatch.Outcome watched =
+                new UseWatch(split, keys.stream().map(SplitKey::source).toList(), fieldsExpire).watch(terms.quietFor());
+        if (watched.use() != null) {
+            throw Failure.refused(
+                    watched.use() + ", so it was not retired. Move every reader and writer to the pieces first.");
+        }
+        String gaps = String.join(" ", watched.gaps());
+        if (!gaps.isEmpty() && !terms.assumeUnused()) {
+            throw Failure.refused("Nothing was retired, since reads cannot be watched everywhere. " + gaps
+                    + " If you know that nobody reads the old key there, add --assume-unused.");
+        }
+        if (!gaps.isEmpty()) {
+            results.add("Reads could not be watched everywhere. " + gaps);
+        }
+    }
+
+    /** Sources in different slots cannot be renamed at once, so a refusal puts back those before it. */
+    private void renameAll(Map<SplitKey, WriteWatch> watches, Map<SplitKey, PassResult> passes) {
+        List<SplitKey> renamed = new ArrayList<>();
+        try {
+            watches.forEach((key, watch) -> {
+                PassResult pass = requireNonNull(passes.get(key));
+                Reply done = watch.commit(rename(key, pass, false));
+                // The server counts a field that expires as a write. Then only comparing again can tell.
+                boolean byComparison = done == null && pass.hasExpiringFields;
+                if (byComparison) {
+                    requireUnwritten(key);
+                    done = split.masters().call(rename(key, pass, true));
+                }
+                if (done == null) {
+                    throw written(key);
+                }
+                if (done.asLong() == 0) {
+                    throw SplitState.overtaken(key);
+                }
+                renamed.add(key);
+                if (byComparison) {
+                    requireUnwritten(key.asRetired());
+                    SplitState.advance(
+                            split, key, SplitState.Phase.RETIRED, SplitState.Phase.RETIRED, "unchecked", false);
+                }
+                results.add("Retired " + key + " as " + key.retired().abbreviated() + "."
+                        + (pass.differences() == 0
+                                ? ""
+                                : " Its pieces have moved on in " + Units.count(pass.differences(), "member")
+                                        + " since the recorded verify."));
+            });
+        } catch (Failure e) {
+            renamed.forEach(key -> split.operator().note(Abort.restore(split, key)));
+            throw e;
+        }
+    }
+
+    private Request rename(SplitKey key, PassResult pass, boolean unchecked) {
+        String patterns = WritePattern.format(pass.patterns());
+        return Scripts.request(
+                Scripts.RETIRE,
+                key.scriptKeys(),
+                split.planId(),
+                pass.phase(),
+                "habits",
+                patterns,
+                "unchecked",
+                unchecked);
+    }
+
+    private void requireUnwritten(SplitKey key) {
+        if (compare(key).sourceWrites > 0) {
+            throw written(key);
+        }
+        if (check.hasDoubts()) {
+            throw Failure.refused(REFUSED + " " + check.describe());
+        }
+    }
+
+    private static Failure written(SplitKey key) {
+        return Failure.refused(
+                key + " was written during the check, so it was not retired. Stop every writer of the old key first.");
+    }
+}

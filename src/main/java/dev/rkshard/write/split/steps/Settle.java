@@ -1,0 +1,97 @@
+package dev.rkshard.write.split.steps;
+
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
+import dev.rkshard.files.OutputFile;
+import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.DoubtsFile;
+import dev.rkshard.write.compare.MemberStatus;
+import dev.rkshard.write.compare.RecordEntry;
+import dev.rkshard.write.compare.RecordTable;
+import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.split.LossCheck;
+import dev.rkshard.write.split.MemoryGuard;
+import dev.rkshard.write.split.PassResult;
+import dev.rkshard.write.split.Repair;
+import dev.rkshard.write.split.Split;
+import dev.rkshard.write.split.SplitKey;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the choices in a {@link DoubtsFile}: each member gets the chosen layout's value in both. */
+public final class Settle {
+    private Settle() {}
+
+    /** Returns what happened, in sentences. The record learns of the settled members, and of nothing else. */
+    public static List<String> run(Split split, Path file, LossCheck check, MemoryGuard memory) {
+        split.requireSource();
+        OutputFile record = check.recordToUpdate();
+        try (DoubtsFile list = new DoubtsFile(file, split.planId(), split.keys().size())) {
+            if (list.chosen == 0) {
+                throw Failure.usage(file + " settles nothing. Replace the ? before a member with old or piece.");
+            }
+            split.operator()
+                    .confirm(Split.discarding(list.discards) + " This settles " + Units.count(list.chosen, "member")
+                            + " as " + file + " says"
+                            + (record == null ? "." : ", and updates " + record.path() + "."));
+            long settled = split.keys().stream()
+                    .mapToLong(
+                            key -> settle(split, key, list.choicesFor(split.indexOf(key)), check.baseline(key), memory))
+                    .sum();
+            if (record != null) {
+                check.save(record);
+            }
+            List<String> results = new ArrayList<>(List.of("Settled " + Units.count(settled, "member") + "."));
+            if (settled < list.chosen) {
+                results.add(Units.count(list.chosen - settled)
+                        + " more had changed since the list was made, and stayed as they are.");
+            }
+            if (list.open > 0) {
+                results.add(Units.count(list.open) + " had no choice.");
+            }
+            return results;
+        }
+    }
+
+    private static long settle(Split split, SplitKey key, RecordTable choices, Baseline record, MemoryGuard memory) {
+        AtomicLong settled = new AtomicLong();
+        Baseline now = split.emptyBaseline(key);
+        Repair.Rule rule =
+                compared -> winner(choices.get(compared.pair().member().id(), 1), compared.now());
+        Repair repair = new Repair(split, key, rule, memory, true);
+        PassResult.run(split, key, now, repair, compared -> {
+            long id = compared.pair().member().id();
+            RecordEntry choice = choices.get(id, 1);
+            if (choice == null) {
+                return;
+            }
+            Side loser = sideOf(choice).other();
+            // Where only the chosen layout has moved on, nothing needs writing: the record can say that it is the
+            // newer.
+            if (compared.status() == MemberStatus.AGREED
+                    || (record.isRecorded() && compared.now().in(loser) == choice.in(loser))) {
+                settled.incrementAndGet();
+                record.put(id, compared.status() == MemberStatus.AGREED ? compared.now() : choice);
+            }
+        });
+        choices.forEach(1, (id, choice) -> {
+            if (!now.wasMetInThisPass(id)) {
+                settled.incrementAndGet();
+                record.put(id, RecordEntry.ABSENT);
+            }
+        });
+        return settled.get();
+    }
+
+    /** The user chose between the two values that were listed, and no others. */
+    private static @Nullable Side winner(@Nullable RecordEntry choice, RecordEntry now) {
+        return choice != null && choice.equals(now.with(choice.status())) ? sideOf(choice) : null;
+    }
+
+    private static Side sideOf(RecordEntry choice) {
+        return choice.status() == MemberStatus.SOURCE_NEWER ? Side.SOURCE : Side.PIECE;
+    }
+}
