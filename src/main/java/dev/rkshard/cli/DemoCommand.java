@@ -5,6 +5,7 @@ import dev.rkshard.cli.options.GateOptions;
 import dev.rkshard.cli.options.HeatOptions;
 import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
+import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.demo.LocalCluster;
@@ -14,6 +15,7 @@ import dev.rkshard.demo.ShopTraffic;
 import dev.rkshard.gate.Gate;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ConnectionSettings;
+import dev.rkshard.report.output.Format;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -47,7 +49,10 @@ final class DemoCommand implements Callable<ExitCode> {
     HeatOptions heat = new HeatOptions();
 
     @Mixin
-    OutputOptions output = new OutputOptions();
+    OutputOptions output = new OutputOptions(Format.OF_REPORTS);
+
+    @Mixin
+    RedactOptions redaction = new RedactOptions();
 
     @Mixin
     GateOptions gate = new GateOptions();
@@ -93,6 +98,7 @@ final class DemoCommand implements Callable<ExitCode> {
         ScanCommand scan = new ScanCommand(invocation);
         scan.source.heat = heat;
         scan.output = output;
+        scan.redaction = redaction;
         scan.gateOptions = gate;
         scan.limits = limits;
         return scan;

@@ -4,8 +4,8 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.LoadOptions;
+import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
-import dev.rkshard.cli.options.TextOrJsonOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.inspect.Inspector;
@@ -15,7 +15,9 @@ import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.report.plan.KeyProfileText;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
+import dev.rkshard.report.plan.KeyProfileDocument;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -61,7 +63,7 @@ final class InspectCommand implements Callable<ExitCode> {
     int db;
 
     @Mixin
-    TextOrJsonOptions output = new TextOrJsonOptions();
+    OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
     @Mixin
     ConnectionOptions connection = new ConnectionOptions();
@@ -87,7 +89,7 @@ final class InspectCommand implements Callable<ExitCode> {
         String split = "rkshard plan split " + ShellWords.quote(name) + (db == 0 ? "" : " --db " + db) + " "
                 + ShellWords.join(connection.target(invocation).arguments());
         Limits limits = atHand == null ? Limits.DEFAULT : atHand.survey().limits();
-        output.publish(invocation, profile, page -> KeyProfileText.write(page, profile, limits, split));
+        output.publish(invocation, Output.of(profile, page -> KeyProfileDocument.write(page, profile, limits, split)));
         return profile.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 

@@ -4,9 +4,10 @@ import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Traffic;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
+import dev.rkshard.report.TextDocument;
 import java.util.function.UnaryOperator;
 
 /** Each shard's load and the hottest keys, on stderr, before the scan begins. */
@@ -31,8 +32,8 @@ final class LoadPreview {
                                 ? null
                                 : Units.percent(shard.load().cpuPercent() / 100),
                         Units.rate(shard.rates().opsPerSec()),
-                        Page.bar(shard.rates().opsPerSec(), busiest, 20)));
-        Page page = new Page(false).table(shards);
+                        Table.bar(shard.rates().opsPerSec(), busiest, 20)));
+        Document page = new TextDocument(false).table(shards);
         if (!traffic.keys().isEmpty()) {
             Table keys = new Table("Hottest keys", ">Req/s", ">Slot");
             traffic.keys().stream()
@@ -43,7 +44,6 @@ final class LoadPreview {
                             key.slot()));
             page.table(keys);
         }
-        invocation.err().print(page.paragraph("Scanning keys...").blank());
-        invocation.err().flush();
+        invocation.say(page.paragraph("Scanning keys...").blank());
     }
 }

@@ -1,14 +1,16 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
 import dev.rkshard.cli.options.SurveyOrReportOptions;
-import dev.rkshard.cli.options.TextOrJsonOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.plan.cluster.ClusterPlan;
 import dev.rkshard.plan.cluster.ClusterPlanner;
 import dev.rkshard.plan.cluster.Sizing;
-import dev.rkshard.report.plan.ClusterPlanText;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
+import dev.rkshard.report.plan.ClusterPlanDocument;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -61,7 +63,7 @@ final class PlanClusterCommand implements Callable<ExitCode> {
     Double growth;
 
     @Mixin
-    TextOrJsonOptions output = new TextOrJsonOptions();
+    OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
     @Mixin
     SurveyOrReportOptions input = new SurveyOrReportOptions();
@@ -75,7 +77,7 @@ final class PlanClusterCommand implements Callable<ExitCode> {
         Sizing sizing = new Sizing(memory, ops, headroom, growth);
         output.prepare();
         ClusterPlan plan = ClusterPlanner.plan(input.survey(invocation), sizing);
-        output.publish(invocation, plan, page -> ClusterPlanText.write(page, plan));
+        output.publish(invocation, Output.of(plan, page -> ClusterPlanDocument.write(page, plan)));
         return ExitCode.DONE;
     }
 }

@@ -1,16 +1,18 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.SurveyOrReportOptions;
-import dev.rkshard.cli.options.TextOrJsonOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.rename.RenamePlan;
 import dev.rkshard.plan.rename.RenamePlanner;
 import dev.rkshard.plan.rename.Renames;
-import dev.rkshard.report.plan.RenamePlanText;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
+import dev.rkshard.report.plan.RenamePlanDocument;
 import dev.rkshard.survey.SurveyRequest;
 import dev.rkshard.survey.Surveyed;
 import java.util.ArrayList;
@@ -55,7 +57,7 @@ final class PlanRenameCommand implements Callable<ExitCode> {
     boolean loose;
 
     @Mixin
-    TextOrJsonOptions output = new TextOrJsonOptions();
+    OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
     @Mixin
     SourceOptions source = new SourceOptions();
@@ -73,7 +75,7 @@ final class PlanRenameCommand implements Callable<ExitCode> {
         Surveyed surveyed =
                 source.survey(invocation, new SurveyRequest(Limits.DEFAULT, List.of(), planner, traffic -> {}));
         RenamePlan plan = planner.plan(surveyed.survey(), surveyed.traffic());
-        output.publish(invocation, plan, page -> RenamePlanText.write(page, plan));
+        output.publish(invocation, Output.of(plan, page -> RenamePlanDocument.write(page, plan)));
         return ExitCode.DONE;
     }
 }

@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
 import dev.rkshard.cli.options.SurveyOrReportOptions;
-import dev.rkshard.cli.options.TextOrJsonOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.model.limits.Limit;
@@ -13,7 +13,9 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.slots.Balance;
 import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.plan.slots.SlotPlanner;
-import dev.rkshard.report.plan.SlotPlanText;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
+import dev.rkshard.report.plan.SlotPlanDocument;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +59,7 @@ final class PlanSlotsCommand implements Callable<ExitCode> {
     Long maxMoves;
 
     @Mixin
-    TextOrJsonOptions output = new TextOrJsonOptions();
+    OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
     @Mixin
     SurveyOrReportOptions input = new SurveyOrReportOptions();
@@ -73,8 +75,10 @@ final class PlanSlotsCommand implements Callable<ExitCode> {
         SlotPlan plan = SlotPlanner.plan(survey, by, maxKeyBytes, maxMoves);
         output.publish(
                 invocation,
-                plan,
-                page -> SlotPlanText.write(page, plan, nextStep(survey.source()), command(survey.source())));
+                Output.of(
+                        plan,
+                        page -> SlotPlanDocument.write(
+                                page, plan, nextStep(survey.source()), command(survey.source()))));
         return ExitCode.DONE;
     }
 

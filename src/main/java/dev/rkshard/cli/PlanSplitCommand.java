@@ -6,12 +6,11 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.DumpKeys;
 import dev.rkshard.cli.options.LimitOptions;
+import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.SplitLayoutOptions;
-import dev.rkshard.cli.options.TextOrJsonOptions.Format;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.ProgressLine;
-import dev.rkshard.files.OutputFile;
 import dev.rkshard.inspect.LiveKeys;
 import dev.rkshard.inspect.Surroundings;
 import dev.rkshard.model.findings.Report;
@@ -24,22 +23,20 @@ import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.plan.split.SplitPlanner;
 import dev.rkshard.plan.split.SplitRequest;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.report.Page;
-import dev.rkshard.report.plan.SplitPlanFile;
-import dev.rkshard.report.plan.SplitPlanText;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
+import dev.rkshard.report.plan.SplitPlanDocument;
 import dev.rkshard.survey.SurveyRequest;
-import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -77,14 +74,8 @@ final class PlanSplitCommand implements Callable<ExitCode> {
     @Option(names = "--no-scan", description = "Read only these keys, and leave the masters' loads unknown.")
     boolean noScan;
 
-    @Option(names = "--format", paramLabel = "text|json", description = "What goes to stdout. Default: text.")
-    Format format = Format.TEXT;
-
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FILE",
-            description = "Also write the plan to this .json or .txt file. Repeatable.")
-    List<Path> outputs = new ArrayList<>();
+    @Mixin
+    OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
     @Mixin
     SourceOptions source = new SourceOptions();
@@ -97,23 +88,19 @@ final class PlanSplitCommand implements Callable<ExitCode> {
     }
 
     @Override
-    public ExitCode call() throws IOException {
+    public ExitCode call() {
         List<KeyName> names = Stream.concat(Stream.of(key), companions.stream()).toList();
         if (Set.copyOf(names).size() < names.size()) {
             throw Failure.usage("--with names a key twice, or the key itself.");
         }
-        outputs.forEach(PlanSplitCommand::formatOf);
-        List<OutputFile> files = outputs.stream().map(OutputFile::check).toList();
+        output.prepare();
         SplitRequest request = layout.request(db, limits.over(Limits.DEFAULT));
         if (noScan && source.dumps.isGiven()) {
             throw Failure.usage("--no-scan is for a running server, so it does not go with --rdb.");
         }
         SplitPlan plan =
                 source.dumps.isGiven() ? DumpKeys.plan(invocation, source, request, names) : planLive(request, names);
-        for (OutputFile file : files) {
-            file.write(out -> write(plan, formatOf(file.path()), new Page(false), out));
-        }
-        write(plan, format, invocation.page(), invocation.out());
+        output.publish(invocation, Output.of(plan, page -> SplitPlanDocument.write(page, plan, nextCommand())));
         return plan.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
@@ -153,28 +140,14 @@ final class PlanSplitCommand implements Callable<ExitCode> {
         return source.survey(invocation, SurveyRequest.of(inForce)).survey();
     }
 
-    private void write(SplitPlan plan, Format as, Page page, Writer out) throws IOException {
-        if (as == Format.JSON) {
-            SplitPlanFile.write(plan, out);
-        } else {
-            String next = outputs.stream()
-                    .filter(file -> formatOf(file) == Format.JSON)
-                    .findFirst()
-                    .map(file -> "rkshard split begin " + ShellWords.quote(file.toString()) + " "
-                            + (source.dumps.isGiven()
-                                    ? "--cluster HOST:PORT"
-                                    : ShellWords.join(
-                                            source.connection.target(invocation).arguments())))
-                    .orElse(null);
-            out.write(SplitPlanText.render(plan, page, next).toString());
+    private @Nullable String nextCommand() {
+        Path saved = output.jsonFile();
+        if (saved == null) {
+            return null;
         }
-    }
-
-    private static Format formatOf(Path file) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        if (!name.endsWith(".json") && !name.endsWith(".txt")) {
-            throw Failure.usage("--output takes a .json or .txt file here, not " + file + ".");
-        }
-        return name.endsWith(".json") ? Format.JSON : Format.TEXT;
+        return "rkshard split begin " + ShellWords.quote(saved.toString()) + " "
+                + (source.dumps.isGiven()
+                        ? "--cluster HOST:PORT"
+                        : ShellWords.join(source.connection.target(invocation).arguments()));
     }
 }

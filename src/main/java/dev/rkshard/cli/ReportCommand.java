@@ -5,10 +5,13 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.GateOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.Reads;
+import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.gate.Gate;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +42,10 @@ final class ReportCommand implements Callable<ExitCode> {
     Path file;
 
     @Mixin
-    OutputOptions output = new OutputOptions();
+    OutputOptions output = new OutputOptions(Format.OF_REPORTS);
+
+    @Mixin
+    RedactOptions redaction = new RedactOptions();
 
     @Mixin
     GateOptions gateOptions = new GateOptions();
@@ -51,6 +57,7 @@ final class ReportCommand implements Callable<ExitCode> {
     @Override
     public ExitCode call() {
         Gate gate = gateOptions.prepare(invocation);
+        redaction.prepare(false);
         output.prepare();
         Report saved =
                 file != null ? ReportJson.read(file) : invocation.workspace().report();
@@ -62,6 +69,8 @@ final class ReportCommand implements Callable<ExitCode> {
         invocation
                 .workspace()
                 .setReport(report, file != null ? file : invocation.workspace().reportFile());
-        return GateOptions.tell(invocation, gate.check(output.publish(invocation, report)));
+        Report published = redaction.present(report);
+        output.publish(invocation, Output.of(published));
+        return GateOptions.tell(invocation, gate.check(published));
     }
 }

@@ -5,6 +5,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.GateOptions;
 import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
+import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
@@ -14,6 +15,8 @@ import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.report.csv.KeysCsv;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
 import dev.rkshard.rules.Rules;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
@@ -34,7 +37,6 @@ import picocli.CommandLine.Option;
             "  rkshard scan --cluster rediss://ops@cache.example:6380 --askpass --match 'cart:*'",
             "  rkshard scan --rdb backups/ --nodes nodes.conf",
             "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json",
-            "  rkshard scan --rdb backups/ --nodes nodes.conf",
             "  rkshard scan --cluster 10.0.0.1:7001 --redact --output report.html --keys-csv keys.csv"
         })
 final class ScanCommand implements Callable<ExitCode> {
@@ -44,7 +46,10 @@ final class ScanCommand implements Callable<ExitCode> {
     SourceOptions source = new SourceOptions();
 
     @Mixin
-    OutputOptions output = new OutputOptions();
+    OutputOptions output = new OutputOptions(Format.OF_REPORTS);
+
+    @Mixin
+    RedactOptions redaction = new RedactOptions();
 
     @Option(
             names = "--keys-csv",
@@ -71,6 +76,7 @@ final class ScanCommand implements Callable<ExitCode> {
     /** Refuses bad options before any server is touched. */
     Gate prepare() {
         Gate gate = gateOptions.prepare(invocation);
+        redaction.prepare(false);
         output.prepare();
         if (keysCsv != null && keysCsv.toString().matches("(?i).*\\.(?:rdb|aof)(?:\\.gz)?")) {
             throw Failure.usage("--keys-csv names the file to write, and " + keysCsv + " looks like a dump.");
@@ -79,16 +85,15 @@ final class ScanCommand implements Callable<ExitCode> {
     }
 
     ExitCode scan(Gate gate) {
-        if (keysCsv == null) {
-            return GateOptions.tell(invocation, gate.check(output.publish(invocation, report(gate, KeyListener.NONE))));
-        }
-        try (KeysCsv csv = new KeysCsv(OutputFile.check(keysCsv))) {
-            Report report = report(gate, csv.listener());
-            Report published;
+        try (KeysCsv csv = keysCsv == null ? null : new KeysCsv(OutputFile.check(keysCsv))) {
+            Report report = report(gate, csv == null ? KeyListener.NONE : csv.listener());
+            Report published = redaction.present(report);
             try {
-                published = output.publish(invocation, report);
+                output.publish(invocation, Output.of(published));
             } finally {
-                csv.write(report.survey().complete(), output.presenterOf(report.survey()));
+                if (csv != null) {
+                    csv.write(report.survey().complete(), redaction.presenterOf(report.survey()));
+                }
             }
             return GateOptions.tell(invocation, gate.check(published));
         }
@@ -99,12 +104,12 @@ final class ScanCommand implements Callable<ExitCode> {
                 limits.over(gate.config().allLimits()),
                 gate.config().budgets(),
                 keys,
-                traffic -> LoadPreview.show(invocation, traffic, output::present));
+                traffic -> LoadPreview.show(invocation, traffic, redaction::present));
         Survey survey;
         try {
             survey = source.survey(invocation, request).survey();
         } catch (NodeFailure e) {
-            throw output.present(e);
+            throw redaction.present(e);
         }
         Report report = gate.review(Rules.judge(survey));
         invocation.workspace().setReport(report, null);

@@ -1,19 +1,21 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
-import dev.rkshard.cli.options.TextOrJsonOptions.Format;
+import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.json.Json;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.Table;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -36,8 +38,8 @@ final class SlotCommand implements Callable<ExitCode> {
     @Parameters(paramLabel = "KEY", arity = "1..*", description = "Key names; \\xhh is any byte and \\\\ a backslash.")
     List<KeyName> keys = new ArrayList<>();
 
-    @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
-    Format format = Format.TEXT;
+    @Mixin
+    OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
     SlotCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -45,16 +47,20 @@ final class SlotCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
+        output.prepare();
         long slots = keys.stream().mapToInt(KeyName::slot).distinct().count();
         Answer answer = new Answer(
                 keys.stream().map(key -> new Row(key, key.slot(), key.tag())).toList(), slots == 1);
-        if (format == Format.JSON) {
-            invocation.out().println(Json.line(answer));
-            return ExitCode.DONE;
-        }
+        output.publish(
+                invocation,
+                new Output(out -> out.write(Json.line(answer) + "\n"), page -> write(page, answer, slots), null));
+        return ExitCode.DONE;
+    }
+
+    private void write(Document page, Answer answer, long slots) {
         Table table = new Table(">Slot", "Tag", "Key");
         answer.keys().forEach(row -> table.row(row.slot(), row.tag() == null ? "(none)" : row.tag(), row.key()));
-        Page page = invocation.page().table(table);
+        page.table(table);
         if (keys.stream().anyMatch(SlotCommand::hasIgnoredTag)) {
             page.paragraph("Only the first {tag} of a key is hashed; later braces are ignored.");
         }
@@ -64,8 +70,6 @@ final class SlotCommand implements Callable<ExitCode> {
                             ? "Same slot: these keys can share a command, MULTI or script."
                             : slots + " slots: one command, MULTI or script on these keys fails with CROSSSLOT.");
         }
-        invocation.out().print(page);
-        return ExitCode.DONE;
     }
 
     private static boolean hasIgnoredTag(KeyName key) {

@@ -5,9 +5,9 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
 import dev.rkshard.cli.options.ConnectionOptions;
+import dev.rkshard.cli.options.FormatOption;
 import dev.rkshard.cli.options.HeatOptions;
 import dev.rkshard.cli.options.ScopeOptions;
-import dev.rkshard.cli.options.TextOrJsonOptions.Format;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.heat.TrafficSampler;
 import dev.rkshard.heat.source.HeatMode;
@@ -15,6 +15,7 @@ import dev.rkshard.json.Json;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.report.output.Format;
 import dev.rkshard.survey.CalmNodes;
 import dev.rkshard.watch.Frame;
 import dev.rkshard.watch.FullScreen;
@@ -65,11 +66,9 @@ final class WatchCommand implements Callable<ExitCode> {
     @Option(names = "--count", paramLabel = "WINDOWS", description = "Stop after this many windows. Default: never.")
     long count = Long.MAX_VALUE;
 
-    @Option(
-            names = "--format",
-            paramLabel = "text|json",
-            description = "With json, print JSON lines on a terminal too.")
-    Format format = Format.TEXT;
+    @Mixin
+    FormatOption format =
+            new FormatOption(List.of(Format.TEXT, Format.JSON), "With json, print JSON lines on a terminal too.");
 
     WatchCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -88,7 +87,7 @@ final class WatchCommand implements Callable<ExitCode> {
         try (Cancellation.Registration unused = invocation.cancellation().onCancel(stop::cancel);
                 Cluster cluster = connection.connect(invocation.with(stop))) {
             TrafficSampler sampler = new TrafficSampler(cluster, mode, scope.in(cluster.topology()), window);
-            if (format == Format.JSON
+            if (format.chosen() == Format.JSON
                     || !invocation.terminals().out()
                     || !invocation.terminals().in()) {
                 sample(cluster, sampler, frame -> {

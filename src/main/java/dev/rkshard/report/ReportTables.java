@@ -4,17 +4,21 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,18 +40,24 @@ public final class ReportTables {
                 shard.shard() + (shard.status() == ShardStats.Status.COMPLETE ? "" : " " + shard.status()),
                 Units.count(shard.keys()),
                 sum(shard.bytes(), shard.coverage().estimatedBytes()),
-                Page.bar(shard.bytes(), mostBytes, BAR_CELLS),
+                Table.bar(shard.bytes(), mostBytes, BAR_CELLS),
                 Units.rate(shard.rates().opsPerSec()),
-                Page.bar(shard.rates().opsPerSec(), mostRequests, BAR_CELLS),
+                Table.bar(shard.rates().opsPerSec(), mostRequests, BAR_CELLS),
                 Units.percent(shard.cpuShare()),
                 Units.bytes(shard.server().usedMemory())
                         + (shard.memoryShare() == null ? "" : " " + Units.percent(shard.memoryShare()))));
         return table;
     }
 
-    /** A sum of sizes, marked if any of them is an estimate. */
+    /** A sum of sizes, marked if any of them may be an estimate. Only a shard knows how much of it is one. */
     public static String sum(@Nullable Long bytes, @Nullable Long estimatedBytes) {
-        return (estimatedBytes == null || estimatedBytes == 0 ? "" : "~") + Units.bytes(bytes);
+        return (bytes == null || estimatedBytes == null || estimatedBytes == 0 ? "" : "~") + Units.bytes(bytes);
+    }
+
+    /** The same for a part of the named shard. */
+    public static String sum(@Nullable Long bytes, Survey survey, String shard) {
+        ShardStats whole = survey.shard(shard);
+        return sum(bytes, whole == null ? null : whole.coverage().estimatedBytes());
     }
 
     public static Table load(List<ShardStats> shards) {
@@ -119,28 +129,28 @@ public final class ReportTables {
         return table;
     }
 
-    public static Table slots(List<SlotStats> slots) {
+    public static Table slots(Survey survey, List<SlotStats> slots) {
         Table table = new Table(">Slot", "Shard", ">Keys", ">Bytes", ">Largest key", ">Req/s", ">Written/s", ">Slow");
         slots.forEach(slot -> table.row(
                 slot.slot(),
                 slot.shard(),
                 Units.count(slot.keys()),
-                Units.bytes(slot.bytes()),
-                Units.bytes(slot.largestKeyBytes()),
+                sum(slot.bytes(), survey, slot.shard()),
+                sum(slot.largestKeyBytes(), survey, slot.shard()),
                 estimate(slot.rates().opsPerSec()),
                 Units.bytes(slot.rates().writeBytesPerSec()),
                 Units.count(slot.rates().slowCommands())));
         return table;
     }
 
-    public static Table tags(List<TagStats> tags) {
+    public static Table tags(Survey survey, List<TagStats> tags) {
         Table table = new Table("Tag", ">Keys", ">Bytes", ">Req/s", ">Slot", "Shard");
         for (TagStats tag : tags) {
             String atLeast = tag.exact() || tag.keys() == null ? "" : "≥";
             table.row(
                     "{" + tag.tag() + "}",
                     atLeast + Units.count(tag.keys()),
-                    (tag.bytes() == null ? "" : atLeast) + Units.bytes(tag.bytes()),
+                    (tag.bytes() == null ? "" : atLeast) + sum(tag.bytes(), survey, tag.shard()),
                     estimate(tag.rates().opsPerSec()),
                     tag.slot(),
                     tag.shard());
@@ -148,7 +158,8 @@ public final class ReportTables {
         return table;
     }
 
-    public static Table patterns(List<PatternStats> patterns) {
+    public static Table patterns(Survey survey, List<PatternStats> patterns) {
+        Long estimated = survey.totals().estimatedBytes();
         boolean cold = patterns.stream().anyMatch(pattern -> pattern.coldBytes() != null);
         Table table = cold
                 ? new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">Req/s", ">Cold")
@@ -156,24 +167,41 @@ public final class ReportTables {
         patterns.forEach(pattern -> table.row(
                 pattern.pattern(),
                 Units.count(pattern.keys()),
-                Units.bytes(pattern.bytes()),
+                sum(pattern.bytes(), estimated),
                 types(pattern),
                 (pattern.sampled() && pattern.noTtlShare() != null ? "~" : "") + Units.percent(pattern.noTtlShare()),
                 estimate(pattern.rates().opsPerSec()),
-                Units.bytes(pattern.coldBytes())));
+                sum(pattern.coldBytes(), estimated)));
         return table;
     }
 
+    public static <T> List<T> first(List<T> items, int count) {
+        return items.subList(0, Math.min(count, items.size()));
+    }
+
+    public static List<SlotStats> topSlots(Keyspace keyspace, int each) {
+        return heaviestAndBusiest(keyspace.slots(), SlotStats::weight, SlotStats::rates, each);
+    }
+
+    public static List<TagStats> topTags(Keyspace keyspace, int each) {
+        return heaviestAndBusiest(keyspace.tags(), TagStats::weight, TagStats::rates, each);
+    }
+
+    public static List<PatternStats> topPatterns(Keyspace keyspace, int each) {
+        return heaviestAndBusiest(keyspace.patterns(), PatternStats::weight, PatternStats::rates, each);
+    }
+
     /** The first few by bytes, then those of the first few by requests that are not among them. */
-    public static <T> List<T> heaviestAndBusiest(
-            List<T> items, ToDoubleFunction<T> bytes, ToDoubleFunction<T> requests, int each) {
+    private static <T> List<T> heaviestAndBusiest(
+            List<T> items, ToLongFunction<T> bytes, Function<T, Rates> rates, int each) {
         return Stream.concat(
                         items.stream()
-                                .sorted(Comparator.comparingDouble(bytes).reversed())
+                                .sorted(Comparator.comparingLong(bytes).reversed())
                                 .limit(each),
                         items.stream()
-                                .filter(item -> requests.applyAsDouble(item) > 0)
-                                .sorted(Comparator.comparingDouble(requests).reversed())
+                                .filter(item -> rates.apply(item).weight() > 0)
+                                .sorted(Comparator.comparingDouble(
+                                        item -> -rates.apply(item).weight()))
                                 .limit(each))
                 .distinct()
                 .toList();
@@ -188,12 +216,18 @@ public final class ReportTables {
                         .collect(Collectors.joining(","));
     }
 
-    private static String name(KeyStats key) {
+    public static String name(KeyStats key) {
         return key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")");
     }
 
     public static String bytes(KeySize size) {
         return (size.exact() || size.bytes() == null ? "" : "~") + Units.bytes(size.bytes());
+    }
+
+    /** Null if it was not measured. */
+    public static @Nullable String ttl(KeySize size) {
+        Long millis = size.ttlMillis();
+        return millis == null ? null : millis == KeySize.NO_TTL ? "none" : Units.duration(Duration.ofMillis(millis));
     }
 
     public static String estimate(@Nullable Double perSecond) {

@@ -35,6 +35,14 @@ public final class Table {
         return this;
     }
 
+    /** A cell of up to {@code cells} columns; empty for an unknown value. */
+    public static String bar(@Nullable Number value, double greatest, int cells) {
+        int filled = value == null || greatest <= 0
+                ? 0
+                : (int) Math.max(0, Math.min(cells, Math.round(cells * value.doubleValue() / greatest)));
+        return value == null ? "" : "█".repeat(filled) + "·".repeat(cells - filled);
+    }
+
     public List<String> headings() {
         return headings.stream().map(heading -> heading.replaceFirst("^>", "")).toList();
     }
@@ -53,7 +61,7 @@ public final class Table {
                 Stream.concat(Stream.of(headings()), rows.stream()).toList();
         int[] widths = IntStream.range(0, headings.size())
                 .map(column -> all.stream()
-                        .mapToInt(row -> Page.width(row.get(column)))
+                        .mapToInt(row -> TextDocument.width(row.get(column)))
                         .max()
                         .orElse(0))
                 .toArray();
@@ -75,14 +83,14 @@ public final class Table {
     /** Cuts from the middle, since names tend to differ at their ends. */
     private static String fit(String cell, int width, boolean right) {
         String shown = cell;
-        if (Page.width(cell) > width) {
+        if (TextDocument.width(cell) > width) {
             String tail = new StringBuilder(
-                            Page.head(new StringBuilder(cell).reverse().toString(), (width - 1) / 2))
+                            TextDocument.head(new StringBuilder(cell).reverse().toString(), (width - 1) / 2))
                     .reverse()
                     .toString();
-            shown = Page.head(cell, width - 1 - Page.width(tail)) + "…" + tail;
+            shown = TextDocument.head(cell, width - 1 - TextDocument.width(tail)) + "…" + tail;
         }
-        String padding = " ".repeat(width - Page.width(shown));
+        String padding = " ".repeat(width - TextDocument.width(shown));
         return right ? padding + shown : shown + padding;
     }
 }

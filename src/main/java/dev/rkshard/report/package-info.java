@@ -1,4 +1,4 @@
-/** The JSON format and the renderers. */
+/** The JSON format, the document that people read, and how reports and diffs are laid out in it. */
 @NullMarked
 package dev.rkshard.report;
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.base.Cancellation;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.TextDocument;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;
@@ -78,7 +78,7 @@ class DemoIT {
             Run run = demo.finish().expect(143);
 
             assertThat(run.flowed()).contains("The cause is the hot key inventory:{sku-731}:stock");
-            assertThat(run.out().lines()).allMatch(line -> Page.width(line) <= 100);
+            assertThat(run.out().lines()).allMatch(line -> TextDocument.width(line) <= 100);
             assertThat(servers).hasSize(3).noneMatch(ProcessHandle::isAlive);
             assertThat(scratch).isEmptyDirectory();
         }

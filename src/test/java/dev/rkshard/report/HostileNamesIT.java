@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.report.markdown.Markdown;
 import dev.rkshard.support.HostileNames;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;
@@ -118,7 +117,7 @@ class HostileNamesIT {
         Table table = new Table("Key", ">Bytes");
         HostileNames.texts().forEach(name -> table.row(name, "~1 B"));
 
-        List<String> names = new Markdown()
+        List<String> names = new MarkdownDocument()
                 .table(table)
                 .toString()
                 .lines()

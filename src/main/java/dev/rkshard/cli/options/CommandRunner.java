@@ -6,7 +6,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.TextDocument;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -24,7 +24,7 @@ public final class CommandRunner {
         // A key name may start with @, so that cannot mean "read arguments from a file".
         return root.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setUsageHelpWidth(Page.WIDTH)
+                .setUsageHelpWidth(TextDocument.WIDTH)
                 .setUsageHelpLongOptionsMaxWidth(30)
                 .setOut(invocation.out())
                 .setErr(invocation.err())

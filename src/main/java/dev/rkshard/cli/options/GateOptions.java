@@ -6,7 +6,9 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.gate.Config;
 import dev.rkshard.gate.Gate;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.Style;
+import dev.rkshard.report.TextDocument;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -66,10 +68,10 @@ public final class GateOptions {
     public static ExitCode tell(Invocation invocation, Gate.Result result) {
         result.notes().forEach(note -> invocation.say("rkshard: " + note));
         if (result.summary() != null) {
-            Page page = new Page(false).item(Page.Style.PLAIN, "rkshard: ", result.summary());
-            result.failing().forEach(line -> page.item(Page.Style.PLAIN, "  - ", line));
+            Document page = new TextDocument(false).item(Style.PLAIN, "rkshard: ", result.summary());
+            result.failing().forEach(line -> page.item(Style.PLAIN, "  - ", line));
             result.remarks().forEach(remark -> page.paragraph("  " + remark));
-            invocation.err().print(page);
+            invocation.say(page);
         }
         return result.exitCode();
     }

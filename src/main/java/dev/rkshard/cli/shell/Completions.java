@@ -87,7 +87,9 @@ record Completions(CommandSpec root, Workspace workspace) implements Completer {
                 keyspace.patterns().stream().map(row -> row.pattern().toString());
             case "shard" -> report.survey().shards().stream().map(ShardStats::shard);
             case "slot" ->
-                View.topSlots(keyspace.slots(), SLOTS_OFFERED).stream().map(slot -> String.valueOf(slot.slot()));
+                ReportView.ranked(keyspace.slots()).stream()
+                        .limit(SLOTS_OFFERED)
+                        .map(slot -> String.valueOf(slot.slot()));
             case "findings" ->
                 report.findings().stream().map(finding -> finding.code().toString());
             default -> Stream.empty();

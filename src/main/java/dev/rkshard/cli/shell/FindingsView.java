@@ -6,7 +6,8 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import dev.rkshard.rules.Rules;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Parameters;
         name = "findings",
         description = "List the findings, or show some with their advice.",
         footer = {"%nExamples:", "  findings", "  findings 2", "  findings big-key", "  findings critical"})
-final class FindingsView extends View {
+final class FindingsView extends ReportView {
     @Parameters(paramLabel = "WHICH", arity = "0..1", description = "A problem's number, a code, a severity or an id.")
     @Nullable
     String which;
@@ -35,7 +36,7 @@ final class FindingsView extends View {
     }
 
     @Override
-    void show(Report report, Page page) {
+    void show(Report report, Document page) {
         List<Report.Problem> problems = report.problems();
         List<Row> rows = new ArrayList<>();
         for (int i = 0; i < problems.size(); i++) {
@@ -48,7 +49,7 @@ final class FindingsView extends View {
             page.paragraph(report.verdict().toString());
             if (!rows.isEmpty()) {
                 list(page.blank(), "findings", rows, FindingsView::table);
-                page.line(Page.Style.DIM, "For the evidence and the fix: findings NUMBER");
+                page.line(Style.DIM, "For the evidence and the fix: findings NUMBER");
             }
             return;
         }

@@ -78,8 +78,9 @@ final class HistoryFile {
 
     /** The command on one line, asking for the password that it gave. */
     static String withoutPassword(String command) {
-        List<String> words =
-                Words.split(command).words().stream().map(Words.Word::text).toList();
+        List<String> words = TypedLine.split(command).words().stream()
+                .map(TypedLine.Word::text)
+                .toList();
         List<String> safe = new ArrayList<>();
         boolean ask = false;
         for (int i = 0; i < words.size(); i++) {

@@ -10,10 +10,9 @@ import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.rules.BigKeyRule;
-import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
         aliases = "keys",
         description = "List the biggest and hottest keys, or show one.",
         footer = {"%nExamples:", "  key", "  key cart:1001", "  key 'name with spaces'", "  key raw:\\xff\\x00"})
-final class KeyView extends View {
+final class KeyView extends ReportView {
     @Parameters(paramLabel = "KEY", arity = "0..1", description = "A key name; \\xhh is any byte and \\\\ a backslash.")
     @Nullable
     KeyName name;
@@ -36,7 +35,7 @@ final class KeyView extends View {
     }
 
     @Override
-    void show(Report report, Page page) {
+    void show(Report report, Document page) {
         Keyspace keyspace = report.survey().keyspace();
         KeyName wanted = name;
         if (wanted == null) {
@@ -71,9 +70,9 @@ final class KeyView extends View {
                                                                         .name()))));
     }
 
-    private static void describe(Page page, KeyStats key) {
+    private static void describe(Document page, KeyStats key) {
         KeySize size = key.size();
-        fact(page, "Key", key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"));
+        fact(page, "Key", ReportTables.name(key));
         fact(page, "Slot", key.slot() + " on " + key.shard());
         fact(page, "Pattern", key.pattern());
         if (Boolean.FALSE.equals(key.exists())) {
@@ -87,14 +86,7 @@ final class KeyView extends View {
                     size.elements() == null || size.type() == null
                             ? null
                             : Units.count(size.elements()) + " " + size.type().elementNoun());
-            fact(
-                    page,
-                    "TTL",
-                    size.ttlMillis() == null
-                            ? null
-                            : size.ttlMillis() == KeySize.NO_TTL
-                                    ? "none"
-                                    : Units.duration(Duration.ofMillis(size.ttlMillis())));
+            fact(page, "TTL", ReportTables.ttl(size));
         }
         fact(page, "Traffic", traffic(key.rates()));
         for (Figure figure : Figure.values()) {

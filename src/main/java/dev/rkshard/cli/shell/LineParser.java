@@ -7,22 +7,22 @@ import org.jline.reader.EOFError;
 import org.jline.reader.ParsedLine;
 import org.jline.reader.Parser;
 
-/** Lets JLine see a line as {@link Words} does. */
+/** Lets JLine see a line as {@link TypedLine} does. */
 final class LineParser implements Parser {
     @Override
     public ParsedLine parse(String line, int cursor, ParseContext context) {
-        if (context == ParseContext.ACCEPT_LINE && Words.split(line).continued()) {
+        if (context == ParseContext.ACCEPT_LINE && TypedLine.split(line).continued()) {
             throw new EOFError(-1, -1, "The line goes on", "newline");
         }
-        Words typed = Words.split(line.substring(0, Math.min(cursor, line.length())));
-        List<Words.Word> words = new ArrayList<>(typed.words());
+        TypedLine typed = TypedLine.split(line.substring(0, Math.min(cursor, line.length())));
+        List<TypedLine.Word> words = new ArrayList<>(typed.words());
         if (words.isEmpty() || words.get(words.size() - 1).end() < cursor) {
-            words.add(new Words.Word("", cursor, cursor));
+            words.add(new TypedLine.Word("", cursor, cursor));
         }
         return new UpToCursor(
                 line,
                 cursor,
-                words.stream().map(Words.Word::text).toList(),
+                words.stream().map(TypedLine.Word::text).toList(),
                 words.get(words.size() - 1).start(),
                 typed.openQuote());
     }
@@ -58,7 +58,7 @@ final class LineParser implements Parser {
         @Override
         public CharSequence escape(CharSequence candidate, boolean complete) {
             String mark = quote == 0 ? "" : String.valueOf(quote);
-            return mark + Words.escape(candidate.toString(), quote) + (complete ? mark : "");
+            return mark + TypedLine.escape(candidate.toString(), quote) + (complete ? mark : "");
         }
     }
 }

@@ -6,7 +6,7 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.CoverageNotes;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.TextDocument;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -36,12 +36,9 @@ final class OpenCommand implements Callable<ExitCode> {
     static void open(Invocation invocation, Path file) {
         Report report = ReportJson.read(file);
         invocation.workspace().setReport(report, file);
-        invocation
-                .err()
-                .print(new Page(false)
-                        .paragraph(file + ": " + CoverageNotes.summary(report.survey()) + ", as of "
-                                + report.survey().startedAt() + ".")
-                        .paragraph(report.verdict().toString()));
-        invocation.err().flush();
+        invocation.say(new TextDocument(false)
+                .paragraph(file + ": " + CoverageNotes.summary(report.survey()) + ", as of "
+                        + report.survey().startedAt() + ".")
+                .paragraph(report.verdict().toString()));
     }
 }

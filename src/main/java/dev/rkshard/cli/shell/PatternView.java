@@ -9,7 +9,8 @@ import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.PatternIndex;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
-import dev.rkshard.report.Page;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Parameters;
         aliases = "patterns",
         description = "List the key patterns, or show one.",
         footer = {"%nExamples:", "  pattern", "  pattern cart:<id>", "  pattern order:*"})
-final class PatternView extends View {
+final class PatternView extends ReportView {
     @Parameters(
             paramLabel = "PATTERN",
             arity = "0..1",
@@ -34,10 +35,11 @@ final class PatternView extends View {
     }
 
     @Override
-    void show(Report report, Page page) {
-        Keyspace keyspace = report.survey().keyspace();
+    void show(Report report, Document page) {
+        Survey survey = report.survey();
+        Keyspace keyspace = survey.keyspace();
         List<PatternStats> found = text == null ? keyspace.patterns() : find(keyspace.patterns(), text);
-        list(page, text == null ? "patterns" : "such pattern", found, ReportTables::patterns);
+        list(page, text == null ? "patterns" : "such pattern", found, rows -> ReportTables.patterns(survey, rows));
         if (keyspace.unlistedPatterns() > 0 && (text == null || found.isEmpty())) {
             page.paragraph("It leaves out " + Units.count(keyspace.unlistedPatterns(), "lighter pattern") + ".");
         }
@@ -54,7 +56,7 @@ final class PatternView extends View {
                 report,
                 finding -> row.pattern().equals(finding.subject().pattern())
                         || finding.subject().toString().equals(row.pattern().toString()));
-        part(page, "Tags", keyspace.tags(), tag -> row.pattern().equals(tag.pattern()), ReportTables::tags);
+        tags(page, survey, tag -> row.pattern().equals(tag.pattern()));
         keys(page, keyspace, key -> row.pattern().equals(key.pattern()));
     }
 

@@ -1,12 +1,12 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.ExitCode;
-import dev.rkshard.base.Failure;
+import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.findings.Report;
-import dev.rkshard.redact.Redactor;
-import dev.rkshard.report.ReportFormat;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -27,15 +27,8 @@ final class SaveCommand implements Callable<ExitCode> {
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "Each in the format of its extension.")
     List<Path> paths = new ArrayList<>();
 
-    @Option(names = "--redact", description = "Replace the ids in key names, so that the files can be shared.")
-    boolean redact;
-
-    @Option(
-            names = "--redact-keep",
-            paramLabel = "WORD",
-            split = ",",
-            description = "Words of your key names that --redact should keep.")
-    List<String> keptWords = new ArrayList<>();
+    @Mixin
+    RedactOptions redaction = new RedactOptions();
 
     SaveCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -43,13 +36,11 @@ final class SaveCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        if (!redact && !keptWords.isEmpty()) {
-            throw Failure.usage("--redact-keep needs --redact.");
-        }
-        Report current = View.current(invocation);
-        Map<OutputFile, ReportFormat> files = new LinkedHashMap<>();
-        paths.forEach(path -> files.put(OutputFile.check(path), ReportFormat.of(path)));
-        Report report = redact ? new Redactor(keptWords).report(current) : current;
+        redaction.prepare(false);
+        Report current = ReportView.current(invocation);
+        Map<OutputFile, Format> files = new LinkedHashMap<>();
+        paths.forEach(path -> files.put(OutputFile.check(path), Format.of(path, Format.OF_REPORTS)));
+        Output report = Output.of(redaction.present(current));
         files.forEach((file, format) -> {
             file.write(out -> format.write(report, out, false));
             invocation.say("Saved " + file.path() + ".");

@@ -4,12 +4,11 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
-import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,7 +21,7 @@ import picocli.CommandLine.Parameters;
         aliases = "shards",
         description = "List the shards, or show what is on one.",
         footer = {"%nExamples:", "  shard", "  shard 10.0.0.1:7001", "  shard 7001"})
-final class ShardView extends View {
+final class ShardView extends ReportView {
     @Parameters(
             paramLabel = "SHARD",
             arity = "0..1",
@@ -35,7 +34,7 @@ final class ShardView extends View {
     }
 
     @Override
-    void show(Report report, Page page) {
+    void show(Report report, Document page) {
         Survey survey = report.survey();
         if (name == null) {
             list(page, "shards", survey.shards(), ReportTables::shards);
@@ -57,7 +56,11 @@ final class ShardView extends View {
         fact(
                 page,
                 "Keys",
-                shard.keys() == null ? null : Units.count(shard.keys()) + " in " + Units.bytes(shard.bytes()));
+                shard.keys() == null
+                        ? null
+                        : Units.count(shard.keys()) + " in "
+                                + ReportTables.sum(
+                                        shard.bytes(), shard.coverage().estimatedBytes()));
         fact(
                 page,
                 "Memory",
@@ -73,8 +76,8 @@ final class ShardView extends View {
         List<SlotStats> slots = keyspace.slots().stream()
                 .filter(slot -> slot.shard().equals(shard.shard()))
                 .toList();
-        part(page, "Slots", topSlots(slots, Slots.COUNT), slot -> true, ReportTables::slots);
-        part(page, "Tags", keyspace.tags(), tag -> tag.shard().equals(shard.shard()), ReportTables::tags);
+        part(page, "Slots", ranked(slots), slot -> true, rows -> ReportTables.slots(survey, rows));
+        tags(page, survey, tag -> tag.shard().equals(shard.shard()));
         keys(page, keyspace, key -> key.shard().equals(shard.shard()));
     }
 

@@ -37,7 +37,7 @@ final class Shell {
             if (command.length() > LONGEST_COMMAND) {
                 throw Failure.usage("A command is longer than 64 KiB.");
             }
-            if (!ended && Words.split(command.toString()).continued()) {
+            if (!ended && TypedLine.split(command.toString()).continued()) {
                 command.append('\n');
             } else {
                 ExitCode exitCode = run(command.toString());
@@ -78,7 +78,7 @@ final class Shell {
     /** A paste can hold several commands. */
     private void runTyped(String typed, Keyboard keyboard, HistoryFile history) {
         for (String command : typed.split("(?<!\\\\)\n|(?<=\\\\\\\\)\n", -1)) {
-            if (Words.split(command).words().isEmpty() || isOver()) {
+            if (TypedLine.split(command).words().isEmpty() || isOver()) {
                 continue;
             }
             keyboard.remember(command);
@@ -110,7 +110,7 @@ final class Shell {
     private ExitCode run(String command) {
         List<String> words;
         try {
-            words = ShellCommands.resolveHelp(Words.split(command).arguments());
+            words = ShellCommands.resolveHelp(TypedLine.split(command).arguments());
         } catch (Failure e) {
             invocation.say("rkshard: " + e.getMessage());
             return e.exitCode();

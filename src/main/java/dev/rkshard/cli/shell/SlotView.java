@@ -4,13 +4,13 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Style;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         aliases = "slots",
         description = "List the top slots, show what is in one, or give the slots of keys.",
         footer = {"%nExamples:", "  slot", "  slot 1729", "  slot order:{o-1}:status order:{o-1}:items"})
-final class SlotView extends View {
+final class SlotView extends ReportView {
     @Parameters(
             paramLabel = "SLOT",
             arity = "0..1",
@@ -34,11 +34,11 @@ final class SlotView extends View {
     }
 
     @Override
-    void show(Report report, Page page) {
+    void show(Report report, Document page) {
         Survey survey = report.survey();
         Keyspace keyspace = survey.keyspace();
         if (number == null) {
-            list(page, "slots", topSlots(keyspace.slots(), Slots.COUNT), ReportTables::slots);
+            list(page, "slots", ranked(keyspace.slots()), rows -> ReportTables.slots(survey, rows));
             return;
         }
         int slot = SlotSet.parse(number.toString()).first();
@@ -51,13 +51,13 @@ final class SlotView extends View {
                             : " is outside the scope of this report."));
             return;
         }
-        page.table(ReportTables.slots(row));
+        page.table(ReportTables.slots(survey, row));
         problems(page, report, about(Subject.Kind.SLOT, slot));
-        part(page, "Tags", keyspace.tags(), tag -> tag.slot() == slot, ReportTables::tags);
+        tags(page, survey, tag -> tag.slot() == slot);
         keys(page, keyspace, key -> key.slot() == slot);
         page.blank()
                 .line(
-                        Page.Style.DIM,
+                        Style.DIM,
                         "Only the report's top keys and tags are listed. For this slot's own: scan --slot " + slot);
     }
 

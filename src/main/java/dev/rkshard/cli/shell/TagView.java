@@ -2,15 +2,15 @@ package dev.rkshard.cli.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.base.Units;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
         aliases = "tags",
         description = "List the top hash tags, or show one.",
         footer = {"%nExamples:", "  tag", "  tag shop:1", "  tag {shop:1}"})
-final class TagView extends View {
+final class TagView extends ReportView {
     @Parameters(paramLabel = "TAG", arity = "0..1", description = "With or without its braces.")
     @Nullable
     KeyName typed;
@@ -32,10 +32,11 @@ final class TagView extends View {
     }
 
     @Override
-    void show(Report report, Page page) {
-        Keyspace keyspace = report.survey().keyspace();
+    void show(Report report, Document page) {
+        Survey survey = report.survey();
+        Keyspace keyspace = survey.keyspace();
         if (typed == null) {
-            list(page, "tags", keyspace.tags(), ReportTables::tags);
+            list(page, "tags", keyspace.tags(), rows -> ReportTables.tags(survey, rows));
             return;
         }
         KeyName name = requireNonNullElse(typed.tag(), typed);
@@ -46,12 +47,17 @@ final class TagView extends View {
         if (tag == null) {
             int slot = Slots.ofRange(name.bytes(), 0, name.length());
             page.paragraph("{" + name + "} is not among the report's top tags. It hashes to slot " + slot + ", on "
-                    + SlotView.owner(report.survey(), slot) + ".");
+                    + SlotView.owner(survey, slot) + ".");
         } else {
-            page.table(ReportTables.tags(List.of(tag))).blank();
+            page.table(ReportTables.tags(survey, List.of(tag))).blank();
             fact(page, "Example", tag.example());
             fact(page, "Pattern", tag.pattern());
-            fact(page, "Largest", tag.largestKeyBytes() == null ? null : Units.bytes(tag.largestKeyBytes()));
+            fact(
+                    page,
+                    "Largest",
+                    tag.largestKeyBytes() == null
+                            ? null
+                            : ReportTables.sum(tag.largestKeyBytes(), survey, tag.shard()));
             fact(page, "Traffic", traffic(tag.rates()));
         }
         problems(page, report, about(Subject.Kind.TAG, name));

@@ -2,7 +2,8 @@ package dev.rkshard.cli.terminal;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Printable;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.TextDocument;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.Map;
@@ -32,13 +33,19 @@ public record Invocation(
                 && !environment.getOrDefault("TERM", "").equals("dumb");
     }
 
-    public Page page() {
-        return new Page(colour());
+    public Document page() {
+        return new TextDocument(colour());
     }
 
     /** Tells the user something on stderr, as one printable line. */
     public void say(String message) {
         err.println(Printable.of(message));
+        err.flush();
+    }
+
+    /** The same for wrapped text and tables, which are never in colour. */
+    public void say(Document page) {
+        err.print(page);
         err.flush();
     }
 

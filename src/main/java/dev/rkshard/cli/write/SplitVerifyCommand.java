@@ -3,18 +3,19 @@ package dev.rkshard.cli.write;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.cli.options.TextOrJsonOptions.Format;
+import dev.rkshard.cli.options.FormatOption;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
-import dev.rkshard.json.Json;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
+import dev.rkshard.report.output.Format;
+import dev.rkshard.report.output.Output;
 import dev.rkshard.write.compare.Side;
 import dev.rkshard.write.split.LossCheck;
 import dev.rkshard.write.split.Verification;
 import dev.rkshard.write.split.steps.Follow;
 import dev.rkshard.write.split.steps.Verify;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -74,8 +75,8 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
     @Option(names = "--show-members", description = "Name the first members that differ. Values are never shown.")
     boolean showMembers;
 
-    @Option(names = "--format", paramLabel = "text|json", description = "What goes to stdout. Default: text.")
-    Format format = Format.TEXT;
+    @Mixin
+    FormatOption format = new FormatOption(List.of(Format.TEXT, Format.JSON));
 
     @Mixin
     final SplitOptions options;
@@ -85,7 +86,7 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
     }
 
     @Override
-    public ExitCode call() throws IOException {
+    public ExitCode call() {
         if ((follow || followBack) && (record == null || follow == followBack)) {
             throw Failure.usage("Give either --follow or --follow-back, with the --record FILE that it keeps current.");
         }
@@ -112,15 +113,11 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
                     keys,
                     outcome.notes());
         });
-        if (format == Format.JSON) {
-            Json.write(result, options.invocation.out());
-        } else {
-            options.invocation.out().print(text(result));
-        }
+        format.print(options.invocation, Output.of(result, page -> write(page, result)));
         return result.passed() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
 
-    private Page text(Result result) {
+    private void write(Document page, Result result) {
         Table counts = new Table("Key", ">Members", ">Missing", ">Different", ">Extra", ">Wrong piece", ">Other TTL");
         Table examples = new Table("Difference", "Piece", "Member");
         for (Verification key : result.keys()) {
@@ -138,10 +135,8 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
                             example.piece().abbreviated(),
                             example.member()));
         }
-        Page page = options.invocation
-                .page()
-                .line(
-                        result.passed() ? Page.Style.GREEN : Page.Style.RED,
+        page.line(
+                        result.passed() ? Style.GREEN : Style.RED,
                         result.equal()
                                 ? "The pieces equal the source."
                                 : result.passed()
@@ -161,6 +156,5 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
                             + "Check the application against the plan's test vectors.");
         }
         result.notes().forEach(note -> page.blank().paragraph(note));
-        return page;
     }
 }

@@ -4,7 +4,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.cli.terminal.Prompt;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.TextDocument;
 import dev.rkshard.write.slots.MoveOperator;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -64,7 +64,7 @@ final class TerminalOperator implements MoveOperator, AutoCloseable {
 
     private void say(String message) {
         progress.close();
-        new Page(false).paragraph(message).toString().lines().forEach(invocation::say);
+        new TextDocument(false).paragraph(message).toString().lines().forEach(invocation::say);
     }
 
     @Override

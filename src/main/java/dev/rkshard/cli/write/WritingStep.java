@@ -2,7 +2,7 @@ package dev.rkshard.cli.write;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
 import dev.rkshard.write.split.Split;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -24,7 +24,7 @@ abstract class WritingStep implements Callable<ExitCode> {
 
     /** Prints what the step says has happened. */
     ExitCode run(Function<Split, List<String>> step) {
-        Page page = options.invocation.page();
+        Document page = options.invocation.page();
         options.run(yes, step).forEach(page::paragraph);
         options.invocation.out().print(page);
         return ExitCode.DONE;

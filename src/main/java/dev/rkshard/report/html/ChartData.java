@@ -86,7 +86,7 @@ record ChartData(
                         .toList(),
                 slots,
                 List.copyOf(keys.values()),
-                Listing.tags(keyspace, rows).stream()
+                ReportTables.topTags(keyspace, rows).stream()
                         .map(tag -> new Tag("{" + tag.tag() + "}", tag.slot()))
                         .toList(),
                 families(survey, rows),
@@ -108,7 +108,7 @@ record ChartData(
             words.add(Units.count(size.elements()) + " " + size.type().elementNoun());
         }
         return new Key(
-                key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"),
+                ReportTables.name(key),
                 key.slot(),
                 size.bytes(),
                 words.toString(),
@@ -119,7 +119,7 @@ record ChartData(
 
     /** The patterns that are left out get one tile together, so that the areas are shares of the whole. */
     private static List<Family> families(Survey survey, int rows) {
-        List<PatternStats> shown = Listing.patterns(survey.keyspace(), rows);
+        List<PatternStats> shown = ReportTables.topPatterns(survey.keyspace(), rows);
         List<Family> families = new ArrayList<>();
         shown.forEach(pattern -> families.add(new Family(
                 pattern.pattern().toString(),

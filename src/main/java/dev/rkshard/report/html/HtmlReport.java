@@ -51,7 +51,7 @@ public final class HtmlReport {
 
     private String render(Report report, SlotColumns slots, int rows) {
         return template.execute(Map.of(
-                "page", PageView.of(report, rows),
+                "page", HtmlText.of(report, rows),
                 // Without a <, nothing in the data can end its element or open a comment.
                 "data", Json.line(ChartData.of(report, slots, rows)).replace("<", "\\u003c"),
                 "style", style,

@@ -1,12 +1,12 @@
 package dev.rkshard.report.html;
 
+import static dev.rkshard.report.ReportTables.first;
+
 import dev.rkshard.base.Units;
+import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
-import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardStats;
-import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.util.List;
@@ -29,67 +29,26 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
     static List<Listing> all(Survey survey, int rows) {
         Keyspace keyspace = survey.keyspace();
         List<ShardStats> shards = survey.shards();
-        List<SlotStats> slots = ReportTables.heaviestAndBusiest(
-                keyspace.slots(),
-                slot -> (double) slot.weight(),
-                slot -> slot.rates().weight(),
-                Math.min(rows, MOST_SLOTS));
+        List<KeyStats> big = keyspace.bigKeys();
+        List<KeyStats> hot = keyspace.hotKeys();
+        Table patterns = ReportTables.patterns(survey, ReportTables.topPatterns(keyspace, rows));
+        Table tags = ReportTables.tags(survey, ReportTables.topTags(keyspace, rows));
+        Table slots = ReportTables.slots(survey, ReportTables.topSlots(keyspace, Math.min(rows, MOST_SLOTS)));
+        long loads = shards.stream().filter(shard -> shard.load() != null).count();
         return Stream.of(
-                        of(
-                                "big-keys",
-                                "Big keys",
-                                ReportTables.bigKeys(first(keyspace.bigKeys(), rows)),
-                                keyspace.bigKeys().size()),
-                        of(
-                                "hot-keys",
-                                "Hot keys",
-                                ReportTables.hotKeys(first(keyspace.hotKeys(), rows)),
-                                keyspace.hotKeys().size()),
+                        of("big-keys", "Big keys", ReportTables.bigKeys(first(big, rows)), big.size()),
+                        of("hot-keys", "Hot keys", ReportTables.hotKeys(first(hot, rows)), hot.size()),
                         of(
                                 "pattern-list",
                                 "Patterns",
-                                ReportTables.patterns(patterns(keyspace, rows)),
+                                patterns,
                                 keyspace.patterns().size() + keyspace.unlistedPatterns()),
-                        of(
-                                "tag-list",
-                                "Tags",
-                                ReportTables.tags(tags(keyspace, rows)),
-                                keyspace.tags().size()),
-                        of(
-                                "slot-list",
-                                "Slots",
-                                ReportTables.slots(slots),
-                                keyspace.slots().size()),
+                        of("tag-list", "Tags", tags, keyspace.tags().size()),
+                        of("slot-list", "Slots", slots, keyspace.slots().size()),
                         of("shard-list", "Shards", ReportTables.shards(first(shards, rows)), shards.size()),
-                        of(
-                                "load",
-                                "Load",
-                                ReportTables.load(first(shards, rows)),
-                                shards.stream()
-                                        .filter(shard -> shard.load() != null)
-                                        .count()))
+                        of("load", "Load", ReportTables.load(first(shards, rows)), loads))
                 .filter(listing -> !listing.rows.isEmpty())
                 .toList();
-    }
-
-    static List<PatternStats> patterns(Keyspace keyspace, int rows) {
-        return ReportTables.heaviestAndBusiest(
-                keyspace.patterns(),
-                pattern -> (double) pattern.weight(),
-                pattern -> pattern.rates().weight(),
-                rows);
-    }
-
-    static List<TagStats> tags(Keyspace keyspace, int rows) {
-        return ReportTables.heaviestAndBusiest(
-                keyspace.tags(),
-                tag -> (double) tag.weight(),
-                tag -> tag.rates().weight(),
-                rows);
-    }
-
-    static <T> List<T> first(List<T> items, int count) {
-        return items.subList(0, Math.min(count, items.size()));
     }
 
     private static Listing of(String id, String title, Table table, long available) {

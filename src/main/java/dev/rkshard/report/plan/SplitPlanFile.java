@@ -1,20 +1,13 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.json.Json;
 import dev.rkshard.json.JsonFile;
 import dev.rkshard.plan.split.SplitPlan;
-import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Path;
 
 /** A split plan as JSON. */
 public final class SplitPlanFile {
     private SplitPlanFile() {}
-
-    public static void write(SplitPlan plan, Writer out) throws IOException {
-        Json.write(plan, out);
-    }
 
     /** Reads a plan that can be carried out as it was made. */
     public static SplitPlan read(Path file) {

@@ -1,4 +1,4 @@
-/** Plans and key profiles as text, and slot moves as a shell script. */
+/** Plans and key profiles as documents, and plans as files. */
 @NullMarked
 package dev.rkshard.report.plan;
 

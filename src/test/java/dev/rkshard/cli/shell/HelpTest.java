@@ -48,14 +48,14 @@ class HelpTest {
     @MethodSource("commands")
     void everyCommandHasExamplesThatParse(String command) {
         String help =
-                Run.of(Words.split(command).arguments(), "--help").expect(0).out();
+                Run.of(TypedLine.split(command).arguments(), "--help").expect(0).out();
 
         assertThat(help.lines()).allMatch(line -> line.length() <= 100);
         assertThat(examples(help)).anyMatch(example -> example.contains(command));
         examples(help).stream()
                 .filter(example -> example.startsWith("rkshard"))
                 .map(example ->
-                        Words.split(example.replaceFirst(" [|>] .*", "")).arguments())
+                        TypedLine.split(example.replaceFirst(" [|>] .*", "")).arguments())
                 .forEach(words -> Cli.commandLine(silent(), null).parseArgs(words.toArray(String[]::new)));
     }
 
@@ -68,7 +68,8 @@ class HelpTest {
 
         assertThat(examples(help)).isNotEmpty();
         examples(help).stream()
-                .map(example -> ShellCommands.resolveHelp(Words.split(example).arguments()))
+                .map(example ->
+                        ShellCommands.resolveHelp(TypedLine.split(example).arguments()))
                 .forEach(words -> new ShellCommands(Cli::commandLine)
                         .tree(silent(), words, () -> {})
                         .parseArgs(words.toArray(String[]::new)));

@@ -13,8 +13,9 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.plan.MadeUpCluster;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotLoads;
-import dev.rkshard.report.Page;
-import dev.rkshard.report.plan.SlotPlanText;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.TextDocument;
+import dev.rkshard.report.plan.SlotPlanDocument;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -242,8 +243,8 @@ class SlotPlannerTest {
         SlotPlan plan = plan(cluster, null);
 
         assertThat(plan.moves()).isEmpty();
-        Page page = new Page(false);
-        SlotPlanText.write(page, plan, "", null);
+        Document page = new TextDocument(false);
+        SlotPlanDocument.write(page, plan, "", null);
         assertThat(page.toString()).contains("Full").containsPattern("m2 .* 85% +85%");
     }
 

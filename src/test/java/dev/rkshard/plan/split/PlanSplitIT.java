@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.TextDocument;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
@@ -70,7 +70,7 @@ class PlanSplitIT {
         assertThat(byRequests.flowed())
                 .contains("into 128 pieces", "The limit on requests/s decides", "HGETALL", "group by slot and merge")
                 .doesNotContain("secret-value", "sku:");
-        assertThat(byRequests.out().lines()).allMatch(line -> Page.width(line) <= 100);
+        assertThat(byRequests.out().lines()).allMatch(line -> TextDocument.width(line) <= 100);
     }
 
     @Test

@@ -7,7 +7,9 @@ import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.KeyProfile;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.time.Duration;
 import java.util.HashSet;
@@ -16,62 +18,46 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link KeyProfile} for a terminal. */
-public final class KeyProfileText {
+/** A {@link KeyProfile} to read. */
+public final class KeyProfileDocument {
     private static final int BAR = 20;
 
-    private KeyProfileText() {}
+    private KeyProfileDocument() {}
 
     /** {@code splitCommand} is offered for a key that is over a size limit. */
-    public static void write(Page page, KeyProfile profile, Limits limits, String splitCommand) {
+    public static void write(Document page, KeyProfile profile, Limits limits, String splitCommand) {
         KeySize size = profile.size();
         KeyType type = requireNonNull(size.type());
-        page.item(
-                Page.Style.BOLD,
-                "Key       ",
-                profile.key().abbreviated() + (profile.db() == 0 ? "" : " in database " + profile.db()));
-        page.item(
-                Page.Style.BOLD,
-                "Type      ",
+        page.fact("Key", profile.key().abbreviated() + (profile.db() == 0 ? "" : " in database " + profile.db()));
+        page.fact(
+                "Type",
                 type
                         + (size.elements() == null
                                 ? ""
                                 : " of " + Units.count(size.elements()) + " " + type.elementNoun())
                         + (profile.encoding() == null ? "" : ", encoded as " + profile.encoding()));
-        page.item(
-                Page.Style.BOLD,
-                "Memory    ",
-                size.bytes() == null ? "not measured" : (size.exact() ? "" : "about ") + Units.bytes(size.bytes()));
-        page.item(
-                Page.Style.BOLD,
-                "TTL       ",
-                size.ttlMillis() == null
-                        ? "not measured"
-                        : size.ttlMillis() == KeySize.NO_TTL
-                                ? "none"
-                                : Units.duration(Duration.ofMillis(size.ttlMillis())));
+        page.fact("Memory", size.bytes() == null ? null : (size.exact() ? "" : "about ") + Units.bytes(size.bytes()));
+        page.fact("TTL", ReportTables.ttl(size));
         if (profile.idleSeconds() != null) {
-            page.item(
-                    Page.Style.BOLD,
-                    "Idle      ",
+            page.fact(
+                    "Idle",
                     profile.idleSeconds() == 0
                             ? "under a second"
                             : Units.duration(Duration.ofSeconds(profile.idleSeconds())));
         } else if (profile.lfu() != null) {
-            page.item(Page.Style.BOLD, "LFU       ", profile.lfu() + " of 255");
+            page.fact("LFU", profile.lfu() + " of 255");
         }
-        page.item(
-                Page.Style.BOLD,
-                "Slot      ",
+        page.fact(
+                "Slot",
                 profile.slot() + " on " + profile.shard()
                         + (profile.tag() == null
                                 ? ""
                                 : ", by the tag {" + profile.tag().abbreviated() + "}"));
         KeyProfile.Contents contents = profile.contents();
         if (contents != null && !profile.complete()) {
-            page.item(
-                    Page.Style.RED,
-                    "Partial   ",
+            page.fact(
+                    Style.RED,
+                    "Partial",
                     "The figures below cover only " + Units.count(contents.walked()) + " " + type.elementNoun() + ".");
         }
         if (contents != null && contents.walked() > 0) {
@@ -81,7 +67,7 @@ public final class KeyProfileText {
         if (profile.neighbours() != null) {
             neighbours(page, profile.neighbours());
         }
-        OutcomeText.notes(page, profile.notes());
+        page.section("Notes", profile.notes());
         if (limits.excess(size) > 1 && !profile.notes().contains(KeyProfile.NEEDS_A_DUMP)) {
             page.heading("Next")
                     .paragraph("This key is " + Units.decimal(limits.excess(size))
@@ -90,7 +76,7 @@ public final class KeyProfileText {
         }
     }
 
-    private static void sizes(Page page, KeyProfile.Contents contents, KeyType type) {
+    private static void sizes(Document page, KeyProfile.Contents contents, KeyType type) {
         page.heading("Sizes of " + type.elementNoun() + (type.equals(KeyType.HASH) ? ", name and value together" : ""))
                 .paragraph("Smallest " + Units.bytes(contents.smallest()) + ", median " + Units.bytes(contents.median())
                         + ", 90th percentile "
@@ -103,13 +89,13 @@ public final class KeyProfileText {
                         Units.bytes(band.fromBytes()),
                         Units.bytes(band.toBytes() + 1),
                         Units.count(band.elements()),
-                        Page.bar(band.elements(), (double) contents.walked(), BAR),
+                        Table.bar(band.elements(), (double) contents.walked(), BAR),
                         Units.bytes(band.bytes()),
-                        Page.bar(band.bytes(), (double) contents.bytes(), BAR)));
+                        Table.bar(band.bytes(), (double) contents.bytes(), BAR)));
         page.table(table);
     }
 
-    private static void members(Page page, KeyProfile.Contents contents, KeyType type) {
+    private static void members(Document page, KeyProfile.Contents contents, KeyType type) {
         boolean hidden = contents.largestMembers().get(0).name() == null && !type.equals(KeyType.LIST);
         Table largest = new Table(">Size", ">Share", type.isSplittable() ? hidden ? "" : "Name" : "Place");
         // Without their names, members of one size would be the same row again.
@@ -142,7 +128,7 @@ public final class KeyProfileText {
         }
     }
 
-    private static void neighbours(Page page, KeyProfile.Neighbours neighbours) {
+    private static void neighbours(Document page, KeyProfile.Neighbours neighbours) {
         page.heading("Neighbours");
         if (neighbours.keys() == 0) {
             page.paragraph("No other key is in this slot.");

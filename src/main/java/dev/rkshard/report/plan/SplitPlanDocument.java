@@ -8,31 +8,33 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.plan.split.SplitPlan;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A split plan for the terminal. */
-public final class SplitPlanText {
+/** A {@link SplitPlan} to read. */
+public final class SplitPlanDocument {
     private static final int PIECES_SHOWN = 5;
 
     private final SplitPlan plan;
-    private final Page page;
+    private final Document page;
 
-    private SplitPlanText(SplitPlan plan, Page page) {
+    private SplitPlanDocument(SplitPlan plan, Document page) {
         this.plan = plan;
         this.page = page;
     }
 
     /** {@code next} is the command that carries the plan out; null if the plan was not saved. */
-    public static Page render(SplitPlan plan, Page page, @Nullable String next) {
-        SplitPlanText text = new SplitPlanText(plan, page);
+    public static void write(Document page, SplitPlan plan, @Nullable String next) {
+        SplitPlanDocument text = new SplitPlanDocument(plan, page);
         text.summary();
         if (plan.remedy() == SplitPlan.Remedy.ADVICE) {
             text.bullets("What fits instead");
-            return page.blank().paragraph("Remove the old key with UNLINK or in batches, never with DEL.");
+            page.blank().paragraph("Remove the old key with UNLINK or in batches, never with DEL.");
+            return;
         }
         text.count();
         text.pieces();
@@ -50,7 +52,6 @@ public final class SplitPlanText {
                             + "Before the application writes to the pieces, run:")
                     .command(2, requireNonNullElse(next, "rkshard split begin plan.json"));
         }
-        return page;
     }
 
     private void summary() {
@@ -73,16 +74,16 @@ public final class SplitPlanText {
                         + (source.opsPerSec() == null
                                 ? "Its traffic was not measured."
                                 : "It was seen to get " + Units.rate(source.opsPerSec()) + " requests/s."));
-        plan.gaps().forEach(gap -> page.item(Page.Style.RED, "INCOMPLETE  ", gap));
-        plan.warnings().forEach(warning -> page.item(Page.Style.YELLOW, "WARNING  ", warning));
+        plan.gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
+        plan.warnings().forEach(warning -> page.item(Style.YELLOW, "WARNING  ", warning));
     }
 
     private void count() {
         SplitPlan.Sizing sizing = plan.sizing();
         page.heading("Why " + Units.count(plan.shards()));
-        sizing.workings().forEach(line -> page.item(Page.Style.PLAIN, "  ", line));
+        sizing.workings().forEach(line -> page.item(Style.PLAIN, "  ", line));
         page.item(
-                Page.Style.PLAIN,
+                Style.PLAIN,
                 "  ",
                 switch (sizing.decidedBy()) {
                     case "given" -> "The count was given. The limits alone would make it " + sizing.suggested() + ".";
@@ -120,7 +121,7 @@ public final class SplitPlanText {
                         Units.bytes(target.bytes())));
         page.table(table);
         if (table.rows().size() < plan.shards()) {
-            page.line(Page.Style.DIM, "--format json lists all " + Units.count(plan.shards()) + ".");
+            page.line(Style.DIM, "--format json lists all " + Units.count(plan.shards()) + ".");
         }
         if (!plan.companions().isEmpty()) {
             Table companions = new Table("Key", "Type", "First piece", ">Largest", "Filled by");
@@ -152,14 +153,14 @@ public final class SplitPlanText {
         page.heading("Masters, now and with the old key gone")
                 .table(table)
                 .line(
-                        Page.Style.DIM,
+                        Style.DIM,
                         "~ is an estimate, - is not measured. Requests are taken to spread as the "
                                 + (plan.remedy() == SplitPlan.Remedy.BUCKETS ? "buckets" : "members") + " do.");
     }
 
     private void bullets(String title) {
         page.heading(title);
-        Consequences.of(plan).forEach(point -> page.item(Page.Style.PLAIN, "  - ", point));
+        Consequences.of(plan).forEach(point -> page.item(Style.PLAIN, "  - ", point));
     }
 
     private void routing() {
@@ -171,8 +172,7 @@ public final class SplitPlanText {
             page.paragraph("The member here is the stable id of the write.");
         }
         for (RoutingCode language : RoutingCode.values()) {
-            page.line(Page.Style.DIM, language.title());
-            language.lines(plan).forEach(line -> page.line(Page.Style.PLAIN, "  " + line));
+            page.line(Style.DIM, language.title()).code(language.lines(plan));
         }
         Table vectors = new Table("Member (UTF-8)", ">Piece", "Key");
         plan.testVectors()

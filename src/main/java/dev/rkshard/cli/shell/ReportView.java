@@ -12,14 +12,16 @@ import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Rates;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.ReportDocument;
 import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
-import dev.rkshard.report.TextReport;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A command that shows part of the current report, and sends nothing to any server. */
-abstract class View implements Callable<ExitCode> {
+abstract class ReportView implements Callable<ExitCode> {
     private static final int ROWS_OF_A_PART = 10;
 
     private final Invocation invocation;
@@ -41,7 +43,7 @@ abstract class View implements Callable<ExitCode> {
     @Nullable
     Integer top;
 
-    View(Invocation invocation) {
+    ReportView(Invocation invocation) {
         this.invocation = invocation;
     }
 
@@ -59,17 +61,17 @@ abstract class View implements Callable<ExitCode> {
             throw Failure.usage("--top must be above 0.");
         }
         Report report = current(invocation);
-        Page page = invocation.page();
-        report.survey().gaps().forEach(gap -> page.item(Page.Style.RED, "INCOMPLETE  ", gap));
+        Document page = invocation.page();
+        report.survey().gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
         show(report, page);
         invocation.out().print(page.blank());
         return report.survey().complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
-    abstract void show(Report report, Page page);
+    abstract void show(Report report, Document page);
 
     /** All of one kind. */
-    final <T> void list(Page page, String noun, List<T> items, Function<List<T>, Table> table) {
+    final <T> void list(Document page, String noun, List<T> items, Function<List<T>, Table> table) {
         if (items.isEmpty()) {
             page.paragraph("The report lists no " + noun + ".");
         } else {
@@ -78,32 +80,37 @@ abstract class View implements Callable<ExitCode> {
     }
 
     /** Those of one kind that belong to the subject, if there are any. */
-    final <T> void part(Page page, String title, List<T> items, Predicate<T> belongs, Function<List<T>, Table> table) {
+    final <T> void part(
+            Document page, String title, List<T> items, Predicate<T> belongs, Function<List<T>, Table> table) {
         List<T> own = items.stream().filter(belongs).toList();
         if (!own.isEmpty()) {
             rows(page.heading(title), own, table, requireNonNullElse(top, ROWS_OF_A_PART));
         }
     }
 
-    private static <T> void rows(Page page, List<T> items, Function<List<T>, Table> table, int most) {
+    private static <T> void rows(Document page, List<T> items, Function<List<T>, Table> table, int most) {
         page.table(table.apply(items.stream().limit(most).toList()));
         if (items.size() > most) {
-            page.line(Page.Style.DIM, "And " + Units.count(items.size() - most) + " more; --top shows them.");
+            page.line(Style.DIM, "And " + Units.count(items.size() - most) + " more; --top shows them.");
         }
     }
 
-    final void keys(Page page, Keyspace keyspace, Predicate<KeyStats> belongs) {
+    final void tags(Document page, Survey survey, Predicate<TagStats> belongs) {
+        part(page, "Tags", survey.keyspace().tags(), belongs, rows -> ReportTables.tags(survey, rows));
+    }
+
+    final void keys(Document page, Keyspace keyspace, Predicate<KeyStats> belongs) {
         part(page, "Big keys", keyspace.bigKeys(), belongs, ReportTables::bigKeys);
         part(page, "Hot keys", keyspace.hotKeys(), belongs, ReportTables::hotKeys);
     }
 
     /** The problems with a finding about the subject, under the numbers that the whole report gives them. */
-    static void problems(Page page, Report report, Predicate<Finding> concerns) {
+    static void problems(Document page, Report report, Predicate<Finding> concerns) {
         List<Report.Problem> problems = report.problems();
         for (int i = 0; i < problems.size(); i++) {
             if (concerns.test(problems.get(i).cause())
                     || problems.get(i).effects().stream().anyMatch(concerns)) {
-                TextReport.problems(page, null, problems, i, i + 1);
+                ReportDocument.problem(page, i + 1, problems.get(i), null);
             }
         }
     }
@@ -113,7 +120,7 @@ abstract class View implements Callable<ExitCode> {
     }
 
     /** The heaviest and the busiest, in turns. */
-    static List<SlotStats> topSlots(List<SlotStats> slots, int most) {
+    static List<SlotStats> ranked(List<SlotStats> slots) {
         List<SlotStats> heavy = slots.stream()
                 .sorted(Comparator.comparingLong(slot -> -slot.weight()))
                 .toList();
@@ -126,15 +133,11 @@ abstract class View implements Callable<ExitCode> {
                 .flatMap(rank ->
                         rank < busy.size() ? Stream.of(heavy.get(rank), busy.get(rank)) : Stream.of(heavy.get(rank)))
                 .distinct()
-                .limit(most)
                 .toList();
     }
 
-    static void fact(Page page, String label, @Nullable Object value) {
-        page.item(
-                Page.Style.DIM,
-                String.format(Locale.ROOT, "%-10s", label),
-                value == null ? "not measured" : value.toString());
+    static void fact(Document page, String label, @Nullable Object value) {
+        page.fact(Style.DIM, label, value);
     }
 
     static @Nullable String traffic(Rates rates) {

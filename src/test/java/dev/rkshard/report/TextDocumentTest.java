@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PageTest {
+class TextDocumentTest {
     @Test
     void alignsChineseNamesAndCutsLongOnesInTheMiddle() {
         Table table = new Table("Key", ">Bytes").row("购物车:1", 5).row("a" + "-".repeat(40) + "z", null);
@@ -28,9 +28,9 @@ class PageTest {
     void wrapsTextWithinTheWidthAndLosesNone() {
         String words = "短语 ".repeat(80) + "x".repeat(250) + " end";
 
-        String page = new Page(false).item(Page.Style.BOLD, "Fix: ", words).toString();
+        String page = new TextDocument(false).item(Style.BOLD, "Fix: ", words).toString();
 
-        assertThat(page.lines()).allMatch(line -> Page.width(line) <= Page.WIDTH);
+        assertThat(page.lines()).allMatch(line -> TextDocument.width(line) <= TextDocument.WIDTH);
         assertThat(page.replaceAll("\\s", "")).isEqualTo("Fix:" + words.replace(" ", ""));
     }
 
@@ -38,11 +38,11 @@ class PageTest {
     void aWrappedCommandGivesTheShellTheSameWords() {
         List<String> words = List.of("--from", "{a}:" + "$x;".repeat(90), "--to", "y".repeat(150), "it's");
 
-        String command = new Page(false)
+        String command = new TextDocument(false)
                 .command(6, "printf '%s\\n' " + ShellWords.join(words))
                 .toString();
 
-        assertThat(command.lines()).allMatch(line -> line.length() <= Page.WIDTH);
+        assertThat(command.lines()).allMatch(line -> line.length() <= TextDocument.WIDTH);
         assertThat(Program.runCommand("sh", "-c", command).out().lines()).containsExactlyElementsOf(words);
     }
 

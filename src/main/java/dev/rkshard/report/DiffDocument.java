@@ -1,9 +1,8 @@
-package dev.rkshard.report.diff;
+package dev.rkshard.report;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.diff.Diff;
 import dev.rkshard.model.findings.Measure;
-import dev.rkshard.report.Table;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -12,24 +11,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a diff shows, whatever its markup. */
-final class DiffSections {
+/** A diff to read: the greatest changes. */
+public final class DiffDocument {
     private static final int ROWS = 15;
     private static final double FARTHEST_DAYS = 3650;
 
-    /** A table, which may be empty, and sentences after it. */
-    record Section(String title, Table table, List<String> lines) {
-        boolean hasTable() {
-            return !table.rows().isEmpty();
-        }
+    private DiffDocument() {}
+
+    public static void write(Document page, Diff diff) {
+        page.item(diff.complete() ? Style.BOLD : Style.RED, "rkshard: ", summary(diff));
+        findings(page, diff.findings());
+        forecasts(page, diff.forecasts());
+        shards(page, diff.shards());
+        groups(page, "Pattern", diff.patterns(), name -> name);
+        keys(page, diff.keys());
+        groups(page, "Tag", diff.tags(), name -> "{" + name + "}");
+        page.section("Notes", diff.notes());
     }
 
-    private DiffSections() {}
-
-    static String summary(Diff diff) {
+    private static String summary(Diff diff) {
         Diff.Total totals = diff.totals();
         return (diff.differentClusters() ? "These reports seem to be of DIFFERENT CLUSTERS; see the notes. " : "")
                 + (diff.complete()
@@ -54,20 +56,7 @@ final class DiffSections {
                 .count();
     }
 
-    static List<Section> of(Diff diff) {
-        return Stream.of(
-                        findings(diff.findings()),
-                        forecasts(diff.forecasts()),
-                        shards(diff.shards()),
-                        groups("Pattern", diff.patterns(), name -> name),
-                        keys(diff.keys()),
-                        groups("Tag", diff.tags(), name -> "{" + name + "}"),
-                        new Section("Notes", new Table(), diff.notes()))
-                .filter(section -> section.hasTable() || !section.lines().isEmpty())
-                .toList();
-    }
-
-    private static Section findings(List<Diff.FindingChange> findings) {
+    private static void findings(Document page, List<Diff.FindingChange> findings) {
         List<String> lines = new ArrayList<>();
         findings.stream()
                 .limit(2 * ROWS)
@@ -78,16 +67,15 @@ final class DiffSections {
                             case GONE -> ": " + finding.subject();
                             case UNCHECKED -> ": " + finding.subject() + ". The later report did not measure this.";
                         }));
-        lines.addAll(more(findings, 2 * ROWS));
-        return new Section("Findings", new Table(), lines);
+        page.section("Findings", lines).bullets(Document.more(findings, 2 * ROWS));
     }
 
-    private static Section forecasts(List<Diff.Forecast> forecasts) {
+    private static void forecasts(Document page, List<Diff.Forecast> forecasts) {
         List<Diff.Forecast> near = forecasts.stream()
                 .filter(forecast -> forecast.days() <= FARTHEST_DAYS)
                 .toList();
         Table table = new Table(">Days", "Subject", "Reaches", ">Limit", ">Now", ">Per day");
-        for (Diff.Forecast forecast : first(near)) {
+        for (Diff.Forecast forecast : ReportTables.first(near, ROWS)) {
             Function<Number, String> show = forecast.unit() == Measure.Unit.BYTES ? Units::bytes : Units::count;
             table.row(
                     forecast.days() == 0
@@ -99,13 +87,13 @@ final class DiffSections {
                     show.apply(forecast.value()),
                     forecast.perDay() < 0.5 ? "<1" : "+" + show.apply(forecast.perDay()));
         }
-        return new Section("Days until a limit, at this rate", table, more(near, ROWS));
+        page.section("Days until a limit, at this rate", table, Document.more(near, ROWS));
     }
 
-    private static Section shards(List<Diff.Shard> shards) {
+    private static void shards(Document page, List<Diff.Shard> shards) {
         Table table = new Table("Shard", ">Keys", ">Change", ">Bytes", ">Change", ">Memory", ">Change");
         List<String> lines = new ArrayList<>();
-        for (Diff.Shard shard : first(shards)) {
+        for (Diff.Shard shard : ReportTables.first(shards, ROWS)) {
             table.row(
                     shard.shard(),
                     Units.count(shard.keys().after()),
@@ -124,16 +112,16 @@ final class DiffSections {
                                 : shard.presence() == Diff.Presence.NEW ? " is new." : " is no longer a master."));
             }
         }
-        lines.addAll(more(shards, ROWS));
-        return new Section("Shards", table, lines);
+        lines.addAll(Document.more(shards, ROWS));
+        page.section("Shards", table, lines);
     }
 
-    private static Section groups(String noun, List<Diff.Group> groups, UnaryOperator<String> name) {
+    private static void groups(Document page, String noun, List<Diff.Group> groups, UnaryOperator<String> name) {
         List<Diff.Group> changed = groups.stream()
                 .filter(group -> group.bytes().size() > 0 || group.keys().size() > 0)
                 .toList();
         Table table = new Table(noun, ">Keys", ">Change", ">Bytes", ">Change", ">Growth");
-        for (Diff.Group group : first(changed)) {
+        for (Diff.Group group : ReportTables.first(changed, ROWS)) {
             String about = group.exact() ? "" : "~";
             table.row(
                     name.apply(group.name()),
@@ -145,17 +133,17 @@ final class DiffSections {
                             ? growth(group.bytes())
                             : group.presence().name().toLowerCase(Locale.ROOT));
         }
-        List<String> lines = new ArrayList<>(more(changed, ROWS));
+        List<String> lines = new ArrayList<>(Document.more(changed, ROWS));
         lines.addAll(listedOnce(groups, Diff.Group::presence, group -> name.apply(group.name())));
-        return new Section(noun + "s", table, lines);
+        page.section(noun + "s", table, lines);
     }
 
-    private static Section keys(List<Diff.Key> keys) {
+    private static void keys(Document page, List<Diff.Key> keys) {
         List<Diff.Key> changed = keys.stream()
                 .filter(key -> key.certainChange() > 0 || key.elements().size() > 0)
                 .toList();
         Table table = new Table("Key", ">Before", ">After", ">Change", ">Length", ">Change");
-        for (Diff.Key key : first(changed)) {
+        for (Diff.Key key : ReportTables.first(changed, ROWS)) {
             table.row(
                     key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"),
                     side(key, key.bytes().before()),
@@ -164,8 +152,8 @@ final class DiffSections {
                     Units.count(key.elements().after()),
                     delta(key.elements(), Units::count));
         }
-        List<String> lines = new ArrayList<>(more(changed, ROWS));
-        if (first(changed).stream().anyMatch(key -> key.presence() != Diff.Presence.BOTH)) {
+        List<String> lines = new ArrayList<>(Document.more(changed, ROWS));
+        if (ReportTables.first(changed, ROWS).stream().anyMatch(key -> key.presence() != Diff.Presence.BOTH)) {
             lines.add(
                     "A size after ≤ is that of the largest key in the slot: that report does not list the key itself.");
         }
@@ -173,7 +161,7 @@ final class DiffSections {
                 keys.stream().filter(key -> key.certainChange() == 0).toList();
         lines.addAll(
                 listedOnce(unexplained, Diff.Key::presence, key -> key.key().toString()));
-        return new Section("Keys", table, lines);
+        page.section("Keys", table, lines);
     }
 
     private static String side(Diff.Key key, @Nullable Long bytes) {
@@ -213,15 +201,5 @@ final class DiffSections {
         }
         long percent = Math.round(100.0 * figure.change() / figure.before());
         return (percent > 0 ? "+" : "") + Units.count(percent) + "%";
-    }
-
-    private static <T> List<T> first(List<T> items) {
-        return items.stream().limit(ROWS).toList();
-    }
-
-    private static List<String> more(List<?> items, int shown) {
-        return items.size() > shown
-                ? List.of("And " + Units.count(items.size() - shown) + " more; --format json has them all.")
-                : List.of();
     }
 }

@@ -2,7 +2,8 @@ package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.Outcome;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,10 +12,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster before and after a plan. */
-final class OutcomeText {
+final class OutcomeSection {
     private static final int BAR = 8;
 
-    private OutcomeText() {}
+    private OutcomeSection() {}
 
     /** For example "46.6 MiB -> 24.9 MiB (1.93 -> 1.03 times the mean)". */
     static String change(Outcome.Change change, Function<Double, String> unit) {
@@ -30,11 +31,7 @@ final class OutcomeText {
         return String.format(Locale.ROOT, "%.2f", skew.heaviestMaster() / skew.mean());
     }
 
-    static String rate(@Nullable Double perSecond) {
-        return perSecond == null ? Units.UNKNOWN : (perSecond > 0 ? "~" : "") + Units.rate(perSecond);
-    }
-
-    static void masters(Page page, Outcome outcome, boolean withSlots) {
+    static void masters(Document page, Outcome outcome, boolean withSlots) {
         List<String> headings = new ArrayList<>(List.of("Shard", ">Bytes", ">After", ""));
         boolean unequal = outcome.shards().stream()
                         .map(Outcome.Master::maxMemory)
@@ -62,8 +59,8 @@ final class OutcomeText {
             }
             if (outcome.requests() != null) {
                 cells.addAll(List.of(
-                        rate(master.opsPerSecBefore()),
-                        rate(master.opsPerSecAfter()),
+                        ReportTables.estimate(master.opsPerSecBefore()),
+                        ReportTables.estimate(master.opsPerSecAfter()),
                         bar(master.opsPerSecAfter(), outcome.requests())));
             }
             if (withSlots) {
@@ -82,14 +79,7 @@ final class OutcomeText {
     }
 
     private static String bar(@Nullable Number value, Outcome.Change change) {
-        return Page.bar(
+        return Table.bar(
                 value, Math.max(change.before().heaviestMaster(), change.after().heaviestMaster()), BAR);
-    }
-
-    static void notes(Page page, List<String> notes) {
-        if (!notes.isEmpty()) {
-            page.heading("Notes");
-            notes.forEach(note -> page.item(Page.Style.DIM, "- ", note));
-        }
     }
 }

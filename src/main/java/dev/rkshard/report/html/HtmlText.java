@@ -9,7 +9,8 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
-import java.util.Comparator;
+import dev.rkshard.report.ReportDocument;
+import dev.rkshard.report.ReportTables;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tone the CSS class of the verdict
  */
-record PageView(
+record HtmlText(
         String summary,
         String startedAt,
         boolean redacted,
@@ -60,15 +61,12 @@ record PageView(
     record Bar(String figure, String share, long width) {}
 
     /** No list is longer than {@code rows}, and each that is cut says so. */
-    static PageView of(Report report, int rows) {
+    static HtmlText of(Report report, int rows) {
         Survey survey = report.survey();
         List<Report.Problem> problems = report.problems();
-        Severity worst = problems.stream()
-                .map(Report.Problem::severity)
-                .max(Comparator.naturalOrder())
-                .orElse(Severity.INFO);
+        Severity worst = ReportDocument.worst(problems);
         String tone = !survey.complete() ? "incomplete" : worst == Severity.INFO ? "clear" : worst.toString();
-        return new PageView(
+        return new HtmlText(
                 CoverageNotes.summary(survey),
                 survey.startedAt().toString(),
                 report.redacted(),
@@ -90,11 +88,10 @@ record PageView(
 
     private static Problem problem(Report.Problem problem, int rows) {
         Finding cause = problem.cause();
-        boolean accepted = cause.accepted() != null && problem.severity() == Severity.INFO;
         List<Finding> effects = problem.effects();
         return new Problem(
                 problem.severity().toString(),
-                accepted ? "Accepted" : capitalized(problem.severity().toString()),
+                capitalized(ReportDocument.label(problem)),
                 cause.code(),
                 text(cause.id()),
                 text(cause.message()),
@@ -131,7 +128,9 @@ record PageView(
                                 bar(
                                         shard.bytes(),
                                         (shard.status() == ShardStats.Status.COMPLETE ? "" : "≥")
-                                                + Units.bytes(shard.bytes()),
+                                                + ReportTables.sum(
+                                                        shard.bytes(),
+                                                        shard.coverage().estimatedBytes()),
                                         bytes),
                                 bar(
                                         shard.rates().opsPerSec(),
@@ -163,7 +162,7 @@ record PageView(
     }
 
     private static List<String> sentences(List<String> all, int rows) {
-        return Stream.concat(all.stream().limit(rows).map(PageView::text), Stream.of(more(all, rows)))
+        return Stream.concat(all.stream().limit(rows).map(HtmlText::text), Stream.of(more(all, rows)))
                 .filter(sentence -> !sentence.isEmpty())
                 .toList();
     }
@@ -179,6 +178,6 @@ record PageView(
     }
 
     private static String capitalized(String word) {
-        return word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1);
+        return word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1).toLowerCase(Locale.ROOT);
     }
 }

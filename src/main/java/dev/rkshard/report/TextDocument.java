@@ -1,75 +1,49 @@
 package dev.rkshard.report;
 
 import dev.rkshard.base.Printable;
-import dev.rkshard.model.findings.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jline.utils.WCWidth;
-import org.jspecify.annotations.Nullable;
 
 /** Text for a terminal of 100 columns. Whatever it is given is made printable, so no name can act on the terminal. */
-public final class Page {
+public final class TextDocument extends Document {
     public static final int WIDTH = 100;
-
-    /** How text looks where colour is on. */
-    public enum Style {
-        PLAIN("0"),
-        BOLD("1"),
-        DIM("2"),
-        RED("1;31"),
-        YELLOW("1;33"),
-        GREEN("1;32"),
-        CYAN("36");
-
-        private final String code;
-
-        Style(String code) {
-            this.code = code;
-        }
-
-        public static Style of(Severity severity) {
-            return switch (severity) {
-                case CRITICAL -> RED;
-                case WARNING -> YELLOW;
-                case INFO -> CYAN;
-            };
-        }
-    }
 
     private static final Pattern SHELL_WORD = Pattern.compile("(?:'[^']*+'|\\\\.|[^\\s'])++");
     private static final int ROOM_FOR_A_VALUE = 24;
 
-    private final StringBuilder text = new StringBuilder();
     private final boolean colour;
 
-    public Page(boolean colour) {
+    public TextDocument(boolean colour) {
         this.colour = colour;
     }
 
-    public Page blank() {
+    @Override
+    public Document title(String label, String words) {
+        return item(Style.BOLD, label, words);
+    }
+
+    @Override
+    public Document blank() {
         text.append('\n');
         return this;
     }
 
-    /** After a blank line. */
-    public Page heading(String title) {
+    @Override
+    public Document heading(String title) {
         return blank().line(Style.BOLD, title);
     }
 
-    /** One line as it is, however long. */
-    public Page line(Style style, String line) {
+    @Override
+    public Document line(Style style, String line) {
         text.append(paint(style, Printable.of(line).stripTrailing())).append('\n');
         return this;
     }
 
-    public Page paragraph(String words) {
-        return item(Style.PLAIN, "", words);
-    }
-
-    /** Wrapped text that hangs after a label. */
-    public Page item(Style labelStyle, String label, String words) {
+    @Override
+    public Document item(Style labelStyle, String label, String words) {
         String lead = paint(labelStyle, Printable.of(label));
         for (String line : wrap(Printable.of(words), WIDTH - width(label))) {
             text.append(lead).append(line).append('\n');
@@ -78,8 +52,9 @@ public final class Page {
         return this;
     }
 
-    /** A shell command, continued with backslashes so that it fits and can still be pasted. */
-    public Page command(int indent, String command) {
+    /** Continued with backslashes so that it fits and can still be pasted. */
+    @Override
+    public Document command(int indent, String command) {
         StringBuilder line = new StringBuilder(" ".repeat(indent));
         boolean empty = true;
         for (Matcher words = SHELL_WORD.matcher(command); words.find(); empty = false) {
@@ -103,7 +78,14 @@ public final class Page {
         return line(Style.CYAN, line.toString());
     }
 
-    public Page table(Table table) {
+    @Override
+    public Document code(List<String> lines) {
+        lines.forEach(line -> line(Style.PLAIN, "  " + line));
+        return this;
+    }
+
+    @Override
+    public Document table(Table table) {
         List<String> lines = table.lines(WIDTH);
         for (int i = 0; i < lines.size(); i++) {
             line(i == 0 ? Style.DIM : Style.PLAIN, lines.get(i));
@@ -111,17 +93,9 @@ public final class Page {
         return this;
     }
 
-    /** A bar of up to {@code cells} columns; empty for an unknown value. */
-    public static String bar(@Nullable Number value, double greatest, int cells) {
-        int filled = value == null || greatest <= 0
-                ? 0
-                : (int) Math.max(0, Math.min(cells, Math.round(cells * value.doubleValue() / greatest)));
-        return value == null ? "" : "█".repeat(filled) + "·".repeat(cells - filled);
-    }
-
     /** The columns that the text takes: two for a Chinese character. */
     public static int width(String text) {
-        return text.codePoints().map(Page::width).sum();
+        return text.codePoints().map(TextDocument::width).sum();
     }
 
     private static int width(int codePoint) {
@@ -153,13 +127,6 @@ public final class Page {
     }
 
     private String paint(Style style, String plain) {
-        return colour && style != Style.PLAIN && !plain.isEmpty()
-                ? "\033[" + style.code + "m" + plain + "\033[0m"
-                : plain;
-    }
-
-    @Override
-    public String toString() {
-        return text.toString();
+        return colour ? style.paint(plain) : plain;
     }
 }

@@ -1,8 +1,7 @@
-package dev.rkshard.report.markdown;
+package dev.rkshard.report;
 
 import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
-import dev.rkshard.report.Table;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
@@ -12,50 +11,74 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A document in GitHub's Markdown. Whatever it is given stays text. Anything but plain words goes into code spans, since
+ * A document in GitHub's MarkdownDocument. Whatever it is given stays text. Anything but plain words goes into code spans, since
  * backslashes do not stop GitHub from making links, mentions and emoji of {@code www.a.b}, {@code @a} and {@code :key:}.
  */
-public final class Markdown {
+public final class MarkdownDocument extends Document {
     private static final Pattern WORD = Pattern.compile("(?=\\S)(\\(?)(\\S+?)([.,;:)]{0,3})(?!\\S)");
     private static final Pattern PLAIN = Pattern.compile("\\p{L}[\\p{L}'/-]*+|\\d[\\d,.-]*+(?:%|[a-z]{1,2})?|[█·±≥]++");
     private static final Pattern LIST_NUMBER = Pattern.compile("^(\\d+)([.)])(?!\\S)");
     private static final Pattern BACKTICKS = Pattern.compile("`+");
     private static final Pattern FIGURE = Pattern.compile("[-+~±≥<]?[\\w ,.%/]*");
 
-    private final StringBuilder document = new StringBuilder();
     private boolean inList;
 
-    public Markdown heading(int level, String title) {
-        return block("#".repeat(level) + " " + text(title));
+    @Override
+    public Document title(String label, String words) {
+        return block("## " + inert(label + words));
     }
 
-    public Markdown paragraph(String words) {
-        return block(text(words));
+    @Override
+    public Document heading(String title) {
+        return block("### " + inert(title));
     }
 
-    /** A paragraph after a bold label. */
-    public Markdown paragraph(String label, String words) {
-        return block("**" + text(label) + "** " + text(words));
+    @Override
+    public Document blank() {
+        inList = false;
+        return this;
     }
 
-    public Markdown bullet(String words) {
+    @Override
+    public Document line(Style style, String line) {
+        return paragraph(line);
+    }
+
+    @Override
+    public Document item(Style labelStyle, String label, String words) {
+        boolean dash = label.strip().equals("-");
+        String content = (dash || label.isBlank() ? "" : "**" + inert(label) + "** ") + inert(words);
+        if (!dash && !label.startsWith(" ")) {
+            return block(content);
+        }
+        // Without a label of its own, it belongs to the entry before it.
+        String entry = (label.isBlank() ? "  - " : "- ") + content;
         if (inList) {
-            document.append("- ").append(text(words)).append('\n');
+            text.append(entry).append('\n');
         } else {
-            block("- " + text(words));
+            block(entry);
         }
         inList = true;
         return this;
     }
 
-    /** A shell command, ready to copy. */
-    public Markdown command(String command) {
-        String line = Printable.of(command);
-        String fence = "`".repeat(Math.max(3, longestBackticks(line) + 1));
-        return block(fence + "sh\n" + line + "\n" + fence);
+    @Override
+    public Document command(int indent, String command) {
+        return fenced("sh", Printable.of(command));
     }
 
-    public Markdown table(Table table) {
+    @Override
+    public Document code(List<String> lines) {
+        return fenced("", lines.stream().map(Printable::of).collect(Collectors.joining("\n")));
+    }
+
+    private Document fenced(String language, String content) {
+        String fence = "`".repeat(Math.max(3, longestBackticks(content) + 1));
+        return block(fence + language + "\n" + content + "\n" + fence);
+    }
+
+    @Override
+    public Document table(Table table) {
         List<String> headings = table.headings();
         StringJoiner lines = new StringJoiner("\n");
         lines.add(row(headings.size(), column -> cell(headings.get(column), true)));
@@ -67,17 +90,17 @@ public final class Markdown {
     }
 
     /** A sentence that may hold names. */
-    public static String text(String words) {
+    private static String inert(String words) {
         String marked = WORD.matcher(Printable.of(words).strip())
                 .replaceAll(word -> Matcher.quoteReplacement(
                         PLAIN.matcher(word.group(2)).matches()
                                 ? word.group()
-                                : word.group(1) + code(word.group(2)) + word.group(3)));
+                                : word.group(1) + span(word.group(2)) + word.group(3)));
         return LIST_NUMBER.matcher(marked).replaceFirst("$1\\\\$2");
     }
 
     /** A name, as a code span. */
-    public static String code(String name) {
+    private static String span(String name) {
         String content = Printable.of(name);
         String fence = "`".repeat(longestBackticks(content) + 1);
         // A renderer takes one space off each end.
@@ -94,7 +117,7 @@ public final class Markdown {
                         || content.equals(Units.UNKNOWN)
                         || PLAIN.matcher(content).matches()
                 ? content
-                : code(content).replace("|", "\\|");
+                : span(content).replace("|", "\\|");
     }
 
     private static String row(int columns, IntFunction<String> cell) {
@@ -110,14 +133,8 @@ public final class Markdown {
                 .orElse(0);
     }
 
-    private Markdown block(String markup) {
-        document.append(document.isEmpty() ? "" : "\n").append(markup).append('\n');
-        inList = false;
-        return this;
-    }
-
-    @Override
-    public String toString() {
-        return document.toString();
+    private Document block(String markup) {
+        text.append(text.isEmpty() ? "" : "\n").append(markup).append('\n');
+        return blank();
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.ShellWords;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.TextDocument;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -16,9 +16,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WordsTest {
+class TypedLineTest {
     private static List<String> split(String line) {
-        return Words.split(line).arguments();
+        return TypedLine.split(line).arguments();
     }
 
     @ParameterizedTest
@@ -33,8 +33,8 @@ class WordsTest {
         assertThat(split("rkshard a 'b c' \"d \\\" e\" f\\ g --h='i j' 'k'\\''l' '' \\\n 'm'\\\n'n'"))
                 .containsExactly("a", "b c", "d \" e", "f g", "--h=i j", "k'l", "", "mn");
         assertThat(split("  # it's a comment \\")).isEmpty();
-        assertThat(Words.split("a \\").continued()).isTrue();
-        assertThat(Words.split("a \\\\").continued()).isFalse();
+        assertThat(TypedLine.split("a \\").continued()).isTrue();
+        assertThat(TypedLine.split("a \\\\").continued()).isFalse();
         assertThatThrownBy(() -> split("key 'a")).hasMessageContaining("never closed");
     }
 
@@ -44,14 +44,14 @@ class WordsTest {
                     String raw) {
         String name = KeyName.utf8(raw).toString();
 
-        assertThat(split("key " + Words.escape(name, (char) 0))).containsExactly("key", name);
-        assertThat(split("key '" + Words.escape(name, '\'') + "'")).containsExactly("key", name);
-        assertThat(split("key \"" + Words.escape(name, '"') + "\"")).containsExactly("key", name);
+        assertThat(split("key " + TypedLine.escape(name, (char) 0))).containsExactly("key", name);
+        assertThat(split("key '" + TypedLine.escape(name, '\'') + "'")).containsExactly("key", name);
+        assertThat(split("key \"" + TypedLine.escape(name, '"') + "\"")).containsExactly("key", name);
     }
 
     @Property(seed = "5", tries = 300)
     void aPrintedCommandCanBePasted(@ForAll @Size(max = 80) byte[] name) {
-        String printed = new Page(false)
+        String printed = new TextDocument(false)
                 .command(4, "rkshard inspect " + ShellWords.quote(KeyName.of(name)))
                 .toString();
 

@@ -5,29 +5,30 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.slots.SlotPlan;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.util.Comparator;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link SlotPlan} for a terminal. */
-public final class SlotPlanText {
+/** A {@link SlotPlan} to read. */
+public final class SlotPlanDocument {
     private static final int LISTED_MOVES = 15;
     private static final int MANY_MOVES = 1000;
     private static final int LISTED_UNFIXABLE = 10;
 
-    private SlotPlanText() {}
+    private SlotPlanDocument() {}
 
     /** {@code nextStep} and its {@code command} are given if there are moves. */
-    public static void write(Page page, SlotPlan plan, String nextStep, @Nullable String command) {
-        page.item(plan.reached() ? Page.Style.GREEN : Page.Style.YELLOW, "Plan      ", verdict(plan));
-        page.item(Page.Style.BOLD, "Bytes     ", bytes(plan));
+    public static void write(Document page, SlotPlan plan, String nextStep, @Nullable String command) {
+        page.fact(plan.reached() ? Style.GREEN : Style.YELLOW, "Plan", verdict(plan));
+        page.fact("Bytes", bytes(plan));
         if (plan.requests() != null) {
-            page.item(
-                    Page.Style.BOLD,
-                    "Requests  ",
-                    "Busiest master: " + line(plan, plan.requests(), rate -> OutcomeText.rate(rate) + "/s"));
+            page.fact(
+                    "Requests",
+                    "Busiest master: " + line(plan, plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
         }
         if (plan.moves().size() > MANY_MOVES) {
             long largest = plan.moves().stream()
@@ -36,43 +37,41 @@ public final class SlotPlanText {
                     .limit(LISTED_MOVES)
                     .map(Math::abs)
                     .sum();
-            page.item(
-                    Page.Style.YELLOW,
-                    "Cost      ",
+            page.fact(
+                    Style.YELLOW,
+                    "Cost",
                     "So many moves take a while. The " + LISTED_MOVES + " largest carry "
                             + Units.percent((double) largest / plan.movedBytes())
                             + " of the bytes. Where heavy slots force light ones to make way, splitting their keys or tags first leaves far less to move.");
         }
         if (!plan.moves().isEmpty()) {
-            page.item(Page.Style.BOLD, "Next      ", nextStep);
+            page.fact("Next", nextStep);
             if (command != null) {
-                page.command(10, command);
+                page.command(Document.FACT_INDENT, command);
             }
         }
-        OutcomeText.masters(page, plan.outcome(), true);
-        if (!plan.unfixable().isEmpty()) {
-            page.heading("Slots that no move can fix");
-            plan.unfixable().stream()
-                    .limit(LISTED_UNFIXABLE)
-                    .forEach(slot -> page.item(Page.Style.DIM, "- ", describe(slot, plan)));
-            more(page, plan.unfixable().size() - LISTED_UNFIXABLE);
-        }
-        if (!plan.moves().isEmpty()) {
-            Table table = new Table(">Slot", "From", "To", ">Bytes", ">Keys", ">Req/s");
-            plan.moves().stream()
-                    .sorted(Comparator.comparingLong(move -> -move.bytes()))
-                    .limit(LISTED_MOVES)
-                    .forEach(move -> table.row(
-                            move.slot(),
-                            move.from(),
-                            move.to(),
-                            Units.bytes(move.bytes()),
-                            Units.count(move.keys()),
-                            OutcomeText.rate(move.opsPerSec())));
-            page.heading("Moves, largest first").table(table);
-            more(page, plan.moves().size() - LISTED_MOVES);
-        }
-        OutcomeText.notes(page, plan.notes());
+        OutcomeSection.masters(page, plan.outcome(), true);
+        page.section(
+                "Slots that no move can fix",
+                plan.unfixable().stream()
+                        .limit(LISTED_UNFIXABLE)
+                        .map(slot -> describe(slot, plan))
+                        .toList());
+        Document.more(plan.unfixable(), LISTED_UNFIXABLE).forEach(page::paragraph);
+        Table table = new Table(">Slot", "From", "To", ">Bytes", ">Keys", ">Req/s");
+        plan.moves().stream()
+                .sorted(Comparator.comparingLong(move -> -move.bytes()))
+                .limit(LISTED_MOVES)
+                .forEach(move -> table.row(
+                        move.slot(),
+                        move.from(),
+                        move.to(),
+                        Units.bytes(move.bytes()),
+                        Units.count(move.keys()),
+                        ReportTables.estimate(move.opsPerSec())));
+        page.section("Moves, largest first", table);
+        Document.more(plan.moves(), LISTED_MOVES).forEach(page::paragraph);
+        page.section("Notes", plan.notes());
     }
 
     private static String bytes(SlotPlan plan) {
@@ -86,7 +85,7 @@ public final class SlotPlanText {
     private static String line(SlotPlan plan, Outcome.Change change, Function<Double, String> unit) {
         return (plan.moves().isEmpty()
                         ? unit.apply(change.before().heaviestMaster())
-                        : OutcomeText.change(change, unit))
+                        : OutcomeSection.change(change, unit))
                 + ". The best possible is " + unit.apply(change.after().best()) + ".";
     }
 
@@ -128,11 +127,5 @@ public final class SlotPlanText {
                         + Units.bytes(plan.maxKeyBytes())
                         + ") would stall two masters. See plan split.";
         };
-    }
-
-    private static void more(Page page, int count) {
-        if (count > 0) {
-            page.paragraph("And " + Units.count(count) + " more; --format json has them all.");
-        }
     }
 }

@@ -11,13 +11,13 @@ import java.util.List;
  * @param openQuote the quote that the text ends inside, or 0
  * @param continued whether the text ends in a backslash, and so goes on in the next line
  */
-record Words(List<Word> words, char openQuote, boolean continued) {
+record TypedLine(List<Word> words, char openQuote, boolean continued) {
     /** One word, and where it stands in the text. */
     record Word(String text, int start, int end) {}
 
     private static final String ESCAPABLE = " '\"";
 
-    static Words split(String line) {
+    static TypedLine split(String line) {
         return new Splitter(line).split();
     }
 
@@ -50,7 +50,7 @@ record Words(List<Word> words, char openQuote, boolean continued) {
             this.line = line;
         }
 
-        Words split() {
+        TypedLine split() {
             List<Word> words = new ArrayList<>();
             while (at < line.length()) {
                 if (isSpace(line.charAt(at))) {
@@ -61,7 +61,7 @@ record Words(List<Word> words, char openQuote, boolean continued) {
                     words.add(word());
                 }
             }
-            return new Words(words, quote, continued);
+            return new TypedLine(words, quote, continued);
         }
 
         private static boolean isSpace(char next) {

@@ -4,7 +4,9 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.rename.RenamePlan;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Style;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,51 +16,48 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link RenamePlan} for a terminal. */
-public final class RenamePlanText {
+/** A {@link RenamePlan} to read. */
+public final class RenamePlanDocument {
     private static final int LISTED_COLLISIONS = 10;
     private static final int LISTED_PATTERNS = 4;
 
     private static final double NOTABLY_WORSE = 1.1;
 
-    private RenamePlanText() {}
+    private RenamePlanDocument() {}
 
-    public static void write(Page page, RenamePlan plan) {
+    public static void write(Document page, RenamePlan plan) {
         verdict(page, plan);
-        page.item(Page.Style.BOLD, "Bytes     ", skew("Heaviest", plan.bytes(), Units::bytes));
+        page.fact("Bytes", skew("Heaviest", plan.bytes(), Units::bytes));
         if (plan.requests() != null) {
-            page.item(
-                    Page.Style.BOLD,
-                    "Requests  ",
-                    skew("Busiest", plan.requests(), rate -> OutcomeText.rate(rate) + "/s"));
+            page.fact("Requests", skew("Busiest", plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
         }
         page.heading("Renames");
         for (RenamePlan.Rule rule : plan.renames()) {
-            page.item(Page.Style.DIM, "- ", rule.from() + " -> " + rule.to());
+            page.item(Style.DIM, "- ", rule.from() + " -> " + rule.to());
             page.item(
-                    Page.Style.PLAIN,
+                    Style.PLAIN,
                     "  ",
                     rule.keys() == 0
                             ? "No key fits."
                             : Units.count(rule.keys(), "key") + ", " + Units.bytes(rule.bytes()) + "; "
                                     + Units.count(rule.keysChangingSlot()) + " of them change slot.");
             if (rule.example() != null) {
-                page.item(Page.Style.PLAIN, "  ", describe(rule.example()));
+                page.item(Style.PLAIN, "  ", describe(rule.example()));
             }
         }
         if (plan.nearMisses() > 0) {
             page.item(
-                    Page.Style.YELLOW,
+                    Style.YELLOW,
                     "- ",
                     "Not renamed: " + Units.count(plan.nearMisses(), "key") + " such as " + plan.nearMissExample()
                             + ", where a part would hold a colon or brace. Add a --from for them, or --loose.");
         }
-        OutcomeText.masters(page, plan.outcome(), false);
+        OutcomeSection.masters(page, plan.outcome(), false);
         collisions(page.heading("Collisions"), plan.collisions());
         crossSlot(page.heading("Operations on several keys"), plan.crossSlot());
     }
 
-    private static void verdict(Page page, RenamePlan plan) {
+    private static void verdict(Document page, RenamePlan plan) {
         RenamePlan.CrossSlot check = plan.crossSlot();
         List<String> harms = new ArrayList<>();
         if (plan.collisions().names() > 0) {
@@ -68,7 +67,7 @@ public final class RenamePlanText {
             harms.add(Units.count(check.broken().size(), "kind") + " of operation would fail with CROSSSLOT");
         }
         if (!harms.isEmpty()) {
-            page.item(Page.Style.RED, "Verdict   ", "Unsafe: " + String.join(", and ", harms) + ".");
+            page.fact(Style.RED, "Verdict", "Unsafe: " + String.join(", and ", harms) + ".");
             return;
         }
         boolean sampled = plan.collisions().checkedShare() < 1;
@@ -81,9 +80,9 @@ public final class RenamePlanText {
                                         * change.after().mean());
         long keys = plan.renames().stream().mapToLong(RenamePlan.Rule::keys).sum();
         boolean idle = keys > 0 && plan.renames().stream().allMatch(rule -> rule.keysChangingSlot() == 0);
-        page.item(
-                checked && !idle && !sampled && !worse ? Page.Style.GREEN : Page.Style.YELLOW,
-                "Verdict   ",
+        page.fact(
+                checked && !idle && !sampled && !worse ? Style.GREEN : Style.YELLOW,
+                "Verdict",
                 (idle ? "No key changes slot: only the first {tag} of a name is hashed. " : "")
                         + (worse ? "The new names make the cluster less even. " : "")
                         + (sampled ? "No sampled name collides" : "No name collides")
@@ -95,7 +94,7 @@ public final class RenamePlanText {
     }
 
     private static String skew(String most, Outcome.Change change, Function<Double, String> unit) {
-        return most + " master: " + OutcomeText.change(change, unit) + ". " + most + " slot: "
+        return most + " master: " + OutcomeSection.change(change, unit) + ". " + most + " slot: "
                 + unit.apply(change.before().heaviestSlotLoad()) + " -> "
                 + unit.apply(change.after().heaviestSlotLoad()) + ".";
     }
@@ -109,7 +108,7 @@ public final class RenamePlanText {
         return (collisions.checkedShare() < 1 ? "about " : "") + Units.count(collisions.names(), "name");
     }
 
-    private static void collisions(Page page, RenamePlan.Collisions collisions) {
+    private static void collisions(Document page, RenamePlan.Collisions collisions) {
         page.paragraph((collisions.names() == 0
                         ? "None"
                         : "Keys would overwrite each other under " + collidingNames(collisions))
@@ -120,7 +119,7 @@ public final class RenamePlanText {
         collisions.examples().stream()
                 .limit(LISTED_COLLISIONS)
                 .forEach(collision -> page.item(
-                        Page.Style.DIM,
+                        Style.DIM,
                         "- ",
                         collision.name()
                                 + (collision.db() == 0 ? "" : " in database " + collision.db())
@@ -132,7 +131,7 @@ public final class RenamePlanText {
                                         : " would be the name of " + collision.from() + " and of another key.")));
     }
 
-    private static void crossSlot(Page page, RenamePlan.@Nullable CrossSlot check) {
+    private static void crossSlot(Document page, RenamePlan.@Nullable CrossSlot check) {
         if (check == null) {
             page.paragraph(
                     "Not checked: no request was seen. Run this under traffic, or give --monitor-log, and make sure "
@@ -141,9 +140,9 @@ public final class RenamePlanText {
         }
         for (RenamePlan.Broken kind : check.broken()) {
             int unlisted = kind.patterns().size() - LISTED_PATTERNS;
-            page.item(
-                    Page.Style.RED,
-                    "CROSSSLOT ",
+            page.fact(
+                    Style.RED,
+                    "CROSSSLOT",
                     (kind.operation().equals("script")
                                     ? "A script"
                                     : kind.operation().toUpperCase(Locale.ROOT)) + " on "
@@ -154,7 +153,7 @@ public final class RenamePlanText {
                             + (unlisted > 0 ? " and " + unlisted + " more" : "") + ", about "
                             + Units.rate(kind.perSec())
                             + " a second. For example:");
-            kind.example().forEach(key -> page.item(Page.Style.PLAIN, " ".repeat(12), describe(key)));
+            kind.example().forEach(key -> page.item(Style.PLAIN, " ".repeat(12), describe(key)));
         }
         page.paragraph("The check saw " + Units.count(check.sampledRequests(), "request")
                 + (check.windowSeconds() == null

@@ -2,21 +2,22 @@ package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.cluster.ClusterPlan;
-import dev.rkshard.report.Page;
+import dev.rkshard.report.Document;
+import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link ClusterPlan} for a terminal. */
-public final class ClusterPlanText {
-    private ClusterPlanText() {}
+/** A {@link ClusterPlan} to read. */
+public final class ClusterPlanDocument {
+    private ClusterPlanDocument() {}
 
-    public static void write(Page page, ClusterPlan plan) {
-        page.item(plan.masters() == null ? Page.Style.YELLOW : Page.Style.GREEN, "Masters   ", plan.summary());
-        page.item(
-                Page.Style.BOLD,
-                "Today     ",
+    public static void write(Document page, ClusterPlan plan) {
+        page.fact(plan.masters() == null ? Style.YELLOW : Style.GREEN, "Masters", plan.summary());
+        page.fact(
+                "Today",
                 Units.bytes(plan.bytes()) + " of keys"
                         + (plan.opsPerSec() == null
                                 ? ""
@@ -24,16 +25,14 @@ public final class ClusterPlanText {
                         + " on " + Units.count(plan.currentMasters(), "master") + ".");
         double usable = 1 - plan.headroomPercent() / 100;
         if (plan.memoryPerMaster() != null) {
-            page.item(
-                    Page.Style.BOLD,
-                    "Memory    ",
+            page.fact(
+                    "Memory",
                     "A master may use " + Units.bytes(usable * plan.memoryPerMaster()) + " of its "
                             + Units.bytes(plan.memoryPerMaster()) + ".");
         }
         if (plan.opsPerMaster() != null) {
-            page.item(
-                    Page.Style.BOLD,
-                    "Requests  ",
+            page.fact(
+                    "Requests",
                     "A master may take " + Units.count(usable * plan.opsPerMaster()) + " of its "
                             + Units.count(plan.opsPerMaster()) + " a second"
                             + (plan.opsPerMasterEstimated()
@@ -49,7 +48,7 @@ public final class ClusterPlanText {
                     Units.bytes(candidate.bytesInEqualRanges()),
                     Units.bytes(candidate.bytes()),
                     "~" + Units.bytes(candidate.memory()),
-                    OutcomeText.rate(candidate.opsPerSec()),
+                    ReportTables.estimate(candidate.opsPerSec()),
                     candidate.fits() == null ? null : candidate.fits() ? "yes" : "no",
                     marks(plan, candidate.masters()));
         }
@@ -59,14 +58,14 @@ public final class ClusterPlanText {
                         + "The other columns are for balanced slots.");
         if (plan.memoryPlateau() != null || plan.requestsPlateau() != null) {
             page.heading("Where more masters stop helping");
-            plateau(page, "Memory    ", plan.memoryPlateau(), load -> "needs " + Units.bytes(load) + grown);
+            plateau(page, "Memory", plan.memoryPlateau(), load -> "needs " + Units.bytes(load) + grown);
             plateau(
                     page,
                     "Requests  ",
                     plan.requestsPlateau(),
                     load -> "takes about " + Units.rate(load) + " a second" + grown);
         }
-        OutcomeText.notes(page, plan.notes());
+        page.section("Notes", plan.notes());
     }
 
     private static String marks(ClusterPlan plan, int masters) {
@@ -81,10 +80,9 @@ public final class ClusterPlanText {
     }
 
     private static void plateau(
-            Page page, String label, ClusterPlan.@Nullable Plateau plateau, Function<Double, String> load) {
+            Document page, String label, ClusterPlan.@Nullable Plateau plateau, Function<Double, String> load) {
         if (plateau != null) {
-            page.item(
-                    Page.Style.BOLD,
+            page.fact(
                     label,
                     "Beyond " + Units.count(plateau.masters(), "master") + ": the one with slot " + plateau.slot() + " "
                             + load.apply(plateau.load()) + " for that slot alone."
