@@ -39,7 +39,7 @@ class ArchitectureTest {
         "inspect,model tally redis scan plan",
         "gate,model json redact rules",
         "diff,model gate redact rules",
-        "survey,model heat plan redis rules scan tally",
+        "survey,model heat inspect memory plan rdb redis scan tally",
         "report,model json plan diff tally",
         "write,model memory redis plan heat",
         "demo,model redis",

@@ -7,7 +7,6 @@ import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.inspect.Inspector;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyName;
@@ -97,9 +96,7 @@ final class InspectCommand implements Callable<ExitCode> {
         try (Cluster cluster = connection.connect(invocation)) {
             Inspector inspector = new Inspector(
                     cluster, new Inspector.Request(name, db, showNames, top, mostElements, load.percent()));
-            try (ProgressLine line = new ProgressLine(invocation, "elements", inspector::walked, inspector::length)) {
-                return inspector.inspect();
-            }
+            return invocation.during("elements", inspector::walked, inspector::length, inspector::inspect);
         }
     }
 }

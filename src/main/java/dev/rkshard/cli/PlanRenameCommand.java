@@ -3,7 +3,6 @@ package dev.rkshard.cli;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
-import dev.rkshard.cli.options.SurveyOrReportOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
@@ -14,7 +13,7 @@ import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.RenamePlanDocument;
 import dev.rkshard.survey.SurveyRequest;
-import dev.rkshard.survey.Surveyed;
+import dev.rkshard.survey.SurveyResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -70,11 +69,10 @@ final class PlanRenameCommand implements Callable<ExitCode> {
     public ExitCode call() {
         RenamePlanner planner = new RenamePlanner(
                 new Renames(from, to, loose), Runtime.getRuntime().maxMemory() / HEAP_PARTS);
-        SurveyOrReportOptions.requireEverything(source);
+        source.requireEverything();
         output.prepare();
-        Surveyed surveyed =
-                source.survey(invocation, new SurveyRequest(Limits.DEFAULT, List.of(), planner, traffic -> {}));
-        RenamePlan plan = planner.plan(surveyed.survey(), surveyed.traffic());
+        SurveyResult result = source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, planner));
+        RenamePlan plan = planner.plan(result.survey(), result.traffic());
         output.publish(invocation, Output.of(plan, page -> RenamePlanDocument.write(page, plan)));
         return ExitCode.DONE;
     }

@@ -1,36 +1,27 @@
 package dev.rkshard.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
-import dev.rkshard.cli.options.DumpKeys;
 import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.SplitLayoutOptions;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.cli.terminal.ProgressLine;
-import dev.rkshard.inspect.LiveKeys;
-import dev.rkshard.inspect.Surroundings;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.plan.split.SplitPlan;
-import dev.rkshard.plan.split.SplitPlanner;
 import dev.rkshard.plan.split.SplitRequest;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.SplitPlanDocument;
+import dev.rkshard.survey.SplitSurvey;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -54,9 +45,6 @@ import picocli.CommandLine.Parameters;
             "  rkshard plan split stock:731 --peak-ops 200k --no-scan --cluster 10.0.0.1:7001"
         })
 final class PlanSplitCommand implements Callable<ExitCode> {
-    /** In the shell, a scan this recent is not repeated. */
-    private static final Duration FRESH = Duration.ofMinutes(10);
-
     private final Invocation invocation;
 
     @Parameters(paramLabel = "KEY", description = "The key, written as in a report.")
@@ -98,46 +86,30 @@ final class PlanSplitCommand implements Callable<ExitCode> {
         if (noScan && source.dumps.isGiven()) {
             throw Failure.usage("--no-scan is for a running server, so it does not go with --rdb.");
         }
-        SplitPlan plan =
-                source.dumps.isGiven() ? DumpKeys.plan(invocation, source, request, names) : planLive(request, names);
+        SplitSurvey survey = new SplitSurvey(request, names, invocation);
+        SplitPlan plan = source.dumps.isGiven() ? survey.plan(source.dumpSurvey(invocation)) : planLive(survey);
         output.publish(invocation, Output.of(plan, page -> SplitPlanDocument.write(page, plan, nextCommand())));
         return plan.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
-    private SplitPlan planLive(SplitRequest request, List<KeyName> names) {
-        try (Cluster cluster = source.connection.connect(invocation);
-                LiveKeys keys = new LiveKeys(cluster, db, source.live.load.percent())) {
-            List<SourceKey> found = names.stream().map(keys::describe).toList();
-            // The scan may outlast the servers' patience with idle clients.
-            keys.close();
-            Survey survey = noScan ? null : survey(cluster, request.limits());
-            invocation.cancellation().throwIfCancelled();
-            cluster.refresh(null);
-            List<SourceKey> sources = found.stream()
-                    .map(one -> survey == null ? one : Surroundings.join(one, db, survey))
-                    .toList();
-            long members = sources.stream()
-                    .filter(one -> one.type().isSplittable())
-                    .mapToLong(one -> requireNonNullElse(one.size().elements(), 0L))
-                    .sum();
-            try (ProgressLine unused = new ProgressLine(invocation, "members", keys::walked, () -> members)) {
-                return new SplitPlanner(request, Surroundings.site(cluster, keys, survey), keys)
-                        .plan(sources, Instant.now().truncatedTo(ChronoUnit.SECONDS));
-            }
+    private SplitPlan planLive(SplitSurvey survey) {
+        try (Cluster cluster = source.connection.connect(invocation)) {
+            return survey.plan(
+                    cluster,
+                    source.live.load.percent(),
+                    () -> noScan ? null : loads(cluster, survey.request().limits()));
         }
     }
 
-    private Survey survey(Cluster cluster, Limits inForce) {
+    private Survey loads(Cluster cluster, Limits inForce) {
         Report known = invocation.workspace().report();
-        if (known != null
-                && !known.redacted()
-                && known.survey().startedAt().plus(FRESH).isAfter(Instant.now())
-                && Surroundings.describes(known.survey(), cluster.topology())) {
+        if (known != null && SplitSurvey.canReuse(known, cluster.topology())) {
             invocation.say("Taking the masters' loads from the last scan.");
             return known.survey();
         }
         invocation.say("Scanning the cluster for the masters' loads; --no-scan leaves them out.");
-        return source.survey(invocation, SurveyRequest.of(inForce)).survey();
+        return source.survey(invocation, SurveyRequest.of(inForce, KeyListener.NONE))
+                .survey();
     }
 
     private @Nullable String nextCommand() {

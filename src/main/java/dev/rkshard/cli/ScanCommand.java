@@ -14,6 +14,7 @@ import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.report.LoadPreview;
 import dev.rkshard.report.csv.KeysCsv;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
@@ -104,7 +105,7 @@ final class ScanCommand implements Callable<ExitCode> {
                 limits.over(gate.config().allLimits()),
                 gate.config().budgets(),
                 keys,
-                traffic -> LoadPreview.show(invocation, traffic, redaction::present));
+                traffic -> invocation.say(LoadPreview.of(traffic, redaction::present)));
         Survey survey;
         try {
             survey = source.survey(invocation, request).survey();

@@ -6,27 +6,23 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.FormatOption;
-import dev.rkshard.cli.options.HeatOptions;
 import dev.rkshard.cli.options.ScopeOptions;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.heat.TrafficSampler;
 import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.json.Json;
-import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.redis.Pacer;
 import dev.rkshard.report.output.Format;
-import dev.rkshard.survey.CalmNodes;
+import dev.rkshard.survey.ScopeChoice;
+import dev.rkshard.survey.TrafficSettings;
+import dev.rkshard.survey.TrafficWatch;
 import dev.rkshard.watch.Frame;
 import dev.rkshard.watch.FullScreen;
 import dev.rkshard.watch.Screen;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -76,39 +72,42 @@ final class WatchCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        HeatOptions.checkWindow(window);
+        TrafficSettings heat = new TrafficSettings(mode, window, List.of());
+        heat.checkWindow();
         if (mode == HeatMode.OFF || mode == HeatMode.LFU) {
             throw Failure.usage("watch needs rates, so --heat takes auto or monitor.");
         }
         if (count < 1) {
             throw Failure.usage("--count must be at least 1.");
         }
-        Cancellation stop = new Cancellation();
-        try (Cancellation.Registration unused = invocation.cancellation().onCancel(stop::cancel);
-                Cluster cluster = connection.connect(invocation.with(stop))) {
-            TrafficSampler sampler = new TrafficSampler(cluster, mode, scope.in(cluster.topology()), window);
-            if (format.chosen() == Format.JSON
-                    || !invocation.terminals().out()
-                    || !invocation.terminals().in()) {
-                sample(cluster, sampler, frame -> {
-                    invocation.out().println(Json.line(frame));
-                    // The reader has gone, as after "| head".
-                    if (invocation.out().checkError()) {
-                        stop.cancel();
-                    }
-                });
-                return ExitCode.DONE;
-            }
-            return showFullScreen(cluster, sampler, stop);
-        }
+        ScopeChoice choice = scope.choice();
+        boolean lines = format.chosen() == Format.JSON
+                || !invocation.terminals().out()
+                || !invocation.terminals().in();
+        return connection.run(invocation, cluster -> {
+            TrafficWatch watch = new TrafficWatch(cluster, choice.in(cluster.topology()), heat, count);
+            return lines ? printLines(watch, cluster) : showFullScreen(watch, cluster);
+        });
     }
 
-    private ExitCode showFullScreen(Cluster cluster, TrafficSampler sampler, Cancellation stop) {
+    private ExitCode printLines(TrafficWatch watch, Cluster cluster) {
+        watch.run(traffic -> {
+            invocation.out().println(Json.line(Frame.of(traffic, cluster.topology(), Instant.now())));
+            // The reader has gone, as after "| head".
+            if (invocation.out().checkError()) {
+                cluster.cancellation().cancel();
+            }
+        });
+        return ExitCode.DONE;
+    }
+
+    private static ExitCode showFullScreen(TrafficWatch watch, Cluster cluster) {
+        Cancellation stop = cluster.cancellation();
         Screen screen = new Screen();
         // One job samples while the other draws; whichever ends first stops the other.
         List<Boolean> interrupted = Parallel.map(
                 List.<BooleanSupplier>of(() -> FullScreen.show(screen, stop::isCancelled), () -> {
-                    sample(cluster, sampler, screen::add);
+                    watch.run(traffic -> screen.add(Frame.of(traffic, cluster.topology(), Instant.now())));
                     return false;
                 }),
                 2,
@@ -120,23 +119,5 @@ final class WatchCommand implements Callable<ExitCode> {
                     }
                 });
         return interrupted.contains(true) ? ExitCode.INTERRUPTED : ExitCode.DONE;
-    }
-
-    private void sample(Cluster cluster, TrafficSampler sampler, Consumer<Frame> show) {
-        Cancellation stop = cluster.cancellation();
-        CalmNodes calm = new CalmNodes(cluster, sampler, Pacer.DEFAULT_PERCENT, false);
-        boolean keysFirst = sampler.isCalmAndSmall();
-        for (long shown = 0; shown < count && !stop.isCancelled(); shown++) {
-            if (keysFirst || shown > 0) {
-                calm.walk(Map.of());
-            }
-            long start = System.nanoTime();
-            Traffic traffic = sampler.sampleNext(window);
-            // Nodes that are down answer at once.
-            if (stop.sleep(window.minusNanos(System.nanoTime() - start))) {
-                show.accept(Frame.of(traffic, cluster.topology(), Instant.now()));
-                cluster.refresh(null);
-            }
-        }
     }
 }

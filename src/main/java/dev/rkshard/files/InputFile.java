@@ -48,4 +48,11 @@ public final class InputFile {
     public static boolean isTar(byte[] head) {
         return new String(head, ISO_8859_1).matches("(?s).{257}ustar(\\x00|  \\x00).*");
     }
+
+    /** How advice names a file. What came through a pipe has to be saved first, so it gets a name that says so. */
+    public static String nameInAdvice(Path file, String standIn) {
+        boolean lasting = (Files.isRegularFile(file) || Files.isDirectory(file))
+                && !file.toString().matches("-|/dev/stdin|/dev/fd/.*|/proc/self/fd/.*");
+        return lasting ? file.toString() : standIn;
+    }
 }

@@ -22,14 +22,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** Walks calm shards only to learn whether they may be heard, for a command that would not size all their keys anyway. */
-public final class CalmNodes {
+final class CalmNodes {
     private final Cluster cluster;
     private final TrafficSampler sampler;
     private final double maxLoadPercent;
     private final boolean preferReplicas;
     private final Set<String> tried = new HashSet<>();
 
-    public CalmNodes(Cluster cluster, TrafficSampler sampler, double maxLoadPercent, boolean preferReplicas) {
+    CalmNodes(Cluster cluster, TrafficSampler sampler, double maxLoadPercent, boolean preferReplicas) {
         this.cluster = cluster;
         this.sampler = sampler;
         this.maxLoadPercent = maxLoadPercent;
@@ -37,7 +37,7 @@ public final class CalmNodes {
     }
 
     /** Walks each small shard that the sampler is waiting for, once, unless it is among those just walked. */
-    public void walk(Map<String, LargestValue> justWalked) {
+    void walk(Map<String, LargestValue> justWalked) {
         tried.addAll(justWalked.keySet());
         SlotSet slots = sampler.smallShardsToWalk().stream()
                 .filter(shard -> tried.add(shard.name()))

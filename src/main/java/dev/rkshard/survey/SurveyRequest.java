@@ -4,7 +4,9 @@ import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.traffic.Traffic;
+import dev.rkshard.tally.TallySettings;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -14,7 +16,11 @@ import java.util.function.Consumer;
  * @param onTraffic gets the traffic as soon as it is known, before the scan
  */
 public record SurveyRequest(Limits limits, List<Budget> budgets, KeyListener keys, Consumer<Traffic> onTraffic) {
-    public static SurveyRequest of(Limits limits) {
-        return new SurveyRequest(limits, List.of(), KeyListener.NONE, traffic -> {});
+    public static SurveyRequest of(Limits limits, KeyListener keys) {
+        return new SurveyRequest(limits, List.of(), keys, traffic -> {});
+    }
+
+    TallySettings tally(int top, Traffic traffic) {
+        return new TallySettings(limits, budgets, top, Set.of()).withBusyTags(traffic);
     }
 }

@@ -2,6 +2,7 @@ package dev.rkshard.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.Prompt;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -87,6 +89,15 @@ public final class ConnectionOptions {
         Cluster cluster = Cluster.connect(target(invocation).settings(), invocation.cancellation());
         invocation.workspace().setTarget(target(invocation));
         return cluster;
+    }
+
+    /** Connects for work that may cancel itself, which does not count as an interruption of the command. */
+    public <T> T run(Invocation invocation, Function<Cluster, T> work) {
+        Cancellation stop = new Cancellation();
+        try (Cancellation.Registration unused = invocation.cancellation().onCancel(stop::cancel);
+                Cluster cluster = connect(invocation.with(stop))) {
+            return work.apply(cluster);
+        }
     }
 
     /** Asks for the password, if it has to, only once. */

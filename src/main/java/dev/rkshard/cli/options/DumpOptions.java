@@ -2,6 +2,7 @@ package dev.rkshard.cli.options;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.files.InputFile;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.rdb.DumpFile;
 import dev.rkshard.rdb.DumpFiles;
@@ -55,9 +56,9 @@ public final class DumpOptions {
     /** The options that reach the same dumps again. */
     List<String> arguments() {
         List<String> words = new ArrayList<>(List.of("--rdb"));
-        paths.forEach(path -> words.add(FileWords.of(path, "FILE.rdb")));
+        paths.forEach(path -> words.add(InputFile.nameInAdvice(path, "FILE.rdb")));
         if (nodes != null) {
-            words.addAll(List.of("--nodes", FileWords.of(nodes, "NODES.txt")));
+            words.addAll(List.of("--nodes", InputFile.nameInAdvice(nodes, "NODES.txt")));
         }
         if (allocator != Allocator.JEMALLOC) {
             words.addAll(List.of("--allocator", allocator.name().toLowerCase(Locale.ROOT)));

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.heat.source.HeatMode;
-import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.rdb.NodesFile;
+import dev.rkshard.survey.DumpSurvey;
+import dev.rkshard.survey.LiveSurvey;
+import dev.rkshard.survey.ScopeChoice;
 import dev.rkshard.survey.SurveyRequest;
-import dev.rkshard.survey.Surveyed;
+import dev.rkshard.survey.SurveyResult;
 import dev.rkshard.tally.TallySettings;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -52,9 +55,9 @@ public final class SourceOptions {
         return connection.isGiven() || dumps.isGiven();
     }
 
-    public Surveyed survey(Invocation invocation, SurveyRequest request) {
+    public SurveyResult survey(Invocation invocation, SurveyRequest request) {
         if (dumps.isGiven()) {
-            return surveyDumps(invocation, request, Set.of()).surveyed();
+            return dumpSurvey(invocation).run(Set.of(), request, invocation);
         }
         if (!connection.isGiven() && invocation.workspace().target() == null) {
             throw Failure.usage(
@@ -63,29 +66,52 @@ public final class SourceOptions {
         given("dumps").findFirst().ifPresent(option -> {
             throw Failure.usage(option + " describes dumps, so it needs --rdb.");
         });
-        return new LiveSurvey(connection, scope, heat, live).run(invocation, request, tally(request));
+        LiveSurvey survey = new LiveSurvey(
+                scope.choice(),
+                heat.settings(),
+                top(),
+                connection.target(invocation).arguments(),
+                live.load.percent(),
+                live.exact,
+                live.preferReplicas,
+                live.retryFor,
+                live.maxDuration);
+        return connection.run(invocation, cluster -> survey.run(cluster, request, invocation));
     }
 
-    /** Surveys the dumps of --rdb, and looks out for these keys. */
-    DumpSurvey.Result surveyDumps(Invocation invocation, SurveyRequest request, Set<KeyId> keys) {
+    public DumpSurvey dumpSurvey(Invocation invocation) {
         Stream.of(
                         given("connection"),
                         given("live"),
                         given("heat").filter("--heat-window"::equals),
-                        Stream.of("--heat monitor").filter(unused -> heat.mode() == HeatMode.MONITOR))
+                        Stream.of("--heat monitor").filter(unused -> heat.mode == HeatMode.MONITOR))
                 .flatMap(options -> options)
                 .findFirst()
                 .ifPresent(option -> {
                     throw Failure.usage(option + " is for a running server, so it does not go with --rdb.");
                 });
-        return new DumpSurvey(dumps, scope, heat).run(invocation, request, tally(request), keys);
+        return new DumpSurvey(
+                scope.choice(),
+                heat.settings(),
+                top(),
+                dumps.arguments(),
+                dumps.files(invocation),
+                dumps.nodes == null ? null : NodesFile.read(dumps.nodes),
+                dumps.allocator);
     }
 
-    private TallySettings tally(SurveyRequest request) {
+    /** Refuses before the scan what a planner would refuse after it. */
+    public void requireEverything() {
+        if (!scope.choice().equals(ScopeChoice.ALL)) {
+            throw Failure.usage("A plan needs every key, so it does not go with --match, --shard or --slot.");
+        }
+    }
+
+    private int top() {
         if (top < 20 || top > MOST_LISTED) {
             throw Failure.usage("--top must be from 20 to " + MOST_LISTED + ".");
         }
-        return new TallySettings(request.limits(), request.budgets(), top, Set.of());
+        return top;
     }
 
     /** The names of one mixin's options that are on the command line. */

@@ -5,7 +5,7 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.limits.Limits;
-import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
@@ -23,18 +23,18 @@ public final class SurveyOrReportOptions {
             description = "A report that scan saved, in place of a new scan.")
     @Reads(report = true)
     @Nullable
-    public Path file;
+    Path file;
 
     @Option(names = "--report", paramLabel = "FILE.json", description = "The same, as an option.")
     @Reads(report = true)
     @Nullable
-    public Path report;
+    Path report;
 
     @Mixin
-    public SourceOptions source = new SourceOptions();
+    SourceOptions source = new SourceOptions();
 
     public Survey survey(Invocation invocation) {
-        requireEverything(source);
+        source.requireEverything();
         if (Stream.of(file != null, report != null, source.isGiven())
                         .filter(given -> given)
                         .count()
@@ -52,7 +52,8 @@ public final class SurveyOrReportOptions {
         if (!source.isGiven() && invocation.workspace().target() == null) {
             throw Failure.usage("Say what to plan from: --cluster HOST:PORT, --rdb PATH or a saved report.");
         }
-        return source.survey(invocation, SurveyRequest.of(Limits.DEFAULT)).survey();
+        return source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, KeyListener.NONE))
+                .survey();
     }
 
     private Survey withoutNewTraffic(Survey survey) {
@@ -60,13 +61,5 @@ public final class SurveyOrReportOptions {
             throw Failure.usage("--monitor-log cannot be added to a report. Give it with --cluster or --rdb.");
         }
         return survey;
-    }
-
-    /** Refuses before the scan what a planner would refuse after it. */
-    public static void requireEverything(SourceOptions source) {
-        if (!source.scope.withoutShards().equals(Scope.ALL)
-                || !source.scope.shards().isEmpty()) {
-            throw Failure.usage("A plan needs every key, so it does not go with --match, --shard or --slot.");
-        }
     }
 }

@@ -4,9 +4,12 @@ import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Printable;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.TextDocument;
+import dev.rkshard.survey.Progress;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * What one run of a command has of the world around it.
@@ -21,7 +24,8 @@ public record Invocation(
         Map<String, String> environment,
         Terminals terminals,
         Cancellation cancellation,
-        Workspace workspace) {
+        Workspace workspace)
+        implements Progress {
     /** Which streams are a terminal. */
     public record Terminals(boolean in, boolean out, boolean err) {
         public static final Terminals NONE = new Terminals(false, false, false);
@@ -38,6 +42,7 @@ public record Invocation(
     }
 
     /** Tells the user something on stderr, as one printable line. */
+    @Override
     public void say(String message) {
         err.println(Printable.of(message));
         err.flush();
@@ -47,6 +52,13 @@ public record Invocation(
     public void say(Document page) {
         err.print(page);
         err.flush();
+    }
+
+    @Override
+    public <T> T during(String noun, LongSupplier done, LongSupplier expected, Supplier<T> work) {
+        try (ProgressLine unused = new ProgressLine(this, noun, done, expected)) {
+            return work.get();
+        }
     }
 
     public Invocation with(Cancellation other) {

@@ -1,24 +1,21 @@
-package dev.rkshard.cli;
+package dev.rkshard.report;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Traffic;
-import dev.rkshard.report.Document;
-import dev.rkshard.report.ReportTables;
-import dev.rkshard.report.Table;
-import dev.rkshard.report.TextDocument;
 import java.util.function.UnaryOperator;
 
-/** Each shard's load and the hottest keys, on stderr, before the scan begins. */
-final class LoadPreview {
+/** Each shard's load and the hottest keys, before the scan begins. */
+public final class LoadPreview {
     private static final int KEYS = 5;
 
     private LoadPreview() {}
 
-    static void show(Invocation invocation, Traffic traffic, UnaryOperator<KeyName> presentName) {
+    /** Empty if no traffic was sampled. */
+    public static Document of(Traffic traffic, UnaryOperator<KeyName> presentName) {
+        Document page = new TextDocument(false);
         if (traffic.shards().isEmpty()) {
-            return;
+            return page;
         }
         double busiest = traffic.shards().values().stream()
                 .mapToDouble(shard -> shard.rates().weight())
@@ -33,7 +30,7 @@ final class LoadPreview {
                                 : Units.percent(shard.load().cpuPercent() / 100),
                         Units.rate(shard.rates().opsPerSec()),
                         Table.bar(shard.rates().opsPerSec(), busiest, 20)));
-        Document page = new TextDocument(false).table(shards);
+        page.table(shards);
         if (!traffic.keys().isEmpty()) {
             Table keys = new Table("Hottest keys", ">Req/s", ">Slot");
             traffic.keys().stream()
@@ -44,6 +41,6 @@ final class LoadPreview {
                             key.slot()));
             page.table(keys);
         }
-        invocation.say(page.paragraph("Scanning keys...").blank());
+        return page.paragraph("Scanning keys...").blank();
     }
 }

@@ -1,0 +1,136 @@
+package dev.rkshard.survey;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Units;
+import dev.rkshard.heat.TrafficJoin;
+import dev.rkshard.heat.TrafficSampler;
+import dev.rkshard.heat.source.HeatMode;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.traffic.Traffic;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.scan.LiveScan;
+import dev.rkshard.scan.ScanProgress;
+import dev.rkshard.scan.ScanSettings;
+import dev.rkshard.scan.TrafficQuestions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Surveys a running cluster: the traffic of busy nodes first, since nobody in an incident waits for a scan, then the
+ * keys, then the traffic of calm nodes, which the scan has shown safe to hear.
+ *
+ * @param top how many keys and tags to list
+ * @param arguments the options that reach the same cluster again
+ */
+public record LiveSurvey(
+        ScopeChoice choice,
+        TrafficSettings heat,
+        int top,
+        List<String> arguments,
+        double maxLoadPercent,
+        boolean exact,
+        boolean preferReplicas,
+        Duration retryFor,
+        @Nullable Duration maxDuration) {
+    /** Slow commands are rare, so a scan counts them from before its own window too. */
+    private static final Duration SLOW_LOG_REACH = Duration.ofMinutes(10);
+    /** With fewer requests sampled on a shard, its LFU counters say more than its rates. */
+    private static final double TOO_QUIET_REQUESTS = 100;
+
+    /** Cancels the cluster's work once {@code maxDuration} has passed. */
+    public SurveyResult run(Cluster cluster, SurveyRequest request, Progress progress) {
+        Instant startedAt = Instant.now();
+        Cancellation stop = cluster.cancellation();
+        if (maxDuration != null) {
+            CompletableFuture.delayedExecutor(maxDuration.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(stop::cancel);
+        }
+        heat.checkWindow();
+        Scope scope = choice.in(cluster.topology());
+        TrafficSampler sampler = heat.liveMode() == HeatMode.OFF
+                ? null
+                : new TrafficSampler(cluster, heat.mode(), scope, SLOW_LOG_REACH);
+        // Under a time limit, the scan might leave no time for a window.
+        boolean keysFirst = sampler != null && maxDuration == null && sampler.isCalmAndSmall();
+        Traffic traffic = Traffic.NONE;
+        if (sampler == null) {
+            Map<String, SlotSet> slots = new LinkedHashMap<>();
+            cluster.topology().shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
+            traffic = heat.captured(scope, slots, progress.cancellation());
+        } else if (!keysFirst) {
+            traffic = sample(sampler, progress);
+        }
+        request.onTraffic().accept(traffic);
+
+        Source source = new Source(Source.Kind.LIVE, cluster.topology().cluster(), arguments, heat.captureNames());
+        LiveScan scan = new LiveScan(
+                cluster,
+                new ScanSettings(
+                        source, scope, request.tally(top, traffic), maxLoadPercent, exact, preferReplicas, retryFor));
+        TrafficQuestions questions = questions(cluster.topology(), traffic);
+        ScanProgress keys = new ScanProgress();
+        LiveScan.Result result = progress.during(
+                "keys", keys::seenKeys, keys::expectedKeys, () -> scan.run(startedAt, questions, request.keys(), keys));
+
+        List<KeyStats> sized = new ArrayList<>(result.hotKeys());
+        if (sampler != null) {
+            if (scope.equals(Scope.ALL) || stop.isCancelled()) {
+                sampler.walked(result.largestValues());
+            } else {
+                new CalmNodes(cluster, sampler, maxLoadPercent, preferReplicas).walk(result.largestValues());
+            }
+            traffic = keysFirst ? sample(sampler, progress) : withCalmNodes(sampler, traffic, progress);
+            Set<KeyId> asked = questions.hotKeys().stream().map(Traffic.Key::id).collect(Collectors.toSet());
+            sized.addAll(scan.size(TrafficJoin.notableKeys(traffic, top).stream()
+                    .filter(key -> !asked.contains(key.id()))
+                    .toList()));
+        }
+        return SurveyResult.join(result.survey(), traffic, sized, top);
+    }
+
+    private Traffic sample(TrafficSampler sampler, Progress progress) {
+        Duration window = heat.windowWithin(maxDuration);
+        progress.say("Sampling traffic for " + Units.duration(window) + "...");
+        return sampler.sample(window);
+    }
+
+    private Traffic withCalmNodes(TrafficSampler sampler, Traffic traffic, Progress progress) {
+        Duration window = heat.windowWithin(maxDuration);
+        if (sampler.hasCalmNodesToHear()) {
+            progress.say("Sampling the calm nodes for " + Units.duration(window) + "...");
+        }
+        return sampler.withCalmNodes(traffic, window);
+    }
+
+    private TrafficQuestions questions(Topology topology, Traffic traffic) {
+        double seconds = requireNonNullElse(traffic.heat().windowSeconds(), 0.0);
+        Set<String> lfuShards = topology.shards().stream()
+                .map(Topology.Shard::name)
+                .filter(name -> {
+                    Traffic.Shard shard = traffic.shards().get(name);
+                    return heat.liveMode() == HeatMode.LFU
+                            || (heat.liveMode() == HeatMode.AUTO
+                                    && (shard == null
+                                            || !shard.keysSampled()
+                                            || shard.rates().weight() * seconds < TOO_QUIET_REQUESTS));
+                })
+                .collect(Collectors.toSet());
+        return new TrafficQuestions(TrafficJoin.notableKeys(traffic, top), lfuShards, heat.liveMode() == HeatMode.LFU);
+    }
+}
