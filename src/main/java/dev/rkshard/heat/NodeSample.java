@@ -1,34 +1,39 @@
 package dev.rkshard.heat;
 
+import dev.rkshard.heat.source.NodeTraffic;
+import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.TrafficBuilder;
-import dev.rkshard.model.cluster.Address;
-import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.heat.source.TrafficSource;
 import dev.rkshard.model.traffic.Heat;
-import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
+import java.util.List;
 
-/** What came of one window on one node. */
-interface NodeSample {
-    /** Whether it had requests, and only the want of a walk kept them from being heard. */
-    boolean awaitsWalk();
-
-    /** Adds its keys and sources, and returns its part of the shard. A master comes before its replicas. */
-    Traffic.Shard addTo(TrafficBuilder traffic);
-
-    /** A node that could not be sampled. */
-    record Failed(Topology.Shard shard, Address node, String why) implements NodeSample {
+/**
+ * What came of one window on one node.
+ *
+ * @param failed whether the node could not be sampled at all
+ * @param awaitsWalk whether it had requests, and only the want of a walk kept them from being heard
+ */
+record NodeSample(NodeWindow window, List<TrafficSource> sources, boolean failed, boolean awaitsWalk) {
+    /** Stands in for a source that failed. */
+    record FailedSource(Heat.Kind kind, String why) implements TrafficSource {
         @Override
-        public boolean awaitsWalk() {
-            return false;
+        public void addTo(NodeTraffic node) {
+            node.unused(kind, why);
         }
+    }
 
-        @Override
-        public Traffic.Shard addTo(TrafficBuilder traffic) {
-            String consequence = shard.master().address().equals(node)
-                    ? ""
-                    : " The reads that this replica serves are missing, so its shard's rates are lower bounds.";
-            traffic.add(Heat.Source.unused(Heat.Kind.INFO, shard.name(), node.toString(), why + consequence));
-            return new Traffic.Shard(Rates.UNKNOWN, null, false);
-        }
+    static NodeSample failure(NodeWindow window, String why) {
+        String consequence = window.isMaster()
+                ? ""
+                : " The reads that this replica serves are missing, so its shard's rates are lower bounds.";
+        return new NodeSample(window, List.of(new FailedSource(Heat.Kind.INFO, why + consequence)), true, false);
+    }
+
+    /** A master comes before its replicas. */
+    void addTo(TrafficBuilder traffic) {
+        NodeTraffic node = new NodeTraffic(traffic, window);
+        sources.forEach(source -> source.addTo(node));
+        traffic.addNode(window.shard.name(), new Traffic.Shard(node.rates, node.load, node.keysSampled));
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
-import dev.rkshard.heat.monitor.MonitorHazards;
 import dev.rkshard.heat.source.CommandTable;
 import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.heat.source.SamplingSetup;
@@ -90,7 +89,7 @@ public final class TrafficSampler {
         for (Target target : targets()) {
             LargestValue found = largest.get(target.shard().name());
             if (found != null) {
-                target.sampler().walked(found);
+                target.sampler().history.walked(found);
             }
         }
     }
@@ -133,9 +132,9 @@ public final class TrafficSampler {
             return last;
         }
         List<Target> cleared = cleared();
-        cleared.forEach(target -> target.sampler().rewind());
+        cleared.forEach(target -> target.sampler().slowLog.rewind());
         sample(cleared, window, patienceIn(window)).forEach((target, sample) -> {
-            if (!(sample instanceof NodeSample.Failed)) {
+            if (!sample.failed()) {
                 unfinished.put(target, sample);
             }
         });
@@ -144,10 +143,7 @@ public final class TrafficSampler {
 
     private List<Target> cleared() {
         return waiting.stream()
-                .filter(target -> {
-                    LargestValue largest = target.sampler().largest();
-                    return largest != null && largest.possible() < MonitorHazards.LARGE_BYTES;
-                })
+                .filter(target -> target.sampler().history.isClearedByWalk())
                 .toList();
     }
 
@@ -163,7 +159,7 @@ public final class TrafficSampler {
 
     private Traffic build(Duration window) {
         TrafficBuilder traffic = new TrafficBuilder();
-        unfinished.forEach((target, sample) -> traffic.addNode(target.shard().name(), sample.addTo(traffic)));
+        unfinished.values().forEach(sample -> sample.addTo(traffic));
         return traffic.build(window.toMillis() / 1000.0);
     }
 

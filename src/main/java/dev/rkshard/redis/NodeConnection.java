@@ -261,7 +261,7 @@ public final class NodeConnection implements AutoCloseable {
                 : ConnectionErrors.whileTalking(address, everAnswered, connector.settings(), cause);
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         return wire.isClosed();
     }
 

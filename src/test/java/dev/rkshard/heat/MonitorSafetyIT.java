@@ -159,7 +159,7 @@ class MonitorSafetyIT {
                 Await.pause(Duration.ofMillis(20));
             }
 
-            assertThat(monitorNotes(scan.join().expect(0).json())).contains("over 256 KiB");
+            assertThat(monitorNotes(scan.join().expect(0).json())).contains("over 256 KiB", "--heat monitor");
         }
     }
 

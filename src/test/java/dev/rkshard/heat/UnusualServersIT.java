@@ -23,6 +23,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Servers whose INFO, logs or statistics are not those of plain Redis. */
@@ -150,6 +151,33 @@ class UnusualServersIT {
                     .answer("cluster slot-stats", array(List.of(":1\r\n"))));
             assertThat(report.at("/hotKeys/0/key").asText()).isEqualTo("flag");
             assertThat(report.at("/hotKeys/0/slowCommands").isNull()).isTrue();
+            assertThat(report.at("/shards/0/load/cpuPercent").isNumber()).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cluster slot-stats,slot-stats", "slowlog,slowlog"})
+    void aSourceThatNeverAnswersLeavesTheOthers(String command, String source) {
+        try (TestCluster cluster = TestCluster.start(1, 0);
+                Workload load = Workload.of(cluster, 100, 2000, i -> List.of("GET", "flag"));
+                Impostor silent = new Impostor(cluster.server(0).address()).answer(command, "")) {
+            JsonNode report = cluster.scan(
+                            "--heat",
+                            "monitor",
+                            "--heat-window",
+                            "1s",
+                            "--timeout",
+                            "1s",
+                            "--map-address",
+                            cluster.seed() + "=" + silent.address())
+                    .expect(0)
+                    .json();
+
+            assertThat(Nodes.where(report.at("/heat/sources"), "used", false))
+                    .extracting(unused -> unused.get("source").asText())
+                    .contains(source)
+                    .doesNotContain("info", "monitor");
+            assertThat(report.at("/hotKeys/0/key").asText()).isEqualTo("flag");
             assertThat(report.at("/shards/0/load/cpuPercent").isNumber()).isTrue();
         }
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param writes the commands that bring a value: writes, scripts and messages
  * @param wideReads the reads that name any number of keys or members
  */
-public record Activity(
+record Activity(
         double seconds,
         double requests,
         double commands,
@@ -33,7 +33,7 @@ public record Activity(
     private static final Pattern WIDE_READ =
             Pattern.compile("(.*m(get|ismember|score|exists))|exists|touch|s(union|inter|diff)");
 
-    public static Activity of(InfoDelta delta, CommandTable table, boolean replica) {
+    static Activity of(InfoDelta delta, CommandTable table, boolean replica) {
         double commands = delta.growth("total_commands_processed");
         return new Activity(
                 delta.seconds(),
@@ -66,7 +66,7 @@ public record Activity(
                 sum(cpuSeconds, other.cpuSeconds));
     }
 
-    AtomicRuns steps(AtomicRuns.Kind kind) {
+    AtomicRuns runsOf(AtomicRuns.Kind kind) {
         return kind == AtomicRuns.Kind.SCRIPT ? scripts : transactions;
     }
 

@@ -52,6 +52,7 @@ final class Burst implements AutoCloseable {
     private final LineSplitter splitter = new LineSplitter(this::line);
     private final byte[] chunk = new byte[16 * 1024];
     private boolean begun;
+    private boolean gaveUp;
     private long lines;
     private long inputBytes;
     private long outputBytes;
@@ -118,7 +119,7 @@ final class Burst implements AutoCloseable {
         trackStep(line);
         callsInScript = line.client().equals("lua") ? callsInScript + 1 : 0;
         if (careful && callsInScript > MOST_CALLS_IN_A_SCRIPT) {
-            trouble = "stopped at a script of over 10,000 calls, since MONITOR slows it down";
+            giveUp("a script of over 10,000 calls, since MONITOR slows it down");
         }
     }
 
@@ -141,8 +142,18 @@ final class Burst implements AutoCloseable {
 
     private void checkLength(long lineLength) {
         if (careful && lineLength > LineSplitter.LONGEST_KEPT) {
-            trouble = "stopped at a line over 256 KiB, since MONITOR stalls large writes";
+            giveUp("a line over 256 KiB, since MONITOR stalls large writes");
         }
+    }
+
+    /** Ends it at something that only a careful listener minds. */
+    void giveUp(String what) {
+        trouble = "stopped at " + what;
+        gaveUp = true;
+    }
+
+    boolean gaveUp() {
+        return gaveUp;
     }
 
     /** Whether the server has confirmed that it sends every command from now on. */

@@ -1,7 +1,7 @@
 package dev.rkshard.heat.monitor;
 
 /** How much there is to explain on a node, which decides how much risk listening to it is worth. */
-public enum LoadLevel {
+enum LoadLevel {
     CALM,
     /** Under twice the limits of busy, so a walk of a few seconds can come first. */
     BARELY_BUSY,
@@ -9,7 +9,7 @@ public enum LoadLevel {
     /** Short of CPU or bandwidth, which a large value may well be the cause of. */
     STRAINED;
 
-    public boolean isUrgent() {
+    boolean isUrgent() {
         return this == BUSY || this == STRAINED;
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param watched what the node has done while INFO was being read. With no such time, a one-off counts too.
  */
 record LongScripts(
-        NodeConnection connection, ServerInfo info, LoadLevel demand, List<LoggedCommand> slowLog, Activity watched) {
+        NodeConnection connection, ServerInfo info, LoadLevel load, List<LoggedCommand> slowLog, Activity watched) {
     private static final long LONG_MICROS = 10_000;
     /** On a busy machine a short script can take the shorter time, just by waiting for a core. */
     private static final long LONG_MICROS_WHEN_BUSY = 20_000;
@@ -36,7 +36,7 @@ record LongScripts(
     /** Whether there have been several steps, so heavy on average that the next should be waited for. */
     static boolean areWorthWaitingFor(ServerInfo info, Activity watched) {
         return Stream.of(AtomicRuns.Kind.values())
-                .filter(kind -> watched.steps(kind).runs() < ENOUGH_RUNS)
+                .filter(kind -> watched.runsOf(kind).runs() < ENOUGH_RUNS)
                 .flatMap(kind -> kind.commands().stream())
                 .anyMatch(name -> info.part("cmdstat_" + name, "calls") > 1
                         && info.part("cmdstat_" + name, "usec_per_call")
@@ -77,29 +77,29 @@ record LongScripts(
     }
 
     private long limit() {
-        return demand == LoadLevel.CALM ? LONG_MICROS : LONG_MICROS_WHEN_BUSY;
+        return load == LoadLevel.CALM ? LONG_MICROS : LONG_MICROS_WHEN_BUSY;
     }
 
     private long inLog(List<LoggedCommand> logged) {
-        long now = MonitorHazards.epochSecond(info);
+        long now = LoggedCommand.now(info);
         List<LoggedCommand> telling = logged.stream()
                 .filter(entry -> !entry.own() && entry.amount() >= limit())
-                .filter(entry -> demand == LoadLevel.CALM || entry.epochSecond() >= now - SELDOM_SECONDS)
+                .filter(entry -> load == LoadLevel.CALM || entry.epochSecond() >= now - SELDOM_SECONDS)
                 .toList();
         LongSummaryStatistics times =
                 telling.stream().mapToLong(LoggedCommand::epochSecond).summaryStatistics();
         // A series has ended once it has been silent for longer than it lasted.
         boolean recurs = telling.size() > 1
                 && now - times.getMax() <= Math.max(JUST_NOW_SECONDS, times.getMax() - times.getMin());
-        return demand == LoadLevel.CALM || recurs || watched.seconds() == 0
+        return load == LoadLevel.CALM || recurs || watched.seconds() == 0
                 ? telling.stream().mapToLong(LoggedCommand::amount).max().orElse(0)
                 : 0;
     }
 
     private long inStatistics(AtomicRuns.Kind kind) {
-        if (demand != LoadLevel.CALM
+        if (load != LoadLevel.CALM
                 && watched.seconds() > 0
-                && watched.steps(kind).runs() == 0) {
+                && watched.runsOf(kind).runs() == 0) {
             return 0;
         }
         long longest = 0;
@@ -121,9 +121,9 @@ record LongScripts(
         }
         double uptime = requireNonNullElse(info.number("uptime_in_seconds"), 0.0);
         boolean recurs = longRuns > Math.max(1, uptime / SELDOM_SECONDS)
-                || watched.steps(kind).microsEach() >= limit();
+                || watched.runsOf(kind).microsEach() >= limit();
         boolean mayBeRecent = watched.seconds() == 0 && slowLog.isEmpty();
-        return longest >= limit() && (demand == LoadLevel.CALM || recurs || mayBeRecent) ? longest : 0;
+        return longest >= limit() && (load == LoadLevel.CALM || recurs || mayBeRecent) ? longest : 0;
     }
 
     private List<Long> histogram(String command) {

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Listens to one node with MONITOR for a part of each period, as far as the budget allows. */
-public final class MonitorBursts {
+final class MonitorBursts {
     static final double LINES_PER_SECOND = 20_000;
     static final double INPUT_BYTES_PER_SECOND = 1_000_000;
 
@@ -95,13 +95,15 @@ public final class MonitorBursts {
                 open = burst.read(Duration.ofNanos((long) ((patience - secondsSince(start)) * 1e9)));
             }
             assembler.endOfBurst();
-            stopped = burst.trouble();
             boolean dropped = costOf(burst) >= MOST_COST_PER_BURST;
-            broken += dropped || stopped != null ? 1 : 0;
-            if (dropped && stopped == null && target.careful() && burst.costOfOpenStep() > MOST_COST_PER_BURST / 2) {
-                stopped =
-                        "stopped at a script or transaction that overran a burst's budget, since MONITOR slows it down";
+            if (dropped
+                    && burst.trouble() == null
+                    && target.careful()
+                    && burst.costOfOpenStep() > MOST_COST_PER_BURST / 2) {
+                burst.giveUp("a script or transaction that overran a burst's budget, since MONITOR slows it down");
             }
+            stopped = burst.gaveUp() ? burst.trouble() + MonitorGuard.OVERRIDE : burst.trouble();
+            broken += dropped || stopped != null ? 1 : 0;
             lines += burst.lines();
             outputBytes += burst.outputBytes();
             unreadableLines += burst.unreadableLines();
@@ -129,20 +131,12 @@ public final class MonitorBursts {
         return new OwnLoad(bursts * COMMANDS_PER_BURST, timer == null ? 0 : timer.ownReads(), outputBytes);
     }
 
-    /** How many bursts were dropped before their time. */
-    long broken() {
-        return broken;
+    /** All that they have given so far. */
+    MonitorCoverage.Sample sample() {
+        return new MonitorCoverage.Sample(listenedSeconds, assembler.keyedLines(), lines, broken);
     }
 
-    long lines() {
-        return lines;
-    }
-
-    public long unreadableLines() {
+    long unreadableLines() {
         return unreadableLines;
-    }
-
-    public double listenedSeconds() {
-        return listenedSeconds;
     }
 }

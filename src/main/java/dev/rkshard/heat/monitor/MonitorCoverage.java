@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** The periods of one window on one node, and which of its calls the sample stands for. */
-public final class MonitorCoverage {
+final class MonitorCoverage {
     /** A period with this many times the usual calls holds a batch or a wave. */
     private static final double SURGE = 2;
     /** MONITOR takes up to half of a saturated node's throughput. */
@@ -16,7 +16,7 @@ public final class MonitorCoverage {
     private static final int TELLING_LINES = 200;
 
     /** What became of a period. */
-    public enum Kind {
+    enum Kind {
         /** Bursts sampled it, or their budget did not reach. */
         HEARD,
         /** Too calm to listen in. Keys count as idle there, so their rates are lower bounds. */
@@ -30,34 +30,34 @@ public final class MonitorCoverage {
      *
      * @param broken how many of them were dropped before their time
      */
-    public record Sample(double seconds, long keyedLines, long lines, long broken) {
-        public static final Sample NONE = new Sample(0, 0, 0, 0);
+    record Sample(double seconds, long keyedLines, long lines, long broken) {
+        static final Sample NONE = new Sample(0, 0, 0, 0);
 
-        public Sample minus(Sample other) {
+        Sample minus(Sample other) {
             return new Sample(
                     seconds - other.seconds, keyedLines - other.keyedLines, lines - other.lines, broken - other.broken);
         }
     }
 
     /** The time between two readings of INFO. */
-    public record Period(Kind kind, double seconds, CallCounts calls, Sample sample) {}
+    record Period(Kind kind, double seconds, CallCounts calls, Sample sample) {}
 
     private final List<Period> periods = new ArrayList<>();
 
-    public void add(Period period) {
+    void add(Period period) {
         periods.add(period);
     }
 
-    public CallCounts calls(Kind kind) {
+    CallCounts calls(Kind kind) {
         return of(kind).stream().map(Period::calls).reduce(CallCounts.NONE, CallCounts::plus);
     }
 
-    public double seconds(Kind kind) {
+    double seconds(Kind kind) {
         return sum(of(kind), Period::seconds);
     }
 
     /** Time that was missed is taken to be like the time that was heard. These are its calls if it had far more. */
-    public CallCounts missedWave() {
+    CallCounts missedWave() {
         CallCounts missed = calls(Kind.MISSED);
         boolean wave = missed.keyed() >= TELLING_LINES
                 && missed.keyed() * seconds(Kind.HEARD)
@@ -66,7 +66,7 @@ public final class MonitorCoverage {
     }
 
     /** The part of the heard periods' calls that the sample holds, by the best counter that the node has. */
-    public double shareOfCalls() {
+    double shareOfCalls() {
         List<Period> heard = of(Kind.HEARD);
         CallCounts calls = calls(Kind.HEARD);
         double seen = sum(heard, period -> (double) period.sample().keyedLines());
@@ -83,7 +83,7 @@ public final class MonitorCoverage {
      * The part of a steady key's requests that the sample holds. A batch is heard all at once or not at all, so where
      * there was one the counters do not tell, and the time does, less what MONITOR slowed the node in other periods.
      */
-    public double shareOfSteadyTraffic() {
+    double shareOfSteadyTraffic() {
         List<Period> heard = of(Kind.HEARD);
         double[] rates =
                 heard.stream().mapToDouble(MonitorCoverage::rate).sorted().toArray();

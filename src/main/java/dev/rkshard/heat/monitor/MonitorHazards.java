@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * What a node's past and its free memory say against MONITOR. The server pays for one large write or one long script
  * before any client can react, so the time to find out is before listening. Each reason is a lower-case clause.
  */
-public final class MonitorHazards {
-    public static final long LARGE_BYTES = LineSplitter.LONGEST_KEPT;
+final class MonitorHazards {
+    static final long LARGE_BYTES = LineSplitter.LONGEST_KEPT;
     /** Long enough to catch a client that writes a large value about once a second. */
     static final Duration LOOK_FOR_LARGE_WRITES = Duration.ofMillis(1200);
     /** The same for a job that runs a heavy script or transaction every few seconds. */
@@ -40,21 +40,16 @@ public final class MonitorHazards {
 
     private final NodeConnection connection;
     private final ServerInfo info;
-    private final LoadLevel demand;
+    private final LoadLevel load;
     private final List<LoggedCommand> slowLog;
     private final long since;
 
-    private MonitorHazards(NodeConnection connection, ServerInfo info, LoadLevel demand) {
+    private MonitorHazards(NodeConnection connection, ServerInfo info, LoadLevel load) {
         this.connection = connection;
         this.info = info;
-        this.demand = demand;
+        this.load = load;
         this.slowLog = requireNonNullElse(LoggedCommand.slow(connection), List.of());
-        this.since = demand == LoadLevel.CALM ? 0 : epochSecond(info) - REACH_WHEN_BUSY.toSeconds();
-    }
-
-    /** By the server's own clock, where it tells. */
-    public static long epochSecond(ServerInfo info) {
-        return (long) (requireNonNullElse(info.number("server_time_usec"), System.currentTimeMillis() * 1e3) / 1e6);
+        this.since = load == LoadLevel.CALM ? 0 : LoggedCommand.now(info) - REACH_WHEN_BUSY.toSeconds();
     }
 
     /** Why MONITOR could bring the server down, or null. No option overrides this. */
@@ -76,17 +71,17 @@ public final class MonitorHazards {
     static @Nullable String find(
             NodeConnection connection,
             ServerInfo info,
-            LoadLevel demand,
+            LoadLevel load,
             @Nullable LargestValue walked,
             @Nullable Activity watched) {
         if (info.fields().isEmpty()) {
             return "INFO is not available to tell whether MONITOR is safe";
         }
-        MonitorHazards hazards = new MonitorHazards(connection, info, demand);
+        MonitorHazards hazards = new MonitorHazards(connection, info, load);
         String script =
-                watched == null ? null : new LongScripts(connection, info, demand, hazards.slowLog, watched).hazard();
+                watched == null ? null : new LongScripts(connection, info, load, hazards.slowLog, watched).hazard();
         LargestValue held = requireNonNullElse(walked, LargestValue.NONE);
-        return script != null ? script : hazards.largeValues(demand.isUrgent() ? held.known() : held.possible());
+        return script != null ? script : hazards.largeValues(load.isUrgent() ? held.known() : held.possible());
     }
 
     /** The server remembers its largest input buffer for some seconds, also after a bulk load has ended. */
@@ -94,7 +89,7 @@ public final class MonitorHazards {
         return recentInputBytes(info) > LARGE_BYTES;
     }
 
-    public static String holds(long valueBytes) {
+    static String holds(long valueBytes) {
         return "the node may hold a value of about " + Units.bytes(valueBytes)
                 + ", and writing one under MONITOR would stall it";
     }
@@ -119,7 +114,7 @@ public final class MonitorHazards {
         }
         long buffered = recentInputBytes(info) > BULK_LOAD_BYTES ? recentInputBytes(info) : 0;
         long written = writes.stream().mapToLong(LoggedCommand::leastBytes).reduce(buffered, Math::max);
-        if (demand == LoadLevel.STRAINED) {
+        if (load == LoadLevel.STRAINED) {
             // Reading a large value may be what strains it, so only writing one counts, and not the first time.
             boolean again = requireNonNullElse(info.number("total_net_input_bytes"), 0.0) > 1.5 * written;
             return again && buffered >= HUGE_BYTES
@@ -128,9 +123,7 @@ public final class MonitorHazards {
                     : lackOfMemory(again ? written : 0);
         }
         long largest = Math.max(written, Math.max(heldBytes, largestString()));
-        return largest >= (demand == LoadLevel.CALM ? LARGE_BYTES : HUGE_BYTES)
-                ? holds(largest)
-                : lackOfMemory(largest);
+        return largest >= (load == LoadLevel.CALM ? LARGE_BYTES : HUGE_BYTES) ? holds(largest) : lackOfMemory(largest);
     }
 
     /** The lower end of the highest bucket in histograms such as {@code db0_distrib_strings_sizes:4=1,2K=1}. */

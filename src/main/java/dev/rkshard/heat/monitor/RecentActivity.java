@@ -8,7 +8,7 @@ import java.util.Deque;
 import java.util.List;
 
 /** A node's last seconds, and whether they hold anything that MONITOR should explain. */
-public final class RecentActivity {
+final class RecentActivity {
     private static final double KEPT_SECONDS = 2;
 
     private static final double BUSY_REQUESTS = 500;
@@ -21,7 +21,7 @@ public final class RecentActivity {
     private Activity watched = Activity.NONE;
     private boolean everHeard;
 
-    public void add(Activity stretch) {
+    void add(Activity stretch) {
         watched = watched.plus(stretch);
         stretches.addLast(stretch);
         while (all().seconds() - stretches.getFirst().seconds() >= KEPT_SECONDS) {
@@ -29,13 +29,13 @@ public final class RecentActivity {
         }
     }
 
-    public void clear() {
+    void clear() {
         stretches.clear();
         watched = Activity.NONE;
     }
 
     /** One stretch cannot tell load from one pipeline. */
-    public boolean isTooShort() {
+    boolean isTooShort() {
         return stretches.size() < 2;
     }
 
@@ -71,7 +71,7 @@ public final class RecentActivity {
      * @param wasBusy a busy node stays so down to half the limits, so that one at a limit is not heard in scraps
      * @param leastSeconds one slow command or large reply is spread over this long, so that it does not pass for load
      */
-    public LoadLevel demand(boolean wasBusy, double leastSeconds) {
+    LoadLevel loadLevel(boolean wasBusy, double leastSeconds) {
         Activity all = all();
         // Large writes would not show, so only a walk can vouch for the node.
         if (all.seconds() == 0 || all.inputBytes() == null) {

@@ -14,7 +14,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns MONITOR's lines into requests: a script with all that it ran is one, and a MULTI groups several. */
-public final class RequestAssembler {
+final class RequestAssembler {
     /** The stream that a replica's burst timer blocks on. */
     static final String OWN_KEY_PREFIX = "rkshard:timer:";
 
@@ -36,7 +36,7 @@ public final class RequestAssembler {
     private @Nullable MonitorLine script;
     private long keyedLines;
 
-    public RequestAssembler(CommandTable commands, TrafficTally tally, boolean onReplica) {
+    RequestAssembler(CommandTable commands, TrafficTally tally, boolean onReplica) {
         this.commands = commands;
         this.tally = tally;
         this.onReplica = onReplica;
@@ -85,7 +85,7 @@ public final class RequestAssembler {
     }
 
     /** The lines of commands with keys, those in scripts too: what the node's own counters count. */
-    public long keyedLines() {
+    long keyedLines() {
         return keyedLines;
     }
 

@@ -7,7 +7,7 @@ package dev.rkshard.heat.monitor;
  * @param doubt by what part every rate may be too low, because the sample holds too much of a batch
  * @param shareOfWindow the part of the window that this time is
  */
-public record SampleScale(double seconds, double sampledShare, double doubt, double shareOfWindow) {
+record SampleScale(double seconds, double sampledShare, double doubt, double shareOfWindow) {
     /** The requests a second that each sampled one stands for. */
     double perSec() {
         return 1 / (seconds * sampledShare);

@@ -18,7 +18,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 
 /** Aggregates the requests sampled on one node, in bounded memory. It keeps key names and nothing of values. */
-public final class TrafficTally {
+final class TrafficTally {
     static final int KEYS_PER_GROUP = 32;
 
     private static final int ROWS = 16_384;
@@ -61,7 +61,7 @@ public final class TrafficTally {
     private long requests;
 
     /** With more nodes at once, each gets smaller tables. */
-    public TrafficTally(Scope scope, int nodes) {
+    TrafficTally(Scope scope, int nodes) {
         this.scope = scope;
         int rows = Math.max(256, Math.min(8192, ROWS / nodes));
         keys = new HeavyHitters<>(rows, evicted -> {});
@@ -111,12 +111,12 @@ public final class TrafficTally {
                 .offer(() -> new Traffic.Group(operation, kept, 0, 0));
     }
 
-    public long requests() {
+    long requests() {
         return requests;
     }
 
     /** Adds this sample to the traffic of the whole cluster. Plans take a slot's rate for all of it, so a part is left out. */
-    public void addTo(TrafficBuilder traffic, SampleScale scale, boolean withSlots) {
+    void addTo(TrafficBuilder traffic, SampleScale scale, boolean withSlots) {
         keys.entries()
                 .forEach((id, counts) ->
                         traffic.add(new Traffic.Key(id, counts.slot, counts.rates(scale), counts.figures(scale))));
@@ -134,7 +134,7 @@ public final class TrafficTally {
     }
 
     /** The traffic of these slots together. */
-    public Rates rates(IntPredicate inShard, SampleScale scale) {
+    Rates rates(IntPredicate inShard, SampleScale scale) {
         return slots.values().stream()
                 .filter(counts -> inShard.test(counts.slot))
                 .map(counts -> counts.rates(scale))

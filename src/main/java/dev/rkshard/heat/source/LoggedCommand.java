@@ -1,11 +1,13 @@
 package dev.rkshard.heat.source;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.redis.Connector;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -80,6 +82,11 @@ public record LoggedCommand(long id, long epochSecond, long amount, List<byte[]>
             }
         }
         return null;
+    }
+
+    /** The time to compare entries with: by the server's own clock, where it tells. */
+    public static long now(ServerInfo info) {
+        return (long) (requireNonNullElse(info.number("server_time_usec"), System.currentTimeMillis() * 1e3) / 1e6);
     }
 
     public String name() {

@@ -96,7 +96,8 @@ class KeyUseWatchIT {
                 .contains("ended early");
         assertThat(listenWhile(MASTER, LONG, 1, client -> client.set("blob", "v".repeat(300_000)))
                         .gap())
-                .contains("over 256 KiB");
+                .contains("over 256 KiB")
+                .doesNotContain("--heat");
         assertThat(listenWhile(REPLICA, LONG, 1, client -> client.clusterFailover(ClusterFailoverOption.TAKEOVER))
                         .gap())
                 .contains("changed its role");

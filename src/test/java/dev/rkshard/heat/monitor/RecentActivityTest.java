@@ -12,7 +12,7 @@ class RecentActivityTest {
             recent.add(new Activity(
                     0.1, requests, requests, 0, 0, AtomicRuns.NONE, AtomicRuns.NONE, 30.0 * requests, 0.0, 0.0));
         }
-        return recent.demand(false, 1);
+        return recent.loadLevel(false, 1);
     }
 
     @Test
