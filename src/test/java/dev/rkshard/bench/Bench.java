@@ -2,6 +2,7 @@ package dev.rkshard.bench;
 
 import dev.rkshard.support.Program;
 import dev.rkshard.support.TestCluster;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +13,8 @@ import org.apache.commons.io.function.Uncheck;
 /** What scripts/bench runs. The arguments choose among its parts. */
 public final class Bench {
     static final int RUNS = Integer.parseInt(System.getenv().getOrDefault("RKSHARD_BENCH_RUNS", "3"));
+
+    private static final List<String> MISSED = new ArrayList<>();
 
     private Bench() {}
 
@@ -41,6 +44,17 @@ public final class Bench {
                     Runtime.version(),
                     Program.runCommand(TestCluster.program(), "--version").out().strip());
             chosen.forEach(name -> parts.get(name).run());
+        }
+        if (!MISSED.isEmpty()) {
+            say("Missed: %s", String.join("; ", MISSED));
+            System.exit(1);
+        }
+    }
+
+    /** A target that is missed fails the run, once all its parts have been measured. */
+    static void target(String what, boolean met) {
+        if (!met) {
+            MISSED.add(what);
         }
     }
 

@@ -35,7 +35,22 @@ final class HeatBenchmark {
         cluster.load(Zipf.KEYS, i -> List.of("SET", Zipf.name(i), "v"));
         zipf("quiet", 2000);
         zipf("saturated", Workload.FLAT_OUT);
+        uniform();
         largeWrites();
+    }
+
+    private void uniform() {
+        try (Workload load = Workload.of(cluster, 20_000, 9000, i -> List.of("GET", Zipf.name(i)))) {
+            JsonNode report = Program.run(Map.of(), "scan", "--cluster", cluster.seed(), "--format", "json")
+                    .expect(0)
+                    .json();
+            double rate = report.at("/totals/opsPerSec").asDouble();
+            int findings = report.get("findings").size();
+            Bench.say("Uniform, 9,000 requests/s: %s measured, %d findings", Units.count(rate), findings);
+            Bench.target(
+                    "uniform traffic is measured within 20% and gives no finding",
+                    Math.abs(rate / 9000 - 1) <= 0.2 && findings == 0);
+        }
     }
 
     private void zipf(String name, int perSecond) {
@@ -65,6 +80,9 @@ final class HeatBenchmark {
                                                     Zipf.rankOf(key.get("key").asText())))
                             - 1))
                     .toArray();
+            Bench.target(
+                    "9 of the top 10 within 20%, " + name,
+                    Arrays.stream(errors).filter(error -> error <= 0.2).count() >= 9);
             Bench.say(
                     "Zipf, %s (%s requests/s): %d of the top 10 found, worst rate off by %.1f%%; at most %.0f MONITOR lines/s on a node",
                     name,

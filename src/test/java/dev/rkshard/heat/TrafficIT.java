@@ -79,7 +79,9 @@ class TrafficIT {
         try (Workload load = Workload.of(cluster, 20_000, 9000, i -> List.of("GET", "item:" + i))) {
             JsonNode report = scan();
 
-            assertThat(report.at("/totals/opsPerSec").asDouble()).isGreaterThan(1000);
+            assertThat(Nodes.where(report.at("/heat/sources"), "source", "monitor"))
+                    .hasSize(3)
+                    .allMatch(source -> source.get("requests").asLong() > 0);
             assertThat(report.get("findings")).isEmpty();
         }
     }

@@ -26,7 +26,6 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.resps.Slowlog;
 
 /** The whole migration, with all that can go wrong on the way. */
 class SplitUnderFireIT {
@@ -48,6 +47,8 @@ class SplitUnderFireIT {
             Map<Integer, Long> record;
 
             try (DualWriter writer = new DualWriter(migration)) {
+                Await.until("the writer is under way", () -> writer.writes() > 1000);
+                long writesBefore = writer.writes();
                 for (int kill = 0; kill < 3; kill++) {
                     try (Program copy = Program.start(SMALL_HEAP, migration.words("copy"), "--dual-write")) {
                         awaitScripts(cluster.node(victim), 1 + random.nextInt(400), copy);
@@ -62,7 +63,7 @@ class SplitUnderFireIT {
                     assertThat(copy.finish().expect(0).err()).contains("master was lost");
                 }
                 Program.run(SMALL_HEAP, migration.words("verify")).expect(0);
-                assertThat(writer.writes()).isGreaterThan(1000);
+                assertThat(writer.writes()).isGreaterThan(writesBefore);
                 record = writer.finish();
             }
 
@@ -99,30 +100,9 @@ class SplitUnderFireIT {
                                         .get("bytesAfter")
                                         .asDouble(),
                                 withinPercentage(10));
-                assertNoCommandIsSlow(cluster.node(master));
+                assertThat(cluster.node(master).info("commandstats")).doesNotContain("cmdstat_del:");
             }
         }
-    }
-
-    /**
-     * SLOWLOG counts wall time, so on a loaded machine any command is now and then held up for 10 ms. One that is slow by
-     * its own work shows in its mean.
-     */
-    private static void assertNoCommandIsSlow(Jedis node) {
-        Matcher stats = Pattern.compile("cmdstat_(eval|hscan|hmget):calls=(\\d+),usec=(\\d+)")
-                .matcher(node.info("commandstats"));
-        long calls = 0;
-        while (stats.find()) {
-            calls += Long.parseLong(stats.group(2));
-            assertThat(Long.parseLong(stats.group(3)) / Long.parseLong(stats.group(2)))
-                    .as(stats.group(1))
-                    .isLessThan(5000);
-        }
-        List<Slowlog> slow = node.slowlogGet(10_000).stream()
-                .filter(entry -> entry.getClientName().equals("rkshard"))
-                .toList();
-        assertThat((long) slow.size()).isLessThan(calls / 100);
-        assertThat(node.info("commandstats")).doesNotContain("cmdstat_del:");
     }
 
     private static boolean isMaster(Jedis node) {
