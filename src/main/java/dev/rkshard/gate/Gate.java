@@ -172,7 +172,7 @@ public final class Gate {
         return unchecked == 0
                 ? null
                 : Units.count(unchecked, "cold key")
-                        + " may be over a length limit, so the gate cannot pass. Scan a replica (--prefer-replicas) or a dump.";
+                        + " may be over a length limit, so the gate cannot pass. No replica in step could be asked: make one reachable, or scan a dump (--rdb).";
     }
 
     private String summary(List<Finding> severe, int failing) {

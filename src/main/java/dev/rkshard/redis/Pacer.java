@@ -51,7 +51,8 @@ public final class Pacer {
         long fastest = Long.MAX_VALUE;
         for (int i = 0; i < 4; i++) {
             long start = System.nanoTime();
-            connection.call(ReadCommand.PING);
+            // Every connection has sent this before, while a first PING would take memory from a full node.
+            connection.call(ReadCommand.CLIENT_SETNAME, Connector.CLIENT_NAME);
             fastest = Math.min(fastest, System.nanoTime() - start);
         }
         networkNanos = Math.max(0, fastest - NOT_NETWORK_NANOS);

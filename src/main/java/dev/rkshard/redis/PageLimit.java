@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
  * How a collection's elements may be asked for. A reply is built whole in the server's memory, so one page that meets a
  * giant element evicts keys, or makes the server refuse writes.
  *
- * @param scripted whether pages go through the {@link PageScript}
+ * @param script what pages go through; null if they are fetched whole
  * @param giant why values must not be read, although a hash's field names may be, as a sentence; or null
- * @param noRoom why nothing may be read; or null
+ * @param unproven why nothing may be read; or null
  * @param length the collection's; {@link Long#MAX_VALUE} if unknown
  * @param bytes the collection's size
  * @param replyBytes how large a reply the node can afford
  */
 public record PageLimit(
-        boolean scripted,
+        @Nullable PageScript script,
         @Nullable String giant,
-        @Nullable String noRoom,
+        @Nullable String unproven,
         int mostPerPage,
         long length,
         long bytes,
@@ -33,15 +33,17 @@ public record PageLimit(
         mostPerPage = Math.max(1, Math.min(Pager.MOST_PER_PAGE, mostPerPage));
     }
 
-    /** Under maxmemory, or else in the machine; 0 if unknown. */
-    public static double freeBytes(ServerInfo info) {
-        double limit = requireNonNullElse(info.number("maxmemory"), 0.0);
-        double most = limit > 0 ? limit : requireNonNullElse(info.number("total_system_memory"), 0.0);
-        return Math.max(0, most - requireNonNullElse(info.number("used_memory"), 0.0));
+    /** The same for a hash that is suspected of a giant value. */
+    public PageLimit namesOnly() {
+        return new PageLimit(script, hiding((double) bytes), unproven, mostPerPage, length, bytes, replyBytes);
     }
 
+    /** A quarter of what is free under maxmemory, or else in the machine. */
     public static long replyBytes(ServerInfo info) {
-        return Math.max(LEAST_REPLY_BYTES, Math.min(GIANT_BYTES, (long) (freeBytes(info) / 4)));
+        double limit = requireNonNullElse(info.number("maxmemory"), 0.0);
+        double most = limit > 0 ? limit : requireNonNullElse(info.number("total_system_memory"), 0.0);
+        double free = most - requireNonNullElse(info.number("used_memory"), 0.0);
+        return Math.max(LEAST_REPLY_BYTES, Math.min(GIANT_BYTES, (long) (free / 4)));
     }
 
     /** The danger of a collection in which so many bytes may be in one element. */

@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
  * Runs one command inside a read-only script, which answers with lengths in place of the strings that are unwanted or do
  * not fit. The reply is small whatever the command meets, and what the script held is gone before the server next decides
  * on eviction.
+ *
+ * @param mostBytes for all strings of a reply together
  */
-public final class PageScript {
+public record PageScript(ReadCommand eval, long mostBytes) {
     /** Redis counts Lua's garbage as used memory from 7.4, so that of a large page is collected at once. */
     private static final String SOURCE = """
             local most, stride = tonumber(ARGV[1]), tonumber(ARGV[2])
@@ -37,32 +39,23 @@ public final class PageScript {
             return reply
             """;
 
-    private PageScript() {}
-
-    /** Scripts that cannot write came with Redis 7.0, and an ACL may deny them. */
-    public static boolean isAllowed(NodeConnection connection) {
-        send(connection, null, -1, 0, ReadCommand.PING);
-        return !connection.read().isError();
+    /** Null where an ACL denies scripts, or the server has none. */
+    public static @Nullable PageScript ifAllowed(NodeConnection connection, ServerInfo info) {
+        ReadCommand eval = info.has(ServerFacts.EVAL_RO) ? ReadCommand.EVAL_RO : ReadCommand.EVAL;
+        return connection.call(eval, "return 1", 0).isError() ? null : new PageScript(eval, PageLimit.replyBytes(info));
     }
 
     /**
      * Queues a command of one word.
      *
      * @param key the key among the arguments, if there is one
-     * @param mostBytes for all strings of the reply together
      * @param stride 1 if every string is wanted, 2 for the first of each pair, 0 for none
      */
-    public static void send(
-            NodeConnection connection,
-            @Nullable KeyName key,
-            long mostBytes,
-            int stride,
-            ReadCommand command,
-            Object... arguments) {
+    public void send(
+            NodeConnection connection, @Nullable KeyName key, int stride, ReadCommand command, Object... arguments) {
         Stream<Object> head = key == null
                 ? Stream.of(SOURCE, 0, mostBytes, stride, command)
                 : Stream.of(SOURCE, 1, key, mostBytes, stride, command);
-        connection.send(
-                ReadCommand.EVAL_RO, Stream.concat(head, Stream.of(arguments)).toArray());
+        connection.send(eval, Stream.concat(head, Stream.of(arguments)).toArray());
     }
 }

@@ -52,7 +52,7 @@ public final class Pager {
     private static final int BATCH_BYTES = 512 * 1024;
 
     /** For a caller that needs every element whole, however large it is. */
-    private static final PageLimit WHOLE = new PageLimit(false, null, null, 250, 0, 0, Long.MAX_VALUE);
+    private static final PageLimit WHOLE = new PageLimit(null, null, null, 250, 0, 0, Long.MAX_VALUE);
 
     /** More than any server spends on an element beside its text. */
     private static final int ELEMENT_OVERHEAD = 128;
@@ -123,8 +123,8 @@ public final class Pager {
 
     /** The next page, which may be empty. */
     public List<Element> next() {
-        if (limit.noRoom() != null) {
-            return stop(limit.giant() != null ? limit.giant() : limit.noRoom());
+        if (limit.unproven() != null) {
+            return stop(limit.giant() != null ? limit.giant() : limit.unproven());
         }
         String from = cursor;
         List<Element> page =
@@ -160,7 +160,7 @@ public final class Pager {
         // Large elements are remembered for some pages, since more of them are likely to come.
         recentElementBytes = Math.max(recentElementBytes * 0.9, (double) bytes / Math.max(1, page.size()));
         double expected = Math.max(recentElementBytes, way == Way.VALUES ? meanBytesAhead() : 0);
-        int most = way == Way.VALUES || !limit.scripted() ? limit.mostPerPage() : MOST_PER_PAGE;
+        int most = way == Way.VALUES || limit.script() == null ? limit.mostPerPage() : MOST_PER_PAGE;
         pageSize = (int) Math.max(1, Math.min(Math.min(most, pageSize * 2), PAGE_BYTES / (1 + expected)));
         return page;
     }
@@ -293,8 +293,8 @@ public final class Pager {
 
     /** {@code stride} is as for {@link PageScript#send}. */
     private Reply ask(int stride, ReadCommand command, Object... arguments) {
-        if (limit.scripted()) {
-            PageScript.send(connection, key, limit.replyBytes(), stride, command, arguments);
+        if (limit.script() != null) {
+            limit.script().send(connection, key, stride, command, arguments);
         } else {
             connection.send(command, arguments);
         }

@@ -53,6 +53,8 @@ public enum ReadCommand implements RedisCommand {
     XLEN,
     /** Only ever for the {@link PageScript}. The server itself keeps it from writing. */
     EVAL_RO,
+    /** The same, on a server from before EVAL_RO. */
+    EVAL,
     HSCAN,
     SSCAN,
     ZSCAN,

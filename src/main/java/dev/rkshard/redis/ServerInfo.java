@@ -3,6 +3,7 @@ package dev.rkshard.redis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Printable;
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.survey.ShardStats;
@@ -112,6 +113,23 @@ public record ServerInfo(Map<String, String> fields) {
                 .filter(Matcher::matches)
                 .map(line -> new Address(line.group(1), Integer.parseInt(line.group(2))))
                 .toList();
+    }
+
+    /** Under maxmemory. Infinite without one, and on a replica, which leaves eviction to its master. */
+    public double freeMemory() {
+        Double max = number("maxmemory");
+        Double used = number("used_memory");
+        return max == null || max == 0 || used == null || isReplica()
+                ? Double.POSITIVE_INFINITY
+                : max - used + requireNonNullElse(number("mem_not_counted_for_evict"), 0.0);
+    }
+
+    /**
+     * Whether even small things cost it keys: a reply beyond a connection's fixed buffer, or the latency histogram of
+     * 24 KiB that it makes when it first runs a command.
+     */
+    public boolean isFull() {
+        return freeMemory() < 4 * Units.MIB;
     }
 
     public boolean hasLfuPolicy() {

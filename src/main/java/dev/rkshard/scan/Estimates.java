@@ -3,10 +3,14 @@ package dev.rkshard.scan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.survey.Scope;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.tally.Tally;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of a shard whose size is an estimate. They wait to be counted until the shard's sum can be held against its own
@@ -24,43 +28,69 @@ final class Estimates {
     private static final double LEAST_SHARE = 0.03;
 
     /** A key that waits, and its database. */
-    record Held(int db, Measurement look) {}
+    private record Held(int db, Measurement key) {}
 
     private final List<Held> held = new ArrayList<>();
     private long nameBytes;
+    private long unexplained;
 
     /** Returns false if there is no room, and the key is to be counted now. */
-    boolean hold(int db, Measurement look) {
-        if (held.size() >= MOST_KEYS || nameBytes + look.key.length() > MOST_NAME_BYTES) {
+    boolean hold(int db, Measurement key) {
+        if (held.size() >= MOST_KEYS || nameBytes + key.name.length() > MOST_NAME_BYTES) {
             return false;
         }
-        nameBytes += look.key.length();
-        return held.add(new Held(db, look));
+        nameBytes += key.name.length();
+        return held.add(new Held(db, key));
     }
 
-    /** Largest first, since a giant in the sample makes a key look far larger than it is. */
-    List<Held> held() {
-        return held.stream()
-                .sorted(Comparator.comparingLong(key -> -key.look().size.weight()))
-                .toList();
+    /** Looks closer at them if the shard's sum disagrees with the node's own figure. */
+    void check(ScannedNode node, KeyMeasurer measurer, Tally counted, ScanSettings settings) {
+        // The keys that a narrowed scan leaves out would all be a remainder.
+        if (held.isEmpty() || !settings.scope().equals(Scope.ALL)) {
+            return;
+        }
+        ServerInfo memory = ServerInfo.read(node.connection, "memory");
+        // Under --exact they have had it already.
+        if (!settings.exact() && remainder(memory, counted) != 0) {
+            // Largest first, since a giant in the sample makes a key look far larger than it is.
+            held.sort(Comparator.comparingLong(one -> -one.key().size.weight()));
+            for (Held one : held) {
+                node.select(one.db());
+                measurer.lookCloser(one.key());
+            }
+        }
+        unexplained = held.stream().anyMatch(one -> one.key().isEstimate()) ? remainder(memory, counted) : 0;
     }
 
-    void clear() {
+    /** Hands over each key with its database. */
+    void release(ObjIntConsumer<Measurement> count) {
+        held.forEach(one -> count.accept(one.key(), one.db()));
         held.clear();
     }
 
+    /** What the report has to say if the sum still disagreed, or null. */
+    @Nullable
+    String note(String shard) {
+        return unexplained == 0
+                ? null
+                : "The keys of " + shard + " add up to " + Units.bytes(Math.abs(unexplained))
+                        + (unexplained > 0 ? " less" : " more")
+                        + " than it reports for its data, so the sizes marked ~ may be off by as much. A dump (--rdb) shows every element.";
+    }
+
     /** By how much the node's dataset exceeds these keys and the counted ones; 0 where they agree, or it is unknown. */
-    long remainder(ServerInfo info, long countedKeys, long countedBytes) {
+    private long remainder(ServerInfo info, Tally counted) {
         Double dataset = info.number("used_memory_dataset");
-        if (dataset == null || held.isEmpty()) {
+        if (dataset == null) {
             return 0;
         }
-        double remainder = dataset - countedBytes + (double) KEY_ENTRY_BYTES * countedKeys;
-        double slack = LEAST_DISAGREEMENT + LEAST_SHARE * dataset + (double) KEY_ENTRY_BYTES * countedKeys;
-        for (Held key : held) {
-            remainder -= (double) key.look().size.weight();
+        double remainder =
+                dataset - requireNonNullElse(counted.bytes(), 0L) + (double) KEY_ENTRY_BYTES * counted.keys();
+        double slack = LEAST_DISAGREEMENT + LEAST_SHARE * dataset + (double) KEY_ENTRY_BYTES * counted.keys();
+        for (Held one : held) {
+            remainder -= (double) one.key().size.weight();
             slack += (double) ELEMENT_SLACK_BYTES
-                    * requireNonNullElse(key.look().size.elements(), 0L);
+                    * requireNonNullElse(one.key().size.elements(), 0L);
         }
         return Math.abs(remainder) > slack ? Math.round(remainder) : 0;
     }

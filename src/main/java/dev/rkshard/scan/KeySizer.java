@@ -1,5 +1,6 @@
 package dev.rkshard.scan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
@@ -9,6 +10,7 @@ import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.PageLimit;
 import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.Pager;
 import dev.rkshard.redis.ReadCommand;
@@ -23,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeySizer {
     static final int FIRST_SAMPLES = 128;
-    /** Under 10 ms of the server's time. */
-    static final int SAMPLES = 50_000;
-    /** Up to about 40 ms, and so only for a key that the user names or whose estimate is in doubt. */
+    /** Under 10 ms of the server's time, at the 0.2 microseconds that an element in scattered memory takes. */
+    static final int SAMPLES = 45_000;
+    /** Only where the time of fewer has shown that these are quick too. */
     static final int MOST_SAMPLES = 250_000;
 
     static final long QUICK_NANOS = 10_000_000;
@@ -34,6 +36,12 @@ public final class KeySizer {
      * few if it takes less than this, or if sizing it was quick.
      */
     static final long FEW_CONSUMERS_BYTES = Units.MIB;
+
+    /** Elements that no sample has visited yet are slower, so a longer one aims lower. */
+    private static final long AIMED_NANOS = 7_000_000;
+
+    /** Without NOVALUES a hash's fields are drawn at random, a dozen times each, so a closer look at so many is the most. */
+    private static final long MOST_DRAWN_FIELDS = 2_000_000;
 
     private static final int LEAST_NODE_BYTES = 48;
 
@@ -46,6 +54,7 @@ public final class KeySizer {
 
     private final Pacer pacer;
     private final ServerInfo info;
+    private long drawnFields;
 
     public KeySizer(Pacer pacer, ServerInfo info) {
         this.pacer = pacer;
@@ -66,37 +75,62 @@ public final class KeySizer {
         if (KeyType.STREAM.equals(known.type()) && first >= FEW_CONSUMERS_BYTES && !quick) {
             return new Sized(key, size, false);
         }
-        size = size.exact() ? size : resample(key, size, SAMPLES);
-        return new Sized(key, fitsLongestSample(size) ? resample(key, size, MOST_SAMPLES) : size, true);
+        return new Sized(key, size.exact() ? size : resample(key, size), true);
     }
 
     /**
-     * A better size than the estimate from {@link #SAMPLES}, where one can be had.
+     * A better size than a scan's estimate, where one can be had.
      *
-     * @param inFull walk a set, sorted set or list too, as far as that is safe
+     * @param mayWalk whether commands that touch the key may name it
+     * @param inFull walk by values too, as far as that is safe
      */
-    KeySize lookCloser(KeyName key, KeySize estimate, boolean inFull) {
-        KeyType type = estimate.type();
-        Long length = estimate.elements();
-        boolean byNames = KeyType.HASH.equals(type) && info.has(ServerFacts.HSCAN_NOVALUES);
-        // A walk by names takes longer than the longest sample, but keeps nobody waiting.
-        KeySize size = byNames && !inFull && length != null ? walk(key, estimate) : estimate;
-        if (size.equals(estimate) && fitsLongestSample(size)) {
-            size = resample(key, size, MOST_SAMPLES);
+    KeySize lookCloser(KeyName key, KeySize estimate, boolean mayWalk, boolean inFull) {
+        // The node may have been slow only for a moment.
+        KeySize size = resample(key, estimate);
+        if (!mayWalk || size.exact() || size.elements() == null || KeyType.STREAM.equals(size.type())) {
+            return size;
         }
-        return inFull && !size.exact() && length != null && !KeyType.STREAM.equals(type) ? walk(key, size) : size;
+        boolean byNames = KeyType.HASH.equals(size.type()) && drawnFields < MOST_DRAWN_FIELDS;
+        return inFull || byNames ? walk(key, size, inFull) : size;
     }
 
-    /** Makes a size from {@link #SAMPLES} exact if it is, or if the time that they took shows that all would be quick too. */
+    private KeySize resample(KeyName key, KeySize size) {
+        Long bytes = usage(key, SAMPLES);
+        return bytes == null ? size : settle(key, size.withBytes(bytes, false), pacer.lastBusyNanos());
+    }
+
+    /**
+     * Improves a size from {@link #SAMPLES} that took so long. The sample grows in steps, each timed, for as long as it
+     * promises to see all that there is in one quick command.
+     */
     KeySize settle(KeyName key, KeySize sampled, long nanos) {
         KeySize size = judged(key, sampled, SAMPLES);
-        boolean quick = isNoLongerThan(size, (int) Math.min(MOST_SAMPLES, SAMPLES * QUICK_NANOS / nanos));
-        return quick && !size.exact() ? resample(key, size, MOST_SAMPLES) : size;
+        // Of a list or stream, the number of nodes is unknown.
+        boolean byElement = size.type() != null && size.type().isSplittable() && size.elements() != null;
+        long all = byElement ? requireNonNull(size.elements()) : MOST_SAMPLES;
+        int samples = SAMPLES;
+        while (!size.exact() && samples < all && all <= MOST_SAMPLES) {
+            int more = (int) Math.min(all, samples * 3 / 2);
+            Long bytes = nanos * (byElement ? all : more) / samples <= AIMED_NANOS ? usage(key, more) : null;
+            if (bytes == null) {
+                break;
+            }
+            nanos = pacer.lastBusyNanos();
+            samples = more;
+            size = judged(key, size.withBytes(bytes, false), samples);
+        }
+        return size;
     }
 
-    private KeySize walk(KeyName key, KeySize estimate) {
+    private KeySize walk(KeyName key, KeySize estimate, boolean byValues) {
         Sized sized = new Sized(key, estimate, true);
-        Pager pager = pager(sized, Pager.Detail.MEMBERS);
+        PageLimit limit = limit(sized);
+        Pager pager = new Pager(
+                pacer,
+                key,
+                requireNonNull(estimate.type()),
+                Pager.Detail.MEMBERS,
+                byValues ? limit : limit.namesOnly());
         Walked walked = walked(sized);
         try {
             // The count ends the walk of a key that grows as fast as it is read.
@@ -109,21 +143,12 @@ public final class KeySizer {
             }
             // The walk is denied, or the key changed its type under it.
         }
+        drawnFields += info.has(ServerFacts.HSCAN_NOVALUES) ? 0 : walked.count;
         return walked.size();
-    }
-
-    private static boolean fitsLongestSample(KeySize size) {
-        boolean byElement = size.type() != null && size.type().isSplittable();
-        return !size.exact() && (!byElement || size.elements() == null || isNoLongerThan(size, MOST_SAMPLES));
     }
 
     private static boolean isNoLongerThan(KeySize size, int samples) {
         return size.elements() != null && size.elements() <= samples;
-    }
-
-    private KeySize resample(KeyName key, KeySize size, int samples) {
-        Long bytes = usage(key, samples);
-        return bytes == null ? size : judged(key, size.withBytes(bytes, false), samples);
     }
 
     /** Marks a size from so many samples as exact, if they were all that there is. */
@@ -138,8 +163,7 @@ public final class KeySizer {
             return size;
         }
         // If all were seen, fewer samples give the same figure. So do elements that are alike, but then one does too,
-        // and
-        // so may sizes that repeat, but not at both counts.
+        // and so may sizes that repeat, but not at both counts.
         return size.withBytes(
                 bytes,
                 !Objects.equals(usage(key, 1), bytes)
@@ -149,17 +173,13 @@ public final class KeySizer {
 
     /** A pager for a collection that asks for no reply that the server cannot afford. */
     public Pager pager(Sized sized, Pager.Detail detail) {
-        return new Pager(
-                pacer,
-                sized.key(),
-                Objects.requireNonNull(sized.size().type()),
-                detail,
-                new PageProof(
-                                sized,
-                                ServerInfo.read(pacer.connection()),
-                                PageScript.isAllowed(pacer.connection()),
-                                samples -> usage(sized.key(), samples))
-                        .limit());
+        return new Pager(pacer, sized.key(), requireNonNull(sized.size().type()), detail, limit(sized));
+    }
+
+    private PageLimit limit(Sized sized) {
+        ServerInfo now = ServerInfo.read(pacer.connection());
+        PageScript script = PageScript.ifAllowed(pacer.connection(), now);
+        return new PageProof(sized, now, script, samples -> usage(sized.key(), samples)).limit();
     }
 
     public Walked walked(Sized sized) {
@@ -185,7 +205,7 @@ public final class KeySizer {
 
         private Walked(KeySize before, MemoryModel model) {
             this.before = before;
-            this.type = Objects.requireNonNull(before.type());
+            this.type = requireNonNull(before.type());
             this.model = model;
         }
 

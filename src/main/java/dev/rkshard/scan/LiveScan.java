@@ -94,7 +94,7 @@ public final class LiveScan {
                 lfuHeat(scans, questions),
                 keyspace);
         return new Result(
-                survey, walks.stream().flatMap(walk -> walk.hotKeys().stream()).toList(), largest.of(survey));
+                survey, walks.stream().flatMap(walk -> walk.hotKeys.stream()).toList(), largest.of(survey));
     }
 
     /** Sizes hot keys that became known only after the scan. Those of a master that fails stay unknown. */
@@ -108,13 +108,14 @@ public final class LiveScan {
     }
 
     private List<KeyStats> size(Topology.Shard shard, List<Traffic.Key> keys, int shardCount) {
-        try (NodeConnection connection = cluster.open(shard.master().address())) {
-            Capabilities can = Capabilities.probe(connection, ServerInfo.read(connection));
-            ShardJob job = new ShardJob(shard, null, shardCount, keys, false, KeyListener.NONE, new ScanProgress());
+        ShardJob job = new ShardJob(shard, null, shardCount, keys, false, KeyListener.NONE, new ScanProgress());
+        try (NodeConnection connection = cluster.open(shard.master().address());
+                Replicas replicas = new Replicas(cluster, job, settings.maxLoadPercent())) {
+            ServerInfo info = ServerInfo.read(connection);
             // With no database to walk, it does nothing else.
-            NodeWalk walk = new NodeWalk(settings, job, shard.name(), Map.of(), can);
-            walk.run(new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation()), can, false);
-            return walk.hotKeys();
+            NodeWalk walk = new NodeWalk(settings, job, replicas, shard.name(), Map.of(), info);
+            walk.run(new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation()), info, false);
+            return walk.hotKeys;
         } catch (Failure e) {
             return List.of();
         }
@@ -143,8 +144,10 @@ public final class LiveScan {
                         job -> movedSlots(
                                 job, after, !silent.contains(job.shard().name())))
                         .stream();
-        Stream<SlotSet> byRedirects =
-                scans.stream().map(ShardScan::walk).filter(Objects::nonNull).map(NodeWalk::movedSlots);
+        Stream<SlotSet> byRedirects = scans.stream()
+                .map(ShardScan::walk)
+                .filter(Objects::nonNull)
+                .map(walk -> SlotSet.of(walk.counts.movedSlots));
         return Stream.concat(byOwners, byRedirects)
                 .reduce(SlotSet.NONE, SlotSet::union)
                 .intersection(settings.scope().slots());
@@ -199,15 +202,15 @@ public final class LiveScan {
         for (ShardScan scan : scans) {
             NodeWalk walk = scan.walk();
             if (walk != null
-                    && walk.withLfu()
+                    && walk.withLfu
                     && walk.tally().listedKeys().stream().anyMatch(key -> key.lfu() != KeySample.UNKNOWN)) {
                 sources.add(Heat.Source.used(Heat.Kind.LFU, scan.name(), scan.name()));
-            } else if (walk != null && walk.tally().keys() > 0 && (walk.withLfu() || questions.lfuRequired())) {
+            } else if (walk != null && walk.tally().keys() > 0 && (walk.withLfu || questions.lfuRequired())) {
                 sources.add(Heat.Source.unused(
                         Heat.Kind.LFU,
                         scan.name(),
                         scan.name(),
-                        walk.withLfu() ? "OBJECT FREQ is not available" : "the eviction policy is not LFU"));
+                        walk.withLfu ? "OBJECT FREQ is not available" : "the eviction policy is not LFU"));
             }
         }
         return new Heat(sources.stream().anyMatch(Heat.Source::used), null, sources, List.of());

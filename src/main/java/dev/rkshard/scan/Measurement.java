@@ -15,7 +15,7 @@ final class Measurement {
         MOVED
     }
 
-    final KeyName key;
+    final KeyName name;
     final int slot;
     /** How many keys its type and TTL will stand for; 0 if they are not asked for at first. */
     double detailWeight;
@@ -38,8 +38,8 @@ final class Measurement {
     @Nullable
     Reply refusal;
 
-    Measurement(KeyName key, int slot, double detailWeight) {
-        this.key = key;
+    Measurement(KeyName name, int slot, double detailWeight) {
+        this.name = name;
         this.slot = slot;
         this.detailWeight = detailWeight;
     }
@@ -52,6 +52,19 @@ final class Measurement {
         return size.bytes() != null && !size.exact();
     }
 
+    /** Whether it is left untouched, to keep its place in the eviction order. */
+    boolean isSpared() {
+        return Boolean.FALSE.equals(mayTouch);
+    }
+
+    /** A length that the sample covered makes the bytes exact. */
+    void setLength(long length) {
+        size = size.withElements(length);
+        if (size.bytes() != null && length <= (resampled ? KeySizer.SAMPLES : KeySizer.FIRST_SAMPLES)) {
+            size = size.withBytes(size.bytes(), true);
+        }
+    }
+
     /** Forgets the answers of an attempt that failed halfway. */
     void reset() {
         fate = Fate.PRESENT;
@@ -61,6 +74,6 @@ final class Measurement {
     }
 
     KeySample sample(int db) {
-        return new KeySample(key, db, slot, size, KeySample.ofLfu(lfu), KeySample.UNKNOWN, sampledBytes);
+        return new KeySample(name, db, slot, size, KeySample.ofLfu(lfu), KeySample.UNKNOWN, sampledBytes);
     }
 }

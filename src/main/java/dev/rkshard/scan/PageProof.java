@@ -6,6 +6,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.PageLimit;
+import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Comparator;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out how large a page of a collection can be, without reading any of it. MEMORY USAGE with k samples is the mean of
  * the first k elements or nodes times their number, so two such figures give the bytes between two positions. Halving the
  * heaviest stretch again and again either shows that all are small, or corners a giant element. With a script to read
- * through, only the giant matters; without one, the node must have room for the worst page.
+ * through, only the giant matters; without one, nothing is read unless the worst page is small.
  */
 final class PageProof {
     private static final int MOST_HALVINGS = 256;
@@ -32,6 +33,7 @@ final class PageProof {
     private final KeySize size;
     private final KeyType type;
     private final boolean repeatable;
+    private final @Nullable PageScript script;
     private final boolean scripted;
     private final long length;
     private final ServerInfo info;
@@ -40,11 +42,12 @@ final class PageProof {
     private final long small;
 
     /** {@code usage} asks MEMORY USAGE with so many samples. */
-    PageProof(KeySizer.Sized sized, ServerInfo info, boolean scripted, IntFunction<@Nullable Long> usage) {
+    PageProof(KeySizer.Sized sized, ServerInfo info, @Nullable PageScript script, IntFunction<@Nullable Long> usage) {
         this.size = sized.size();
         this.type = Objects.requireNonNull(size.type());
         this.repeatable = sized.repeatable();
-        this.scripted = scripted;
+        this.script = script;
+        this.scripted = script != null;
         this.length = requireNonNullElse(size.elements(), Long.MAX_VALUE);
         this.info = info;
         this.usage = usage;
@@ -84,17 +87,14 @@ final class PageProof {
         // Every sample of a stream counts its groups, which then look like a part of its first node.
         boolean cornered = heaviest.to() - heaviest.from() == 1
                 && !(scripted && type.equals(KeyType.STREAM) && heaviest.from() == 0);
-        // In a hash or set the first elements are a fair sample, so a giant beyond them shows as what their mean fails
-        // to
-        // explain. In any other order, larger elements early on can hide it, and larger ones later can feign it.
+        // In a hash or set the first elements are a fair sample, so a giant beyond them shows as what their mean does
+        // not explain. In any other order, larger elements early on can hide it, and larger ones later can feign it.
         boolean fair = type.equals(KeyType.HASH) || type.equals(KeyType.SET);
         double unexplained = whole - (double) sampled(covered);
         double chance = type.equals(KeyType.HASH) ? 0.05 : fair ? 0.25 : scripted ? 1 : 0.5;
         double giant = Math.max(
                 cornered ? Math.min(whole, heaviest.bytes()) : 0, unexplained > chance * whole ? unexplained : 0);
-        double worst = !size.exact() || !type.isSplittable()
-                ? whole
-                : Math.max(heaviest.bytes(), fair ? Math.abs(unexplained) : whole - all.bytes());
+        double worst = !size.exact() || !type.isSplittable() ? whole : Math.max(heaviest.bytes(), whole - all.bytes());
         double densest = stretches.stream()
                 .mapToDouble(stretch -> stretch.bytes() / Math.max(1, stretch.to() - stretch.from()))
                 .max()
@@ -134,24 +134,19 @@ final class PageProof {
 
     /** {@code element} is the largest that the figures point to, and {@code page} the most that they allow in one page. */
     private PageLimit limit(double element, double page, int mostPerPage) {
-        double unpacked = type.equals(KeyType.LIST) ? MOST_COMPRESSION * Math.min(page, (double) Units.MIB) : 0;
-        double needed = Math.max(2 * page, unpacked);
-        double free = PageLimit.freeBytes(info);
-        String noRoom = scripted || Math.max(page, unpacked) <= small || needed <= free
-                ? null
-                : (Double.isNaN(page)
-                                ? "Without MEMORY USAGE or INFO, nothing shows that its elements are small enough to read."
-                                : "Nothing shows that its elements are small, and the node has "
-                                        + (info.fields().isEmpty() ? "an unknown amount of memory" : Units.bytes(free))
-                                        + " free where a page may need " + Units.bytes(needed) + ".")
-                        + " Allow EVAL_RO (Redis 7.0 and later), which needs no room.";
+        long replyBytes = PageLimit.replyBytes(info);
+        boolean proven = page * (type.equals(KeyType.LIST) ? MOST_COMPRESSION : 1) <= replyBytes;
+        String unproven =
+                "Nothing shows that its elements are small enough to fetch, so their sizes are unknown. Allow "
+                        + (info.has(ServerFacts.EVAL_RO) ? "EVAL_RO" : "EVAL")
+                        + ", which measures them inside the server.";
         return new PageLimit(
-                scripted,
+                script,
                 element > PageLimit.GIANT_BYTES ? PageLimit.hiding(element) : null,
-                noRoom,
+                scripted || proven ? null : unproven,
                 mostPerPage,
                 length,
                 size.weight(),
-                PageLimit.replyBytes(info));
+                replyBytes);
     }
 }

@@ -19,9 +19,7 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +38,8 @@ final class ShardScan {
     private final ScanSettings settings;
     private final ShardJob job;
     private final List<String> notes = new ArrayList<>();
-    private final Deque<Topology.Node> replicasToTry = new ArrayDeque<>();
+    private final Replicas replicas;
+    private final boolean wantsReplica;
     private Topology.Shard shard;
     private @Nullable NodeWalk walk;
     private @Nullable Address walkedNode;
@@ -60,28 +59,19 @@ final class ShardScan {
         boolean countersOnMaster = job.wantsLfu()
                 && job.ownership() != null
                 && job.ownership().info().hasLfuPolicy();
-        // A replica cannot serve the keys of a half-imported slot, and its LFU counters know nothing of the master's
-        // reads.
-        if (settings.preferReplicas() && job.importedNames().isEmpty() && !countersOnMaster) {
-            replicas().stream().filter(replica -> !replica.failed()).forEach(replicasToTry::add);
-            if (replicasToTry.isEmpty()
-                    && job.ownership() != null
-                    && !job.ownership().info().isReplica()) {
-                notes.add(shard.name() + " has no replica to read, so the master was scanned.");
-            }
+        // A replica cannot serve a half-imported slot, and its LFU counters know nothing of the master's reads.
+        wantsReplica = settings.preferReplicas() && job.importedNames().isEmpty() && !countersOnMaster;
+        replicas = new Replicas(cluster, job, settings.maxLoadPercent());
+        if (wantsReplica
+                && !onReplica()
+                && job.ownership() != null
+                && !job.ownership().info().isReplica()) {
+            notes.add(shard.name() + " has no replica to read, so the master was scanned.");
         }
     }
 
-    /** A standalone master names its replicas only in INFO. */
-    private List<Topology.Node> replicas() {
-        if (cluster.topology().cluster()
-                || job.ownership() == null
-                || job.ownership().info().isReplica()) {
-            return shard.replicas();
-        }
-        return job.ownership().info().replicas().stream()
-                .map(address -> new Topology.Node(address.toString(), address, false))
-                .toList();
+    private boolean onReplica() {
+        return wantsReplica && replicas.first() != null;
     }
 
     ShardScan run() {
@@ -89,14 +79,14 @@ final class ShardScan {
         int resumptions = 0;
         while (resumptions < MOST_RESUMPTIONS) {
             NodeWalk walkBefore = walk;
-            long seenBefore = walk == null ? 0 : walk.seenKeys();
+            long seenBefore = walk == null ? 0 : walk.pages.seenKeys();
             try {
                 attempt();
-                problem = requireNonNull(walk).refusals();
+                problem = requireNonNull(walk).counts.refusals();
                 break;
             } catch (NodeFailure e) {
                 problem = e.getMessage();
-                if (walk != null && walk.seenKeys() > (walk == walkBefore ? seenBefore : 0)) {
+                if (walk != null && walk.pages.seenKeys() > (walk == walkBefore ? seenBefore : 0)) {
                     lastProgress = System.nanoTime();
                     resumptions++;
                 }
@@ -112,8 +102,8 @@ final class ShardScan {
             }
         }
         if (walk != null) {
-            walk.countEstimates();
-            notes.addAll(walk.notes());
+            walk.counts.addEstimates();
+            notes.addAll(walk.counts.notes());
         }
         return this;
     }
@@ -121,9 +111,9 @@ final class ShardScan {
     /** Prepares another attempt, if one makes sense. */
     private boolean recover(NodeFailure failure, Duration withoutProgress) {
         everAnswered |= failure.getCause() == null;
-        if (!replicasToTry.isEmpty()) {
+        if (onReplica()) {
             notes.add("A replica of " + shard.name() + " was passed over. " + failure.getMessage());
-            replicasToTry.removeFirst();
+            replicas.passOver();
             return true;
         }
         boolean hopeless = !everAnswered && shard.replicas().stream().allMatch(Topology.Node::failed);
@@ -138,56 +128,46 @@ final class ShardScan {
     }
 
     private void attempt() {
-        boolean onReplica = !replicasToTry.isEmpty();
-        Address node = (onReplica ? replicasToTry.getFirst() : shard.master()).address();
-        try (NodeConnection connection = cluster.open(node)) {
+        Address node =
+                onReplica() ? requireNonNull(replicas.first()) : shard.master().address();
+        try (NodeConnection connection = cluster.open(node);
+                replicas) {
             everAnswered = true;
             ServerInfo now = ServerInfo.read(connection);
-            checkRole(connection, now, onReplica);
-            Capabilities can = Capabilities.probe(connection, now);
+            checkRole(connection, now);
             // A cursor means something only to the process that gave it.
             if (walk == null
                     || !node.equals(walkedNode)
                     || now.runId().isEmpty()
                     || !now.runId().equals(info.runId())) {
-                startOver(connection, now, can);
+                startOver(connection, now);
             }
             Pacer pacer = new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation());
-            requireNonNull(walk).run(pacer, can, onReplica);
+            requireNonNull(walk).run(pacer, now, onReplica());
             info = ServerInfo.read(connection);
             long keys = keysByDatabase(connection, info).values().stream()
                     .mapToLong(Long::longValue)
                     .sum();
             boolean mayHideKeys = cluster.topology().cluster() && now.has(ServerFacts.HIDES_STRANDED_KEYS);
-            hiddenKeys = mayHideKeys && settings.scope().equals(Scope.ALL) && keys != walk.seenKeys()
+            hiddenKeys = mayHideKeys && settings.scope().equals(Scope.ALL) && keys != walk.pages.seenKeys()
                     ? HiddenKeys.count(pacer)
                     : 0;
             keysAfter = keys;
         }
     }
 
-    private void checkRole(NodeConnection connection, ServerInfo now, boolean onReplica) {
+    private void checkRole(NodeConnection connection, ServerInfo now) {
         if (now.text("loading").equals("1")) {
             throw new NodeFailure(connection.address() + " is still LOADING its data.", true, null);
         }
-        if (now.isReplica() && cluster.topology().cluster() && !onReplica) {
+        if (onReplica()) {
+            replicas.requireInStep(connection, now);
+        } else if (now.isReplica() && cluster.topology().cluster()) {
             throw new NodeFailure(connection.address() + " is no longer the master.", true, null);
-        }
-        if (onReplica) {
-            // Behind address translation, what a standalone master calls its replica may be another server.
-            boolean followsIt = cluster.topology().cluster()
-                    || now.text("master_replid")
-                            .equals(requireNonNull(job.ownership()).info().text("master_replid"));
-            if (!now.text("master_link_status").equals("up") || !followsIt) {
-                throw new NodeFailure(connection.address() + " is not in step with its master.", true, null);
-            }
-            if (cluster.topology().cluster()) {
-                connection.require(ReadCommand.READONLY);
-            }
         }
     }
 
-    private void startOver(NodeConnection connection, ServerInfo now, Capabilities can) {
+    private void startOver(NodeConnection connection, ServerInfo now) {
         Map<Integer, Long> keys = keysByDatabase(connection, now);
         if (walk != null) {
             if (++restarts > MOST_RESTARTS) {
@@ -199,13 +179,9 @@ final class ShardScan {
             walk.discard();
             notes.add("The scan of " + shard.name() + " began again after a restart, failover or change of node.");
         }
-        walk = new NodeWalk(settings, job, shard.name(), keys, can);
+        walk = new NodeWalk(settings, job, replicas, shard.name(), keys, now);
         walkedNode = connection.address();
         info = now;
-        if (!can.memoryUsage()) {
-            notes.add("MEMORY USAGE is not available, so bytes are unknown and keys are judged by their length alone."
-                    + (can.noTouch() ? "" : " Reading a length refreshes the key's LRU and LFU clock."));
-        }
     }
 
     /** Database 0 is always there, since keys may arrive during the scan. Leaves it selected. */
@@ -262,14 +238,14 @@ final class ShardScan {
                     ShardStats.Coverage.NONE,
                     problem);
         }
-        Map<Integer, Long> stranded = new HashMap<>(walk.foreignKeys());
+        Map<Integer, Long> stranded = new HashMap<>(walk.pages.foreignKeys);
         stranded.keySet().removeIf(slot -> unsettled.contains(slot) || imported.contains(slot));
         SlotSet moved = unsettled.intersection(slots);
         String trouble = problem != null || moved.isEmpty()
                 ? problem
                 : "keys of slot" + (moved.size() > 1 ? "s " : " ") + moved.brief()
                         + " were migrating, so some may be missing; scan again when the migration is over";
-        boolean onReplica = !shard.master().address().equals(walkedNode) && !replicasToTry.isEmpty();
+        boolean onReplica = !shard.master().address().equals(walkedNode) && onReplica();
         ServerInfo master =
                 onReplica && job.ownership() != null ? job.ownership().info() : info;
         return new ShardStats(
@@ -283,18 +259,18 @@ final class ShardScan {
                 slots,
                 new ShardStats.Coverage(
                         String.valueOf(walkedNode),
-                        walk.keysBefore(),
+                        walk.keysBefore,
                         keysAfter,
                         keysAfter == null || settings.scope().match() != null
                                 ? null
-                                : walk.seenKeys() + hiddenKeys - keysAfter,
-                        walk.unmeasuredKeys(),
+                                : walk.pages.seenKeys() + hiddenKeys - keysAfter,
+                        walk.counts.unmeasuredKeys,
                         stranded.values().stream().mapToLong(Long::longValue).sum()
                                 + (unsettled.isEmpty() ? hiddenKeys : 0),
                         SlotSet.of(stranded.keySet()),
                         null,
-                        walk.estimatedBytes(),
-                        walk.uncheckedLengths()),
+                        walk.counts.estimatedBytes,
+                        walk.counts.uncheckedLengths),
                 trouble);
     }
 }

@@ -2,16 +2,13 @@ package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
-import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a scan from changing what a node evicts next. Without NO-TOUCH, asking for a key's length makes it look new, so
@@ -32,7 +29,6 @@ final class TouchBudget {
     private final double reserved;
 
     private double bytesLeft;
-    private long sparedCollections;
 
     TouchBudget(ServerInfo info, long keys) {
         String policy = info.text("maxmemory_policy");
@@ -47,48 +43,36 @@ final class TouchBudget {
     }
 
     /** Decides for each key whether it may be touched. */
-    void decide(List<Measurement> looks, Pacer pacer, Capabilities can) {
+    void decide(List<Measurement> keys, ScannedNode node) {
         List<Measurement> open =
-                looks.stream().filter(look -> look.mayTouch == null).toList();
-        if (!evictsByUse || can.noTouch()) {
-            open.forEach(look -> look.mayTouch = true);
+                keys.stream().filter(key -> key.mayTouch == null).toList();
+        if (!evictsByUse || node.noTouch) {
+            open.forEach(key -> key.mayTouch = true);
             return;
         }
         open.forEach(
-                look -> pacer.connection().send(lfu ? ReadCommand.OBJECT_FREQ : ReadCommand.OBJECT_IDLETIME, look.key));
-        Iterator<Reply> clocks = pacer.exchange(open.size()).iterator();
-        for (Measurement look : open) {
+                key -> node.connection.send(lfu ? ReadCommand.OBJECT_FREQ : ReadCommand.OBJECT_IDLETIME, key.name));
+        Iterator<Reply> clocks = node.pacer.exchange(open.size()).iterator();
+        for (Measurement key : open) {
             Long clock = clocks.next().longOrNull();
             boolean warm = clock != null && (lfu ? clock >= WARM_LFU_COUNTER : clock <= WARM_IDLE_SECONDS);
-            boolean neverEvicted = onlyWithTtl && Long.valueOf(KeySize.NO_TTL).equals(look.size.ttlMillis());
-            look.mayTouch = warm || neverEvicted || spend(look);
+            boolean neverEvicted = onlyWithTtl && Long.valueOf(KeySize.NO_TTL).equals(key.size.ttlMillis());
+            key.mayTouch = warm || neverEvicted || spend(key);
         }
     }
 
-    private boolean spend(Measurement look) {
-        KeySize size = look.size;
+    private boolean spend(Measurement key) {
+        KeySize size = key.size;
         boolean string = KeyType.STRING.equals(size.type()) && size.bytes() != null;
         // A string's bytes mostly tell enough, so it must not use up what collections need.
-        if (string && (!look.lengthDecides || size.weight() > STRING_SHARE * bytesLeft)) {
+        if (string && (!key.lengthDecides || size.weight() > STRING_SHARE * bytesLeft)) {
             return false;
         }
         double bytes = size.bytes() == null ? meanKeyBytes : (double) size.weight();
-        if (bytes > bytesLeft - (look.lengthDecides || size.bytes() == null ? 0 : reserved)) {
-            sparedCollections++;
+        if (bytes > bytesLeft - (key.lengthDecides || size.bytes() == null ? 0 : reserved)) {
             return false;
         }
         bytesLeft -= bytes;
         return true;
-    }
-
-    /** What the report has to say of the keys that were left alone, or null. */
-    @Nullable
-    String note(String shard) {
-        return sparedCollections == 0
-                ? null
-                : shard + " evicts by use, and asking for a length counts as one, so "
-                        + Units.count(sparedCollections, "cold key") + " there "
-                        + (sparedCollections == 1 ? "was" : "were")
-                        + " judged by bytes alone. rkshard inspect gives the length of one key, and a replica (--prefer-replicas) or a dump every length.";
     }
 }

@@ -52,6 +52,7 @@ class ServerFactsIT {
             seen.put(ServerFacts.COMMANDLOG, accepts(node, "COMMANDLOG LEN large-request"));
             seen.put(ServerFacts.HSCAN_NOVALUES, accepts(node, "HSCAN hash 0 NOVALUES"));
             seen.put(ServerFacts.CLUSTER_SHARDS, accepts(node, "CLUSTER SHARDS"));
+            seen.put(ServerFacts.EVAL_RO, accepts(node, "EVAL_RO return 0"));
             seen.put(ServerFacts.FUNCTIONS, accepts(node, "FUNCTION LIST"));
             seen.put(ServerFacts.IMPORTS_SLOTS, accepts(node, "CLUSTER MIGRATION STATUS ALL"));
             seen.put(ServerFacts.EXPORTS_SLOTS, accepts(node, "CLUSTER GETSLOTMIGRATIONS"));

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
+import dev.rkshard.support.Impostor;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Program;
 import dev.rkshard.support.ReportSchema;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,20 +140,101 @@ class GiantElementsIT {
         }
     }
 
-    @Test
-    void withoutScriptsTheRoomIsJudgedAgainstTheKey() {
-        try (Standalone server = new Standalone()) {
-            Jedis node = server.client();
-            server.load(260_000, i -> add("SADD", i, "m" + i));
-            server.load(60, i -> List.of("SETRANGE", "other:" + i, 1 << 20, "x"));
-            fillUp(server);
-            assertThat(run(server, "inspect", "key", "--user", "scriptless")
-                            .expect(4)
-                            .out())
-                    .contains("Allow EVAL_RO");
-
-            node.configSet("maxmemory", String.valueOf(Nodes.info(node, "used_memory") + (60 << 20)));
+    @ParameterizedTest
+    @ValueSource(strings = {"HSET", "SADD", "ZADD", "RPUSH", "XADD"})
+    void withoutScriptsNoRoomMakesUpForAProof(String command) {
+        try (Standalone server = new Standalone("--list-compress-depth", "1")) {
+            server.client().aclSetUser("scriptless", "on", "nopass", "~*", "+@all", "-@scripting");
+            server.load(300, i -> add(command, i, "m" + i));
             run(server, "inspect", "key", "--user", "scriptless").expect(0);
+
+            // The giant lies where no sample is likely to show it.
+            server.load(100_000, i -> add(command, 300 + i, i == 99_990 ? "x".repeat(GIANT) : "n" + i));
+            server.load(3000, i -> add(command, 200_000 + i, "o" + i));
+            server.client().configResetStat();
+            server.scan("--exact", "--user", "scriptless").expect(0);
+            JsonNode profile = run(server, "inspect", "key", "--user", "scriptless")
+                    .expect(4)
+                    .json();
+            run(server, "plan", "split", "key", "--no-scan", "--user", "scriptless")
+                    .expect(command.matches("RPUSH|XADD") ? 0 : 3);
+
+            assertThat(Nodes.info(server.client(), "total_net_output_bytes")).isLessThan(GIANT / 10);
+            assertThat(profile.get("elements").asInt()).isEqualTo(103_300);
+            assertThat(profile.get("notes").toString()).containsAnyOf("Allow EVAL_RO", "One of its elements may take");
+        }
+    }
+
+    @Test
+    void withoutScriptsAKeyIsReadWhereSamplesProveItsPagesSmall() {
+        try (Standalone server = new Standalone()) {
+            assumeFalse(keepsSizes(server), "it takes no samples");
+            server.load(20_000, i -> add("SADD", i, i + "m".repeat(300)));
+            fillUp(server);
+
+            JsonNode profile = run(server, "inspect", "key", "--user", "scriptless")
+                    .expect(0)
+                    .json();
+
+            assertThat(profile.at("/contents/walked").asInt()).isEqualTo(20_000);
+        }
+    }
+
+    @Test
+    void beforeRedis7TheScriptRunsThroughEval() {
+        try (Standalone server = new Standalone("--list-compress-depth", "1", "--rename-command", "EVAL_RO", "");
+                Impostor old = new Impostor(server.server().address())
+                        .info(info -> info.replaceAll("valkey_version:.*\\R", "")
+                                .replaceAll("redis_version:.*", "redis_version:6.2.14"))) {
+            server.load(9000, i -> add("RPUSH", i, i == 3000 ? "x".repeat(GIANT) : "m" + i));
+            server.client().configResetStat();
+
+            JsonNode profile = Run.of(
+                            "inspect", "key", "--cluster", old.address(), "--max-load", 100, "--format", "json")
+                    .json();
+
+            assertThat(profile.at("/contents/largest").asInt()).isEqualTo(GIANT);
+            assertThat(Nodes.info(server.client(), "total_net_output_bytes")).isLessThan(GIANT / 10);
+        }
+    }
+
+    @Test
+    void aSampleGrowsOnlyAsFarAsItsTimeAllowsAndAHashIsThenMeasuredByNames() {
+        try (Standalone server = new Standalone("--slowlog-max-len", "100000")) {
+            Jedis node = server.client();
+            node.eval("for i = 1, 240000 do redis.call('SADD', 'key', 'm' .. i) end");
+            node.eval("for i = 1, 60000 do redis.call('HSET', 'hash', 'f' .. i, i) end");
+            server.load(1, i -> List.of("HSET", "hash", "giant", "x".repeat(GIANT)));
+            node.configSet("slowlog-log-slower-than", "200");
+
+            JsonNode keys = server.scan().expect(0).json().get("bigKeys");
+            JsonNode inspected =
+                    run(server, "inspect", "key", "--max-elements", 1).json();
+
+            // Newest first. Jedis cannot parse the entries of commands that a script ran.
+            List<long[]> samples = ((List<?>)
+                            SafeEncoder.encodeObject(node.sendCommand(Protocol.Command.SLOWLOG, "GET", "100000")))
+                    .stream()
+                            .map(entry -> Pattern.compile("(\\d+), \\[MEMORY, USAGE, key, SAMPLES, (\\d+)")
+                                    .matcher(entry.toString()))
+                            .filter(Matcher::find)
+                            .map(entry -> new long[] {Long.parseLong(entry.group(2)), Long.parseLong(entry.group(1))})
+                            .toList();
+            assertThat(samples.isEmpty()).isEqualTo(keepsSizes(server));
+            for (int i = 0; i < samples.size(); i++) {
+                if (samples.get(i)[0] > KeySizer.SAMPLES) {
+                    long[] before = samples.get(i + 1);
+                    assertThat(samples.get(i)[0]).isLessThanOrEqualTo(before[0] * 3 / 2);
+                    assertThat(before[1] * 240_000 / before[0])
+                            .as("microseconds foreseen for all")
+                            .isLessThan(10_000);
+                }
+            }
+            assertThat(List.of(Nodes.one(keys, "key", "key"), inspected))
+                    .allMatch(size ->
+                            !size.get("exact").asBoolean() || size.get("bytes").asLong() == node.memoryUsage("key", 0));
+            assertThat(Nodes.one(keys, "key", "hash").get("bytes").asLong())
+                    .isCloseTo(node.memoryUsage("hash", 0), withinPercentage(20));
         }
     }
 
@@ -270,9 +353,13 @@ class GiantElementsIT {
             server.load(1, i -> add("ZADD", 300_000, "x".repeat(GIANT)));
             JsonNode report = server.scan().expect(0).json();
 
-            assertThat(report.at("/totals/bytes").asLong())
-                    .isEqualTo(server.client().memoryUsage("key", 0));
-            assertThat(report.at("/totals/estimatedBytes").asLong(-1)).isZero();
+            // Whether one command can see all of it in time depends on the machine.
+            if (report.at("/totals/estimatedBytes").asLong(-1) == 0) {
+                assertThat(report.at("/totals/bytes").asLong())
+                        .isEqualTo(server.client().memoryUsage("key", 0));
+            } else {
+                assertThat(report.get("notes").toString()).contains("less than it reports for its data");
+            }
         }
     }
 

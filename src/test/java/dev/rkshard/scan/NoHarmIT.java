@@ -1,17 +1,23 @@
 package dev.rkshard.scan;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
+import dev.rkshard.support.Standalone;
 import dev.rkshard.support.TestCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
@@ -77,6 +83,40 @@ class NoHarmIT {
             } finally {
                 done.set(true);
             }
+        }
+    }
+
+    @Test
+    void aFullCacheIsAskedLittleAndInSmallRoundTrips() {
+        try (Standalone server = new Standalone("--maxmemory-policy", "allkeys-lru", "--maxmemory", "8mb")) {
+            Jedis node = server.client();
+            server.load(30_000, i -> List.of("SET", "n".repeat(200) + i, "x".repeat(200)));
+            node.configResetStat();
+
+            JsonNode report = server.scan().expect(0).json();
+
+            // The server makes a histogram of 24 KiB for each command that it has not run before.
+            Map<String, Long> calls = Pattern.compile("cmdstat_(\\S+):calls=([1-9]\\d*)")
+                    .matcher(node.info("commandstats"))
+                    .results()
+                    .collect(Collectors.toMap(line -> line.group(1), line -> Long.parseLong(line.group(2))));
+            assertThat(calls.keySet())
+                    .isSubsetOf(
+                            "config|resetstat",
+                            "client|setname",
+                            "client|no-touch",
+                            "cluster|nodes",
+                            "cluster|slots",
+                            "info",
+                            "command",
+                            "slowlog|get",
+                            "commandlog|get",
+                            "scan",
+                            "memory|usage",
+                            "type",
+                            "pttl");
+            assertThat(report.at("/totals/keys").asLong() * 200 / requireNonNull(calls.get("scan")))
+                    .isLessThan(16 << 10);
         }
     }
 

@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,37 +99,40 @@ class NodeFaultsIT {
 
     @Test
     void aBusyScriptIsWaitedOut() {
-        JsonNode report = scanWhile(() -> {
-                    CompletableFuture<Object> script = Await.inBackground(() -> {
-                        try (Jedis other = server.connect()) {
-                            return other.eval(
-                                    "local s = redis.call('TIME') repeat local t = redis.call('TIME') until (t[1] - s[1]) * 1e6 + t[2] - s[2] > 7e5 return 1");
-                        }
-                    });
-                    Await.until("the server is busy", () -> script.isDone() || answers("BUSY"));
-                })
-                .expect(0)
-                .json();
-
-        assertThat(report.at("/totals/keys").asInt()).isEqualTo(KEYS);
+        waitsOut("BUSY", other -> other.eval("while true do end"), Jedis::scriptKill);
     }
 
     @Test
     void loadingIsWaitedOut() {
-        server.client().configSet(Map.of("key-load-delay", "-2", "loading-process-events-interval-bytes", "1024"));
+        server.client().configSet(Map.of("key-load-delay", "3000", "loading-process-events-interval-bytes", "1024"));
 
-        JsonNode report = scanWhile(() -> {
-                    CompletableFuture<Object> reload = Await.inBackground(() -> {
-                        try (Jedis other = server.connect()) {
-                            return other.sendCommand(() -> "DEBUG".getBytes(UTF_8), "RELOAD");
-                        }
-                    });
-                    Await.until("the server is loading", () -> reload.isDone() || answers("LOADING"));
-                })
-                .expect(0)
-                .json();
+        waitsOut(
+                "LOADING",
+                other -> other.sendCommand(() -> "DEBUG".getBytes(UTF_8), "RELOAD"),
+                other -> other.configSet("key-load-delay", "0"));
+    }
 
-        assertThat(report.at("/totals/keys").asInt()).isEqualTo(KEYS);
+    /** The fault ends only once the scan has met its error. */
+    private void waitsOut(String error, Function<Jedis, Object> begin, Consumer<Jedis> end) {
+        try (Jedis beginner = server.connect();
+                Jedis ender = server.connect()) {
+            CompletableFuture<Object> ended = Await.inBackground(() -> {
+                Await.until("the scan meets " + error, () -> relay.passedOn(error));
+                end.accept(ender);
+                return error;
+            });
+
+            JsonNode report = scanWhile(() -> {
+                        CompletableFuture<Object> fault = Await.inBackground(() -> begin.apply(beginner));
+                        Await.until("the server answers " + error, () -> fault.isDone() || answers(error));
+                    })
+                    .expect(0)
+                    .json();
+
+            assertThat(relay.passedOn(error)).isTrue();
+            assertThat(report.at("/totals/keys").asInt()).isEqualTo(KEYS);
+            ended.join();
+        }
     }
 
     private boolean answers(String error) {

@@ -3,6 +3,7 @@ package dev.rkshard.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.demo.LocalServer;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
@@ -249,6 +250,48 @@ class RestrictedServerIT {
             node.configSet("maxmemory", "2gb");
             server.scan("--user", "touching", "--fail-on", "warning").expect(hash ? 1 : 0);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReplicaGivesTheLengthsOfColdKeysToTheGate(boolean inCluster) {
+        String[] cache = {"--maxmemory-policy", "allkeys-lru", "--maxmemory", "100mb", "--repl-diskless-sync-delay", "0"
+        };
+        if (inCluster) {
+            try (TestCluster cluster = TestCluster.start(1, 1, cache)) {
+                judgeColdKeys(cluster.seed(), cluster.node(0), cluster.server(1));
+            }
+        } else {
+            try (Standalone master = new Standalone(cache);
+                    Standalone replica = new Standalone(
+                            "--replicaof",
+                            "127.0.0.1",
+                            String.valueOf(master.server().address().port()))) {
+                master.client().select(3);
+                judgeColdKeys(master.address(), master.client(), replica.server());
+            }
+        }
+    }
+
+    private static void judgeColdKeys(String seed, Jedis master, LocalServer replica) {
+        master.aclSetUser("touching", "on", "nopass", "~*", "+@all", "-client", "-object");
+        try (Jedis other = new Jedis("127.0.0.1", replica.address().port())) {
+            other.aclSetUser("touching", "on", "nopass", "~*", "+@all");
+        }
+        master.eval("for i = 1, 40000 do redis.call('HSET', KEYS[1], 'f' .. i, i) end", 1, "key");
+        Await.until("the replica has it", () -> master.waitReplicas(1, 100) == 1);
+        master.configResetStat();
+        List<String> gate = List.of("--user", "touching", "--fail-on", "warning");
+
+        JsonNode report = TestCluster.scanFrom(seed, gate).expect(1).json();
+        TestCluster.scanFrom(seed, gate, "--max-hash-fields", 40_000).expect(0);
+
+        assertThat(report.at("/bigKeys/0/elements").asInt()).isEqualTo(40_000);
+        assertThat(report.get("notes")).isEmpty();
+        assertThat(master.info("commandstats")).doesNotContain("cmdstat_hlen");
+
+        replica.kill();
+        assertThat(TestCluster.scanFrom(seed, gate).expect(4).err()).contains("No replica in step could be asked");
     }
 
     @Test

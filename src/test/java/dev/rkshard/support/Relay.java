@@ -1,5 +1,7 @@
 package dev.rkshard.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rkshard.model.cluster.Address;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +26,7 @@ public final class Relay implements AutoCloseable {
     private final AtomicLong repliedBytes = new AtomicLong();
     private final AtomicReference<Runnable> action = new AtomicReference<>();
     private final CompletableFuture<Void> acted = new CompletableFuture<>();
+    private final Set<String> errors = ConcurrentHashMap.newKeySet();
     private volatile long actAfterBytes;
     private volatile Duration delay = Duration.ZERO;
 
@@ -56,6 +59,11 @@ public final class Relay implements AutoCloseable {
     /** Fails if the action has not run, or has thrown. */
     public void assertActed() {
         acted.orTimeout(60, TimeUnit.SECONDS).join();
+    }
+
+    /** Whether a reply that begins with this error, such as BUSY, has gone to the client. */
+    public boolean passedOn(String error) {
+        return errors.contains(error);
     }
 
     /** Adds this to each round trip. */
@@ -103,6 +111,9 @@ public final class Relay implements AutoCloseable {
                     count += lateArrivals(from.getInputStream(), buffer, count);
                 }
                 to.getOutputStream().write(buffer, 0, count);
+                if (replies && buffer[0] == '-') {
+                    errors.add(new String(buffer, 1, Math.min(count - 1, 32), UTF_8).split(" ", -1)[0]);
+                }
             }
         } catch (IOException e) {
             // Either side has gone, and now both are closed.

@@ -1,0 +1,182 @@
+package dev.rkshard.scan;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Glob;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.redis.NameBudget;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.NodeFailure;
+import dev.rkshard.redis.PageScript;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerFacts;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Lists a node's keys with SCAN, in pages whose names fit both its memory and ours. */
+final class KeyPages {
+    static final int FIRST_PAGE = 32;
+    private static final int LARGEST_PAGE = 1000;
+    /** For all shards together, which bounds memory on a large cluster. */
+    private static final int KEYS_IN_FLIGHT = 8000;
+    /** On a shard with no more keys, all get their type and TTL read; on a larger one, about this many. */
+    private static final int DETAIL_SAMPLE = 20_000;
+
+    private static final int PAGE_BYTES = 256 * 1024;
+    /** On a full node, a round trip's replies fit the 16 KiB buffer that every connection has. */
+    private static final int FULL_NODE_PAGE_BYTES = 12 * 1024;
+    /** What a key adds to the replies beside its name. */
+    private static final int REPLY_BYTES = 32;
+    /** A page with more is dropped, and asked for again in smaller ones. */
+    private static final int MOST_PAGE_NAME_BYTES = 4 * PAGE_BYTES;
+    /** With less free memory, one page of long names could cause evictions. */
+    private static final long ROOM_FOR_NAMES = 64 * Units.MIB;
+
+    /** Keys per slot that the shard did not own when the scan began. */
+    final Map<Integer, Long> foreignKeys = new HashMap<>();
+
+    private final Scope scope;
+    private final ShardJob job;
+    private final double detailShare;
+    /** Keys of a page with huge names, which are measured one at a time. */
+    private final Deque<Measurement> backlog = new ArrayDeque<>();
+
+    private List<Measurement> page = List.of();
+    private @Nullable String cursor = "0";
+    private int pageSize = 1;
+    private int pageBytes;
+    private @Nullable PageScript script;
+    private long seenKeys;
+
+    /**
+     * One round trip.
+     *
+     * @param replies to the commands that the caller had queued
+     * @param scanned SCAN's cursor and names; null if it was not sent, or its page was too large
+     * @param oversized whether the names were too long for one page
+     */
+    record Fetched(Iterator<Reply> replies, @Nullable List<Reply> scanned, boolean oversized, int nextPageSize) {}
+
+    KeyPages(Scope scope, ShardJob job, long keys) {
+        this.scope = scope;
+        this.job = job;
+        this.detailShare = Math.min(1, (double) DETAIL_SAMPLE / Math.max(1, keys));
+    }
+
+    /** Comes first on each connection. */
+    void fitTo(ScannedNode node) {
+        pageBytes = node.info.isFull() ? FULL_NODE_PAGE_BYTES : PAGE_BYTES;
+        // Where each slot has a table of its own, a page can run into a tag's long names all at once, with no warning.
+        boolean needsScript = node.info.text("cluster_enabled").equals("1")
+                && node.info.has(ServerFacts.SLOT_TABLES)
+                && node.info.freeMemory() < ROOM_FOR_NAMES;
+        script = needsScript ? PageScript.ifAllowed(node.connection, node.info) : null;
+    }
+
+    List<Measurement> page() {
+        return page;
+    }
+
+    boolean hasMore() {
+        return cursor != null || !page.isEmpty();
+    }
+
+    /** For the next database. */
+    void rewind() {
+        cursor = "0";
+    }
+
+    long seenKeys() {
+        return seenKeys;
+    }
+
+    /** Fetches the next page in one round trip with so many queued commands. Nothing changes until {@link #turn}. */
+    Fetched fetch(ScannedNode node, int queued) {
+        NodeConnection connection = node.connection;
+        boolean scanning = cursor != null && backlog.isEmpty();
+        if (scanning) {
+            Glob match = scope.match();
+            Object[] arguments = match == null
+                    ? new Object[] {cursor, "COUNT", pageSize}
+                    : new Object[] {cursor, "COUNT", pageSize, "MATCH", match.bytes()};
+            if (script != null && pageSize > 1) {
+                script.send(connection, null, 1, ReadCommand.SCAN, arguments);
+            } else {
+                connection.send(ReadCommand.SCAN, arguments);
+            }
+        }
+        NameBudget names = new NameBudget(pageSize == 1 ? Long.MAX_VALUE : MOST_PAGE_NAME_BYTES);
+        List<Reply> replies = node.pacer.exchange(() -> {
+            List<Reply> all = connection.read(queued);
+            if (scanning) {
+                all.add(connection.read(names));
+            }
+            return all;
+        });
+        int nextPageSize = node.pacer.nextBatchSize(
+                pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
+        if (scanning && replies.get(queued).isError()) {
+            throw NodeFailure.refusal(connection.address(), ReadCommand.SCAN, replies.get(queued));
+        }
+        List<Reply> scanned = scanning ? replies.get(queued).asList() : null;
+        // The script gives the length of a name that does not fit.
+        boolean dropped = names.droppedAny()
+                || (script != null
+                        && scanned != null
+                        && scanned.get(1).asList().stream().anyMatch(name -> name.longOrNull() != null));
+        return new Fetched(
+                replies.iterator(),
+                dropped ? null : scanned,
+                dropped || names.bytes() > MOST_PAGE_NAME_BYTES,
+                nextPageSize);
+    }
+
+    /** Goes on to what was fetched, once the present page has been counted. */
+    void turn(Fetched fetched, ScannedNode node) {
+        page = fetched.scanned() == null ? List.of() : take(fetched.scanned(), fetched.nextPageSize(), node);
+        if (fetched.oversized()) {
+            backlog.addAll(page);
+            pageSize = 1;
+        }
+        if (!backlog.isEmpty()) {
+            page = List.of(backlog.remove());
+        }
+    }
+
+    private List<Measurement> take(List<Reply> scanned, int wantedSize, ScannedNode node) {
+        String next = scanned.get(0).asText();
+        cursor = next.equals("0") ? null : next;
+        List<Reply> names = scanned.get(1).asList();
+        List<Measurement> keys = new ArrayList<>(names.size());
+        long bytes = 1;
+        for (Reply name : names) {
+            KeyName key = KeyName.of(name.asBytes());
+            int slot = key.slot();
+            bytes += key.length() + REPLY_BYTES;
+            if (!scope.slots().contains(slot)) {
+                continue;
+            }
+            if (job.shard().slots().contains(slot)) {
+                keys.add(new Measurement(key, slot, node.memoryUsage ? detailWeight(key) : 1));
+            } else {
+                foreignKeys.merge(slot, 1L, Long::sum);
+            }
+        }
+        pageSize = (int) Math.max(1, Math.min(Math.min(wantedSize, 2 * pageSize), (long) pageBytes * pageSize / bytes));
+        seenKeys += names.size();
+        job.progress().add(0, scope.match() == null ? names.size() : pageSize);
+        return keys;
+    }
+
+    /** Chosen by name, so that the same data gives the same sample. */
+    private double detailWeight(KeyName key) {
+        return (key.mixedHash() >>> 8) < detailShare * (1 << 24) ? 1 / detailShare : 0;
+    }
+}
