@@ -71,7 +71,7 @@ final class DemoCommand implements Callable<ExitCode> {
         Gate gate = scan.prepare();
         invocation.say("Starting " + MASTERS + " masters on loopback...");
         try (LocalCluster local = LocalCluster.start(
-                        new LocalCluster.Layout(program, MASTERS, 0, List.of(), ConnectionSettings::plain),
+                        new LocalCluster.StartOptions(program, MASTERS, 0, List.of(), ConnectionSettings::plain),
                         invocation.cancellation());
                 Cluster cluster = Cluster.connect(local.settings(), invocation.cancellation())) {
             invocation.say("Loading the shop...");

@@ -7,7 +7,7 @@ import dev.rkshard.cli.options.SurveyOrReportOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.plan.cluster.ClusterPlan;
 import dev.rkshard.plan.cluster.ClusterPlanner;
-import dev.rkshard.plan.cluster.Sizing;
+import dev.rkshard.plan.cluster.MasterCapacity;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.ClusterPlanDocument;
@@ -52,7 +52,7 @@ final class PlanClusterCommand implements Callable<ExitCode> {
             paramLabel = "PERCENT",
             converter = QuantityConverters.Headroom.class,
             description = "The part of both to keep free. Default: 25.")
-    double headroom = Sizing.DEFAULT_HEADROOM;
+    double headroom = MasterCapacity.DEFAULT_HEADROOM;
 
     @Option(
             names = "--growth",
@@ -74,7 +74,7 @@ final class PlanClusterCommand implements Callable<ExitCode> {
 
     @Override
     public ExitCode call() {
-        Sizing sizing = new Sizing(memory, ops, headroom, growth);
+        MasterCapacity sizing = new MasterCapacity(memory, ops, headroom, growth);
         output.prepare();
         ClusterPlan plan = ClusterPlanner.plan(input.survey(invocation), sizing);
         output.publish(invocation, Output.of(plan, page -> ClusterPlanDocument.write(page, plan)));

@@ -33,23 +33,23 @@ public final class LocalCluster implements AutoCloseable {
      * @param options for each server, as {@link LocalServer#start} takes them
      * @param access how to connect to a server started with those options
      */
-    public record Layout(
+    public record StartOptions(
             Path program,
             int masters,
             int replicasEach,
             List<String> options,
             Function<Address, ConnectionSettings> access) {}
 
-    private final Layout layout;
+    private final StartOptions toStart;
     private final List<LocalServer> servers = new ArrayList<>();
 
-    private LocalCluster(Layout layout) {
-        this.layout = layout;
+    private LocalCluster(StartOptions toStart) {
+        this.toStart = toStart;
     }
 
     /** Returns when every node knows every other and serves its slots. */
-    public static LocalCluster start(Layout layout, Cancellation cancellation) {
-        LocalCluster cluster = new LocalCluster(layout);
+    public static LocalCluster start(StartOptions toStart, Cancellation cancellation) {
+        LocalCluster cluster = new LocalCluster(toStart);
         try {
             cluster.form(cancellation);
             return cluster;
@@ -61,10 +61,10 @@ public final class LocalCluster implements AutoCloseable {
 
     private void form(Cancellation cancellation) {
         List<String> options = new ArrayList<>(List.of("--cluster-enabled", "yes", "--repl-diskless-sync-delay", "0"));
-        options.addAll(layout.options());
-        for (int i = 0; i < layout.masters() * (1 + layout.replicasEach()); i++) {
+        options.addAll(toStart.options());
+        for (int i = 0; i < toStart.masters() * (1 + toStart.replicasEach()); i++) {
             cancellation.throwIfCancelled();
-            servers.add(LocalServer.start(layout.program(), options));
+            servers.add(LocalServer.start(toStart.program(), options));
         }
         try (Connector connector = new Connector(settings(), cancellation)) {
             List<NodeConnection> nodes = servers.stream()
@@ -72,7 +72,7 @@ public final class LocalCluster implements AutoCloseable {
                     .toList();
             for (int i = 0; i < nodes.size(); i++) {
                 nodes.get(i).require(ShopCommand.CLUSTER_SET_CONFIG_EPOCH, i + 1);
-                if (i < layout.masters()) {
+                if (i < toStart.masters()) {
                     nodes.get(i)
                             .require(
                                     ShopCommand.CLUSTER_ADDSLOTS,
@@ -91,9 +91,9 @@ public final class LocalCluster implements AutoCloseable {
                                     other.address().port());
                 }
             }
-            for (int i = layout.masters(); i < nodes.size(); i++) {
+            for (int i = toStart.masters(); i < nodes.size(); i++) {
                 NodeConnection replica = nodes.get(i);
-                String master = nodes.get(i % layout.masters())
+                String master = nodes.get(i % toStart.masters())
                         .require(ShopCommand.CLUSTER_MYID)
                         .asText();
                 await(() -> !replica.call(ShopCommand.CLUSTER_REPLICATE, master).isError(), cancellation);
@@ -108,7 +108,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private int firstSlot(int master) {
-        return (int) Math.round((double) master * Slots.COUNT / layout.masters());
+        return (int) Math.round((double) master * Slots.COUNT / toStart.masters());
     }
 
     private boolean isReady(NodeConnection node) {
@@ -121,9 +121,9 @@ public final class LocalCluster implements AutoCloseable {
                         node.address().host(),
                         false)
                 .topology();
-        return topology.shards().size() == layout.masters()
+        return topology.shards().size() == toStart.masters()
                 && topology.assignedSlots().equals(SlotSet.ALL)
-                && topology.shards().stream().allMatch(shard -> shard.replicas().size() == layout.replicasEach())
+                && topology.shards().stream().allMatch(shard -> shard.replicas().size() == toStart.replicasEach())
                 && !ServerInfo.read(node, "replication")
                         .text("master_link_status")
                         .equals("down");
@@ -146,7 +146,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     public ConnectionSettings settings() {
-        return layout.access().apply(servers.get(0).address());
+        return toStart.access().apply(servers.get(0).address());
     }
 
     @Override

@@ -130,12 +130,10 @@ public final class TrafficJoin {
     }
 
     /** What was not seen is idle on a shard that was sampled, and else unknown. */
-    private Rates complete(@Nullable Rates seen, int slot, Predicate<KeyName> slowKey) {
+    private Rates complete(@Nullable Rates seen, int slot, long slow) {
         Traffic.Shard shard = owners[slot] == null ? null : traffic.shards().get(owners[slot].shard());
         Rates rates = seen != null ? seen : shard != null && shard.keysSampled() ? Rates.ZERO : Rates.UNKNOWN;
-        return shard == null || shard.rates().slowCommands() == null
-                ? rates
-                : rates.withSlowCommands(slowCommands(slowKey));
+        return shard == null || shard.rates().slowCommands() == null ? rates : rates.withSlowCommands(slow);
     }
 
     private long slowCommands(Predicate<KeyName> slowKey) {
@@ -144,7 +142,7 @@ public final class TrafficJoin {
 
     private KeyStats withTraffic(KeyStats key) {
         Traffic.Key seen = keys.get(key.id());
-        Rates rates = complete(seen == null ? null : seen.rates(), key.slot(), key.key()::equals);
+        Rates rates = complete(seen == null ? null : seen.rates(), key.slot(), slowCommands(key.key()::equals));
         Figures used = seen != null ? seen.figures() : rates.opsPerSec() != null ? Figures.IDLE : Figures.NONE;
         return key.with(rates, key.figures().with(used));
     }
@@ -216,7 +214,10 @@ public final class TrafficJoin {
                     KeyName name = tag.tag().name();
                     Traffic.Tag used = seen.get(name);
                     return tag.withTraffic(
-                            complete(used == null ? null : used.rates(), tag.slot(), key -> name.equals(key.tag())),
+                            complete(
+                                    used == null ? null : used.rates(),
+                                    tag.slot(),
+                                    slowCommands(key -> name.equals(key.tag()))),
                             hottestKeys.get(name));
                 })
                 .toList();
@@ -276,14 +277,9 @@ public final class TrafficJoin {
                             slot, new SlotStats(slot, owners[slot].shard(), none, none, none, Rates.UNKNOWN, null));
                 });
         return slots.values().stream()
-                .map(slot -> {
-                    Rates rates = complete(traffic.slots().get(slot.slot()), slot.slot(), key -> false);
-                    return slot.withTraffic(
-                            rates.slowCommands() == null
-                                    ? rates
-                                    : rates.withSlowCommands(slow.getOrDefault(slot.slot(), 0L)),
-                            traffic.slotUsage().get(slot.slot()));
-                })
+                .map(slot -> slot.withTraffic(
+                        complete(traffic.slots().get(slot.slot()), slot.slot(), slow.getOrDefault(slot.slot(), 0L)),
+                        traffic.slotUsage().get(slot.slot())))
                 .toList();
     }
 }

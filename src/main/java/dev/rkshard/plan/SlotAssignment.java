@@ -5,20 +5,20 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Loads per slot and the masters that carry them, at one time: before a plan or after it. */
-public final class MasterLoads {
+public final class SlotAssignment {
     private final SlotLoads loads;
     private final int[] owners;
     private final double[] bytes;
     private final double[] requests;
 
-    public MasterLoads(SlotLoads loads, int[] owners, double[] bytes, double[] requests) {
+    public SlotAssignment(SlotLoads loads, int[] owners, double[] bytes, double[] requests) {
         this.loads = loads;
         this.owners = owners;
         this.bytes = bytes;
         this.requests = requests;
     }
 
-    public Outcome changedTo(MasterLoads after) {
+    public Outcome changedTo(SlotAssignment after) {
         return changedTo(after, equalSizes());
     }
 
@@ -27,7 +27,7 @@ public final class MasterLoads {
     }
 
     /** The skew of bytes is that for masters of these relative sizes. */
-    public Outcome changedTo(MasterLoads after, double[] sizes) {
+    public Outcome changedTo(SlotAssignment after, double[] sizes) {
         double[] ones = new double[Slots.COUNT];
         Arrays.fill(ones, 1);
         double[] slotsBefore = loads.byMaster(ones, owners);

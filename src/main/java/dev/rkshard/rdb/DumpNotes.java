@@ -20,30 +20,27 @@ final class DumpNotes {
     private static final Duration FAR_APART = Duration.ofMinutes(10);
     private static final int FILES_NAMED = 3;
 
-    private final List<ScannedDump> readings;
+    private final List<ScannedDump> dumps;
     private final List<String> notes = new ArrayList<>();
 
-    private DumpNotes(List<ScannedDump> readings) {
-        this.readings = readings;
+    private DumpNotes(List<ScannedDump> dumps) {
+        this.dumps = dumps;
     }
 
-    static List<String> of(List<ScannedDump> readings, Allocator allocator) {
-        return new DumpNotes(readings.stream()
-                        .filter(reading -> reading.header() != null)
-                        .toList())
+    static List<String> of(List<ScannedDump> dumps, Allocator allocator) {
+        return new DumpNotes(
+                        dumps.stream().filter(dump -> dump.header() != null).toList())
                 .all(allocator);
     }
 
     private List<String> all(Allocator allocator) {
         noteModel(allocator);
-        long unmodelled =
-                readings.stream().mapToLong(reading -> reading.unmodelledKeys).sum();
+        long unmodelled = dumps.stream().mapToLong(dump -> dump.unmodelledKeys).sum();
         if (unmodelled > 0) {
             notes.add("For " + Units.count(unmodelled, "key")
                     + " of a module's or another new type, the size is that of the data alone; the server needs more.");
         }
-        long expired =
-                readings.stream().mapToLong(reading -> reading.expiredKeys).sum();
+        long expired = dumps.stream().mapToLong(dump -> dump.expiredKeys).sum();
         if (expired > 0) {
             notes.add("Left out: " + Units.count(expired, "key") + " that had expired when the dump was made.");
         }
@@ -57,9 +54,8 @@ final class DumpNotes {
     }
 
     private void noteModel(Allocator allocator) {
-        List<String> builds = readings.stream()
-                .map(reading ->
-                        requireNonNull(reading.header()).build(allocator).toString())
+        List<String> builds = dumps.stream()
+                .map(dump -> requireNonNull(dump.header()).build(allocator).toString())
                 .distinct()
                 .toList();
         if (!builds.isEmpty()) {
@@ -72,8 +68,8 @@ final class DumpNotes {
     }
 
     private void noteTimes() {
-        List<Instant> times = readings.stream()
-                .map(reading -> requireNonNull(reading.header()).madeAt())
+        List<Instant> times = dumps.stream()
+                .map(dump -> requireNonNull(dump.header()).madeAt())
                 .filter(Objects::nonNull)
                 .sorted()
                 .toList();
@@ -84,9 +80,9 @@ final class DumpNotes {
     }
 
     private void noteFiles(Predicate<DumpHeader> applies, String sentence) {
-        List<String> names = readings.stream()
-                .filter(reading -> applies.test(requireNonNull(reading.header())))
-                .map(reading -> reading.file.name())
+        List<String> names = dumps.stream()
+                .filter(dump -> applies.test(requireNonNull(dump.header())))
+                .map(dump -> dump.file.name())
                 .toList();
         if (!names.isEmpty()) {
             notes.add(sentence.replace(

@@ -60,27 +60,26 @@ public final class DumpScan {
         long start = System.nanoTime();
         List<DumpFile> files = choice.filesToRead();
         Boolean likelyCluster = (settings.nodes() != null || settings.files().size() > 1) ? true : null;
-        List<ScannedDump> readings = readAll(
+        List<ScannedDump> dumps = readAll(
                 files.stream()
-                        .map(file -> reading(file, new ScannedDump.Premise(likelyCluster, SlotSet.ALL)))
+                        .map(file -> unread(file, new ScannedDump.Premise(likelyCluster, SlotSet.ALL)))
                         .toList(),
                 cancellation);
-        DuplicateDumps copies = new DuplicateDumps(readings);
+        DuplicateDumps copies = new DuplicateDumps(dumps);
         Placement placement = settings.nodes() == null
                 ? PlacementByKeys.of(
                         copies.kept(), files.size() < settings.files().size())
                 : PlacementByNodes.of(copies.kept(), settings.nodes());
         Scope scope = choice.scope(placement);
-        List<Placement.Seat> seats = placement.seats().stream()
-                .filter(seat -> isInScope(seat, scope))
-                .sorted(Comparator.comparingInt(seat ->
-                        seat.slots().isEmpty() ? Slots.COUNT : seat.slots().first()))
+        List<Placement.PlacedDump> placed = placement.placed().stream()
+                .filter(one -> isInScope(one, scope))
+                .sorted(Comparator.comparingInt(
+                        one -> one.slots().isEmpty() ? Slots.COUNT : one.slots().first()))
                 .toList();
-        readings.stream()
-                .filter(reading ->
-                        seats.stream().noneMatch(seat -> seat.reading().equals(reading)))
-                .forEach(reading -> settings.listener().discard(reading.file.name()));
-        DumpSummary summary = new DumpSummary(settings, scope, corrected(placement.with(seats), cancellation));
+        dumps.stream()
+                .filter(dump -> placed.stream().noneMatch(one -> one.dump().equals(dump)))
+                .forEach(dump -> settings.listener().discard(dump.file.name()));
+        DumpSummary summary = new DumpSummary(settings, scope, corrected(placement.with(placed), cancellation));
         return new Result(
                 summary.survey(
                         tally,
@@ -89,45 +88,45 @@ public final class DumpScan {
                 summary.stats(wanted));
     }
 
-    private boolean isInScope(Placement.Seat seat, Scope scope) {
+    private boolean isInScope(Placement.PlacedDump one, Scope scope) {
         return scope.slots().equals(SlotSet.ALL)
-                || !seat.slots().intersection(scope.slots()).isEmpty()
-                || (settings.shards().isEmpty() && seat.reading().tally.keys() > 0);
+                || !one.slots().intersection(scope.slots()).isEmpty()
+                || (settings.shards().isEmpty() && one.dump().tally.keys() > 0);
     }
 
     /** Reads those dumps again whose first reading took something for granted that the whole set disproves. */
     private Placement corrected(Placement placement, Cancellation cancellation) {
-        List<Placement.Seat> seats = new ArrayList<>(placement.seats());
+        List<Placement.PlacedDump> placed = new ArrayList<>(placement.placed());
         List<ScannedDump> again = new ArrayList<>();
-        for (int i = 0; i < seats.size() && !cancellation.isCancelled(); i++) {
-            Placement.Seat seat = seats.get(i);
-            ScannedDump first = seat.reading();
+        for (int i = 0; i < placed.size() && !cancellation.isCancelled(); i++) {
+            Placement.PlacedDump one = placed.get(i);
+            ScannedDump first = one.dump();
             boolean right = first.isSizedFor(placement.cluster())
-                    && first.countedSlots().minus(seat.allowed()).isEmpty();
+                    && first.countedSlots().minus(one.allowed()).isEmpty();
             if (!right && first.file.canBeReadAgain()) {
                 settings.listener().discard(first.file.name());
-                ScannedDump second = reading(first.file, new ScannedDump.Premise(placement.cluster(), seat.allowed()));
+                ScannedDump second = unread(first.file, new ScannedDump.Premise(placement.cluster(), one.allowed()));
                 again.add(second);
-                seats.set(i, seat.with(second));
+                placed.set(i, one.with(second));
             }
         }
         readAll(again, cancellation);
-        return placement.with(seats);
+        return placement.with(placed);
     }
 
-    private ScannedDump reading(DumpFile file, ScannedDump.Premise premise) {
+    private ScannedDump unread(DumpFile file, ScannedDump.Premise premise) {
         expectedBytes.addAndGet(requireNonNullElse(file.size(), 0L));
         return new ScannedDump(
                 file, settings, new Tally(file.name(), tally, settings.files().size()), wanted, premise);
     }
 
     /** One damaged file stops the others, since there will be no report. */
-    private List<ScannedDump> readAll(List<ScannedDump> readings, Cancellation cancellation) {
+    private List<ScannedDump> readAll(List<ScannedDump> dumps, Cancellation cancellation) {
         Cancellation stop = new Cancellation();
         try (Cancellation.Registration unused = cancellation.onCancel(stop::cancel)) {
-            return Parallel.map(readings, MOST_THREADS, reading -> {
+            return Parallel.map(dumps, MOST_THREADS, dump -> {
                 try {
-                    return reading.run(stop, readBytes::addAndGet);
+                    return dump.run(stop, readBytes::addAndGet);
                 } catch (Failure e) {
                     stop.cancel();
                     throw e;

@@ -35,18 +35,18 @@ final class DumpSummary {
     private final DumpSettings settings;
     private final Scope scope;
     private final Placement placement;
-    private final List<ScannedDump> readings;
+    private final List<ScannedDump> dumps;
 
     DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
         this.settings = settings;
         this.scope = scope;
         this.placement = placement;
-        this.readings = placement.seats().stream().map(Placement.Seat::reading).toList();
+        this.dumps = placement.placed().stream().map(Placement.PlacedDump::dump).toList();
     }
 
     Survey survey(TallySettings tally, List<String> copyNotes, double seconds) {
         List<ShardStats> shards = Stream.concat(
-                        placement.seats().stream().map(this::shard),
+                        placement.placed().stream().map(this::shard),
                         placement.absent().stream()
                                 .filter(node -> !node.slots()
                                         .intersection(scope.slots())
@@ -56,7 +56,7 @@ final class DumpSummary {
                         ? Slots.COUNT
                         : shard.slotRanges().first()))
                 .toList();
-        Instant madeAt = readings.stream()
+        Instant madeAt = dumps.stream()
                 .map(ScannedDump::madeAt)
                 .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder())
@@ -68,44 +68,43 @@ final class DumpSummary {
                 scope,
                 tally.limits(),
                 gaps(shards),
-                Stream.of(copyNotes, placement.notes(), DumpNotes.of(readings, settings.allocator()))
+                Stream.of(copyNotes, placement.notes(), DumpNotes.of(dumps, settings.allocator()))
                         .flatMap(List::stream)
                         .toList(),
                 shards,
                 heat(),
-                KeyspaceSummary.of(
-                        readings.stream().map(reading -> reading.tally).toList(), tally));
+                KeyspaceSummary.of(dumps.stream().map(dump -> dump.tally).toList(), tally));
     }
 
-    private ShardStats shard(Placement.Seat seat) {
-        ScannedDump reading = seat.reading();
-        DumpHeader header = reading.header();
+    private ShardStats shard(Placement.PlacedDump one) {
+        ScannedDump dump = one.dump();
+        DumpHeader header = dump.header();
         return new ShardStats(
-                reading.file.name(),
-                reading.complete ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
-                header == null ? null : reading.tally.keys(),
-                header == null ? null : reading.tally.bytes(),
+                dump.file.name(),
+                dump.complete ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
+                header == null ? null : dump.tally.keys(),
+                header == null ? null : dump.tally.bytes(),
                 new ShardStats.Server(
-                        seat.node() == null ? null : seat.node().master().id(),
+                        one.node() == null ? null : one.node().master().id(),
                         header == null ? null : header.build(settings.allocator()),
                         header == null ? null : header.usedMemory(),
                         null,
                         null),
                 Rates.UNKNOWN,
                 null,
-                seat.slots(),
+                one.slots(),
                 new ShardStats.Coverage(
                         null,
                         null,
                         null,
                         null,
                         0,
-                        reading.strandedKeys,
-                        SlotSet.of(reading.strandedSlots),
-                        header == null || header.madeAt() == null ? null : reading.expiredKeys,
+                        dump.strandedKeys,
+                        SlotSet.of(dump.strandedSlots),
+                        header == null || header.madeAt() == null ? null : dump.expiredKeys,
                         null,
                         null),
-                reading.complete ? null : INTERRUPTED);
+                dump.complete ? null : INTERRUPTED);
     }
 
     private static ShardStats absentShard(Topology.Shard node) {
@@ -131,7 +130,7 @@ final class DumpSummary {
                                 ? " (slots " + shard.slotRanges().brief() + "): "
                                 : ": ")
                         + shard.problem() + "."));
-        if (readings.stream().allMatch(reading -> reading.complete)) {
+        if (dumps.stream().allMatch(dump -> dump.complete)) {
             SlotSet missing = placement.missing().intersection(scope.slots());
             if (!missing.isEmpty()) {
                 gaps.add(
@@ -148,10 +147,10 @@ final class DumpSummary {
     private List<String> doubtfulCounts() {
         List<String> gaps = new ArrayList<>();
         SlotSet seen = SlotSet.NONE;
-        for (Placement.Seat seat : placement.seats()) {
-            String name = seat.reading().file.name();
-            SlotSet counted = seat.reading().countedSlots();
-            SlotSet foreign = counted.minus(seat.allowed());
+        for (Placement.PlacedDump one : placement.placed()) {
+            String name = one.dump().file.name();
+            SlotSet counted = one.dump().countedSlots();
+            SlotSet foreign = counted.minus(one.allowed());
             SlotSet twice = counted.intersection(seen).minus(foreign);
             seen = seen.union(counted.minus(foreign));
             if (!foreign.isEmpty()) {
@@ -165,7 +164,7 @@ final class DumpSummary {
                                 ? "they are stranded or being moved. --nodes tells which."
                                 : "they were being moved."));
             }
-            long commands = requireNonNull(seat.reading().header()).inlineCommands;
+            long commands = requireNonNull(one.dump().header()).inlineCommands;
             if (commands > 0) {
                 gaps.add(name + " also holds " + Units.count(commands, "command") + ", whose changes are not counted.");
             }
@@ -174,15 +173,12 @@ final class DumpSummary {
     }
 
     private Heat heat() {
-        List<Heat.Source> sources = readings.stream()
-                .filter(reading -> settings.withLfu() && reading.tally.keys() > 0)
-                .map(reading -> reading.hasLfu
-                        ? Heat.Source.used(Heat.Kind.LFU, reading.file.name(), reading.file.name())
+        List<Heat.Source> sources = dumps.stream()
+                .filter(dump -> settings.withLfu() && dump.tally.keys() > 0)
+                .map(dump -> dump.hasLfu
+                        ? Heat.Source.used(Heat.Kind.LFU, dump.file.name(), dump.file.name())
                         : Heat.Source.unused(
-                                Heat.Kind.LFU,
-                                reading.file.name(),
-                                reading.file.name(),
-                                "the eviction policy was not LFU"))
+                                Heat.Kind.LFU, dump.file.name(), dump.file.name(), "the eviction policy was not LFU"))
                 .toList();
         return new Heat(sources.stream().anyMatch(Heat.Source::used), null, sources, List.of());
     }
@@ -192,20 +188,18 @@ final class DumpSummary {
         List<KeyStats> stats = new ArrayList<>();
         for (KeyId id : wanted) {
             int slot = id.key().slot();
-            placement.seats().stream()
-                    .filter(seat -> seat.reading().watched.containsKey(id)
-                            || (seat.reading().complete
-                                    && seat.slots().contains(slot)
-                                    && scope.includes(id.key(), slot)))
-                    .map(Placement.Seat::reading)
-                    .max(Comparator.comparing(reading -> reading.watched.containsKey(id)))
-                    .ifPresent(reading -> stats.add(stats(id, reading)));
+            placement.placed().stream()
+                    .filter(one -> one.dump().watched.containsKey(id)
+                            || (one.dump().complete && one.slots().contains(slot) && scope.includes(id.key(), slot)))
+                    .map(Placement.PlacedDump::dump)
+                    .max(Comparator.comparing(dump -> dump.watched.containsKey(id)))
+                    .ifPresent(dump -> stats.add(stats(id, dump)));
         }
         return stats;
     }
 
-    private static KeyStats stats(KeyId id, ScannedDump reading) {
-        KeySample sample = reading.watched.get(id);
-        return KeyStats.of(sample != null ? sample : KeySample.of(id), reading.file.name(), null, sample != null);
+    private static KeyStats stats(KeyId id, ScannedDump dump) {
+        KeySample sample = dump.watched.get(id);
+        return KeyStats.of(sample != null ? sample : KeySample.of(id), dump.file.name(), null, sample != null);
     }
 }

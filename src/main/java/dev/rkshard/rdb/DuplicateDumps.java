@@ -22,23 +22,23 @@ final class DuplicateDumps {
     private final List<String> notes = new ArrayList<>();
 
     /** Keeps the latest dump of each shard. Refuses dumps that are of different data in the same slots. */
-    DuplicateDumps(List<ScannedDump> readings) {
-        Comparator<ScannedDump> best = Comparator.comparing((ScannedDump reading) -> reading.complete)
-                .thenComparing(reading -> requireNonNullElse(reading.madeAt(), Instant.EPOCH))
+    DuplicateDumps(List<ScannedDump> dumps) {
+        Comparator<ScannedDump> best = Comparator.comparing((ScannedDump dump) -> dump.complete)
+                .thenComparing(dump -> requireNonNullElse(dump.madeAt(), Instant.EPOCH))
                 .thenComparingLong(DuplicateDumps::replicationOffset)
                 .reversed();
-        for (ScannedDump reading : readings.stream().sorted(best).toList()) {
+        for (ScannedDump dump : dumps.stream().sorted(best).toList()) {
             Optional<ScannedDump> original =
-                    kept.stream().filter(other -> isCopy(reading, other)).findFirst();
+                    kept.stream().filter(other -> isCopy(dump, other)).findFirst();
             if (original.isPresent()) {
-                notes.add(reading.file.name() + " is left out: it holds the same shard as "
+                notes.add(dump.file.name() + " is left out: it holds the same shard as "
                         + original.get().file.name() + ", as a replica or an earlier backup does.");
             } else {
-                kept.forEach(other -> refuseClash(other, reading));
-                kept.add(reading);
+                kept.forEach(other -> refuseClash(other, dump));
+                kept.add(dump);
             }
         }
-        kept.sort(Comparator.comparingInt(readings::indexOf));
+        kept.sort(Comparator.comparingInt(dumps::indexOf));
     }
 
     List<ScannedDump> kept() {
@@ -49,30 +49,29 @@ final class DuplicateDumps {
         return notes;
     }
 
-    private static long replicationOffset(ScannedDump reading) {
-        DumpHeader header = reading.header();
+    private static long replicationOffset(ScannedDump dump) {
+        DumpHeader header = dump.header();
         return header == null ? 0 : header.replicationOffset();
     }
 
-    private static @Nullable String replicationId(ScannedDump reading) {
-        DumpHeader header = reading.header();
+    private static @Nullable String replicationId(ScannedDump dump) {
+        DumpHeader header = dump.header();
         return header == null ? null : header.replicationId();
     }
 
     private static boolean isCopy(ScannedDump one, ScannedDump other) {
         String id = replicationId(one);
-        SlotSet slots = one.footprint.slots();
+        SlotSet slots = one.sketch.slots();
         // A tool that cuts one dump into shards may leave them all its id.
         boolean sameHistory = id != null
                 && id.equals(replicationId(other))
-                && (slots.isEmpty()
-                        || !slots.intersection(other.footprint.slots()).isEmpty());
-        return sameHistory || one.footprint.resembles(other.footprint);
+                && (slots.isEmpty() || !slots.intersection(other.sketch.slots()).isEmpty());
+        return sameHistory || one.sketch.resembles(other.sketch);
     }
 
     private static void refuseClash(ScannedDump one, ScannedDump other) {
-        SlotSet slots = one.footprint.slots();
-        SlotSet otherSlots = other.footprint.slots();
+        SlotSet slots = one.sketch.slots();
+        SlotSet otherSlots = other.sketch.slots();
         SlotSet shared = slots.intersection(otherSlots);
         if (one.complete
                 && other.complete

@@ -11,20 +11,21 @@ import org.jspecify.annotations.Nullable;
  * @param absent the masters that are known by name, own slots and have no dump
  * @param missing the slots that no dump stands for
  */
-record Placement(boolean cluster, List<Seat> seats, List<Topology.Shard> absent, SlotSet missing, List<String> notes) {
+record Placement(
+        boolean cluster, List<PlacedDump> placed, List<Topology.Shard> absent, SlotSet missing, List<String> notes) {
     /**
      * One dump.
      *
      * @param node its shard, where the nodes are known
      * @param allowed the slots in which its keys are not stranded
      */
-    record Seat(ScannedDump reading, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {
-        Seat with(ScannedDump again) {
-            return new Seat(again, node, slots, allowed);
+    record PlacedDump(ScannedDump dump, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {
+        PlacedDump with(ScannedDump again) {
+            return new PlacedDump(again, node, slots, allowed);
         }
     }
 
-    Placement with(List<Seat> newSeats) {
-        return new Placement(cluster, newSeats, absent, missing, notes);
+    Placement with(List<PlacedDump> others) {
+        return new Placement(cluster, others, absent, missing, notes);
     }
 }

@@ -14,16 +14,16 @@ final class PlacementByKeys {
     private static final int NOBODY = -1;
     private static final int MOST_MASTERS_TRIED = 64;
 
-    private final List<ScannedDump> readings;
+    private final List<ScannedDump> dumps;
     private final int[] owners = new int[Slots.COUNT];
     private final SlotSpread spread;
 
-    private PlacementByKeys(List<ScannedDump> readings) {
-        this.readings = readings;
+    private PlacementByKeys(List<ScannedDump> dumps) {
+        this.dumps = dumps;
         Arrays.fill(owners, NOBODY);
 
-        for (int i = 0; i < readings.size(); i++) {
-            SlotSet slots = readings.get(i).footprint.slots();
+        for (int i = 0; i < dumps.size(); i++) {
+            SlotSet slots = dumps.get(i).sketch.slots();
 
             for (int slot : slots.stream().toArray()) {
                 if (owners[slot] == NOBODY || keysIn(i, slot) > keysIn(owners[slot], slot)) {
@@ -31,37 +31,36 @@ final class PlacementByKeys {
                 }
             }
         }
-        spread = new SlotSpread(
-                readings.stream().map(reading -> reading.footprint.slots()).toList());
+        spread = new SlotSpread(dumps.stream().map(dump -> dump.sketch.slots()).toList());
     }
 
     /** {@code oneOfSeveral} says that other shards were left unread on purpose. */
-    static Placement of(List<ScannedDump> readings, boolean oneOfSeveral) {
-        return new PlacementByKeys(readings).place(oneOfSeveral);
+    static Placement of(List<ScannedDump> dumps, boolean oneOfSeveral) {
+        return new PlacementByKeys(dumps).place(oneOfSeveral);
     }
 
-    private long keysIn(int dump, int slot) {
-        return readings.get(dump).tally.keysIn(slot);
+    private long keysIn(int index, int slot) {
+        return dumps.get(index).tally.keysIn(slot);
     }
 
     private Placement place(boolean oneOfSeveral) {
-        DumpHeader header = readings.get(0).header();
-        boolean cluster = readings.size() > 1
+        DumpHeader header = dumps.get(0).header();
+        boolean cluster = dumps.size() > 1
                 || (header != null
                         && !header.rulesOutCluster()
                         && (header.hasSlotInfo || oneOfSeveral || spread.lacksAShard()));
         if (!cluster) {
-            Placement.Seat only = new Placement.Seat(readings.get(0), null, SlotSet.ALL, SlotSet.ALL);
+            Placement.PlacedDump only = new Placement.PlacedDump(dumps.get(0), null, SlotSet.ALL, SlotSet.ALL);
             return new Placement(false, List.of(only), List.of(), SlotSet.NONE, List.of());
         }
         spread.emptyRuns().forEach(this::share);
-        List<Placement.Seat> seats = IntStream.range(0, readings.size())
-                .mapToObj(i -> new Placement.Seat(readings.get(i), null, slotsOf(i), SlotSet.ALL))
+        List<Placement.PlacedDump> placed = IntStream.range(0, dumps.size())
+                .mapToObj(i -> new Placement.PlacedDump(dumps.get(i), null, slotsOf(i), SlotSet.ALL))
                 .toList();
-        String note = spread.isTelling(Slots.COUNT / (readings.size() + 1))
+        String note = spread.isTelling(Slots.COUNT / (dumps.size() + 1))
                 ? "Slot ranges are inferred from the keys; --nodes gives the exact ones."
                 : "The keys are in too few slots to show the slot ranges, or whether a shard is missing; --nodes tells both.";
-        return new Placement(true, seats, List.of(), slotsOf(NOBODY), List.of(note));
+        return new Placement(true, placed, List.of(), slotsOf(NOBODY), List.of(note));
     }
 
     /** Gives empty slots to the dumps on either side, unless there are too many for chance. */
@@ -70,7 +69,7 @@ final class PlacementByKeys {
         int after = run.end() == Slots.COUNT ? NOBODY : owners[run.end()];
         if (spread.isTelling(run.length())) {
             int reach = Math.min(spread.reach(), run.length() / 4);
-            int masters = readings.size() + 1;
+            int masters = dumps.size() + 1;
             int beforeEnd = evenBorder(run.first(), run.first() + reach, masters, MOST_MASTERS_TRIED)
                     .orElse(run.first());
             int afterStart = evenBorder(run.end() - reach, run.end(), masters, MOST_MASTERS_TRIED)
@@ -80,7 +79,7 @@ final class PlacementByKeys {
         } else if (before == NOBODY || after == NOBODY || before == after) {
             Arrays.fill(owners, run.first(), run.end(), Math.max(0, Math.max(before, after)));
         } else {
-            int border = evenBorder(run.first(), run.end(), readings.size(), MOST_MASTERS_TRIED)
+            int border = evenBorder(run.first(), run.end(), dumps.size(), MOST_MASTERS_TRIED)
                     .orElse((run.first() + run.end()) / 2);
             Arrays.fill(owners, run.first(), border, before);
             Arrays.fill(owners, border, run.end(), after);

@@ -16,7 +16,7 @@ final class PlacementByNodes {
     private final Topology topology;
     private final SlotSet moving;
     private final List<Topology.Shard> free;
-    private final List<Placement.Seat> seats = new ArrayList<>();
+    private final List<Placement.PlacedDump> placed = new ArrayList<>();
 
     private PlacementByNodes(ClusterNodes nodes) {
         topology = nodes.topology();
@@ -26,47 +26,46 @@ final class PlacementByNodes {
         free = new ArrayList<>(topology.shards());
     }
 
-    static Placement of(List<ScannedDump> readings, ClusterNodes nodes) {
-        return new PlacementByNodes(nodes).place(readings);
+    static Placement of(List<ScannedDump> dumps, ClusterNodes nodes) {
+        return new PlacementByNodes(nodes).place(dumps);
     }
 
-    private Placement place(List<ScannedDump> readings) {
-        SlotSpread spread = new SlotSpread(
-                readings.stream().map(reading -> reading.footprint.slots()).toList());
-        readings.stream()
-                .sorted(Comparator.comparingInt(
-                        reading -> -reading.footprint.slots().size()))
-                .forEach(reading -> seat(reading, spread));
+    private Placement place(List<ScannedDump> dumps) {
+        SlotSpread spread =
+                new SlotSpread(dumps.stream().map(dump -> dump.sketch.slots()).toList());
+        dumps.stream()
+                .sorted(Comparator.comparingInt(dump -> -dump.sketch.slots().size()))
+                .forEach(dump -> match(dump, spread));
         List<Topology.Shard> absent =
                 free.stream().filter(shard -> !shard.slots().isEmpty()).toList();
         List<String> notes = free.stream()
                 .filter(shard -> shard.slots().isEmpty())
                 .map(shard -> shard.name() + " is a master without slots, and has no dump here.")
                 .toList();
-        return new Placement(true, seats, absent, SlotSet.ALL.minus(topology.assignedSlots()), notes);
+        return new Placement(true, placed, absent, SlotSet.ALL.minus(topology.assignedSlots()), notes);
     }
 
-    private void seat(ScannedDump reading, SlotSpread spread) {
-        SlotSet occupied = reading.footprint.slots();
+    private void match(ScannedDump dump, SlotSpread spread) {
+        SlotSet occupied = dump.sketch.slots();
         Topology.Shard node = free.stream()
                 .filter(shard -> !shard.slots().intersection(occupied).isEmpty())
                 .max(Comparator.comparingInt(
                         shard -> shard.slots().intersection(occupied).size()))
                 // A dump without keys of its own can only be of a master that might have none.
                 .or(() -> free.stream()
-                        .filter(shard -> reading.complete
-                                && !spread.isTelling(shard.slots().size()))
+                        .filter(shard ->
+                                dump.complete && !spread.isTelling(shard.slots().size()))
                         .filter(shard -> occupied.isEmpty() || shard.slots().isEmpty())
                         .min(Comparator.comparingInt(shard -> shard.slots().size())))
                 .orElse(null);
         SlotSet slots = node == null ? SlotSet.NONE : node.slots();
         SlotSet foreign = occupied.minus(slots).minus(moving);
         if (foreign.size() > Math.max(MOST_STRANDED_SLOTS, occupied.size() / 10)) {
-            throw Failure.usage("The --nodes file does not fit " + reading.file.label() + ", which has keys in slots "
+            throw Failure.usage("The --nodes file does not fit " + dump.file.label() + ", which has keys in slots "
                     + foreign.brief() + (node == null ? "" : " beside those of " + node.name())
                     + ". Give one dump for each shard and the nodes as they were at the time, or leave --nodes out.");
         }
         free.remove(node);
-        seats.add(new Placement.Seat(reading, node, slots, slots.union(moving)));
+        placed.add(new Placement.PlacedDump(dump, node, slots, slots.union(moving)));
     }
 }

@@ -41,7 +41,7 @@ final class ScannedDump implements DumpParser.Keys {
 
     final DumpFile file;
     final Tally tally;
-    final KeySketch footprint = new KeySketch();
+    final KeySketch sketch = new KeySketch();
     final Map<KeyId, KeySample> watched = new HashMap<>();
     final BitSet strandedSlots = new BitSet();
     long strandedKeys;
@@ -112,7 +112,7 @@ final class ScannedDump implements DumpParser.Keys {
     /** The slots with keys that were counted. */
     SlotSet countedSlots() {
         BitSet counted = new BitSet();
-        footprint.slots().stream().filter(slot -> tally.keysIn(slot) > 0).forEach(counted::set);
+        sketch.slots().stream().filter(slot -> tally.keysIn(slot) > 0).forEach(counted::set);
         return SlotSet.of(counted);
     }
 
@@ -145,7 +145,7 @@ final class ScannedDump implements DumpParser.Keys {
 
     private void count(DumpKey key) {
         int slot = key.name().slot();
-        footprint.add(key.name(), slot);
+        sketch.add(key.name(), slot);
         if (!settings.scope().includes(key.name(), slot)) {
             return;
         }

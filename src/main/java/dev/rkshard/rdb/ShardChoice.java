@@ -54,9 +54,9 @@ final class ShardChoice {
         }
         SlotSet chosen = Stream.concat(
                         nodes.stream().map(Topology.Shard::slots),
-                        placement.seats().stream()
-                                .filter(seat -> files.contains(seat.reading().file))
-                                .map(Placement.Seat::slots))
+                        placement.placed().stream()
+                                .filter(one -> files.contains(one.dump().file))
+                                .map(Placement.PlacedDump::slots))
                 .reduce(SlotSet.NONE, SlotSet::union)
                 .intersection(settings.scope().slots());
         if (chosen.isEmpty()) {

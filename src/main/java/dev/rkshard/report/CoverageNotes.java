@@ -92,22 +92,13 @@ public final class CoverageNotes {
                         source -> new Outcome(source.source(), source.used(), requireNonNullElse(source.note(), "")),
                         LinkedHashMap::new,
                         Collectors.toList()))
-                .forEach((outcome, sources) -> notes.add(name(outcome.source()) + " on " + nodes(sources)
+                .forEach((outcome, sources) -> notes.add(outcome.source().title() + " on " + nodes(sources)
                         + (outcome.used()
                                 ? " gave " + outcome.source().figures() + sample(heat, sources)
                                         + (outcome.note().isEmpty() ? "" : "; ")
                                 : " gave nothing: ")
                         + outcome.note().replaceFirst("\\.$", "") + "."));
         return notes;
-    }
-
-    private static String name(Heat.Kind source) {
-        return switch (source) {
-            case MONITOR_LOG -> "The MONITOR capture";
-            case SLOT_STATS -> "CLUSTER SLOT-STATS";
-            case LFU -> "LFU counters";
-            default -> source.name();
-        };
     }
 
     private static String nodes(List<Heat.Source> sources) {

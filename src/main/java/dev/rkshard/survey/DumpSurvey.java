@@ -1,21 +1,25 @@
 package dev.rkshard.survey;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.heat.monitor.MonitorLog;
 import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
-import dev.rkshard.rdb.CapturedShards;
 import dev.rkshard.rdb.DumpFile;
 import dev.rkshard.rdb.DumpScan;
 import dev.rkshard.rdb.DumpSettings;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +58,13 @@ public record DumpSurvey(
         DumpScan.Result result =
                 progress.during("bytes", scan::readBytes, scan::expectedBytes, () -> scan.run(progress.cancellation()));
         Survey survey = result.survey();
-        Traffic traffic = CapturedShards.assign(
+        Traffic traffic = MonitorLog.byShard(
                 survey.scope().slots().equals(scope.slots())
                         ? captured
                         : heat.captured(survey.scope(), Map.of(), new Cancellation()),
-                survey.shards());
+                survey.shards().stream()
+                        .collect(Collectors.toMap(
+                                ShardStats::shard, ShardStats::slotRanges, SlotSet::union, LinkedHashMap::new)));
         request.onTraffic().accept(traffic);
         return SurveyResult.join(survey, traffic, result.wantedKeys(), top);
     }

@@ -177,14 +177,14 @@ class ConnectingIT {
                 files.key(),
                 "--tls-ca-cert-file",
                 files.authority());
-        LocalCluster.Layout layout = new LocalCluster.Layout(
+        LocalCluster.StartOptions toStart = new LocalCluster.StartOptions(
                 TestCluster.program(),
                 3,
                 0,
                 options,
                 seed -> new ConnectionSettings(
                         List.of(seed), Credentials.NONE, tls, AddressMap.NONE, Duration.ofSeconds(30)));
-        try (LocalCluster cluster = LocalCluster.start(layout, new Cancellation())) {
+        try (LocalCluster cluster = LocalCluster.start(toStart, new Cancellation())) {
             String seed = cluster.servers().get(0).address().toString();
             List<String> trust = Run.words("--cacert", files.authority(), "--sni", Certificates.NAME);
             Path savedOnWindows = Files.writeString(

@@ -27,9 +27,9 @@ class RestrictedServerIT {
             server.load(10, i -> List.of("SET", "a:" + i, i));
             server.client().select(7);
             server.load(6000, i -> List.of("HSET", "wide", "f" + i, i));
-            server.client().aclSetUser("blind", "on", "nopass", "~*", "+@all", "-info");
+            server.client().aclSetUser("no-info", "on", "nopass", "~*", "+@all", "-info");
 
-            for (List<String> login : List.of(List.<String>of(), List.of("--user", "blind"))) {
+            for (List<String> login : List.of(List.<String>of(), List.of("--user", "no-info"))) {
                 JsonNode report =
                         ReportSchema.check(server.scan(login).expect(0).json());
 

@@ -62,7 +62,7 @@ public final class TestCluster implements AutoCloseable {
     public static TestCluster start(Path program, int masters, int replicasEach, String... options) {
         return new TestCluster(
                 LocalCluster.start(
-                        new LocalCluster.Layout(
+                        new LocalCluster.StartOptions(
                                 program, masters, replicasEach, List.of(options), ConnectionSettings::plain),
                         new Cancellation()),
                 masters);

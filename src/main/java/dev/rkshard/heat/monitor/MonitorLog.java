@@ -17,7 +17,7 @@ import dev.rkshard.model.traffic.Traffic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -43,7 +43,6 @@ public final class MonitorLog {
         this.assembler = new RequestAssembler(commands, tally, false);
     }
 
-    /** A shard that no capture has a request for is left unknown, rather than idle. */
     public static Traffic read(
             List<Path> files, Scope scope, Map<String, SlotSet> slotsByShard, Cancellation cancellation) {
         CommandTable commands = CommandTable.builtIn();
@@ -55,7 +54,27 @@ public final class MonitorLog {
             longest = Math.max(longest, log.seconds());
             log.addTo(traffic, slotsByShard);
         }
-        return traffic.build(longest);
+        return byShard(traffic.build(longest), slotsByShard);
+    }
+
+    /** Sums captured traffic by shard. One that no capture has a request for is left unknown, rather than idle. */
+    public static Traffic byShard(Traffic traffic, Map<String, SlotSet> slotsByShard) {
+        Map<String, Traffic.Shard> shards = new LinkedHashMap<>();
+        slotsByShard.forEach((shard, slots) -> traffic.slots().entrySet().stream()
+                .filter(slot -> slots.contains(slot.getKey()))
+                .map(Map.Entry::getValue)
+                .reduce(Rates::plus)
+                .ifPresent(rates -> shards.put(shard, new Traffic.Shard(rates, null, true))));
+        return new Traffic(
+                traffic.heat(),
+                shards,
+                traffic.slots(),
+                traffic.slotUsage(),
+                traffic.keys(),
+                traffic.tags(),
+                traffic.requests(),
+                traffic.groups(),
+                traffic.slowCommands());
     }
 
     private void parse(Cancellation cancellation) {
@@ -107,16 +126,11 @@ public final class MonitorLog {
     }
 
     private void addTo(TrafficBuilder traffic, Map<String, SlotSet> slotsByShard) {
-        SampleScale scale = new SampleScale(seconds(), 1, 0, 1);
-        tally.addTo(traffic, scale, true);
-        List<String> seen = new ArrayList<>();
-        slotsByShard.forEach((shard, slots) -> {
-            Rates rates = tally.rates(slots::contains, scale);
-            if (rates.weight() > 0) {
-                traffic.addShard(shard, new Traffic.Shard(rates, null, true));
-                seen.add(shard);
-            }
-        });
+        tally.addTo(traffic, new SampleScale(seconds(), 1, 0, 1), true);
+        List<String> seen = slotsByShard.entrySet().stream()
+                .filter(shard -> tally.usedAny(shard.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
         traffic.add(new Heat.Source(
                 Heat.Kind.MONITOR_LOG,
                 String.join(", ", seen),

@@ -146,7 +146,7 @@ public final class MonitorSource implements TrafficSource {
                 share,
                 note != null ? note : limitation(bursts, scale)));
         tally.addTo(node.cluster, scale, window.isMaster() || node.cluster.hasKeysOf(shard));
-        node.rates = window.coversEveryKey() ? withUnheardCalls(scale) : tally.rates(slot -> true, scale);
+        node.rates = window.coversEveryKey() ? withUnheardCalls(scale) : tally.total(scale);
         node.keysSampled = true;
     }
 
@@ -160,8 +160,8 @@ public final class MonitorSource implements TrafficSource {
         double seconds = window.soFar().seconds();
         CallCounts missed = coverage.missedWave();
         boolean countsWave = missed.keyed() > 0 && missed.tellsRequests();
-        Rates counted = tally.rates(
-                slot -> true, countsWave ? new SampleScale(seconds, scale.sampledShare(), scale.doubt(), 1) : scale);
+        Rates counted =
+                tally.total(countsWave ? new SampleScale(seconds, scale.sampledShare(), scale.doubt(), 1) : scale);
         CallCounts others =
                 coverage.calls(CALM).plus(inMissedBatches(scale)).plus(countsWave ? missed : CallCounts.NONE);
         if (others.keyed() == 0) {

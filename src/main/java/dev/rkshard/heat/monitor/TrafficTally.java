@@ -3,6 +3,7 @@ package dev.rkshard.heat.monitor;
 import dev.rkshard.heat.source.TrafficBuilder;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 
 /** Aggregates the requests sampled on one node, in bounded memory. It keeps key names and nothing of values. */
@@ -133,11 +133,11 @@ final class TrafficTally {
                         group.operation(), group.keys(), kind.weightOfEach(), kind.weightOfEach() * scale.perSec()))));
     }
 
-    /** The traffic of these slots together. */
-    Rates rates(IntPredicate inShard, SampleScale scale) {
-        return slots.values().stream()
-                .filter(counts -> inShard.test(counts.slot))
-                .map(counts -> counts.rates(scale))
-                .reduce(Rates.ZERO, Rates::plus);
+    boolean usedAny(SlotSet some) {
+        return slots.keySet().stream().anyMatch(some::contains);
+    }
+
+    Rates total(SampleScale scale) {
+        return slots.values().stream().map(counts -> counts.rates(scale)).reduce(Rates.ZERO, Rates::plus);
     }
 }

@@ -2,13 +2,9 @@ package dev.rkshard.heat.source;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Reply;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -20,6 +16,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** Which arguments of each command are keys, and whether the command writes. */
@@ -71,22 +69,18 @@ public final class CommandTable {
 
     /** The core commands, for when there is no server to ask. Each line is a name, r or w, and its {@link KeySpec}s. */
     public static CommandTable builtIn() {
-        try (InputStream in = requireNonNull(CommandTable.class.getResourceAsStream("commands.txt"))) {
-            return new CommandTable(new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .map(line -> line.split(" ", -1))
-                    .collect(Collectors.toMap(
-                            fields -> fields[0],
-                            fields -> new Entry(
-                                    fields[0],
-                                    fields[1].equals("w"),
-                                    Arrays.stream(fields)
-                                            .skip(2)
-                                            .map(CommandTable::parseSpec)
-                                            .toList()))));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new CommandTable(
+                Uncheck.get(() -> IOUtils.toString(CommandTable.class.getResource("commands.txt"), UTF_8))
+                        .lines()
+                        .map(line -> line.split(" ", -1))
+                        .map(fields -> new Entry(
+                                fields[0],
+                                fields[1].equals("w"),
+                                Arrays.stream(fields)
+                                        .skip(2)
+                                        .map(CommandTable::parseSpec)
+                                        .toList()))
+                        .collect(Collectors.toMap(Entry::name, entry -> entry)));
     }
 
     private static KeySpec parseSpec(String text) {

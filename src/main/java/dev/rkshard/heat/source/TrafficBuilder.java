@@ -70,11 +70,6 @@ public final class TrafficBuilder {
         slowCommands.addAll(slowKeys);
     }
 
-    /** Adds a capture of a shard, of which there may be several. */
-    public void addShard(String name, Traffic.Shard shard) {
-        shards.merge(name, shard, (a, b) -> new Traffic.Shard(a.rates().plus(b.rates()), a.load(), a.keysSampled()));
-    }
-
     /** The first node of a shard is its master, whose load stands for the shard. */
     public void addNode(String shard, Traffic.Shard node) {
         if (shards.putIfAbsent(shard, node) != null) {

@@ -18,19 +18,25 @@ import org.jspecify.annotations.Nullable;
 public record Heat(boolean measured, @Nullable Double windowSeconds, List<Source> sources, List<Boundary> boundaries) {
     public static final Heat NOT_MEASURED = new Heat(false, null, List.of(), List.of());
 
-    /** A kind of source, and the figures that it gives. */
+    /** A kind of source, what a sentence calls it, and the figures that it gives. */
     public enum Kind {
-        MONITOR("request rates of keys, tags, patterns and slots"),
-        MONITOR_LOG("request rates of keys, tags, patterns, slots and shards"),
-        SLOT_STATS("CPU and network per slot"),
-        LFU("a ranking of keys"),
-        SLOWLOG("slow commands"),
-        INFO("each shard's CPU, requests, network and errors");
+        MONITOR("MONITOR", "request rates of keys, tags, patterns and slots"),
+        MONITOR_LOG("The MONITOR capture", "request rates of keys, tags, patterns, slots and shards"),
+        SLOT_STATS("CLUSTER SLOT-STATS", "CPU and network per slot"),
+        LFU("LFU counters", "a ranking of keys"),
+        SLOWLOG("SLOWLOG", "slow commands"),
+        INFO("INFO", "each shard's CPU, requests, network and errors");
 
+        private final String title;
         private final String figures;
 
-        Kind(String figures) {
+        Kind(String title, String figures) {
+            this.title = title;
             this.figures = figures;
+        }
+
+        public String title() {
+            return title;
         }
 
         public String figures() {

@@ -35,7 +35,7 @@ public final class ClusterPlanner {
     private static final double TELLING_CPU = 0.5;
 
     private final Survey survey;
-    private final Sizing sizing;
+    private final MasterCapacity capacity;
     private final double growth;
     private final SlotLoads loads;
     private final @Nullable Long memoryPerMaster;
@@ -51,15 +51,15 @@ public final class ClusterPlanner {
     private final FreshPacking byRequests;
     private final Map<Integer, ClusterPlan.Candidate> candidates = new HashMap<>();
 
-    private ClusterPlanner(Survey survey, Sizing sizing) {
+    private ClusterPlanner(Survey survey, MasterCapacity capacity) {
         this.survey = survey;
-        this.sizing = sizing;
-        growth = requireNonNullElse(sizing.growth(), survey.limits().get(Limit.GROWTH));
+        this.capacity = capacity;
+        growth = requireNonNullElse(capacity.growth(), survey.limits().get(Limit.GROWTH));
         loads = new SlotLoads(survey);
-        memoryPerMaster = sizing.memory() != null ? sizing.memory() : smallestMaxMemory(loads.masters);
+        memoryPerMaster = capacity.memory() != null ? capacity.memory() : smallestMaxMemory(loads.masters);
         opsPerMaster = !loads.trafficKnown
                 ? null
-                : sizing.opsPerSec() != null ? Double.valueOf(sizing.opsPerSec()) : saturatingRate(loads.masters);
+                : capacity.opsPerSec() != null ? Double.valueOf(capacity.opsPerSec()) : saturatingRate(loads.masters);
         double unexplained =
                 (double) Math.max(0, requireNonNullElse(survey.totals().unexplainedBytes(), 0L));
         double keys = (double) Math.max(1, Arrays.stream(loads.keys).sum());
@@ -67,8 +67,8 @@ public final class ClusterPlanner {
         baseMemory = (unexplained - perKey * keys) / loads.masters.size();
         Arrays.setAll(memory, slot -> growth * (loads.bytes[slot] + perKey * loads.keys[slot]));
         Arrays.setAll(requests, slot -> growth * loads.requests[slot]);
-        memoryRoom = sizing.usable(memoryPerMaster) - baseMemory;
-        requestRoom = sizing.usable(opsPerMaster);
+        memoryRoom = capacity.usable(memoryPerMaster) - baseMemory;
+        requestRoom = capacity.usable(opsPerMaster);
         boolean both = memoryPerMaster != null && opsPerMaster != null && memoryRoom > 0;
         byMemory = both
                 ? new FreshPacking(shares(memory, memoryRoom), shares(requests, requestRoom))
@@ -76,12 +76,13 @@ public final class ClusterPlanner {
         byRequests = both ? byMemory : new FreshPacking(requests);
     }
 
-    public static ClusterPlan plan(Survey survey, Sizing sizing) {
-        ClusterPlanner planner = new ClusterPlanner(survey, sizing);
+    public static ClusterPlan plan(Survey survey, MasterCapacity capacity) {
+        ClusterPlanner planner = new ClusterPlanner(survey, capacity);
         if (planner.memoryRoom <= 0) {
             throw Failure.usage("Masters of " + Units.bytes(planner.memoryPerMaster)
                     + " have no room for keys: each uses "
-                    + Units.bytes(planner.baseMemory) + " besides them, and " + Units.decimal(sizing.headroomPercent())
+                    + Units.bytes(planner.baseMemory) + " besides them, and "
+                    + Units.decimal(capacity.headroomPercent())
                     + "% is headroom. Give a larger --memory, with its unit, such as 8GiB.");
         }
         return planner.plan(true);
@@ -93,7 +94,8 @@ public final class ClusterPlanner {
             return null;
         }
         if (smallestMaxMemory(survey.shards()) != null || saturatingRate(survey.shards()) != null) {
-            ClusterPlanner planner = new ClusterPlanner(survey, new Sizing(null, null, Sizing.DEFAULT_HEADROOM, null));
+            ClusterPlanner planner =
+                    new ClusterPlanner(survey, new MasterCapacity(null, null, MasterCapacity.DEFAULT_HEADROOM, null));
             if (planner.memoryRoom > 0 && planner.knowsCapacity()) {
                 return planner.plan(false).summary();
             }
@@ -163,8 +165,8 @@ public final class ClusterPlanner {
                 decider(needed, slotsFit),
                 memoryPerMaster,
                 opsPerMaster,
-                opsPerMaster != null && sizing.opsPerSec() == null,
-                sizing.headroomPercent(),
+                opsPerMaster != null && capacity.opsPerSec() == null,
+                capacity.headroomPercent(),
                 growth,
                 Math.round(SlotLoads.sum(loads.bytes)),
                 loads.trafficKnown ? SlotLoads.sum(loads.requests) : null,

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param headroomPercent the part of both that is to stay free
  * @param growth null for that of the survey's limits
  */
-public record Sizing(
+public record MasterCapacity(
         @Nullable Long memory,
         @Nullable Long opsPerSec,
         double headroomPercent,
         @Nullable Double growth) {
     public static final double DEFAULT_HEADROOM = 25;
 
-    public Sizing {
+    public MasterCapacity {
         if ((memory != null && memory <= 0) || (opsPerSec != null && opsPerSec <= 0)) {
             throw Failure.usage("--memory and --ops must be above 0.");
         }

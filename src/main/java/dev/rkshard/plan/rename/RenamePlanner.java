@@ -11,8 +11,8 @@ import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
-import dev.rkshard.plan.MasterLoads;
 import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotAssignment;
 import dev.rkshard.plan.SlotLoads;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -138,8 +138,8 @@ public final class RenamePlanner implements KeyListener {
                 .anyMatch(slot -> loads.owners[slot] == SlotLoads.NO_OWNER && bytes[slot] > 0)) {
             throw new Failure(ExitCode.INCOMPLETE, "Some new names fall into slots whose master is not known.", null);
         }
-        Outcome outcome = new MasterLoads(loads, loads.owners, loads.bytes, requests.before)
-                .changedTo(new MasterLoads(loads, loads.owners, bytes, requests.after));
+        Outcome outcome = new SlotAssignment(loads, loads.owners, loads.bytes, requests.before)
+                .changedTo(new SlotAssignment(loads, loads.owners, bytes, requests.after));
         return new RenamePlan(
                 1,
                 "rename",

@@ -10,8 +10,8 @@ import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.plan.MasterLoads;
 import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotAssignment;
 import dev.rkshard.plan.SlotLoads;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -100,8 +100,8 @@ public final class SlotPlanner {
     }
 
     private Outcome outcome(int[] places) {
-        return new MasterLoads(loads, loads.owners, loads.bytes, requests)
-                .changedTo(new MasterLoads(loads, places, loads.bytes, requests), loads.sizes);
+        return new SlotAssignment(loads, loads.owners, loads.bytes, requests)
+                .changedTo(new SlotAssignment(loads, places, loads.bytes, requests), loads.sizes);
     }
 
     private String thoroughNote(Outcome thorough, int moves) {

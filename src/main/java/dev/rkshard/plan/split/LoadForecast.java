@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class LoadForecast {
     private LoadForecast() {}
 
-    static List<SplitPlan.MasterLoad> of(TargetCluster site, List<SplitPlan.Companion> keys) {
-        return site.masters().stream().map(master -> of(master, keys)).toList();
+    static List<SplitPlan.MasterLoad> of(TargetCluster cluster, List<SplitPlan.Companion> keys) {
+        return cluster.masters().stream().map(master -> of(master, keys)).toList();
     }
 
     private static SplitPlan.MasterLoad of(TargetCluster.Master master, List<SplitPlan.Companion> keys) {

@@ -42,13 +42,13 @@ final class PieceNamer {
     private final int usableMasters;
     private final Set<KeyName> taken = new HashSet<>();
 
-    PieceNamer(PieceNameTemplate template, List<Integer> numbers, TargetCluster site, int sourceSlot) {
+    PieceNamer(PieceNameTemplate template, List<Integer> numbers, TargetCluster cluster, int sourceSlot) {
         this.template = template;
         this.numbers = numbers;
         this.owners = IntStream.range(0, Slots.COUNT)
-                .map(slot -> slot == sourceSlot && site.cluster() ? -1 : site.ownerOf(slot))
+                .map(slot -> slot == sourceSlot && cluster.clusterMode() ? -1 : cluster.ownerOf(slot))
                 .toArray();
-        this.masters = site.masters().size();
+        this.masters = cluster.masters().size();
         this.usableMasters = (int)
                 Arrays.stream(owners).filter(owner -> owner >= 0).distinct().count();
     }

@@ -24,12 +24,12 @@ public final class SplitPlanner {
     private static final int COUNTER_BYTES = 56;
 
     private final SplitRequest request;
-    private final TargetCluster site;
+    private final TargetCluster cluster;
     private final KeySource keys;
 
-    public SplitPlanner(SplitRequest request, TargetCluster site, KeySource keys) {
+    public SplitPlanner(SplitRequest request, TargetCluster cluster, KeySource keys) {
         this.request = request;
-        this.site = site;
+        this.cluster = cluster;
         this.keys = keys;
     }
 
@@ -54,7 +54,7 @@ public final class SplitPlanner {
             namers.addAll(template.companionNames(
                     key.key(), sources.stream().skip(1).map(SourceKey::key).toList()));
             PieceNamer.Names names = new PieceNamer(
-                            template, numbers(shards), site, key.key().slot())
+                            template, numbers(shards), cluster, key.key().slot())
                     .choose(pieces -> inUse(pieces, namers));
             naming = new SplitPlan.Naming(
                     names.template(), request.firstNumber(), request.routing().divisor());
@@ -64,7 +64,7 @@ public final class SplitPlanner {
                         names.pieces().stream().map(namers.get(i)).toList()));
             }
         }
-        List<SplitPlan.MasterLoad> loads = LoadForecast.of(site, planned);
+        List<SplitPlan.MasterLoad> loads = LoadForecast.of(cluster, planned);
         return new SplitPlan(
                 SplitPlan.VERSION,
                 SplitPlan.KIND,
@@ -82,11 +82,13 @@ public final class SplitPlanner {
                 planned.get(0).targets(),
                 List.copyOf(planned.subList(1, planned.size())),
                 remedy == SplitPlan.Remedy.ADVICE ? List.of() : vectors(shards),
-                site.nodeIds(),
+                cluster.nodeIds(),
                 loads,
-                site.gaps().isEmpty(),
-                site.gaps(),
-                remedy == SplitPlan.Remedy.ADVICE ? List.of() : new SplitWarnings(request, site).about(planned, count));
+                cluster.gaps().isEmpty(),
+                cluster.gaps(),
+                remedy == SplitPlan.Remedy.ADVICE
+                        ? List.of()
+                        : new SplitWarnings(request, cluster).about(planned, count));
     }
 
     private static SplitPlan.Remedy remedyFor(SourceKey key) {
@@ -133,7 +135,7 @@ public final class SplitPlanner {
             targets.add(new SplitPlan.Target(
                     name,
                     name.slot(),
-                    site.masterOf(name).name(),
+                    cluster.masterOf(name).name(),
                     tally == null ? null : tally.elements(piece),
                     tally == null ? evenShare(source, name, names.size()) : Long.valueOf(tally.bytes(piece, name))));
         }
@@ -141,7 +143,8 @@ public final class SplitPlanner {
     }
 
     private PieceTally tally(SourceKey source, int shards) {
-        MemoryModel model = MemoryModel.of(site.masterOf(source.key()).server().build(), site.cluster());
+        MemoryModel model =
+                MemoryModel.of(cluster.masterOf(source.key()).server().build(), cluster.clusterMode());
         Function<Boolean, PieceTally> walk = values ->
                 keys.walk(source, () -> new PieceTally(source.type(), request.routing(), shards, model, values));
         PieceTally byLengths = walk.apply(false);
@@ -158,7 +161,7 @@ public final class SplitPlanner {
     private SplitPlan.Measured measured(SourceKey source, @Nullable PieceTally tally) {
         return new SplitPlan.Measured(
                 source.key().slot(),
-                site.masterOf(source.key()).name(),
+                cluster.masterOf(source.key()).name(),
                 source.size().elements(),
                 source.size().bytes(),
                 source.opsPerSec(),

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Says where a split falls short of what it is for. */
-record SplitWarnings(SplitRequest request, TargetCluster site) {
+record SplitWarnings(SplitRequest request, TargetCluster cluster) {
     List<String> about(List<SplitPlan.Companion> keys, PieceCount count) {
         List<String> warnings = new ArrayList<>();
         SplitPlan.Companion main = keys.get(0);
@@ -37,7 +37,7 @@ record SplitWarnings(SplitRequest request, TargetCluster site) {
         }
         placement(main, warnings);
         eviction(main, warnings);
-        if (site.nodeIds().isEmpty() && main.type().isSplittable()) {
+        if (cluster.nodeIds().isEmpty() && main.type().isSplittable()) {
             warnings.add(
                     "These dumps do not name their cluster, so split will not carry this plan out. For that, plan with --nodes or on the running cluster.");
         }
@@ -45,7 +45,7 @@ record SplitWarnings(SplitRequest request, TargetCluster site) {
     }
 
     private void eviction(SplitPlan.Companion key, List<String> warnings) {
-        site.masters().stream()
+        cluster.masters().stream()
                 .filter(master -> master.server().mayEvict(true))
                 .findFirst()
                 .filter(master -> key.type().isSplittable())
@@ -86,13 +86,13 @@ record SplitWarnings(SplitRequest request, TargetCluster site) {
     }
 
     private void placement(SplitPlan.Companion key, List<String> warnings) {
-        if (!site.cluster()) {
+        if (!cluster.clusterMode()) {
             warnings.add("This is a standalone server: the pieces are smaller keys, but all stay on it.");
             return;
         }
         Map<String, Long> pieces =
                 key.targets().stream().collect(Collectors.groupingBy(SplitPlan.Target::shard, Collectors.counting()));
-        java.util.LongSummaryStatistics counts = site.masters().stream()
+        java.util.LongSummaryStatistics counts = cluster.masters().stream()
                 .filter(master -> !master.slots().isEmpty())
                 .mapToLong(master -> pieces.getOrDefault(master.name(), 0L))
                 .summaryStatistics();

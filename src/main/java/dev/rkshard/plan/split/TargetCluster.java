@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The cluster that a split is planned on.
  *
- * @param cluster false for a standalone server
+ * @param clusterMode false for a standalone server
  * @param gaps what the masters' figures lack
  */
-public record TargetCluster(boolean cluster, List<Master> masters, List<String> nodeIds, List<String> gaps) {
+public record TargetCluster(boolean clusterMode, List<Master> masters, List<String> nodeIds, List<String> gaps) {
     /** One master and what it carries now. */
     public record Master(
             String name,

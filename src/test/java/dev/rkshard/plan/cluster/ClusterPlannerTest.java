@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class ClusterPlannerTest {
     private static ClusterPlan plan(MadeUpCluster cluster, Long memory, Long ops) {
-        return ClusterPlanner.plan(cluster.survey(), new Sizing(memory, ops, 25, 2.0));
+        return ClusterPlanner.plan(cluster.survey(), new MasterCapacity(memory, ops, 25, 2.0));
     }
 
     @Property(tries = 20, seed = "1")

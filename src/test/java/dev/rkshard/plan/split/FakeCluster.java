@@ -23,13 +23,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster in memory, for the planner, which does no I/O of its own. */
-final class FakeSite implements KeySource {
+final class FakeCluster implements KeySource {
     final Map<KeyName, List<KeyName>> collections = new LinkedHashMap<>();
     final Set<KeyName> taken = new HashSet<>();
-    final TargetCluster site;
+    final TargetCluster cluster;
 
     /** Each master gets the slots up to its end, and carries 1 GiB and 10,000 requests a second. */
-    FakeSite(List<Integer> ends) {
+    FakeCluster(List<Integer> ends) {
         List<TargetCluster.Master> masters = new ArrayList<>();
         for (int i = 0; i < ends.size(); i++) {
             masters.add(new TargetCluster.Master(
@@ -39,16 +39,16 @@ final class FakeSite implements KeySource {
                     10_000.0,
                     ShardStats.Server.UNKNOWN));
         }
-        site = new TargetCluster(true, masters, List.of("node"), List.of());
+        cluster = new TargetCluster(true, masters, List.of("node"), List.of());
     }
 
-    static FakeSite even(int masters) {
-        return new FakeSite(IntStream.rangeClosed(1, masters)
+    static FakeCluster even(int masters) {
+        return new FakeCluster(IntStream.rangeClosed(1, masters)
                 .mapToObj(i -> (int) Math.round(i * 16384.0 / masters))
                 .toList());
     }
 
-    FakeSite with(KeyName key, int members) {
+    FakeCluster with(KeyName key, int members) {
         collections.put(
                 key,
                 IntStream.range(0, members)
@@ -73,7 +73,7 @@ final class FakeSite implements KeySource {
                 .toList();
         SplitRequest request = new SplitRequest(
                 0, shards, null, routing, template == null ? null : KeyPattern.parse(template), 0, Limits.DEFAULT);
-        return new SplitPlanner(request, site, this).plan(sources, Instant.EPOCH);
+        return new SplitPlanner(request, cluster, this).plan(sources, Instant.EPOCH);
     }
 
     @Override

@@ -62,12 +62,12 @@ class RoutingCodeIT {
         for (Routing.Hash hash : Routing.Hash.values()) {
             for (String by : Arrays.asList(null, "sku:<id>", "<region>\"sku-<id>\\xff", "商:<id>品")) {
                 KeyPattern pattern = by == null ? null : KeyPattern.parse(by);
-                plans.add(FakeSite.even(3).with(key, 1).plan(7, new Routing(hash, pattern, 1), null));
-                plans.add(FakeSite.even(3).with(key, 1).plan(3, new Routing(hash, pattern, 16), "{v2:<n>}:<n>"));
+                plans.add(FakeCluster.even(3).with(key, 1).plan(7, new Routing(hash, pattern, 1), null));
+                plans.add(FakeCluster.even(3).with(key, 1).plan(3, new Routing(hash, pattern, 16), "{v2:<n>}:<n>"));
             }
             Routing plain = new Routing(hash, null, 1);
-            plans.add(FakeSite.even(3).with(key, 1).plan(1, plain, "only"));
-            SplitPlan listed = FakeSite.even(60).with(key, 1).plan(64, plain, null);
+            plans.add(FakeCluster.even(3).with(key, 1).plan(1, plain, "only"));
+            SplitPlan listed = FakeCluster.even(60).with(key, 1).plan(64, plain, null);
             assertThat(listed.naming().template()).isNull();
             plans.add(listed);
         }

@@ -33,7 +33,7 @@ class SplitPlannerTest {
                 .sorted()
                 .toList();
         KeyName key = awkwardName(random);
-        FakeSite cluster = new FakeSite(ends).with(key, 1 + random.nextInt(500));
+        FakeCluster cluster = new FakeCluster(ends).with(key, 1 + random.nextInt(500));
         for (int i = random.nextInt(3); i > 0; i--) {
             cluster.with(awkwardName(random), 1 + random.nextInt(50));
         }
@@ -93,7 +93,7 @@ class SplitPlannerTest {
 
     @Test
     void oneSaltSpreadsWhatPlainNumbersPileUp() {
-        FakeSite cluster = FakeSite.even(3).with(CART, 100);
+        FakeCluster cluster = FakeCluster.even(3).with(CART, 100);
 
         SplitPlan plain = cluster.plan(16, Routing.DEFAULT, "{cart:1001:<n>}:item");
         SplitPlan salted = cluster.plan(16, Routing.DEFAULT, null);
@@ -106,7 +106,7 @@ class SplitPlannerTest {
 
     @Test
     void manyMastersGetASaltForEachPiece() {
-        SplitPlan plan = FakeSite.even(200).with(CART, 10).plan(256, Routing.DEFAULT, null);
+        SplitPlan plan = FakeCluster.even(200).with(CART, 10).plan(256, Routing.DEFAULT, null);
 
         assertThat(requireNonNull(plan.naming()).template()).isNull();
         assertThat(plan.masters()).allMatch(master -> master.pieces() == 1 || master.pieces() == 2);
@@ -120,7 +120,7 @@ class SplitPlannerTest {
         "cart:1,cart:1:item,{cart:1:0}:item,{cart:1:0}:with:cart:1:item"
     })
     void defaultNamesExtendTheFirstTag(String key, String companion, String piece, String companionPiece) {
-        SplitPlan plan = FakeSite.even(1)
+        SplitPlan plan = FakeCluster.even(1)
                 .with(KeyName.utf8(key), 1)
                 .with(KeyName.utf8(companion), 1)
                 .plan(2, Routing.DEFAULT, null);
@@ -137,7 +137,7 @@ class SplitPlannerTest {
         "cart:100<n>,already exists"
     })
     void badTemplatesAreRefused(String template, String cause) {
-        assertThatThrownBy(() -> FakeSite.even(3).with(CART, 1).plan(16, Routing.DEFAULT, template))
+        assertThatThrownBy(() -> FakeCluster.even(3).with(CART, 1).plan(16, Routing.DEFAULT, template))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining(cause);
     }
@@ -157,7 +157,7 @@ class SplitPlannerTest {
 
     @Test
     void anIdThatAllMembersShareIsCalledOut() {
-        SplitPlan plan = FakeSite.even(3)
+        SplitPlan plan = FakeCluster.even(3)
                 .with(CART, 6000)
                 .plan(null, new Routing(Routing.Hash.CRC32, KeyPattern.parse("<id>:"), 1), null);
 
