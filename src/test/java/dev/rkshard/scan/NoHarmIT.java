@@ -93,7 +93,9 @@ class NoHarmIT {
             server.load(30_000, i -> List.of("SET", "n".repeat(200) + i, "x".repeat(200)));
             node.configResetStat();
 
-            JsonNode report = server.scan().expect(0).json();
+            JsonNode report = server.scan("--heat", "auto", "--heat-window", "500ms")
+                    .expect(0)
+                    .json();
 
             // The server makes a histogram of 24 KiB for each command that it has not run before.
             Map<String, Long> calls = Pattern.compile("cmdstat_(\\S+):calls=([1-9]\\d*)")

@@ -71,7 +71,7 @@ final class HeavyInput {
                 && (writes * input >= MonitorHazards.HUGE_BYTES
                         || (writes >= MANY_WRITES
                                 && !MonitorHazards.evictsAnyway(info)
-                                && MonitorHazards.freeMemory(info) < writes * ROOM_PER_WRITE));
+                                && info.freeMemory() < writes * ROOM_PER_WRITE));
         return heavy
                 ? "INFO shows a script of about " + Units.count(writes)
                         + " writes, whose values MONITOR would have to hold all at once"

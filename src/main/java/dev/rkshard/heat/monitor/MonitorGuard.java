@@ -99,7 +99,10 @@ final class MonitorGuard implements AutoCloseable {
 
     private boolean isWanted(ServerInfo info) {
         Activity lately = recent.all();
-        if (!window.isMaster() && lately.requests() == 0 && !info.fields().isEmpty()) {
+        // Listening costs a full cache a connection and three histograms, which is too much for hearing nothing.
+        if ((!window.isMaster() || (auto && info.isFull()))
+                && lately.requests() == 0
+                && !info.fields().isEmpty()) {
             return false;
         }
         String crash = MonitorHazards.crash(info);

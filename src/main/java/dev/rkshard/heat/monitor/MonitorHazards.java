@@ -139,15 +139,6 @@ final class MonitorHazards {
                 .orElse(0);
     }
 
-    /** Infinite without a limit, and on a replica, which leaves eviction to its master. */
-    static double freeMemory(ServerInfo info) {
-        Double max = info.number("maxmemory");
-        Double used = info.number("used_memory");
-        return max == null || max == 0 || used == null || info.isReplica()
-                ? Double.POSITIVE_INFINITY
-                : max - used + requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0);
-    }
-
     /** A cache that lives at its limit makes room for every client's buffer, and ours is no larger than theirs. */
     static boolean evictsAnyway(ServerInfo info) {
         return !info.text("maxmemory_policy").equals("noeviction")
@@ -156,11 +147,11 @@ final class MonitorHazards {
 
     /** Whether the node could hold the lines of this much input without evicting or refusing. */
     static boolean hasRoomFor(double inputBytes, ServerInfo info) {
-        return freeMemory(info) >= inputBytes * MEMORY_PER_VALUE_BYTE;
+        return info.freeMemory() >= inputBytes * MEMORY_PER_VALUE_BYTE;
     }
 
     private @Nullable String lackOfMemory(long largestValue) {
-        double free = freeMemory(info);
+        double free = info.freeMemory();
         long needed = evictsAnyway(info)
                 ? (largestValue < HUGE_BYTES ? 0 : largestValue * MEMORY_PER_VALUE_BYTE)
                 : (largestValue < LARGE_BYTES ? 0 : largestValue * MEMORY_PER_VALUE_BYTE) + BUFFER_BYTES;
