@@ -113,9 +113,19 @@ final class Application implements AutoCloseable {
             beyondHelp.add(member);
         }
         if (slides) {
-            expiry += 50;
-            targets(writer, "m0").forEach(name -> send(List.of("PEXPIREAT", name, expiry)));
+            putExpiryOff(writer, 50);
         }
+    }
+
+    /** As when the key has gone unrenewed for a minute. */
+    synchronized void beginToSlide() {
+        slides = true;
+        putExpiryOff(0, 60_000);
+    }
+
+    private synchronized void putExpiryOff(int writer, long millis) {
+        expiry += millis;
+        targets(writer, "m0").forEach(name -> send(List.of("PEXPIREAT", name, expiry)));
     }
 
     private List<String> targets(int writer, String member) {

@@ -20,12 +20,24 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** One seeded run through the runbook, with an operator who slips and a cluster that loses things. */
 final class Rehearsal implements AutoCloseable {
     /** Another build to rehearse with, such as an earlier release. */
     private static final String OTHER_JAR = System.getenv("RKSHARD_MODEL_JAR");
+
+    /** An option that lets a step pass at a price, as a refusal would name it. */
+    private static final Pattern OVERRIDE =
+            Pattern.compile("--accept-differences \\d+|--allow-empty-pieces|--source-wins");
+
+    // When a fault strikes, counted in steps and rollouts.
+    private static final int BEFORE_THE_RECORD = 3;
+    private static final int AFTER_THE_CUTOVER = 5;
+
+    private static final String LOST_DATA = "LOST DATA";
 
     enum Trouble {
         NONE,
@@ -41,6 +53,7 @@ final class Rehearsal implements AutoCloseable {
     private final Random random;
     private final Trouble trouble;
     private final boolean goesBack;
+    private final boolean overlooksFailedVerify;
     private final String key;
     private final Migration migration;
     private final Application application;
@@ -55,7 +68,9 @@ final class Rehearsal implements AutoCloseable {
         this.seed = seed;
         random = new Random(new Random(seed).nextLong());
         trouble = Trouble.values()[seed % Trouble.values().length];
-        goesBack = seed / Trouble.values().length % 3 == 2;
+        int round = seed / Trouble.values().length % 3;
+        goesBack = round == 2;
+        overlooksFailedVerify = round == 0 && (trouble == Trouble.PIECE_LOST || trouble == Trouble.WRITE_MISSED);
         key = "model:" + seed;
         String type = List.of("hash", "set", "zset").get((seed + seed / Trouble.values().length) % 3);
         cluster.load(Application.MEMBERS, i -> Application.set(type, key, "m" + i, 1000L + i));
@@ -63,12 +78,14 @@ final class Rehearsal implements AutoCloseable {
         application = new Application(migration, key, type, seed);
         if (trouble == Trouble.SLIDING_TTL || random.nextInt(4) == 0) {
             application.expiry = System.currentTimeMillis() + Duration.ofDays(1).toMillis();
-            application.slides = trouble == Trouble.SLIDING_TTL;
+            application.slides = trouble == Trouble.SLIDING_TTL && round != 1;
             application.send(List.of("PEXPIREAT", key, application.expiry));
         }
         record = folder.resolve(seed + "-verified.txt");
         doubts = folder.resolve(seed + "-doubts.txt");
-        turnsUntilFault = 3 + random.nextInt(4);
+        turnsUntilFault = overlooksFailedVerify
+                ? BEFORE_THE_RECORD
+                : round == 1 ? AFTER_THE_CUTOVER + random.nextInt(2) : BEFORE_THE_RECORD + random.nextInt(4);
         steps = List.of(
                 Run.words("begin"),
                 Run.words("copy", "--dual-write"),
@@ -79,7 +96,8 @@ final class Rehearsal implements AutoCloseable {
                 Run.words("copy-back", "--dual-write", "--verified", record),
                 Run.words("abort", "--verified", record),
                 Run.words("abort"));
-        log.add("seed " + seed + ": a " + type + ", " + trouble + (goesBack ? ", going back" : ""));
+        log.add("seed " + seed + ": a " + type + ", " + trouble + (goesBack ? ", going back" : "")
+                + (overlooksFailedVerify ? ", with a failed verify" : ""));
     }
 
     /** Fails if data is lost. Returns whether the split came to an end, rather than to a refusal. */
@@ -87,7 +105,7 @@ final class Rehearsal implements AutoCloseable {
         step(0);
         rollOut(Application.Writes.BOTH);
         step(1);
-        // The application moves on only after a verify that passed: that is the one rule that the operator keeps.
+        // The application moves on only after the copy was verified: that is the one rule that the operator keeps.
         if (!step(2) || !cutOver(Application.Writes.PIECES)) {
             return ended;
         }
@@ -118,8 +136,8 @@ final class Rehearsal implements AutoCloseable {
     }
 
     private boolean cutOver(Application.Writes to) {
-        if (OTHER_JAR != null || seed % 4 < 2 || ended) {
-            boolean recorded = step(3);
+        if (OTHER_JAR != null || seed % 4 < 2 || ended || overlooksFailedVerify) {
+            boolean recorded = step(3) || overlooksFailedVerify;
             if (recorded) {
                 rollOut(to);
             }
@@ -165,6 +183,7 @@ final class Rehearsal implements AutoCloseable {
                 application.send(List.of("UNLINK", "{" + key + "}:rkshard-split"));
                 checked(steps.get(1), 0);
             }
+            case SLIDING_TTL -> application.beginToSlide();
             default -> {
                 return;
             }
@@ -219,18 +238,36 @@ final class Rehearsal implements AutoCloseable {
         return step(index);
     }
 
-    /** Runs rkshard, and holds the invariant: every member is right in some layout, and all are in the one that is left. */
+    /** Runs rkshard, and again with any override that it suggests. Returns whether it passed. */
     private boolean checked(List<String> words, int killAfterMillis) {
-        if (ended) {
-            return false;
+        List<String> tried = words;
+        for (int tries = 0; tries < 3 && !ended; tries++) {
+            Run run = holdingTheInvariant(tried, killAfterMillis);
+            Matcher suggested = OVERRIDE.matcher(run.err().replaceAll("\\s+", " "));
+            if (run.exit() != 1 || !suggested.find()) {
+                return run.exit() == 0;
+            }
+            List<String> option = List.of(suggested.group().split(" ", -1));
+            // A count grows from try to try, so whoever is refused again gives a generous one.
+            tried = tried.contains(option.get(0))
+                    ? Run.words(words, option.get(0), Application.MEMBERS)
+                    : Run.words(tried, option);
+            log.add("trying " + String.join(" ", tried.subList(words.size(), tried.size())));
         }
+        return false;
+    }
+
+    /** Every member is right in some layout, and all are in the one that is left. */
+    private Run holdingTheInvariant(List<String> words, int killAfterMillis) {
         application.paused |= random.nextInt(5) == 0;
         Run run = rkshard(words, killAfterMillis);
         assertThat(run.exit()).as(log()).isIn(0, 1, 2, 3, 130);
         synchronized (application) {
             Set<String> lost = application.wrongIn(true);
             lost.retainAll(application.wrongIn(false));
-            assertThat(lost).as("members that no layout has right%n%s", log()).isEmpty();
+            assertThat(lost)
+                    .as("%s: members that no layout has right%n%s", LOST_DATA, log())
+                    .isEmpty();
             if (!application.exists(key)) {
                 IntStream.range(0, Application.WRITERS)
                         .forEach(writer -> application.switchWriter(writer, Application.Writes.PIECES));
@@ -238,13 +275,13 @@ final class Rehearsal implements AutoCloseable {
             boolean purged = !application.exists(key) && !application.exists(application.retired());
             if (purged) {
                 assertThat(application.piecesThatExpireEarly())
-                        .as("pieces that expire early%n%s", log())
+                        .as("%s: pieces that expire early%n%s", LOST_DATA, log())
                         .isEmpty();
             }
             ended = purged || (words.get(0).equals("abort") && run.out().contains("Removed the pieces"));
             application.paused = ended;
         }
-        return run.exit() == 0;
+        return run;
     }
 
     private Run rkshard(List<String> words, int killAfterMillis) {
