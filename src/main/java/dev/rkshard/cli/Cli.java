@@ -4,15 +4,7 @@ import dev.rkshard.cli.options.CommandRunner;
 import dev.rkshard.cli.shell.ShellCommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.write.ApplyCommand;
-import dev.rkshard.cli.write.SplitAbortCommand;
-import dev.rkshard.cli.write.SplitBeginCommand;
 import dev.rkshard.cli.write.SplitCommand;
-import dev.rkshard.cli.write.SplitCopyBackCommand;
-import dev.rkshard.cli.write.SplitCopyCommand;
-import dev.rkshard.cli.write.SplitPurgeCommand;
-import dev.rkshard.cli.write.SplitRetireCommand;
-import dev.rkshard.cli.write.SplitSettleCommand;
-import dev.rkshard.cli.write.SplitVerifyCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -64,16 +56,7 @@ public final class Cli {
                         .addSubcommand(new PlanSlotsCommand(invocation))
                         .addSubcommand(new PlanClusterCommand(invocation));
             case "apply" -> new ApplyCommand(invocation);
-            case "split" ->
-                new CommandLine(new SplitCommand())
-                        .addSubcommand(new SplitBeginCommand(invocation))
-                        .addSubcommand(new SplitCopyCommand(invocation))
-                        .addSubcommand(new SplitVerifyCommand(invocation))
-                        .addSubcommand(new SplitRetireCommand(invocation))
-                        .addSubcommand(new SplitPurgeCommand(invocation))
-                        .addSubcommand(new SplitSettleCommand(invocation))
-                        .addSubcommand(new SplitCopyBackCommand(invocation))
-                        .addSubcommand(new SplitAbortCommand(invocation));
+            case "split" -> SplitCommand.withSteps(invocation);
             case "shell" -> new ShellCommand(invocation, Cli::commandLine);
             case "demo" -> new DemoCommand(invocation);
             case "completion" -> new CompletionCommand(invocation);

@@ -9,15 +9,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "abort",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Go one stage back: restore a retired source, or else remove the pieces.",
         footer = {
             "%nExamples:",
             "  rkshard split abort plan.json --cluster 10.0.0.1:7001",
             "  rkshard split abort plan.json --verified verified.txt --cluster 10.0.0.1:7001"
         })
-public final class SplitAbortCommand extends WritingStep {
+final class SplitAbortCommand extends WritingStep {
     @Mixin
     RecordOptions.WithDoubts evidence = new RecordOptions.WithDoubts();
 
@@ -26,7 +24,7 @@ public final class SplitAbortCommand extends WritingStep {
             description = "The source has had every write: discard whatever else the pieces hold.")
     boolean sourceWins;
 
-    public SplitAbortCommand(Invocation invocation) {
+    SplitAbortCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -8,16 +8,14 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "begin",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description =
                 "Check that the pieces fit, and note that they are empty. Run it before the application writes them.",
         footer = {"%nExamples:", "  rkshard split begin plan.json --cluster 10.0.0.1:7001"})
-public final class SplitBeginCommand extends WritingStep {
+final class SplitBeginCommand extends WritingStep {
     @Mixin
     MemoryOptions.WithCache memory = new MemoryOptions.WithCache();
 
-    public SplitBeginCommand(Invocation invocation) {
+    SplitBeginCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -11,15 +11,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "copy-back",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description =
                 "Carry the pieces' newer writes and deletions to the old key, and update the record. Refuses on a conflict.",
         footer = {
             "%nExamples:",
             "  rkshard split copy-back plan.json --dual-write --verified verified.txt --cluster 10.0.0.1:7001"
         })
-public final class SplitCopyBackCommand extends WritingStep {
+final class SplitCopyBackCommand extends WritingStep {
     @Option(
             names = "--dual-write",
             description = "The application writes both layouts again, so a member that changed in both is no conflict.")
@@ -31,7 +29,7 @@ public final class SplitCopyBackCommand extends WritingStep {
     @Mixin
     MemoryOptions memory = new MemoryOptions();
 
-    public SplitCopyBackCommand(Invocation invocation) {
+    SplitCopyBackCommand(Invocation invocation) {
         super(invocation);
     }
 

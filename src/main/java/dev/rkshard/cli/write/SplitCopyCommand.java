@@ -9,15 +9,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "copy",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Copy the source into its pieces and reconcile until they agree. Safe to run again.",
         footer = {
             "%nExamples:",
             "  rkshard split copy plan.json --dual-write --cluster 10.0.0.1:7001",
             "  rkshard split copy plan.json --yes --max-load 10 --cluster 10.0.0.1:7001"
         })
-public final class SplitCopyCommand extends WritingStep {
+final class SplitCopyCommand extends WritingStep {
     @Option(
             names = "--dual-write",
             description = "The application already writes to both layouts, so pieces may exist.")
@@ -31,7 +29,7 @@ public final class SplitCopyCommand extends WritingStep {
     @Mixin
     MemoryOptions.WithCache memory = new MemoryOptions.WithCache();
 
-    public SplitCopyCommand(Invocation invocation) {
+    SplitCopyCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -9,19 +9,17 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "purge",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description =
                 "Free the retired key with UNLINK, unless a piece was lost. There is no way back from this. It needs the record only if the split's state was lost.",
         footer = {"%nExamples:", "  rkshard split purge plan.json --cluster 10.0.0.1:7001"})
-public final class SplitPurgeCommand extends WritingStep {
+final class SplitPurgeCommand extends WritingStep {
     @Mixin
     RecordOptions evidence = new RecordOptions();
 
     @Option(names = "--allow-empty-pieces", description = SplitRetireCommand.ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
-    public SplitPurgeCommand(Invocation invocation) {
+    SplitPurgeCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -12,15 +12,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "retire",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Rename the source away, if its pieces hold all of it and nobody uses it. abort undoes this.",
         footer = {
             "%nExamples:",
             "  rkshard split retire plan.json --cluster 10.0.0.1:7001",
             "  rkshard split retire plan.json --verified verified.txt --quiet-for 10m --cluster 10.0.0.1:7001"
         })
-public final class SplitRetireCommand extends WritingStep {
+final class SplitRetireCommand extends WritingStep {
     static final String ALLOW_EMPTY_PIECES =
             "The application itself has emptied the pieces that look lost: discard what they lack.";
     private static final Duration SHORTEST_WATCH = Duration.ofMillis(100);
@@ -40,7 +38,7 @@ public final class SplitRetireCommand extends WritingStep {
     @Option(names = "--allow-empty-pieces", description = ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
-    public SplitRetireCommand(Invocation invocation) {
+    SplitRetireCommand(Invocation invocation) {
         super(invocation);
     }
 

@@ -10,15 +10,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "settle",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description =
                 "Give each member that you marked in a list of doubts the chosen layout's value in both, and update the record.",
         footer = {
             "%nExamples:",
             "  rkshard split settle plan.json --doubts doubts.txt --verified verified.txt --cluster 10.0.0.1:7001"
         })
-public final class SplitSettleCommand extends WritingStep {
+final class SplitSettleCommand extends WritingStep {
     @Option(
             names = "--doubts",
             required = true,
@@ -32,7 +30,7 @@ public final class SplitSettleCommand extends WritingStep {
     @Mixin
     MemoryOptions memory = new MemoryOptions();
 
-    public SplitSettleCommand(Invocation invocation) {
+    SplitSettleCommand(Invocation invocation) {
         super(invocation);
     }
 

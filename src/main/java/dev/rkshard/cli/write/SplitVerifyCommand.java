@@ -37,7 +37,7 @@ import picocli.CommandLine.Option;
             "  rkshard split verify plan.json --cluster 10.0.0.1:7001",
             "  rkshard split verify plan.json --record verified.txt --follow --cluster 10.0.0.1:7001"
         })
-public final class SplitVerifyCommand implements Callable<ExitCode> {
+final class SplitVerifyCommand implements Callable<ExitCode> {
     /** The JSON output. */
     record Result(
             int schemaVersion,
@@ -81,7 +81,7 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
     @Mixin
     final SplitOptions options;
 
-    public SplitVerifyCommand(Invocation invocation) {
+    SplitVerifyCommand(Invocation invocation) {
         options = new SplitOptions(invocation);
     }
 
@@ -95,9 +95,8 @@ public final class SplitVerifyCommand implements Callable<ExitCode> {
             LossCheck check = evidence.check(split);
             Verify.Outcome outcome = new Verify(split, check).run(file);
             if (file != null && !outcome.passed()) {
-                split.operator()
-                        .note("No record was written"
-                                + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
+                split.note("No record was written"
+                        + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
             } else if (file != null && (follow || followBack)) {
                 outcome = new Follow(split, check, follow ? Side.PIECE : Side.SOURCE).run(file, quietFor);
             }

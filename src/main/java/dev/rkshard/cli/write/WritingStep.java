@@ -7,19 +7,25 @@ import dev.rkshard.write.split.Split;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** A step of a split that writes to the cluster. */
+@Command(sortOptions = false, abbreviateSynopsis = true)
 abstract class WritingStep implements Callable<ExitCode> {
     @Option(names = "--yes", description = "Write without asking.")
     boolean yes;
 
-    @Mixin
     final SplitOptions options;
 
     WritingStep(Invocation invocation) {
         options = new SplitOptions(invocation);
+    }
+
+    /** The common options are added last, so that help lists the step's own first. */
+    CommandLine commandLine() {
+        return new CommandLine(this).addMixin("options", options);
     }
 
     /** Prints what the step says has happened. */

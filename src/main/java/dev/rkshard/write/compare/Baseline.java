@@ -12,6 +12,7 @@ public final class Baseline implements AutoCloseable {
     private boolean recorded;
     private RecordTable entries;
     private int pass = 1;
+    private int lastPassWithNewerPiece = -1;
     private boolean hasValuePrints;
     private long pieceLead;
     private boolean sawSameTtl;
@@ -68,7 +69,13 @@ public final class Baseline implements AutoCloseable {
                     ? 1
                     : entry.status() == MemberStatus.SOURCE_NEWER ? -1 : 0;
         }
+        lastPassWithNewerPiece = entry.status() == MemberStatus.PIECE_NEWER ? pass : lastPassWithNewerPiece;
         entries = entries.put(id, entry, pass);
+    }
+
+    /** Whether this pass or the one before has met a member that was written in its piece alone. */
+    public boolean hasNewerPieces() {
+        return lastPassWithNewerPiece >= pass - 1;
     }
 
     /** A record of version 1 has one fingerprint for each member together with its value, and so no absences. */
@@ -108,10 +115,10 @@ public final class Baseline implements AutoCloseable {
         RecordEntry now = prints.entryOf(pair);
         RecordEntry before = before(pair, now);
         boolean equal = prints.agree(pair);
-        boolean number = recorded
-                && before.status() != MemberStatus.AGREED
-                && pair.source() != null
-                && pair.source().number() != null;
+        // An increment also builds on a member whose deletion was missed.
+        MemberValue value =
+                pair.source() == null && patterns.contains(WritePattern.MISSES) ? pair.piece() : pair.source();
+        boolean number = recorded && before.status() != MemberStatus.AGREED && value != null && value.number() != null;
         MemberStatus status = pair.member().misplaced()
                 ? (equal ? MemberStatus.AGREED : MemberStatus.MISPLACED)
                 : before.status()

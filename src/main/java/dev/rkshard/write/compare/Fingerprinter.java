@@ -68,8 +68,8 @@ public final class Fingerprinter {
                 .getLong();
     }
 
-    /** What a member adds to the digest of its piece. */
+    /** What a member adds to the digest of its piece. A renewal changes it, as any other write does. */
     public long inDigest(Member member, @Nullable MemberValue value) {
-        return value == null ? 0 : fingerprint(member.name(), value);
+        return value == null ? 0 : fingerprint(member.name(), value) + Math.max(0, value.expiry());
     }
 }

@@ -16,7 +16,7 @@ public enum MemberStatus {
 
     private static final MemberStatus[] ALL = values();
 
-    /** Its digit in a record. */
+    /** Its digit in a record, and its position here. */
     final int code;
 
     /** Its name in a list of doubts. */
@@ -28,12 +28,7 @@ public enum MemberStatus {
     }
 
     public static @Nullable MemberStatus of(int code) {
-        for (MemberStatus status : ALL) {
-            if (status.code == code) {
-                return status;
-            }
-        }
-        return null;
+        return code >= 0 && code < ALL.length ? ALL[code] : null;
     }
 
     /** The three-way comparison, for a member that stood like this when it was last noted. */

@@ -20,7 +20,11 @@ public record RecordEntry(int source, int piece, MemberStatus status) {
     /** Whether that layout was written since. A field that expires is no write, where the other layout has gone its own way. */
     boolean wasWrittenBy(RecordEntry now, Side side) {
         boolean parted = status != MemberStatus.AGREED || now.in(side.other()) != in(side.other());
-        return now.in(side) != in(side) && !(parted && now.in(side) == 0 && (in(side) & 1) == 1);
+        return now.in(side) != in(side) && !(parted && now.in(side) == 0 && expiresIn(side));
+    }
+
+    public boolean expiresIn(Side side) {
+        return (in(side) & 1) == 1;
     }
 
     public int in(Side side) {

@@ -6,10 +6,14 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What the application was seen to do to many members of the pieces, so that more of it is no sign of a loss. The names are stored. */
+/** What the application was seen to do. The names are stored. */
 public enum WritePattern {
+    /** Deleting many members of the pieces, so that more of it is no sign of a loss. */
     DELETES,
-    LOWERS;
+    /** The same for lowering numbers. */
+    LOWERS,
+    /** Writing the source alone before anything wrote a piece alone, which chance cannot explain. */
+    MISSES;
 
     public static String format(Set<WritePattern> patterns) {
         return patterns.isEmpty()

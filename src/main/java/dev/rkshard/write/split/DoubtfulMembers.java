@@ -5,6 +5,7 @@ import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.compare.WritePattern;
 import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.Set;
@@ -41,7 +42,9 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
             doubtful.add(MemberStatus.OVERTAKEN);
         }
         DoubtfulMembers doubts = new DoubtfulMembers(pass, doubtful, pass.lostPieces());
-        return pass.count(MemberStatus.SOURCE_NEWER) > 0 ? doubts.withBothWritten() : doubts;
+        boolean missed = pass.count(MemberStatus.SOURCE_NEWER) > 0
+                || (pass.count(MemberStatus.OVERTAKEN) > 0 && pass.baseline.patterns.contains(WritePattern.MISSES));
+        return missed ? doubts.withBothWritten() : doubts;
     }
 
     /** Overwriting cannot be undone, so a member written in both is a conflict unless others show that writes went to both. */

@@ -2,7 +2,6 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the pieces' TTLs with the source's, and with each other. A key expires whole, and so must its pieces. */
 public record Expiries(Split split, SplitKey key) {
@@ -30,17 +30,22 @@ public record Expiries(Split split, SplitKey key) {
 
     /** When the source expires, in Unix milliseconds of its master; or {@link #NO_TTL} or {@link #ABSENT}. */
     public long ofSource() {
-        List<Reply> replies = split.masters()
-                .run(List.of(
-                        new Request(key.source(), ReadCommand.TIME, List.of()),
-                        Request.on(key.source(), ReadCommand.PTTL)));
+        return of(key.source());
+    }
+
+    private long of(KeyName name) {
+        List<Reply> replies = split.masters().run(List.of(time(name), Request.on(name, ReadCommand.PTTL)));
         long ttl = replies.get(1).asLong();
         return ttl < 0 ? ttl : millis(replies.get(0)) + ttl;
     }
 
-    /** By the clock of the key's master. */
-    public static long now(KeyClient masters, KeyName key) {
-        return millis(masters.call(new Request(key, ReadCommand.TIME, List.of())));
+    /** By the clock of the source's master. */
+    long now() {
+        return millis(split.masters().call(time(key.source())));
+    }
+
+    private static Request time(KeyName name) {
+        return new Request(name, ReadCommand.TIME, List.of());
     }
 
     private static long millis(Reply time) {
@@ -66,6 +71,13 @@ public record Expiries(Split split, SplitKey key) {
     public List<KeyName> leftBehindSince(long earlier) {
         long moved = earlier < 0 ? 0 : ofSource() - earlier;
         return moved < LEAST_MOVE_MILLIS ? List.of() : apart(LEAST_MOVE_MILLIS / 2.0, Double.POSITIVE_INFINITY);
+    }
+
+    /** The pieces that outlive the source, and not by the expiry that a copy gave them. */
+    public List<KeyName> renewedSince(@Nullable Long copied) {
+        return apart(Double.POSITIVE_INFINITY, SLACK_MILLIS).stream()
+                .filter(piece -> copied == null || Math.abs(of(piece) - copied) > SLACK_MILLIS)
+                .toList();
     }
 
     public List<KeyName> differing() {

@@ -63,7 +63,7 @@ public final class LossCheck {
 
     /** Compares, and remembers what is doubtful by this step's rule. */
     public PassResult compare(SplitKey key, Function<PassResult, DoubtfulMembers> rule) {
-        split.operator().note("Comparing " + key + " with its pieces...");
+        split.note("Comparing " + key + " with its pieces...");
         return judge(PassResult.read(split, key, baseline(key)), rule);
     }
 

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** What one comparison of a collection with its pieces and its baseline has found. */
@@ -35,14 +34,17 @@ public final class PassResult implements Consumer<ComparedMember> {
     private final Map<MemberStatus, Long> statuses = new EnumMap<>(MemberStatus.class);
     private final Map<Difference, Long> differences = new EnumMap<>(Difference.class);
     private final Map<Difference, List<Verification.Example>> examples = new EnumMap<>(Difference.class);
-    private final long[] digests;
-    private final SplitState state;
     private long pieceChanges;
     private long rose;
     private long fell;
     private long lower;
     private long unproven;
+    private boolean sawCertainMiss;
 
+    /** Of the split, when the pass began. */
+    public final SplitState state;
+
+    public final PieceDigests digests;
     public final PieceLoss loss;
     public long inSource;
     public long inPieces;
@@ -66,7 +68,7 @@ public final class PassResult implements Consumer<ComparedMember> {
         this.key = key;
         this.baseline = baseline;
         this.lostConnections = split.masters().lostConnections();
-        this.digests = new long[key.pieceCount()];
+        this.digests = new PieceDigests(key.pieceCount());
         this.state = split.state(key);
         this.loss = new PieceLoss(key);
     }
@@ -103,7 +105,7 @@ public final class PassResult implements Consumer<ComparedMember> {
         if (pair.piece() != null) {
             inPieces++;
             pieceChanges += compared.changed(Side.PIECE) ? 1 : 0;
-            digests[pair.member().piece()] += baseline.prints.inDigest(pair.member(), pair.piece());
+            digests.add(pair.member().piece(), baseline.prints.inDigest(pair.member(), pair.piece()));
         }
         if (pair.source() != null) {
             inSource++;
@@ -132,6 +134,11 @@ public final class PassResult implements Consumer<ComparedMember> {
         double lead = pair.lead();
         partialCounts += lead < 0 ? 1 : 0;
         lower += pair.isBelow(1) ? 1 : 0;
+        // Only a write to a piece alone can make a healthy member look missed, or a field that expires a little later
+        // there.
+        sawCertainMiss |= compared.status() == MemberStatus.SOURCE_NEWER
+                && !baseline.hasNewerPieces()
+                && (pair.source() != null || !compared.now().expiresIn(Side.PIECE));
         if (compared.status() == MemberStatus.PIECE_NEWER) {
             rose += lead > 0 ? 1 : 0;
             fell += lead < 0 ? 1 : 0;
@@ -163,19 +170,16 @@ public final class PassResult implements Consumer<ComparedMember> {
         return differences() - count(Difference.MISSING);
     }
 
-    /** Where many numbers go up and down, a few come back to their recorded values just as the source changes. That is no missed write. */
+    /** Where many numbers go up and down, a few come back to their recorded values just as the source changes. That is no missed write,
+     * unless the application is known to miss some. */
     boolean overtakenByChance() {
-        return 4 * count(MemberStatus.OVERTAKEN) <= Math.min(rose, fell);
+        return !baseline.patterns.contains(WritePattern.MISSES)
+                && 4 * count(MemberStatus.OVERTAKEN) <= Math.min(rose, fell);
     }
 
     /** Whether that layout has gained or changed a member since the last pass. */
     public boolean sawWritesTo(Side side) {
         return (side == Side.SOURCE ? sourceWrites : pieceChanges) > 0;
-    }
-
-    /** Of the split, when the pass began. */
-    public SplitState.Phase phase() {
-        return state.phase();
     }
 
     public BitSet lostPieces() {
@@ -199,6 +203,9 @@ public final class PassResult implements Consumer<ComparedMember> {
         if (lower >= many) {
             patterns.add(WritePattern.LOWERS);
         }
+        if (sawCertainMiss) {
+            patterns.add(WritePattern.MISSES);
+        }
         return patterns;
     }
 
@@ -216,16 +223,6 @@ public final class PassResult implements Consumer<ComparedMember> {
                     + "as some do by chance among numbers that go up and down.");
         }
         return caveats;
-    }
-
-    /** Of each piece. */
-    public List<String> digests() {
-        return LongStream.of(digests).mapToObj(Long::toHexString).toList();
-    }
-
-    /** Of all pieces, as the state keeps it. */
-    public String digest() {
-        return Long.toHexString(LongStream.of(digests).sum());
     }
 
     /** For example "3 missing, 1 extra". */

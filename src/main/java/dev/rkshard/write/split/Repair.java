@@ -13,8 +13,8 @@ import dev.rkshard.write.compare.ComparedMember;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberValue;
 import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -38,7 +38,8 @@ public final class Repair {
     private final Rule rule;
     private final MemoryGuard memory;
     private final boolean trustsSource;
-    private final SplitState.Phase phase;
+    private final SplitState state;
+    private @Nullable PieceDigests digests;
 
     /** Counts also what the application got to first, and what was written although the reply was lost. */
     private long attempted;
@@ -53,7 +54,13 @@ public final class Repair {
         this.rule = rule;
         this.memory = memory;
         this.trustsSource = trustsSource;
-        this.phase = split.state(key).phase();
+        this.state = split.state(key);
+    }
+
+    /** For a copy, whose pieces now have these digests: keeps them current in the state, so that it can be resumed. */
+    public Repair notingWrites(PieceDigests start) {
+        digests = start;
+        return this;
     }
 
     @Nullable
@@ -80,7 +87,7 @@ public final class Repair {
         if (ttl == Expiries.ABSENT && winner == Side.SOURCE) {
             throw Failure.refused(key + " does not exist, so its pieces were left as they are.");
         }
-        if (split.state(key).phase() != phase) {
+        if (split.state(key).phase() != state.phase()) {
             throw SplitState.overtaken(key);
         }
         Map<Boolean, List<MemberPair>> byRemoval =
@@ -99,28 +106,44 @@ public final class Repair {
     }
 
     private long run(Side winner, List<MemberPair> pairs, long ttl) {
-        List<Request> scripts = new ArrayList<>();
+        List<List<MemberPair>> scripts = new ArrayList<>();
         pairs.stream()
                 .collect(Collectors.groupingBy(pair -> target(winner, pair)))
-                .forEach((target, theirs) -> {
-                    for (Iterator<MemberPair> rest = theirs.iterator(); rest.hasNext(); ) {
-                        List<Object> arguments = new ArrayList<>(List.of(key.type(), Math.max(ttl, Expiries.NO_TTL)));
-                        long bytes = 0;
-                        for (int count = 0;
-                                rest.hasNext() && count < MEMBERS_PER_SCRIPT && bytes < BYTES_PER_SCRIPT;
-                                count++) {
-                            MemberPair pair = rest.next();
-                            MemberValue wanted = pair.in(winner);
-                            arguments.add(pair.member().name());
-                            describe(pair.in(winner.other()), arguments);
-                            describe(wanted, arguments);
-                            arguments.add(wanted == null ? MemberValue.NO_EXPIRY : wanted.expiry());
-                            bytes += pair.member().bytes();
+                .values()
+                .forEach(theirs -> {
+                    for (int from = 0, to = 0; from < theirs.size(); from = to) {
+                        for (long bytes = 0;
+                                to < theirs.size() && to - from < MEMBERS_PER_SCRIPT && bytes < BYTES_PER_SCRIPT; ) {
+                            bytes += theirs.get(to++).member().bytes();
                         }
-                        scripts.add(Scripts.request(Scripts.REPAIR, List.of(target), arguments.toArray()));
+                        scripts.add(theirs.subList(from, to));
                     }
                 });
-        return split.masters().run(scripts).stream().mapToLong(Reply::asLong).sum();
+        // The state is in another slot, so it first allows for a kill after any one of the scripts.
+        PieceDigests noted = scripts.isEmpty() ? null : digests;
+        if (noted != null) {
+            state.advance(Phase.COPYING, "copying", noted.through(scripts, split.fingerprinter(key)));
+        }
+        List<Reply> changed = split.masters()
+                .run(scripts.stream()
+                        .map(script -> request(winner, script, ttl))
+                        .toList());
+        if (noted != null) {
+            state.advance(Phase.COPYING, "copying", noted.format());
+        }
+        return changed.stream().mapToLong(Reply::asLong).sum();
+    }
+
+    private Request request(Side winner, List<MemberPair> pairs, long ttl) {
+        List<Object> arguments = new ArrayList<>(List.of(key.type(), Math.max(ttl, Expiries.NO_TTL)));
+        for (MemberPair pair : pairs) {
+            MemberValue wanted = pair.in(winner);
+            arguments.add(pair.member().name());
+            describe(pair.in(winner.other()), arguments);
+            describe(wanted, arguments);
+            arguments.add(wanted == null ? MemberValue.NO_EXPIRY : wanted.expiry());
+        }
+        return Scripts.request(Scripts.REPAIR, List.of(target(winner, pairs.get(0))), arguments.toArray());
     }
 
     private static void describe(@Nullable MemberValue value, List<Object> arguments) {
@@ -133,9 +156,8 @@ public final class Repair {
         for (int number = 1; number <= MOST_PASSES; number++) {
             attempted = 0;
             PassResult pass = PassResult.run(split, key, baseline, this, compared -> {});
-            split.operator()
-                    .note("Pass " + number + " over " + key + ": " + Units.count(attempted, "member")
-                            + " to write or remove" + (pass.wasDisturbed() ? ", and a master was lost." : "."));
+            split.note("Pass " + number + " over " + key + ": " + Units.count(attempted, "member")
+                    + " to write or remove" + (pass.wasDisturbed() ? ", and a master was lost." : "."));
             check.accept(pass);
             if (attempted == 0 && pass.differences() == 0 && !pass.wasDisturbed()) {
                 return pass;

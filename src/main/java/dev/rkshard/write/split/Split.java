@@ -15,12 +15,11 @@ import dev.rkshard.redis.Request;
 import dev.rkshard.write.Operator;
 import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.Fingerprinter;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 
@@ -56,8 +55,7 @@ public final class Split implements AutoCloseable {
                     + (cluster.topology().cluster() ? "" : " A standalone server gets a new id when it restarts."));
         }
         for (SplitKey key : keys) {
-            String type =
-                    masters.call(Request.on(key.source(), ReadCommand.TYPE)).asText();
+            String type = typeOf(key.source());
             if (!type.equals("none") && !type.equals(key.type().name())) {
                 throw Failure.usage("The plan is for a " + key.type() + ", but " + key + " is a " + type + " now.");
             }
@@ -97,8 +95,13 @@ public final class Split implements AutoCloseable {
         progress.accept(members);
     }
 
-    public Operator operator() {
-        return operator;
+    /** Says what is about to be written, and returns only if that is agreed to. */
+    public void confirm(String action) {
+        operator.confirm(action);
+    }
+
+    public void note(String message) {
+        operator.note(message);
     }
 
     public Cluster cluster() {
@@ -136,18 +139,19 @@ public final class Split implements AutoCloseable {
     }
 
     public SplitState state(SplitKey key) {
-        return SplitState.read(masters, key, plan.id());
+        return SplitState.read(this, key);
     }
 
-    /** Of all keys, in their order. */
-    public Map<SplitKey, SplitState> states() {
-        Map<SplitKey, SplitState> states = new LinkedHashMap<>();
-        keys.forEach(key -> states.put(key, state(key)));
-        return states;
+    public List<SplitState> states() {
+        return keys.stream().map(this::state).toList();
     }
 
     public boolean exists(KeyName name) {
         return masters.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
+    }
+
+    String typeOf(KeyName name) {
+        return masters.call(Request.on(name, ReadCommand.TYPE)).asText();
     }
 
     /** Runs one of the {@link Scripts}. */
@@ -201,7 +205,7 @@ public final class Split implements AutoCloseable {
     /** Refuses once the source is retired or gone. A companion may be absent, since an empty collection is. */
     public void requireSource() {
         for (SplitKey key : keys) {
-            if (state(key).phase() == SplitState.Phase.RETIRED) {
+            if (state(key).phase() == Phase.RETIRED) {
                 throw Failure.refused(key + " is retired. Go on with split purge, or back with split abort.");
             }
         }

@@ -1,38 +1,23 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.write.compare.WritePattern;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How far the split of one collection has come. It is kept in the cluster, so that any machine can carry on.
- *
- * @param digest of the pieces when a copy last found them equal to the source, or of each as an abort checked it; else empty
- * @param copiedExpiry the source's expiry when the copy ended
- * @param patterns what retire saw of the application
- * @param isOverdue whether the source is retired, and would have expired by now
- * @param onlyBegun whether no copy has started yet
- * @param unchecked whether the source is retired without proof that nobody wrote it after the comparison
- */
-public record SplitState(
-        Phase phase,
-        String digest,
-        @Nullable Long copiedExpiry,
-        Set<WritePattern> patterns,
-        boolean isOverdue,
-        boolean onlyBegun,
-        boolean unchecked) {
+/** How far the split of one collection has come. It is kept in the cluster, so that any machine can carry on. */
+public record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fields) {
     private static final List<String> FIELDS =
-            List.of("plan", "phase", "digest", "copiedExpiry", "habits", "unchecked", "expiry", "onlyBegun");
+            List.of("plan", "phase", "digest", "copying", "copiedExpiry", "habits", "unchecked", "expiry", "onlyBegun");
 
     /** The names are stored. */
     public enum Phase {
@@ -44,61 +29,106 @@ public record SplitState(
     }
 
     /** Refuses the state of another plan. Where the state is lost, a retired key still shows how far the split had come. */
-    public static SplitState read(KeyClient masters, SplitKey key, String planId) {
-        List<Reply> replies = masters.call(Request.on(key.state(), ReadCommand.HMGET, FIELDS.toArray()))
-                .asList();
-        UnaryOperator<String> field = name -> {
-            Reply reply = replies.get(FIELDS.indexOf(name));
-            return reply.isNil() ? "" : reply.asText();
-        };
-        if (!field.apply("plan").isEmpty() && !field.apply("plan").equals(planId)) {
+    static SplitState read(Split split, SplitKey key) {
+        Iterator<Reply> replies = split.masters()
+                .call(Request.on(key.state(), ReadCommand.HMGET, FIELDS.toArray()))
+                .asList()
+                .iterator();
+        Map<String, String> fields = new HashMap<>();
+        for (String name : FIELDS) {
+            Reply reply = replies.next();
+            fields.put(name, reply.isNil() ? "" : reply.asText());
+        }
+        if (!List.of("", split.planId()).contains(fields.get("plan"))) {
             throw Failure.refused("Another plan is being carried out on " + key + ". Finish or abort that one first. "
                     + "Its state is in " + key.state().abbreviated() + ".");
         }
-        if (field.apply("phase").isEmpty()) {
-            boolean retired = masters.call(Request.on(key.retired(), ReadCommand.TYPE))
-                    .asText()
-                    .equals(key.type().name());
-            return new SplitState(retired ? Phase.RETIRED : Phase.NONE, "", null, Set.of(), false, false, retired);
+        if ("".equals(fields.get("phase"))) {
+            return split.typeOf(key.retired()).equals(key.type().name())
+                    ? new SplitState(split, key, Phase.RETIRED, Map.of("unchecked", "true"))
+                    : new SplitState(split, key, Phase.NONE, Map.of());
         }
         Phase phase = Arrays.stream(Phase.values())
-                .filter(known -> known.name().equals(field.apply("phase")))
+                .filter(known -> known.name().equals(fields.get("phase")))
                 .findFirst()
                 .orElseThrow(() -> Failure.refused(
                         key.state().abbreviated() + " holds a state that this version of rkshard does not know."));
-        boolean retired = phase == Phase.RETIRED;
-        Long expiry = number(field.apply("expiry"));
-        return new SplitState(
-                phase,
-                field.apply("digest"),
-                number(field.apply("copiedExpiry")),
-                WritePattern.parse(retired ? field.apply("habits") : ""),
-                retired && expiry != null && expiry >= 0 && expiry < Expiries.now(masters, key.state()),
-                field.apply("onlyBegun").equals("true"),
-                field.apply("unchecked").equals("true"));
+        return new SplitState(split, key, phase, fields);
     }
 
-    private static @Nullable Long number(String field) {
-        return field.matches("-?\\d{1,18}") ? Long.valueOf(field) : null;
+    private String text(String field) {
+        return fields.getOrDefault(field, "");
     }
 
-    /** Moves on and stores these fields and values, unless another process has moved on since this state was read. */
-    public void advance(Split split, SplitKey key, Phase next, Object... fields) {
-        advance(split, key, phase, next, fields);
+    private @Nullable Long number(String field) {
+        return text(field).matches("-?\\d{1,18}") ? Long.valueOf(text(field)) : null;
     }
 
-    public static void advance(Split split, SplitKey key, Phase expected, Phase next, Object... fields) {
-        Object[] arguments = Stream.concat(Stream.of(split.planId(), expected, next), Arrays.stream(fields))
+    /** Whether the pieces are just as a copy or an abort left them, so that they hold no write of the application's. */
+    public boolean accountsFor(PieceDigests now) {
+        return now.total().equals(text("digest"))
+                || (phase == Phase.COPYING && now.areAmong(text("copying"), false))
+                || (phase == Phase.ABORTING && now.areAmong(text("digest"), true));
+    }
+
+    /** Whether a copy has finished, or an abort has checked the pieces. */
+    public boolean hasDigest() {
+        return !text("digest").isEmpty();
+    }
+
+    /** Whether a copy has started, and noted its writes. That of the first release noted none. */
+    public boolean notesWrites() {
+        return phase == Phase.COPYING && !text("copying").isEmpty();
+    }
+
+    /** Whether no copy has started yet. */
+    public boolean onlyBegun() {
+        return text("onlyBegun").equals("true");
+    }
+
+    /** The source's expiry when a copy last gave it to the pieces. */
+    public @Nullable Long copiedExpiry() {
+        return number("copiedExpiry");
+    }
+
+    /** Whether the source is retired without proof that nobody wrote it after the comparison. */
+    public boolean unchecked() {
+        return text("unchecked").equals("true");
+    }
+
+    /** What retire saw of the application. */
+    Set<WritePattern> patterns() {
+        return WritePattern.parse(phase == Phase.RETIRED ? text("habits") : "");
+    }
+
+    /** Whether the source is retired, and would have expired by now. */
+    boolean isOverdue() {
+        Long expiry = phase == Phase.RETIRED ? number("expiry") : null;
+        return expiry != null && expiry >= 0 && expiry < new Expiries(split, key).now();
+    }
+
+    /** Moves on and stores these fields and values, unless another process has moved elsewhere since this state was read. */
+    public void advance(Phase next, Object... fields) {
+        Object[] arguments = Stream.concat(Stream.of(split.planId(), phase, next), Arrays.stream(fields))
                 .toArray();
         if (split.eval(Scripts.ADVANCE, List.of(key.state()), arguments) == 0) {
             throw overtaken(key);
         }
     }
 
-    /** After a pass that found the layouts equal. */
-    public static void finishCopy(Split split, SplitKey key, PassResult pass) {
+    public void startCopy(PieceDigests digests) {
         long expiry = new Expiries(split, key).ofSource();
-        advance(split, key, pass.phase(), Phase.COPIED, "digest", pass.digest(), "copiedExpiry", expiry);
+        advance(Phase.COPYING, "onlyBegun", false, "copying", digests.format(), "copiedExpiry", expiry);
+    }
+
+    /** After a pass that found the layouts equal. */
+    public void finishCopy(PieceDigests digests) {
+        advance(Phase.COPIED, "digest", digests.total(), "copiedExpiry", new Expiries(split, key).ofSource());
+    }
+
+    /** After a comparison of the retired source. Refuses if it is no longer retired. */
+    public static void vouchForRetired(Split split, SplitKey key) {
+        new SplitState(split, key, Phase.RETIRED, Map.of()).advance(Phase.RETIRED, "unchecked", false);
     }
 
     /** The pieces are being filled or removed, so what they lack says nothing. */

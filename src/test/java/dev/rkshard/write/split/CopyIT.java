@@ -158,6 +158,62 @@ class CopyIT {
         assertThat(copy.join().expect(1).err()).contains("would undo its writes");
     }
 
+    /** Stops a copy once it has written to the pieces, and before it has looked at them again. */
+    private Migration killedCopy() {
+        cluster.load(50, i -> List.of("HSET", "cart", "f" + i, 100 + i));
+        Migration migration = new Migration(cluster, folder, "cart", "--shards", 4, "--no-scan");
+        Cancellation kill = new Cancellation();
+        CompletableFuture<Run> copy =
+                Await.inBackground(() -> Run.with(Map.of(), "", kill, migration.words("copy"), "--settle", "500ms"));
+        Await.until("the pieces are written", () -> migration.fields().size() == 50);
+        kill.cancel();
+        copy.join().expect(130);
+        return migration;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"HSET f1 newer", "HINCRBY f1 -1", "HSET added 1", "HDEL f1"})
+    void aKilledCopyUndoesNoWriteOfAnApplicationThatHasMovedOnAndIsIdle(String write) {
+        Migration migration = killedCopy();
+        source.hset("cart", "f2", "written before it moved on");
+        List<String> words = List.of(write.split(" ", -1));
+        cluster.load(1, i -> Run.words(words.get(0), migration.pieceOf(words.get(1)), words.subList(1, words.size())));
+        Map<String, String> right = migration.fields();
+
+        assertThat(migration.step("copy", "--dual-write").expect(1).err()).contains("would undo its writes");
+        assertThat(migration.fields()).isEqualTo(right);
+    }
+
+    @Test
+    void aKilledCopyResumesWhenOnlyTheOldKeyHasChanged() {
+        Migration migration = killedCopy();
+        source.hset("cart", Map.of("f1", "changed", "f2", "1", "added", "1"));
+        source.hdel("cart", "f3");
+
+        migration.step("copy").expect(0);
+        assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
+    }
+
+    @Test
+    void aCopyThatStopsWithinABatchResumes() {
+        Migration migration = Migration.ofHash(cluster, folder, "cart", 600);
+        Jedis full = cluster.owner(migration.pieces().stream()
+                .filter(piece -> cluster.indexOf(piece) != cluster.indexOf("cart"))
+                .findFirst()
+                .orElseThrow());
+        full.configSet("min-replicas-to-write", "1");
+        try {
+            assertThat(migration.step("copy", "--retry-for", "1ms").exit()).isNotZero();
+        } finally {
+            full.configSet("min-replicas-to-write", "0");
+        }
+        assertThat(migration.fields()).hasSizeBetween(1, 599);
+        migration.fields().keySet().forEach(field -> source.hset("cart", field, "second"));
+
+        migration.step("copy").expect(0);
+        assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
+    }
+
     @Test
     void aSecondCopyFollowsTheSourceButNeverUndoesWritesToThePieces() {
         Migration migration = Migration.ofHash(cluster, folder, "cart", 50);

@@ -141,7 +141,9 @@ class CutoverIT {
         CompletableFuture<Run> follow = following();
         for (int step = 0; step < 2; step++) {
             int share = step == 0 ? 80 : 10;
-            cluster.load(400, i -> List.of("HSET", migration.pieceOf("f" + i), "f" + i, (100 + i) * share / 100));
+            // In turn, since a pass that met one piece lowered and the others not yet would take it for lost.
+            IntStream.range(0, 400)
+                    .forEach(i -> migration.setInPiece("f" + i, Integer.toString((100 + i) * share / 100)));
             awaitTwoPasses();
         }
         follow.join().expect(0);
@@ -298,6 +300,44 @@ class CutoverIT {
         cluster.owner(migration.pieceOf("f1")).hincrBy(migration.pieceOf("f1"), "f1", 5);
         follow.join().expect(1);
         assertThat(refusal(retire())).contains("changed in the old key alone, and later in a piece");
+    }
+
+    private void incrementInPiece(String field, long by) {
+        cluster.owner(migration.pieceOf(field)).hincrBy(migration.pieceOf(field), field, by);
+    }
+
+    private void moveNumbersUpAndDownInThePieces() {
+        IntStream.range(10, 110).forEach(i -> incrementInPiece("f" + i, i % 2 == 0 ? 1 : -1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"HINCRBY cart f1 1", "HDEL cart f1"})
+    void aMissBeforeTheCutoverIsNeverTakenForChance(String write) throws IOException {
+        CompletableFuture<Run> follow = following();
+        cluster.load(1, i -> List.of(write.split(" ", -1)));
+        awaitTwoPasses();
+        awaitTwoPasses();
+        moveNumbersUpAndDownInThePieces();
+        incrementInPiece("f1", 5);
+        follow.join().expect(1);
+        assertThat(refusal(retire("--doubts", doubts))).contains("1 member changed in the old key alone, and later");
+
+        settle("old");
+        retire().expect(0);
+    }
+
+    @Test
+    void aNumberThatReturnsToItsRecordedValueDuringTheCutoverIsNoMiss() {
+        CompletableFuture<Run> follow = following();
+        moveNumbersUpAndDownInThePieces();
+        awaitTwoPasses();
+        // All that shows of an increment in both layouts and a decrement in the piece.
+        source.hincrBy("cart", "f1", 1);
+        awaitTwoPasses();
+        awaitTwoPasses();
+        incrementInPiece("f1", 5);
+        follow.join().expect(0);
+        assertThat(retire().expect(0).err()).contains("by chance");
     }
 
     @Test

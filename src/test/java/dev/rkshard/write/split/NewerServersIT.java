@@ -28,6 +28,8 @@ class NewerServersIT {
             migration.step("copy").expect(0);
             if (fieldTtls) {
                 assertThat(cluster.owner(piece).hpexpireTime(piece, "f1")).containsExactly(expiry);
+                cluster.owner(piece).hpexpireAt(piece, expiry + 60_000, "f1");
+                assertThat(migration.step("copy").expect(1).err()).contains("would undo its writes");
                 cluster.owner(piece).hpersist(piece, "f1");
                 migration.step("verify").expect(1);
                 migration.step("copy", "--source-wins").expect(0);

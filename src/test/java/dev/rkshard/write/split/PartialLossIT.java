@@ -73,6 +73,19 @@ class PartialLossIT {
     }
 
     @Test
+    void aSecondCopyFollowsTheOldKeysTtlButUndoesNoRenewalOfThePieces() {
+        Migration migration = copiedWithTtl();
+        String piece = migration.pieces().get(0);
+        renew(List.of("cart"), 3600);
+        migration.step("copy").expect(0);
+        assertThat(cluster.owner(piece).ttl(piece)).isBetween(3000L, 3600L);
+
+        renew(migration.pieces(), 200_000);
+        assertThat(migration.step("copy").expect(1).err()).contains("a longer life");
+        assertThat(cluster.owner(piece).ttl(piece)).isGreaterThan(199_000L);
+    }
+
+    @Test
     void aCopyRefusesWhileTheTtlSlides() {
         Migration migration = Migration.ofHash(cluster, folder, "cart", 50);
         source.expire("cart", 86_400);

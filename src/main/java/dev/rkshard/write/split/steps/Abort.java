@@ -1,7 +1,5 @@
 package dev.rkshard.write.split.steps;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Request;
@@ -14,6 +12,7 @@ import dev.rkshard.write.split.Scripts;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitKey;
 import dev.rkshard.write.split.SplitState;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,10 +31,10 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
 
     /** Returns what happened, in sentences. */
     public List<String> run() {
-        Map<SplitKey, SplitState> states = split.states();
-        List<SplitKey> retired = states.entrySet().stream()
-                .filter(entry -> entry.getValue().phase() == SplitState.Phase.RETIRED)
-                .map(Map.Entry::getKey)
+        List<SplitState> states = split.states();
+        List<SplitKey> retired = states.stream()
+                .filter(state -> state.phase() == Phase.RETIRED)
+                .map(SplitState::key)
                 .toList();
         return retired.isEmpty() ? removePieces(states) : restoreAll(retired);
     }
@@ -49,10 +48,9 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
                 throw Failure.refused(key.retired().abbreviated() + " is gone, so " + key + " cannot be restored.");
             }
         }
-        split.operator()
-                .confirm("This gives the retired " + Split.names(retired)
-                        + (retired.size() > 1 ? " their names and TTLs" : " its name and TTL")
-                        + " back. The pieces stay.");
+        split.confirm("This gives the retired " + Split.names(retired)
+                + (retired.size() > 1 ? " their names and TTLs" : " its name and TTL")
+                + " back. The pieces stay.");
         List<String> results = new ArrayList<>();
         retired.forEach(key -> results.add(restore(split, key)));
         results.add(
@@ -70,42 +68,39 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
                 };
     }
 
-    private List<String> removePieces(Map<SplitKey, SplitState> states) {
-        List<SplitKey> filled = split.keys().stream()
-                .filter(key -> !split.existingPieces(key).isEmpty())
+    private List<String> removePieces(List<SplitState> states) {
+        List<SplitState> filled = states.stream()
+                .filter(state -> !split.existingPieces(state.key()).isEmpty())
                 .toList();
-        if (filled.isEmpty() && states.values().stream().allMatch(state -> state.phase() == SplitState.Phase.NONE)) {
+        if (filled.isEmpty() && states.stream().allMatch(state -> state.phase() == Phase.NONE)) {
             return List.of("There is nothing to undo.");
         }
-        Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
-        for (SplitKey key : filled) {
-            SplitState state = requireNonNull(states.get(key));
+        Map<SplitState, PassResult> passes = new LinkedHashMap<>();
+        for (SplitState state : filled) {
+            SplitKey key = state.key();
             split.requireSource();
             // After a purge there is no state either, and a stray write brings the old name back.
-            if (!sourceWins || state.phase() == SplitState.Phase.NONE) {
+            if (!sourceWins || state.phase() == Phase.NONE) {
                 split.requireSourceWhole(key);
             }
             requireUnused(key);
             Function<PassResult, DoubtfulMembers> rule = pass -> sourceWins || hadNoWrite(state, pass)
                     ? DoubtfulMembers.none(pass)
                     : DoubtfulMembers.ofLosingPieces(pass);
-            passes.put(key, check.compare(key, rule));
+            passes.put(state, check.compare(key, rule));
         }
         check.requireNoDoubt("The pieces may be the newer, so they were kept.");
         long discards =
                 passes.values().stream().mapToLong(PassResult::onlyInPieces).sum();
-        split.operator()
-                .confirm((sourceWins ? Split.discarding(discards) + " " : "") + "This removes the pieces of "
-                        + Split.names(split.keys())
-                        + " with UNLINK, and the split's state. The application must no longer use them.");
-        passes.forEach((key, pass) -> requireNonNull(states.get(key))
-                .advance(split, key, SplitState.Phase.ABORTING, "digest", String.join(",", pass.digests())));
+        split.confirm((sourceWins ? Split.discarding(discards) + " " : "") + "This removes the pieces of "
+                + Split.names(split.keys())
+                + " with UNLINK, and the split's state. The application must no longer use them.");
+        passes.forEach((state, pass) -> state.advance(Phase.ABORTING, "digest", pass.digests.format()));
         List<String> results = new ArrayList<>();
-        passes.forEach((key, pass) -> {
-            List<String> checked = pass.digests();
-            IntStream.range(0, key.pieceCount()).forEach(piece -> remove(key, piece, checked.get(piece)));
-            results.add("Removed the pieces of " + key + ".");
-        });
+        for (PassResult pass : passes.values()) {
+            IntStream.range(0, pass.key.pieceCount()).forEach(piece -> remove(pass.key, piece, pass.digests.of(piece)));
+            results.add("Removed the pieces of " + pass.key + ".");
+        }
         split.keys().stream()
                 .flatMap(key -> split.existingPieces(key).stream())
                 .findFirst()
@@ -131,15 +126,8 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
 
     /** Whether the pieces are as a copy or an earlier abort left them, or were never filled and hold nothing of their own. */
     private static boolean hadNoWrite(SplitState state, PassResult pass) {
-        List<String> now = pass.digests();
-        List<String> checked = List.of(state.digest().split(",", -1));
-        return pass.digest().equals(state.digest())
-                || (state.phase() == SplitState.Phase.ABORTING
-                        && checked.size() == now.size()
-                        && IntStream.range(0, now.size())
-                                .allMatch(i ->
-                                        now.get(i).equals("0") || now.get(i).equals(checked.get(i))))
-                || (state.isUnfinished() && state.digest().isEmpty() && pass.onlyInPieces() == 0);
+        return state.accountsFor(pass.digests)
+                || (state.isUnfinished() && !state.hasDigest() && pass.onlyInPieces() == 0);
     }
 
     private void remove(SplitKey key, int index, String checked) {

@@ -4,10 +4,9 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.write.split.MemoryGuard;
 import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
 import dev.rkshard.write.split.SplitState;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.util.List;
-import java.util.Map;
 
 /** Notes that the pieces were empty before the application wrote them, so that a copy may overwrite what it finds there. */
 public final class Begin {
@@ -16,10 +15,11 @@ public final class Begin {
     /** Returns what happened, in sentences. */
     public static List<String> run(Split split, MemoryGuard memory, boolean cache) {
         split.requireSource();
-        Map<SplitKey, SplitState> fresh = split.states();
-        fresh.values().removeIf(state -> state.phase() != SplitState.Phase.NONE);
-        for (SplitKey key : fresh.keySet()) {
-            List<KeyName> existing = split.existingPieces(key);
+        List<SplitState> fresh = split.states().stream()
+                .filter(state -> state.phase() == Phase.NONE)
+                .toList();
+        for (SplitState state : fresh) {
+            List<KeyName> existing = split.existingPieces(state.key());
             if (!existing.isEmpty()) {
                 throw Failure.refused(
                         existing.get(0).abbreviated() + " is not empty, so it is too late to begin. If the application "
@@ -30,10 +30,9 @@ public final class Begin {
             return List.of("The split of " + split.keys().get(0) + " has already begun.");
         }
         memory.requirePiecesFit(cache);
-        split.operator()
-                .confirm("This writes the split's state to "
-                        + split.keys().get(0).state().abbreviated() + ", and nothing else.");
-        fresh.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING, "onlyBegun", true));
+        split.confirm("This writes the split's state to "
+                + split.keys().get(0).state().abbreviated() + ", and nothing else.");
+        fresh.forEach(state -> state.advance(Phase.COPYING, "onlyBegun", true));
         return List.of("The split of " + split.keys().get(0) + " has begun, and its pieces fit.");
     }
 }

@@ -11,15 +11,18 @@ import dev.rkshard.write.compare.Side;
 import dev.rkshard.write.split.Expiries;
 import dev.rkshard.write.split.MemoryGuard;
 import dev.rkshard.write.split.PassResult;
+import dev.rkshard.write.split.PieceDigests;
 import dev.rkshard.write.split.Repair;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitKey;
 import dev.rkshard.write.split.SplitState;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Fills the pieces, and reconciles them with the source until a whole pass finds nothing to do. */
 public final class Copy {
@@ -39,6 +42,9 @@ public final class Copy {
      */
     public record Permissions(boolean dualWrite, boolean sourceWins, boolean cache) {}
 
+    /** A collection to copy, as it was found. */
+    private record Work(SplitState state, PieceDigests digests) {}
+
     private final Split split;
     private final Permissions permissions;
     private final MemoryGuard memory;
@@ -54,12 +60,13 @@ public final class Copy {
     public List<String> run() {
         split.requireSource();
         split.keys().forEach(Copy::requireHeap);
-        Map<SplitKey, SplitState> work = new LinkedHashMap<>();
+        Map<SplitKey, Work> work = new LinkedHashMap<>();
         List<String> results = new ArrayList<>();
         for (SplitKey key : split.keys()) {
             SplitState state = split.state(key);
-            if (needsCopy(key, state)) {
-                work.put(key, state);
+            PieceDigests digests = piecesToCopyOver(key, state);
+            if (digests != null) {
+                work.put(key, new Work(state, digests));
             } else {
                 results.add(key + " and its pieces already agree.");
             }
@@ -68,18 +75,17 @@ public final class Copy {
             return results;
         }
         memory.requirePiecesFit(permissions.cache());
-        split.operator()
-                .confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "")
-                        + "This copies " + Split.names(List.copyOf(work.keySet())) + " into "
-                        + Units.count(split.keys().get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
-                        + (discards > 0 && !permissions.sourceWins()
-                                ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
-                                : "")
-                        + ". The old key is not changed.");
-        work.forEach((key, state) -> state.advance(split, key, SplitState.Phase.COPYING, "onlyBegun", false));
-        Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
-        work.keySet().forEach(key -> passes.put(key, reconcile(key, results)));
-        passes.forEach((key, pass) -> SplitState.finishCopy(split, key, pass));
+        split.confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "")
+                + "This copies " + Split.names(List.copyOf(work.keySet())) + " into "
+                + Units.count(split.keys().get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
+                + (discards > 0 && !permissions.sourceWins()
+                        ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
+                        : "")
+                + ". The old key is not changed.");
+        work.values().forEach(found -> found.state().startCopy(found.digests()));
+        List<PassResult> passes = new ArrayList<>();
+        work.forEach((key, found) -> passes.add(reconcile(key, found.digests(), results)));
+        passes.forEach(pass -> pass.state.finishCopy(pass.digests));
         return results;
     }
 
@@ -91,33 +97,39 @@ public final class Copy {
         }
     }
 
-    /** Refuses wherever the pieces may have had a write that the source has not. */
-    private boolean needsCopy(SplitKey key, SplitState state) {
+    /** Null if there is nothing to do. Refuses wherever the pieces may have had a write that the source has not. */
+    private @Nullable PieceDigests piecesToCopyOver(SplitKey key, SplitState state) {
         List<KeyName> existing = split.existingPieces(key);
-        boolean copied = state.phase() == SplitState.Phase.COPIED;
-        if (existing.isEmpty() && !copied) {
-            return true;
+        boolean copied = state.phase() == Phase.COPIED;
+        boolean again = copied || state.notesWrites();
+        if (existing.isEmpty() && !again) {
+            return new PieceDigests(key.pieceCount());
         }
-        if (state.phase() == SplitState.Phase.NONE && !permissions.dualWrite()) {
+        if (state.phase() == Phase.NONE && !permissions.dualWrite()) {
             throw Failure.refused(
                     existing.get(0).abbreviated() + " is not empty, and nothing shows that this split wrote it. "
                             + "If the application already writes to both layouts, add --dual-write.");
         }
-        split.operator().note("Comparing " + key + " with what its pieces hold...");
+        split.note("Comparing " + key + " with what its pieces hold...");
         try (Baseline baseline = split.emptyBaseline(key)) {
             baseline.expectsGaps = !copied;
             PassResult pass = PassResult.read(split, key, baseline);
             discards += pass.onlyInPieces();
-            if (pass.differences() == 0) {
-                return !copied || !new Expiries(split, key).differing().isEmpty();
-            }
-            if (!permissions.sourceWins()) {
+            if (pass.differences() > 0 && !permissions.sourceWins()) {
                 split.requireSourceWhole(key);
-                if (!pass.digest().equals(state.digest())) {
+                if (!state.accountsFor(pass.digests)) {
                     requireSourceNewer(key, state, pass);
                 }
             }
-            return true;
+            Expiries expiries = new Expiries(split, key);
+            if (again
+                    && !permissions.sourceWins()
+                    && !expiries.renewedSince(state.copiedExpiry()).isEmpty()) {
+                throw Failure.refused(
+                        "Pieces of " + key + " have been given a longer life than it has, and a copy would undo that. "
+                                + "Give both layouts the TTL that is right.");
+            }
+            return copied && pass.differences() == 0 && expiries.differing().isEmpty() ? null : pass.digests;
         }
     }
 
@@ -125,28 +137,30 @@ public final class Copy {
         if (pass.count(Difference.MISPLACED) > 0) {
             throw misplaced(key);
         }
-        if (state.phase() == SplitState.Phase.COPIED) {
+        if (state.phase() == Phase.COPIED) {
             throw mayBeNewer(pass, "They have changed since they were copied");
         }
-        boolean begun = state.phase() == SplitState.Phase.COPYING;
+        boolean begun = state.phase() == Phase.COPYING;
         if (!begun
                 && (pass.count(Difference.EXTRA) > 0
                         || (2 * pass.inPieces > pass.inSource && pass.onlyInPieces() > pass.partialCounts))) {
             throw mayBeNewer(pass, "There is no state to show that they are unfinished");
         }
-        boolean mayBeFinished = !begun && pass.inPieces > FEW_MEMBERS * pass.inSource;
-        if (mayBeFinished || pass.onlyInPieces() > 0) {
+        // An application that has moved on and is idle leaves the same differences as one that writes both layouts.
+        boolean unproven = !begun
+                ? pass.inPieces > FEW_MEMBERS * pass.inSource
+                : state.notesWrites() || pass.onlyInPieces() > (state.onlyBegun() ? pass.partialCounts : 0);
+        if (unproven || pass.onlyInPieces() > 0) {
             split.sleep(WATCH_FOR_WRITES);
             PassResult later = PassResult.read(split, key, pass.baseline);
             if (later.pieceWrites > 0) {
                 throw mayBeNewer(later, "Something writes them without the old key");
             }
-            if (state.onlyBegun() && later.sourceWrites == 0 && pass.onlyInPieces() > pass.partialCounts) {
-                throw mayBeNewer(later, "Nothing writes the old key");
-            }
-            if (mayBeFinished && later.sourceWrites == 0) {
+            boolean drained =
+                    later.inSource < pass.inSource && later.inPieces < pass.inPieces && !pass.hasExpiringFields;
+            if (unproven && !drained && !(later.sawWritesTo(Side.SOURCE) && later.sawWritesTo(Side.PIECE))) {
                 throw mayBeNewer(
-                        later, "There is no state to show that they are unfinished, and nothing writes the old key");
+                        later, "Nothing writes the old key and them just now (if something will, run this again then)");
             }
         }
     }
@@ -165,11 +179,11 @@ public final class Copy {
     }
 
     /** Returns the pass that found nothing to do. */
-    private PassResult reconcile(SplitKey key, List<String> results) {
+    private PassResult reconcile(SplitKey key, PieceDigests digests, List<String> results) {
         // A member in the wrong piece shows an application that routes otherwise, and that may be reading it there.
         Repair.Rule rule = compared ->
                 permissions.sourceWins() || !compared.pair().member().misplaced() ? Side.SOURCE : null;
-        Repair repair = new Repair(split, key, rule, memory, permissions.sourceWins());
+        Repair repair = new Repair(split, key, rule, memory, permissions.sourceWins()).notingWrites(digests);
         Expiries expiries = new Expiries(split, key);
         long expiry = expiries.ofSource();
         expiries.align();

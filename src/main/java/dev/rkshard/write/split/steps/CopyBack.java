@@ -16,7 +16,6 @@ import dev.rkshard.write.split.PassResult;
 import dev.rkshard.write.split.Repair;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitKey;
-import dev.rkshard.write.split.SplitState;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -44,10 +43,9 @@ public final class CopyBack {
             removals += pass.count(Difference.MISSING);
         }
         check.requireNoDoubt("Nothing was copied back.");
-        split.operator()
-                .confirm("This carries " + Units.count(changes - removals, "write") + " and "
-                        + Units.count(removals, "deletion") + " from the pieces to " + Split.names(split.keys())
-                        + ", with any that follow, and updates " + record.path() + ".");
+        split.confirm("This carries " + Units.count(changes - removals, "write") + " and "
+                + Units.count(removals, "deletion") + " from the pieces to " + Split.names(split.keys())
+                + ", with any that follow, and updates " + record.path() + ".");
         List<String> results = new ArrayList<>();
         for (SplitKey key : split.keys()) {
             Repair repair = new Repair(split, key, CopyBack::winner, memory, true);
@@ -59,7 +57,7 @@ public final class CopyBack {
                     check.save(record);
                 }
             });
-            SplitState.finishCopy(split, key, pass);
+            pass.state.finishCopy(pass.digests);
             results.add(repair.summary(pass));
             results.addAll(pass.caveats());
         }

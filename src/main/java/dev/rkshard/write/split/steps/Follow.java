@@ -31,9 +31,8 @@ public record Follow(Split split, LossCheck check, Side kept) {
     /** Ends when the other layout has gained nothing for this long. */
     public Verify.Outcome run(OutputFile record, Duration quietFor) {
         String leaving = kept == Side.SOURCE ? "the pieces" : "the old key";
-        split.operator()
-                .note("Recorded. The application may now stop writing " + leaving
-                        + ". Following until there has been no write there for " + Units.duration(quietFor) + "...");
+        split.note("Recorded. The application may now stop writing " + leaving
+                + ". Following until there has been no write there for " + Units.duration(quietFor) + "...");
         Map<SplitKey, Comparison> comparisons = new LinkedHashMap<>();
         split.keys().forEach(key -> comparisons.put(key, new Comparison(split, key, check.baseline(key), null)));
         Instant start = Instant.now();

@@ -1,7 +1,5 @@
 package dev.rkshard.write.split.steps;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rkshard.base.Failure;
 import dev.rkshard.write.split.DoubtfulMembers;
 import dev.rkshard.write.split.Expiries;
@@ -11,9 +9,9 @@ import dev.rkshard.write.split.Scripts;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitKey;
 import dev.rkshard.write.split.SplitState;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Frees the retired sources in the background, unless a piece has been lost since, and forgets the split. */
 public final class Purge {
@@ -23,11 +21,10 @@ public final class Purge {
 
     /** Returns what happened, in sentences. */
     public static List<String> run(Split split, LossCheck check, boolean allowEmptyPieces) {
-        Map<SplitKey, SplitState> states = split.states();
-        List<SplitKey> retired = split.keys().stream()
-                .filter(key -> isRetired(split, key, requireNonNull(states.get(key))))
-                .toList();
-        if (states.values().stream().allMatch(state -> state.phase() == SplitState.Phase.NONE)) {
+        List<SplitState> states = split.states();
+        List<SplitKey> retired =
+                states.stream().filter(Purge::isRetired).map(SplitState::key).toList();
+        if (states.stream().allMatch(state -> state.phase() == Phase.NONE)) {
             return List.of("Nothing of " + split.keys().get(0) + " is left to purge.");
         }
         long lost = 0;
@@ -35,21 +32,19 @@ public final class Purge {
                 retired.stream().map(key -> PieceLengths.now(split, key)).toList();
         for (SplitKey key : retired) {
             // Once retire has passed, the retired key is itself the record: all that differs is newer in the pieces.
-            boolean unchecked = requireNonNull(states.get(key)).unchecked();
-            PassResult pass = check.compare(
-                    key.asRetired(),
-                    found -> (unchecked ? DoubtfulMembers.ofLosingSource(found) : DoubtfulMembers.ofLostPieces(found))
-                            .allowingLostPieces(allowEmptyPieces));
+            PassResult pass = check.compare(key.asRetired(), found -> (found.state.unchecked()
+                            ? DoubtfulMembers.ofLosingSource(found)
+                            : DoubtfulMembers.ofLostPieces(found))
+                    .allowingLostPieces(allowEmptyPieces));
             lost += pass.loss.members(pass.lostPieces());
         }
         check.requireNoDoubt(REFUSED);
         retired.forEach(key -> new Expiries(split, key).requireTogether(REFUSED));
-        split.operator()
-                .confirm(
-                        retired.isEmpty()
-                                ? "The old key is gone without having been retired. This removes the split's state."
-                                : (allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
-                                        + Split.names(retired) + " with UNLINK. That cannot be undone.");
+        split.confirm(
+                retired.isEmpty()
+                        ? "The old key is gone without having been retired. This removes the split's state."
+                        : (allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
+                                + Split.names(retired) + " with UNLINK. That cannot be undone.");
         lengths.forEach(before -> before.requireNoneShrank(REFUSED));
         List<String> results = new ArrayList<>();
         // The first key's state goes last, since it is what identifies the cluster.
@@ -65,8 +60,10 @@ public final class Purge {
         return results.isEmpty() ? List.of("Removed the split's state.") : results;
     }
 
-    private static boolean isRetired(Split split, SplitKey key, SplitState state) {
-        boolean retired = state.phase() == SplitState.Phase.RETIRED;
+    private static boolean isRetired(SplitState state) {
+        Split split = state.split();
+        SplitKey key = state.key();
+        boolean retired = state.phase() == Phase.RETIRED;
         if (split.exists(key.source())) {
             throw retired
                     ? reappeared(key)

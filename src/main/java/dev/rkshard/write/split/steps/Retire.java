@@ -15,6 +15,7 @@ import dev.rkshard.write.split.Scripts;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitKey;
 import dev.rkshard.write.split.SplitState;
+import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -62,15 +63,14 @@ public final class Retire {
             Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
             keys.forEach(key -> passes.put(key, compare(key)));
             check.requireNoDoubt(REFUSED);
-            passes.values().forEach(pass -> pass.caveats().forEach(split.operator()::note));
+            passes.values().forEach(pass -> pass.caveats().forEach(split::note));
             long lost = passes.values().stream()
                     .mapToLong(pass -> pass.loss.members(pass.lostPieces()))
                     .sum();
-            split.operator()
-                    .confirm((terms.allowEmptyPieces() ? Split.discarding(lost) + " " : "")
-                            + "The pieces hold all that counts of " + Split.names(keys) + ". This watches for "
-                            + Units.duration(terms.quietFor())
-                            + " that nobody uses it, and renames it. split abort undoes that.");
+            split.confirm((terms.allowEmptyPieces() ? Split.discarding(lost) + " " : "")
+                    + "The pieces hold all that counts of " + Split.names(keys) + ". This watches for "
+                    + Units.duration(terms.quietFor())
+                    + " that nobody uses it, and renames it. split abort undoes that.");
             requireUnused(
                     List.copyOf(watches.keySet()), passes.values().stream().anyMatch(pass -> pass.hasExpiringFields));
             lengths.forEach(before -> before.requireNoneShrank(REFUSED));
@@ -82,14 +82,14 @@ public final class Retire {
     }
 
     private boolean isStillToRetire(SplitKey key) {
-        SplitState.Phase phase = split.state(key).phase();
-        if (phase == SplitState.Phase.RETIRED) {
+        Phase phase = split.state(key).phase();
+        if (phase == Phase.RETIRED) {
             if (split.exists(key.source())) {
                 throw Purge.reappeared(key);
             }
             return false;
         }
-        if (phase == SplitState.Phase.ABORTING || check.hasRecord()) {
+        if (phase == Phase.ABORTING || check.hasRecord()) {
             check.requireFinishedCopy(key);
         }
         if (split.exists(key.retired())) {
@@ -118,7 +118,7 @@ public final class Retire {
             results.add("Reads were not watched.");
             return;
         }
-        split.operator().note("Watching for " + Units.duration(terms.quietFor()) + " that nobody uses it...");
+        split.note("Watching for " + Units.duration(terms.quietFor()) + " that nobody uses it...");
         UseWatch.Outcome watched =
                 new UseWatch(split, keys.stream().map(SplitKey::source).toList(), fieldsExpire).watch(terms.quietFor());
         if (watched.use() != null) {
@@ -157,8 +157,7 @@ public final class Retire {
                 renamed.add(key);
                 if (byComparison) {
                     requireUnwritten(key.asRetired());
-                    SplitState.advance(
-                            split, key, SplitState.Phase.RETIRED, SplitState.Phase.RETIRED, "unchecked", false);
+                    SplitState.vouchForRetired(split, key);
                 }
                 results.add("Retired " + key + " as " + key.retired().abbreviated() + "."
                         + (pass.differences() == 0
@@ -167,7 +166,7 @@ public final class Retire {
                                         + " since the recorded verify."));
             });
         } catch (Failure e) {
-            renamed.forEach(key -> split.operator().note(Abort.restore(split, key)));
+            renamed.forEach(key -> split.note(Abort.restore(split, key)));
             throw e;
         }
     }
@@ -178,7 +177,7 @@ public final class Retire {
                 Scripts.RETIRE,
                 key.scriptKeys(),
                 split.planId(),
-                pass.phase(),
+                pass.state.phase(),
                 "habits",
                 patterns,
                 "unchecked",

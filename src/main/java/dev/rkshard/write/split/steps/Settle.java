@@ -33,10 +33,9 @@ public final class Settle {
             if (list.chosen == 0) {
                 throw Failure.usage(file + " settles nothing. Replace the ? before a member with old or piece.");
             }
-            split.operator()
-                    .confirm(Split.discarding(list.discards) + " This settles " + Units.count(list.chosen, "member")
-                            + " as " + file + " says"
-                            + (record == null ? "." : ", and updates " + record.path() + "."));
+            split.confirm(Split.discarding(list.discards) + " This settles " + Units.count(list.chosen, "member")
+                    + " as " + file + " says"
+                    + (record == null ? "." : ", and updates " + record.path() + "."));
             long settled = split.keys().stream()
                     .mapToLong(
                             key -> settle(split, key, list.choicesFor(split.indexOf(key)), check.baseline(key), memory))

@@ -1,0 +1,56 @@
+package dev.rkshard.write.split;
+
+import dev.rkshard.write.compare.Fingerprinter;
+import dev.rkshard.write.compare.MemberPair;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** For each piece, the sum of its members' fingerprints. A later step tells from them whether anybody else has written it. */
+public final class PieceDigests {
+    private final long[] sums;
+
+    public PieceDigests(int pieces) {
+        sums = new long[pieces];
+    }
+
+    void add(int piece, long fingerprint) {
+        sums[piece] += fingerprint;
+    }
+
+    public String of(int piece) {
+        return Long.toHexString(sums[piece]);
+    }
+
+    String total() {
+        return Long.toHexString(LongStream.of(sums).sum());
+    }
+
+    /** Of each piece, as the state keeps them. */
+    public String format() {
+        return IntStream.range(0, sums.length).mapToObj(this::of).collect(Collectors.joining(","));
+    }
+
+    /** Adds these writes to the pieces. Returns what {@link #format} does, with each digest that a piece has on the way. */
+    String through(List<List<MemberPair>> scripts, Fingerprinter prints) {
+        String[] ways = format().split(",", -1);
+        for (List<MemberPair> script : scripts) {
+            int piece = script.get(0).member().piece();
+            script.forEach(pair -> add(
+                    piece,
+                    prints.inDigest(pair.member(), pair.source()) - prints.inDigest(pair.member(), pair.piece())));
+            ways[piece] += " " + of(piece);
+        }
+        return String.join(",", ways);
+    }
+
+    /** Whether each piece has one of the digests that were stored for it. */
+    boolean areAmong(String stored, boolean orEmpty) {
+        String[] ways = stored.split(",", -1);
+        return ways.length == sums.length
+                && IntStream.range(0, sums.length)
+                        .allMatch(i -> (orEmpty && sums[i] == 0)
+                                || List.of(ways[i].split(" ", -1)).contains(of(i)));
+    }
+}
