@@ -142,7 +142,8 @@ public final class Pacer {
         return Math.min(maxShare, Math.max(FLOOR_SHARE, (1 - othersShare) / 2));
     }
 
-    private void rest() {
+    /** Waits for the next turn, so that what follows is sent at once. */
+    public void rest() {
         long nanos = restUntil - System.nanoTime();
         if (nanos > 0) {
             cancellation.sleep(Duration.ofNanos(nanos));

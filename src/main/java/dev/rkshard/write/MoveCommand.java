@@ -7,6 +7,9 @@ import java.util.List;
 public enum MoveCommand implements RedisCommand {
     CLUSTER_SETSLOT,
     MIGRATE,
+    /** Only for what a MIGRATE that broke off has left on the target: a copy, and a connection. */
+    EVAL,
+    CLIENT_KILL,
     /** Redis's atomic migration: IMPORT, STATUS and CANCEL. */
     CLUSTER_MIGRATION,
     CLUSTER_MIGRATESLOTS,
@@ -14,7 +17,7 @@ public enum MoveCommand implements RedisCommand {
 
     // These only read.
     CLUSTER_GETSLOTMIGRATIONS,
-    CLUSTER_INFO,
+    CLIENT_LIST,
     CLUSTER_SHARDS,
     CONFIG_GET,
     FUNCTION_LIST;

@@ -62,6 +62,11 @@ public final class ApplyCommand implements Callable<ExitCode> {
     boolean discardTargetCopies;
 
     @Option(
+            names = "--keep-doubtful-keys",
+            description = "Keep the keys that a broken MIGRATE may have brought back, once you have checked them.")
+    boolean keepDoubtfulKeys;
+
+    @Option(
             names = "--retry-for",
             paramLabel = "DURATION",
             description = "How long to wait for a failover. Default: 60s.")
@@ -102,6 +107,7 @@ public final class ApplyCommand implements Callable<ExitCode> {
                 retryFor,
                 allowEviction,
                 discardTargetCopies,
+                keepDoubtfulKeys,
                 Path.of(file + ".journal"));
         MoveProgress progress = new MoveProgress(plan);
         try (Cluster cluster = connection.connect(invocation);

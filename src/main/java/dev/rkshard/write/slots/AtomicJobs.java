@@ -14,19 +14,19 @@ import org.jspecify.annotations.Nullable;
 enum AtomicJobs {
     REDIS {
         @Override
-        Reply status(Master master) {
+        Reply status(MasterConnection master) {
             return master.call(MoveCommand.CLUSTER_MIGRATION, "STATUS", "ALL");
         }
 
         @Override
-        Reply start(Route route, List<Object> ranges) {
-            return route.target.call(
+        Reply start(MasterPair pair, List<Object> ranges) {
+            return pair.target.call(
                     MoveCommand.CLUSTER_MIGRATION,
                     Stream.concat(Stream.of("IMPORT"), ranges.stream()).toArray());
         }
 
         @Override
-        List<Job> list(Master master) {
+        List<Job> list(MasterConnection master) {
             return jobs(master)
                     .map(job -> new Job(
                             text(job, "id"),
@@ -41,32 +41,32 @@ enum AtomicJobs {
         }
 
         @Override
-        Master driver(Route route) {
-            return route.target;
+        MasterConnection driver(MasterPair pair) {
+            return pair.target;
         }
 
         @Override
-        void cancel(Route route, Job job) {
-            route.target.require(MoveCommand.CLUSTER_MIGRATION, "CANCEL", "ID", job.id());
+        void cancel(MasterPair pair, Job job) {
+            pair.target.require(MoveCommand.CLUSTER_MIGRATION, "CANCEL", "ID", job.id());
         }
     },
     VALKEY {
         @Override
-        Reply status(Master master) {
+        Reply status(MasterConnection master) {
             return master.call(MoveCommand.CLUSTER_GETSLOTMIGRATIONS);
         }
 
         @Override
-        Reply start(Route route, List<Object> ranges) {
-            return route.source.call(
+        Reply start(MasterPair pair, List<Object> ranges) {
+            return pair.source.call(
                     MoveCommand.CLUSTER_MIGRATESLOTS,
-                    Stream.of(List.of("SLOTSRANGE"), ranges, List.of("NODE", route.target.id()))
+                    Stream.of(List.of("SLOTSRANGE"), ranges, List.of("NODE", pair.target.id()))
                             .flatMap(List::stream)
                             .toArray());
         }
 
         @Override
-        List<Job> list(Master master) {
+        List<Job> list(MasterConnection master) {
             return jobs(master)
                     .map(job -> new Job(
                             text(job, "name"),
@@ -78,19 +78,19 @@ enum AtomicJobs {
         }
 
         @Override
-        Master driver(Route route) {
-            return route.source;
+        MasterConnection driver(MasterPair pair) {
+            return pair.source;
         }
 
         @Override
-        void cancel(Route route, Job job) {
+        void cancel(MasterPair pair, Job job) {
             // This cancels all that the source exports.
-            if (list(route.source).stream()
+            if (list(pair.source).stream()
                     .filter(Job::running)
                     .map(Job::id)
                     .toList()
                     .equals(List.of(job.id()))) {
-                route.source.require(MoveCommand.CLUSTER_CANCELSLOTMIGRATIONS);
+                pair.source.require(MoveCommand.CLUSTER_CANCELSLOTMIGRATIONS);
             }
         }
     };
@@ -99,7 +99,7 @@ enum AtomicJobs {
     record Job(String id, SlotSet slots, boolean running, boolean succeeded, String error) {}
 
     /** Null for a server without atomic migration. */
-    static @Nullable AtomicJobs of(Master master) {
+    static @Nullable AtomicJobs of(MasterConnection master) {
         if (ServerFacts.EXPORTS_SLOTS.holdsFor(master.build())) {
             return VALKEY;
         }
@@ -107,16 +107,16 @@ enum AtomicJobs {
     }
 
     /** {@code ranges} are pairs of a first and a last slot. */
-    abstract Reply start(Route route, List<Object> ranges);
+    abstract Reply start(MasterPair pair, List<Object> ranges);
 
-    abstract Reply status(Master master);
+    abstract Reply status(MasterConnection master);
 
-    abstract List<Job> list(Master master);
+    abstract List<Job> list(MasterConnection master);
 
     /** The master that is told to start a job. */
-    abstract Master driver(Route route);
+    abstract MasterConnection driver(MasterPair pair);
 
-    abstract void cancel(Route route, Job job);
+    abstract void cancel(MasterPair pair, Job job);
 
     String howToCancel(Job job) {
         return this == REDIS
@@ -125,7 +125,7 @@ enum AtomicJobs {
     }
 
     /** None for a user who may not ask, and who therefore starts none. */
-    Stream<Map<String, Reply>> jobs(Master master) {
+    Stream<Map<String, Reply>> jobs(MasterConnection master) {
         Reply reply = status(master);
         return reply.isCommandDenied()
                 ? Stream.empty()

@@ -6,9 +6,9 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
-import dev.rkshard.write.MoveCommand;
 import dev.rkshard.write.Operator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ final class AtomicMigration {
     private static final double LOAD_MARGIN = 0.85;
 
     private final MoveSettings settings;
-    private final Patience patience;
+    private final BoundedWait waiting;
     private final Operator operator;
     /** Pairs of node ids. */
     private final Set<List<String>> unable = new HashSet<>();
@@ -38,49 +38,49 @@ final class AtomicMigration {
     private int failures;
     private long restUntil = System.nanoTime();
 
-    AtomicMigration(MoveSettings settings, Patience patience, Operator operator) {
+    AtomicMigration(MoveSettings settings, BoundedWait waiting, Operator operator) {
         this.settings = settings;
-        this.patience = patience;
+        this.waiting = waiting;
         this.operator = operator;
     }
 
-    boolean serves(Route route) {
-        return isOffered(route) && danger(route) == null;
+    boolean serves(MasterPair pair) {
+        return isOffered(pair) && danger(pair) == null;
     }
 
-    /** How the slots of this route would move now, and why. */
-    String method(Route route) {
-        if (!isOffered(route)) {
+    /** How the slots of this pair would move now, and why. */
+    String method(MasterPair pair) {
+        if (!isOffered(pair)) {
             return "by MIGRATE";
         }
-        String danger = danger(route);
+        String danger = danger(pair);
         return danger == null ? "by atomic migration" : "by MIGRATE, since " + danger;
     }
 
-    private @Nullable String danger(Route route) {
-        if (route.source.mayHaveSeveralDatabases()) {
+    private @Nullable String danger(MasterPair pair) {
+        if (pair.source.mayHaveSeveralDatabases()) {
             return "the source can have several databases, and Valkey's atomic migration may put live writes into the wrong one";
         }
         // A slot cannot be listed in pages, so all that the source holds is the only sure bound of its size.
-        return Room.of(route.target, settings)
-                        .holds(Room.of(route.source, settings).used())
+        return Headroom.of(pair.target, settings)
+                        .holds(Headroom.of(pair.source, settings).used())
                 ? null
                 : "the target's maxmemory could be reached, and an atomic migration does not stop short of it";
     }
 
-    private boolean isOffered(Route route) {
-        AtomicJobs dialect = AtomicJobs.of(route.source);
+    private boolean isOffered(MasterPair pair) {
+        AtomicJobs dialect = AtomicJobs.of(pair.source);
         return dialect != null
-                && dialect == AtomicJobs.of(route.target)
-                && !unable.contains(List.of(route.source.id(), route.target.id()));
+                && dialect == AtomicJobs.of(pair.target)
+                && !unable.contains(List.of(pair.source.id(), pair.target.id()));
     }
 
-    static long jobBytes(Room source) {
+    static long jobBytes(Headroom source) {
         return Math.max(LEAST_JOB_BYTES, Math.round(JOB_SHARE_OF_SOURCE * source.used()));
     }
 
     /** Waits out what an earlier run left running there, and refuses a job that is none of the plan's. */
-    void awaitIdle(Master master, SlotPlan plan) {
+    void awaitIdle(MasterConnection master, SlotPlan plan) {
         AtomicJobs dialect = AtomicJobs.of(master);
         if (dialect == null) {
             return;
@@ -90,7 +90,7 @@ final class AtomicMigration {
             if (job.running()) {
                 SlotSet others = job.slots().minus(planned);
                 if (!others.isEmpty()) {
-                    throw Route.movedByAnother(others.first());
+                    throw MasterPair.movedByAnother(others.first());
                 }
                 long bytes = plan.moves().stream()
                         .filter(move -> job.slots().contains(move.slot()))
@@ -104,45 +104,45 @@ final class AtomicMigration {
                 }
             }
         }
-        if (!patience.await(
-                () -> !master.require(MoveCommand.CLUSTER_INFO).asText().contains("active_trim_running:1"))) {
-            throw Master.passing(master + " is still removing the keys of slots that it has given up.");
+        if (!waiting.await(
+                () -> !master.require(ReadCommand.CLUSTER_INFO).asText().contains("active_trim_running:1"))) {
+            throw MasterConnection.passing(master + " is still removing the keys of slots that it has given up.");
         }
     }
 
-    private Patience forBytes(long bytes) {
-        return patience.plus(Duration.ofSeconds(bytes / SLOWEST_BYTES_PER_SECOND));
+    private BoundedWait forBytes(long bytes) {
+        return waiting.plus(Duration.ofSeconds(bytes / SLOWEST_BYTES_PER_SECOND));
     }
 
     /** A job cannot be slowed down, so the load is kept by resting between jobs. */
     void rest() {
-        patience.pause(Duration.ofNanos(Math.max(0, restUntil - System.nanoTime())));
+        waiting.pause(Duration.ofNanos(Math.max(0, restUntil - System.nanoTime())));
     }
 
     /** Returns false if these two masters turn out to need MIGRATE. */
-    boolean move(Route route, List<Integer> slots, long bytes) {
-        AtomicJobs dialect = requireNonNull(AtomicJobs.of(route.source));
-        Master driver = dialect.driver(route);
+    boolean move(MasterPair pair, List<Integer> slots, long bytes) {
+        AtomicJobs dialect = requireNonNull(AtomicJobs.of(pair.source));
+        MasterConnection driver = dialect.driver(pair);
         Reply allowed = dialect.status(driver);
         if (allowed.isCommandDenied()) {
-            return giveUp(route, String.valueOf(allowed.error()));
+            return giveUp(pair, String.valueOf(allowed.error()));
         }
         Set<String> earlier =
                 dialect.list(driver).stream().map(AtomicJobs.Job::id).collect(Collectors.toSet());
         Supplier<AtomicJobs.Job> ours = () -> dialect.list(driver).stream()
                 .filter(job -> !earlier.contains(job.id()) && job.slots().contains(slots.get(0)))
                 .findFirst()
-                .orElseThrow(
-                        () -> Master.passing(driver + " has forgotten the migration of slot " + slots.get(0) + "."));
-        ServerInfo sourceBefore = route.source.info("default");
-        ServerInfo targetBefore = route.target.info("default");
+                .orElseThrow(() -> MasterConnection.passing(
+                        driver + " has forgotten the migration of slot " + slots.get(0) + "."));
+        ServerInfo sourceBefore = pair.source.info("default");
+        ServerInfo targetBefore = pair.target.info("default");
         long start = System.nanoTime();
-        Reply started = dialect.start(route, ranges(slots));
+        Reply started = dialect.start(pair, ranges(slots));
         if (started.isCommandDenied()) {
-            return giveUp(route, String.valueOf(started.error()));
+            return giveUp(pair, String.valueOf(started.error()));
         }
         if (started.isError()) {
-            throw Master.passing(driver + " would not start a migration: " + started.error());
+            throw MasterConnection.passing(driver + " would not start a migration: " + started.error());
         }
         forBytes(bytes).await(() -> {
             AtomicJobs.Job job = ours.get();
@@ -155,12 +155,11 @@ final class AtomicMigration {
             restUntil = start
                     + Math.round(1e9
                             * Math.max(
-                                    due(route.source, sourceBefore, seconds),
-                                    due(route.target, targetBefore, seconds)));
+                                    due(pair.source, sourceBefore, seconds), due(pair.target, targetBefore, seconds)));
             return true;
         }
         if (job.running()) {
-            dialect.cancel(route, job);
+            dialect.cancel(pair, job);
         }
         String reason = job.error().isEmpty()
                 ? "It was cancelled, or took too long."
@@ -168,21 +167,21 @@ final class AtomicMigration {
         // Valkey's source logs in with its replication password, which a master need not have.
         if (job.error().matches("(?i).*(auth|noperm|wrongpass).*") || ++failures == MOST_FAILURES) {
             failures = 0;
-            return giveUp(route, reason);
+            return giveUp(pair, reason);
         }
-        throw Master.passing("The migration of slots " + job.slots().brief() + " from " + route.source + " to "
-                + route.target + " failed: " + reason);
+        throw MasterConnection.passing("The migration of slots " + job.slots().brief() + " from " + pair.source + " to "
+                + pair.target + " failed: " + reason);
     }
 
-    private boolean giveUp(Route route, String reason) {
-        unable.add(List.of(route.source.id(), route.target.id()));
-        operator.note("Using MIGRATE from " + route.source + " to " + route.target
+    private boolean giveUp(MasterPair pair, String reason) {
+        unable.add(List.of(pair.source.id(), pair.target.id()));
+        operator.note("Using MIGRATE from " + pair.source + " to " + pair.target
                 + ", since atomic migration does not work there: " + reason);
         return false;
     }
 
     /** The seconds over which a job's work is within the master's share. All of its CPU time in the job counts as ours. */
-    private static double due(Master master, ServerInfo before, double seconds) {
+    private static double due(MasterConnection master, ServerInfo before, double seconds) {
         Double worked = master.info("default").cpuSecondsSince(before);
         double busy = worked == null ? seconds : Math.min(seconds, worked);
         return master.pacer().isLimited() ? busy / (LOAD_MARGIN * master.pacer().share()) : 0;

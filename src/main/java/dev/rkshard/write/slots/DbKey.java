@@ -9,10 +9,6 @@ import java.util.stream.Collectors;
 record DbKey(int db, KeyName name) {
     private static final int MOST_NAMED = 3;
 
-    static List<DbKey> of(int db, List<KeyName> names) {
-        return names.stream().map(name -> new DbKey(db, name)).toList();
-    }
-
     static DbKey parse(String stored) {
         String[] words = stored.split(" ", 2);
         return new DbKey(Integer.parseInt(words[0]), KeyName.parse(words[1]));

@@ -21,55 +21,40 @@ import java.util.stream.Stream;
 final class FitCheck {
     private static final int SLOTS_AT_ONCE = 256;
 
-    private final SlotPlan plan;
-    private final Masters masters;
-    private final MoveSettings settings;
-    private final AtomicMigration atomic;
-    private final Libraries libraries;
-    private final MoveProgress progress;
-    private final Map<Integer, Cargo> cargo = new HashMap<>();
+    private final ApplyRun run;
+    private final Map<Integer, SlotContents> contents = new HashMap<>();
     private final Set<Integer> underWay = new TreeSet<>();
-    private final List<String> routes = new ArrayList<>();
+    private final List<String> pairs = new ArrayList<>();
     /** By the plan's name, the most bytes that a cache has to evict. */
     private final Map<String, Long> overflows = new LinkedHashMap<>();
 
     private int checked;
     private boolean anyOpen;
 
-    FitCheck(
-            SlotPlan plan,
-            Masters masters,
-            MoveSettings settings,
-            AtomicMigration atomic,
-            Libraries libraries,
-            MoveProgress progress) {
-        this.libraries = libraries;
-        this.plan = plan;
-        this.masters = masters;
-        this.settings = settings;
-        this.atomic = atomic;
-        this.progress = progress;
+    FitCheck(ApplyRun run) {
+        this.run = run;
     }
 
     /** The moves that are not done, those under way first. */
-    List<Cargo> run() {
-        for (String name : masters.names()) {
-            Master master = masters.get(name);
-            atomic.awaitIdle(master, plan);
+    List<SlotContents> run() {
+        for (String name : run.masters.names()) {
+            MasterConnection master = run.masters.get(name);
+            run.atomic.awaitIdle(master, run.plan);
             for (int slot : master.view().self().partners().keySet()) {
                 anyOpen = true;
-                if (plan.moves().stream()
-                        .noneMatch(move -> move.slot() == slot && Route.of(move).contains(name))) {
-                    throw Route.movedByAnother(slot);
+                if (run.plan.moves().stream()
+                        .noneMatch(move ->
+                                move.slot() == slot && MasterPair.of(move).contains(name))) {
+                    throw MasterPair.movedByAnother(slot);
                 }
             }
         }
-        plan.moves().stream()
-                .collect(Collectors.groupingBy(Route::of, LinkedHashMap::new, Collectors.toList()))
+        run.plan.moves().stream()
+                .collect(Collectors.groupingBy(MasterPair::of, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .forEach(this::check);
-        List<Cargo> left = plan.moves().stream()
-                .flatMap(move -> Stream.ofNullable(cargo.get(move.slot())))
+        List<SlotContents> left = run.plan.moves().stream()
+                .flatMap(move -> Stream.ofNullable(contents.get(move.slot())))
                 .sorted(Comparator.comparing(
                         one -> !underWay.contains(one.move().slot())))
                 .toList();
@@ -78,61 +63,70 @@ final class FitCheck {
     }
 
     private void check(List<SlotPlan.Move> moves) {
-        Route route = new Route(masters, moves.get(0));
+        MasterPair pair = new MasterPair(run.masters, moves.get(0));
         if (!anyOpen) {
-            route.requireUp();
+            pair.requireUp();
         }
-        boolean sizable = route.source.isUp();
-        List<Cargo> carried = new ArrayList<>();
+        boolean sizable = pair.source.isUp();
+        List<SlotContents> carried = new ArrayList<>();
         for (int from = 0; from < moves.size(); from += SLOTS_AT_ONCE) {
             List<SlotPlan.Move> some = moves.subList(from, Math.min(moves.size(), from + SLOTS_AT_ONCE));
-            Strays.requireNoneVisible(
-                    route, SlotPlan.slotsOf(at(route, some, Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED))));
+            StrayKeys.requireNoneVisible(
+                    pair,
+                    SlotPlan.slotsOf(at(pair, some, Set.of(MasterPair.Stage.WAITING, MasterPair.Stage.ANNOUNCED))));
             List<SlotPlan.Move> onSource = at(
-                    route,
+                    pair,
                     some,
-                    Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED, Route.Stage.OPEN, Route.Stage.TORN));
+                    Set.of(
+                            MasterPair.Stage.WAITING,
+                            MasterPair.Stage.ANNOUNCED,
+                            MasterPair.Stage.OPEN,
+                            MasterPair.Stage.TORN));
             carried.addAll(
                     sizable
-                            ? Cargo.weigh(route.source, onSource, Long.MAX_VALUE, settings.maxKeyBytes())
-                            : onSource.stream().map(Cargo::asPlanned).toList());
-            at(route, some, Set.of(Route.Stage.CLAIMED)).forEach(move -> carried.add(Cargo.asPlanned(move)));
+                            ? SlotContents.weigh(pair.source, onSource, Long.MAX_VALUE, run.settings)
+                            : onSource.stream().map(SlotContents::asPlanned).toList());
+            at(pair, some, Set.of(MasterPair.Stage.CLAIMED)).forEach(move -> carried.add(SlotContents.asPlanned(move)));
             checked += some.size();
-            progress.checked(checked);
+            run.progress.checked(checked);
         }
+        run.evictions.countOnSource(pair.source, pair.source.info("stats"));
         if (carried.isEmpty()) {
             return;
         }
-        route.requireOneFormat();
+        pair.requireOneFormat();
         // Open slots are finished first, and the round that opens the next asks again.
         if (!anyOpen) {
-            libraries.requireOnTarget(route);
+            run.libraries.requireOnTarget(pair);
         }
-        boolean isAtomic = atomic.serves(route);
-        for (Cargo one : carried) {
-            cargo.put(one.move().slot(), one);
-            one.databases().forEach(route.target::select);
-            if (route.stage(one.move().slot(), false).isUnderWay()) {
+        boolean isAtomic = run.atomic.serves(pair);
+        if (!isAtomic && !anyOpen) {
+            run.journal.requireWritable();
+        }
+        for (SlotContents one : carried) {
+            contents.put(one.move().slot(), one);
+            one.databases().forEach(pair.target::select);
+            if (pair.stage(one.move().slot(), false).isUnderWay()) {
                 underWay.add(one.move().slot());
             } else if (!isAtomic) {
-                one.requireNoKeyOver(settings.maxKeyBytes());
+                one.requireNoKeyOver(run.settings.maxKeyBytes());
             }
         }
-        routes.add(route.source + " -> " + route.target + ": " + amount(carried) + ", " + atomic.method(route));
+        pairs.add(pair.source + " -> " + pair.target + ": " + amount(carried) + ", " + run.atomic.method(pair));
     }
 
-    private static List<SlotPlan.Move> at(Route route, List<SlotPlan.Move> moves, Set<Route.Stage> stages) {
+    private static List<SlotPlan.Move> at(MasterPair pair, List<SlotPlan.Move> moves, Set<MasterPair.Stage> stages) {
         return moves.stream()
-                .filter(move -> stages.contains(route.stage(move.slot(), false)))
+                .filter(move -> stages.contains(pair.stage(move.slot(), false)))
                 .toList();
     }
 
     /** Plays the moves through in their order. */
-    private void requireRoom(List<Cargo> left) {
-        Map<String, Room> rooms = new HashMap<>();
-        masters.names().forEach(name -> rooms.put(name, Room.of(masters.get(name), settings)));
-        for (Cargo one : left) {
-            Room room = requireNonNull(rooms.get(one.move().to()));
+    private void requireRoom(List<SlotContents> left) {
+        Map<String, Headroom> rooms = new HashMap<>();
+        run.masters.names().forEach(name -> rooms.put(name, Headroom.of(run.masters.get(name), run.settings)));
+        for (SlotContents one : left) {
+            Headroom room = requireNonNull(rooms.get(one.move().to()));
             if (!room.holds(one) && !underWay.contains(one.move().slot())) {
                 throw room.refusal(one.move().slot(), one.bytes(), false);
             }
@@ -147,15 +141,15 @@ final class FitCheck {
         long evicted = 0;
         for (Map.Entry<String, Long> overflow : overflows.entrySet()) {
             if (overflow.getValue() > 0) {
-                Master target = masters.get(overflow.getKey());
-                Room room = Room.of(target, settings);
-                List<Cargo> taken = cargo.values().stream()
+                MasterConnection target = run.masters.get(overflow.getKey());
+                Headroom room = Headroom.of(target, run.settings);
+                List<SlotContents> taken = contents.values().stream()
                         .filter(one -> one.move().to().equals(overflow.getKey()))
                         .toList();
-                double keys = (double) target.keys()
-                        + taken.stream().mapToLong(Cargo::keys).sum();
-                long bytes =
-                        room.used() + taken.stream().mapToLong(Cargo::bytes).sum();
+                double keys = (double) target.info("keyspace").keys()
+                        + taken.stream().mapToLong(SlotContents::keys).sum();
+                long bytes = room.used()
+                        + taken.stream().mapToLong(SlotContents::bytes).sum();
                 evicted += (long) Math.ceil(keys * overflow.getValue() / bytes);
             }
         }
@@ -163,17 +157,17 @@ final class FitCheck {
     }
 
     /** A line for each source and target. */
-    List<String> routes() {
-        return routes;
+    List<String> pairs() {
+        return pairs;
     }
 
     SlotSet underWay() {
         return SlotSet.of(underWay);
     }
 
-    static String amount(Collection<Cargo> cargo) {
-        return Units.count(cargo.size(), "slot") + " ("
-                + Units.count(cargo.stream().mapToLong(Cargo::keys).sum(), "key") + ", about "
-                + Units.bytes(cargo.stream().mapToLong(Cargo::bytes).sum()) + ")";
+    static String amount(Collection<SlotContents> contents) {
+        return Units.count(contents.size(), "slot") + " ("
+                + Units.count(contents.stream().mapToLong(SlotContents::keys).sum(), "key") + ", about "
+                + Units.bytes(contents.stream().mapToLong(SlotContents::bytes).sum()) + ")";
     }
 }

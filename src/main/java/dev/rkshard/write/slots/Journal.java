@@ -3,9 +3,11 @@ package dev.rkshard.write.slots;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.write.Operator;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -14,34 +16,42 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
-/** What the next run must know of open slots and cannot read from the cluster. The file exists only while there is any. */
+/** What the next run must know and cannot read from the cluster. The file exists only while there is any. */
 final class Journal {
     /** The keys of a MIGRATE whose outcome has not been heard. */
     final Set<DbKey> sent = new LinkedHashSet<>();
-    /** Keys that stayed on the source when a MIGRATE broke off, and may have reached the target too. */
+
+    /** Keys of a MIGRATE that broke off, which may have stayed on the source and reached the target too. */
     final Set<DbKey> late = new LinkedHashSet<>();
+
     /** The slots in which a key on both masters may be two different keys. */
     final Set<Integer> torn = new TreeSet<>();
-    /** The node id of the source that {@link #sent} left. */
-    String sender = "";
+
+    /** The source's, just before the last MIGRATE. */
+    CallCounts source = CallCounts.UNKNOWN;
+
+    /** The target's at that time, provided that the source was seen to have every {@link #late} key afterwards. */
+    CallCounts target = CallCounts.UNKNOWN;
 
     private final Path file;
     private final Operator operator;
-    private boolean writable = true;
+    private boolean failed;
 
     Journal(Path file, Operator operator) {
         this.file = file;
         this.operator = operator;
     }
 
-    /** Takes over what an earlier run knew of these slots. */
-    void load(SlotSet open) {
+    /** Takes over what an earlier run knew. */
+    void load() {
         try {
-            for (String line : open.isEmpty() ? List.<String>of() : Files.readAllLines(file, UTF_8)) {
+            for (String line : Files.readAllLines(file, UTF_8)) {
                 String[] words = line.split(" ", 2);
                 switch (words[0]) {
-                    case "from" -> sender = words[1];
+                    case "source" -> source = CallCounts.parse(words[1]);
+                    case "target" -> target = CallCounts.parse(words[1]);
                     case "sent" -> sent.add(DbKey.parse(words[1]));
                     case "late" -> late.add(DbKey.parse(words[1]));
                     case "torn" -> torn.add(Integer.valueOf(words[1]));
@@ -56,41 +66,49 @@ final class Journal {
             throw Failure.usage(file + " is not as apply wrote it. Check the keys that it names as docs/apply.md"
                     + " shows, then move it away.");
         }
-        sent.removeIf(key -> !open.contains(key.slot()));
-        late.removeIf(key -> !open.contains(key.slot()));
-        torn.removeIf(slot -> !open.contains(slot));
+    }
+
+    /** Before a slot is opened. */
+    void requireWritable() {
+        try {
+            OutputFile.check(file).write(this::writeTo);
+            save();
+        } catch (Failure e) {
+            throw Failure.access(e.getMessage() + " Without it, a kill could bring deleted keys back unnoticed."
+                    + " Copy the plan to a folder that can be written, with that file if it exists.");
+        }
     }
 
     /** A disk that fails is no reason to leave slots open. */
     void save() {
-        List<String> lines = new ArrayList<>();
-        if (!sent.isEmpty()) {
-            lines.add("from " + sender);
-        }
-        sent.forEach(key -> lines.add("sent " + key.stored()));
-        late.forEach(key -> lines.add("late " + key.stored()));
-        torn.forEach(slot -> lines.add("torn " + slot));
         try {
-            if (lines.isEmpty()) {
-                Files.deleteIfExists(file);
+            if (sent.isEmpty() && late.isEmpty() && torn.isEmpty()) {
+                file.toFile().delete();
             } else {
-                Files.write(file, lines, UTF_8);
+                OutputFile.check(file).write(this::writeTo);
             }
-        } catch (IOException e) {
-            if (writable) {
-                operator.note(Failure.file("write", file, e).getMessage()
-                        + " If this run stops, the next will not know which keys were on their way.");
+        } catch (Failure e) {
+            if (!failed) {
+                operator.note(
+                        e.getMessage() + " If this run stops, the next will not know which keys were on their way.");
             }
-            writable = false;
+            failed = true;
         }
     }
 
-    /** The keys to tell of when the run stops. The next run judges those that were only sent, if it learns of them. */
-    List<DbKey> doubtful() {
-        Set<DbKey> keys = new LinkedHashSet<>(late);
-        if (!writable) {
-            keys.addAll(sent);
-        }
-        return List.copyOf(keys);
+    private void writeTo(Writer out) throws IOException {
+        List<String> lines = new ArrayList<>(List.of("source " + source.stored(), "target " + target.stored()));
+        sent.forEach(key -> lines.add("sent " + key.stored()));
+        late.forEach(key -> lines.add("late " + key.stored()));
+        torn.forEach(slot -> lines.add("torn " + slot));
+        out.write(String.join("\n", lines) + "\n");
+    }
+
+    /** The keys to tell of when the run stops with these slots open. The next run judges those that were only sent, if it learns of them. */
+    List<DbKey> doubtful(SlotSet open) {
+        return Stream.concat(late.stream(), failed ? sent.stream() : Stream.empty())
+                .filter(key -> open.contains(key.slot()) && !torn.contains(key.slot()))
+                .distinct()
+                .toList();
     }
 }

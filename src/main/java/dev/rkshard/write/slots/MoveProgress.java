@@ -34,15 +34,15 @@ public final class MoveProgress {
         checked = slots;
     }
 
-    synchronized void begin(Collection<Cargo> cargo) {
+    synchronized void begin(Collection<SlotContents> contents) {
         moving = true;
         start = System.nanoTime();
-        slotsLeft = cargo.size();
-        work = cargo.stream().mapToLong(MoveProgress::work).sum();
+        slotsLeft = contents.size();
+        work = contents.stream().mapToLong(MoveProgress::work).sum();
     }
 
-    private static long work(Cargo cargo) {
-        return SLOT_WORK + KEY_WORK * cargo.keys() + cargo.bytes();
+    private static long work(SlotContents contents) {
+        return SLOT_WORK + KEY_WORK * contents.keys() + contents.bytes();
     }
 
     synchronized void carried(int keys, long bytes) {
@@ -51,11 +51,11 @@ public final class MoveProgress {
         bytesUnderWay += bytes;
     }
 
-    synchronized void finished(Cargo cargo) {
+    synchronized void finished(SlotContents contents) {
         steps++;
         slotsLeft--;
-        workDone += work(cargo);
-        bytesDone += cargo.bytes();
+        workDone += work(contents);
+        bytesDone += contents.bytes();
         workUnderWay = 0;
         bytesUnderWay = 0;
     }

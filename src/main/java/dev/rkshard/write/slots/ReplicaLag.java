@@ -16,7 +16,7 @@ final class ReplicaLag {
 
     private final Map<String, Mark> marks = new HashMap<>();
 
-    void requireCaughtUp(Master target) {
+    void requireCaughtUp(MasterConnection target) {
         Mark mark = marks.get(target.id());
         if (mark != null && System.nanoTime() - mark.nanos() < ALLOWED.toNanos()) {
             return;
@@ -28,7 +28,7 @@ final class ReplicaLag {
                         .filter(field ->
                                 field.matches("slave\\d+") && info.text(field).contains("state=online"))
                         .anyMatch(replica -> info.part(replica, "offset") < Math.min(offset, mark.offset()))) {
-            throw Master.passing("A replica of " + target + " is falling behind.");
+            throw MasterConnection.passing("A replica of " + target + " is falling behind.");
         }
         marks.put(target.id(), new Mark(System.nanoTime(), offset));
     }

@@ -28,100 +28,95 @@ public final class SlotMover {
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
     private static final double NOTED_SHARE = 0.1;
 
-    private final Cluster cluster;
-    private final SlotPlan plan;
-    private final MoveSettings settings;
-    private final MoveProgress progress;
-    private final MoveOperator operator;
-    private final Masters masters;
-    private final Patience patience;
-    private final AtomicMigration atomic;
-    private final Libraries libraries;
-    private final Journal journal;
+    private final ApplyRun run;
     private final MoveRound round;
     /** By slot, in the order of the moves. */
-    private final Map<Integer, Cargo> pending = new LinkedHashMap<>();
-    /** The routes whose target was full since the last move. */
+    private final Map<Integer, SlotContents> pending = new LinkedHashMap<>();
+    /** The pairs whose target was full since the last move. */
     private final Set<List<String>> full = new HashSet<>();
 
-    /** The route of a round that broke off, and may have left slots open. */
+    /** The pair of a round that broke off, and may have left slots open. */
     private @Nullable List<String> unfinished;
 
     private double notedShare;
     private Duration notedAt = Duration.ZERO;
 
-    private SlotMover(
-            Cluster cluster,
-            SlotPlan plan,
-            MoveSettings settings,
-            MoveProgress progress,
-            MoveOperator operator,
-            Masters masters) {
-        this.cluster = cluster;
-        this.plan = plan;
-        this.settings = settings;
-        this.progress = progress;
-        this.operator = operator;
-        this.masters = masters;
-        patience = new Patience(settings.retryFor(), cluster.cancellation());
-        atomic = new AtomicMigration(settings, patience, operator);
-        libraries = new Libraries(operator);
-        journal = new Journal(settings.journal(), operator);
-        round = new MoveRound(plan, masters, settings, cluster, operator, atomic, libraries, journal, progress);
+    private SlotMover(ApplyRun run) {
+        this.run = run;
+        round = new MoveRound(run);
     }
 
     /** Returns what was done, in a sentence. */
     public static String run(
             Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, MoveOperator operator) {
-        try (Masters masters = new Masters(cluster, plan, settings.maxLoadPercent())) {
-            return new SlotMover(cluster, plan, settings, progress, operator, masters).run();
+        ApplyRun run = new ApplyRun(cluster, plan, settings, progress, operator);
+        try (run.masters) {
+            return new SlotMover(run).run();
+        } finally {
+            run.evictions.tellOfSources(operator);
         }
     }
 
     private String run() {
-        masters.requireThePlannedCluster();
+        run.masters.requireThePlannedCluster();
+        run.journal.load();
         FitCheck check = retrying(false, () -> {
-            FitCheck attempt = new FitCheck(plan, masters, settings, atomic, libraries, progress);
-            attempt.run().forEach(cargo -> pending.put(cargo.move().slot(), cargo));
+            FitCheck attempt = new FitCheck(run);
+            attempt.run().forEach(contents -> pending.put(contents.move().slot(), contents));
             return attempt;
         });
+        run.journal.torn.removeIf(slot -> !check.underWay().contains(slot));
+        settleDoubts(check);
         if (pending.isEmpty()) {
-            return plan.moves().isEmpty()
+            return run.plan.moves().isEmpty()
                     ? "Nothing to do: the plan has no moves."
                     : "Nothing to do: every planned slot is on its new master.";
         }
         String amount = FitCheck.amount(pending.values());
-        check.routes().forEach(operator::note);
-        journal.load(check.underWay());
-        operator.confirm(action(amount, check));
-        progress.begin(pending.values());
+        check.pairs().forEach(run.operator::note);
+        run.operator.confirm(action(amount, check));
+        run.progress.begin(pending.values());
         try {
             while (!pending.isEmpty()) {
-                retrying(true, this::moveSome).forEach(slot -> progress.finished(requireNonNull(pending.remove(slot))));
+                retrying(true, this::moveSome)
+                        .forEach(slot -> run.progress.finished(requireNonNull(pending.remove(slot))));
+                settleDoubts(check);
                 noteProgress();
             }
             retrying(true, () -> {
-                round.requireNoEvictions();
+                run.evictions.requireNoneOnTarget();
                 return true;
             });
         } catch (Failure e) {
-            noteTheStop(round.open().union(check.underWay().intersection(SlotSet.of(pending.keySet()))));
+            noteTheStop(open(check));
             throw e;
         }
-        return "Moved " + amount + " in " + Units.duration(progress.elapsed())
+        return "Moved " + amount + " in " + Units.duration(run.progress.elapsed())
                 + ". Every planned slot is on its new master." + awaitTheNews();
     }
 
-    private void noteTheStop(SlotSet open) {
-        List<DbKey> doubtful = journal.doubtful();
-        if (!doubtful.isEmpty()) {
-            operator.list(DbKey.lines("in-doubt", doubtful));
-            operator.note("A MIGRATE broke off, and may have left a copy of " + DbKey.brief("in-doubt", doubtful)
-                    + " on the target. One that clients delete before its slot closes comes back to life. The next run looks for"
-                    + " that if it finds " + settings.journal() + "; otherwise check each against the application.");
+    private SlotSet open(FitCheck check) {
+        return round.open().union(check.underWay().intersection(SlotSet.of(pending.keySet())));
+    }
+
+    /** Open slots are finished first, since the user may take long. */
+    private void settleDoubts(FitCheck check) {
+        if (open(check).isEmpty()) {
+            LateCopies.requireNoneInDoubt(run);
         }
-        operator.note("Stopped with " + Units.count(plan.moves().size() - pending.size()) + " of "
-                + Units.count(plan.moves().size(), "slot") + " moved."
+    }
+
+    private void noteTheStop(SlotSet open) {
+        List<DbKey> doubtful = run.journal.doubtful(open);
+        if (!doubtful.isEmpty()) {
+            run.operator.list(DbKey.lines("in-doubt", doubtful));
+            run.operator.note("A MIGRATE broke off, and may have left a copy of " + DbKey.brief("in-doubt", doubtful)
+                    + " on the target. One that clients delete before its slot closes comes back to life. The next run looks for"
+                    + " that if it finds " + run.settings.journal()
+                    + "; otherwise check each against the application.");
+        }
+        run.operator.note("Stopped with " + Units.count(run.plan.moves().size() - pending.size()) + " of "
+                + Units.count(run.plan.moves().size(), "slot") + " moved."
                 + (open.isEmpty()
                         ? ""
                         : " Still open: " + open.brief()
@@ -132,43 +127,43 @@ public final class SlotMover {
     private String action(String amount, FitCheck check) {
         SlotSet underWay = check.underWay();
         long evicted = check.keysToBeEvicted();
-        int done = plan.moves().size() - pending.size();
-        return "This moves " + amount + ", as planned from the scan of " + plan.scannedAt() + "."
+        int done = run.plan.moves().size() - pending.size();
+        return "This moves " + amount + ", as planned from the scan of " + run.plan.scannedAt() + "."
                 + (done == 0 ? "" : " The plan's other " + Units.count(done, "slot") + " moved earlier.")
                 + (underWay.isEmpty() ? "" : " It first finishes what is open: " + underWay.brief() + ".")
                 + (evicted > 0
                         ? " To make room, full caches evict an estimated " + Units.count(evicted, "key")
                                 + ", which lose their only copy."
-                        : settings.allowEviction()
+                        : run.settings.allowEviction()
                                 ? " At today's sizes no key is evicted, but a cache that fills up evicts as much as it takes."
                                 : "");
     }
 
     private List<Integer> moveSome() {
-        List<String> route = unfinished != null ? unfinished : requireNonNull(nextRoute());
-        unfinished = route;
+        List<String> pair = unfinished != null ? unfinished : requireNonNull(nextPair());
+        unfinished = pair;
         List<Integer> done = List.of();
         try {
             done = round.run(pending.values().stream()
-                    .map(Cargo::move)
-                    .filter(move -> Route.of(move).equals(route))
+                    .map(SlotContents::move)
+                    .filter(move -> MasterPair.of(move).equals(pair))
                     .toList());
             full.clear();
         } catch (MoveRound.Full e) {
-            full.add(route);
-            if (nextRoute() == null) {
+            full.add(pair);
+            if (nextPair() == null) {
                 full.clear();
                 throw e.refusal;
             }
         }
-        unfinished = round.open().isEmpty() ? null : route;
+        unfinished = round.open().isEmpty() ? null : pair;
         return done;
     }
 
-    private @Nullable List<String> nextRoute() {
+    private @Nullable List<String> nextPair() {
         return pending.values().stream()
-                .map(cargo -> Route.of(cargo.move()))
-                .filter(route -> !full.contains(route))
+                .map(contents -> MasterPair.of(contents.move()))
+                .filter(pair -> !full.contains(pair))
                 .findFirst()
                 .orElse(null);
     }
@@ -180,44 +175,44 @@ public final class SlotMover {
         while (true) {
             try {
                 return work.get();
-            } catch (NodeFailure | Misfit e) {
-                boolean first = progress.steps() != steps;
+            } catch (NodeFailure | PlanMismatch e) {
+                boolean first = run.progress.steps() != steps;
                 if (!(e instanceof NodeFailure failure ? failure.mayPass() : begun || !first)) {
                     throw e;
                 }
                 if (first) {
-                    steps = progress.steps();
+                    steps = run.progress.steps();
                     since = System.nanoTime();
-                    operator.note(
-                            e.getMessage() + " Trying again for up to " + Units.duration(settings.retryFor()) + ".");
-                } else if (Duration.ofNanos(System.nanoTime() - since).compareTo(settings.retryFor()) > 0) {
+                    run.operator.note(e.getMessage() + " Trying again for up to "
+                            + Units.duration(run.settings.retryFor()) + ".");
+                } else if (Duration.ofNanos(System.nanoTime() - since).compareTo(run.settings.retryFor()) > 0) {
                     throw e;
                 }
             }
-            patience.pause(RETRY_PAUSE);
-            masters.forget();
+            run.waiting.pause(RETRY_PAUSE);
+            run.masters.forget();
         }
     }
 
     /** For a log, which has no progress line. */
     private void noteProgress() {
         if (!pending.isEmpty()
-                && (progress.share() >= notedShare + NOTED_SHARE
-                        || progress.elapsed().minus(notedAt).compareTo(LONGEST_SILENCE) > 0)) {
-            notedShare = progress.share();
-            notedAt = progress.elapsed();
-            operator.note(progress.describe());
+                && (run.progress.share() >= notedShare + NOTED_SHARE
+                        || run.progress.elapsed().minus(notedAt).compareTo(LONGEST_SILENCE) > 0)) {
+            notedShare = run.progress.share();
+            notedAt = run.progress.elapsed();
+            run.operator.note(run.progress.describe());
         }
     }
 
     /** So that a scan or plan that follows sees the new layout, whichever master it asks. */
     private String awaitTheNews() {
-        for (Topology.Shard shard : cluster.refresh(null).shards()) {
-            try (NodeConnection node = cluster.open(shard.master().address())) {
-                if (!patience.await(() -> knowsOfTheMoves(node))) {
+        for (Topology.Shard shard : run.cluster.refresh(null).shards()) {
+            try (NodeConnection node = run.cluster.open(shard.master().address())) {
+                if (!run.waiting.await(() -> knowsOfTheMoves(node))) {
                     return " " + shard.name() + " has yet to hear of it.";
                 }
-            } catch (NodeFailure | Misfit e) {
+            } catch (NodeFailure | PlanMismatch e) {
                 return " Whether " + shard.name() + " has heard of it is not known.";
             }
         }
@@ -233,8 +228,8 @@ public final class SlotMover {
                         .lines()
                         .stream()
                         .collect(Collectors.toMap(line -> line.node().id(), ClusterNodes.Line::slots));
-        return plan.moves().stream()
-                .allMatch(move -> owned.getOrDefault(masters.get(move.to()).id(), SlotSet.NONE)
+        return run.plan.moves().stream()
+                .allMatch(move -> owned.getOrDefault(run.masters.get(move.to()).id(), SlotSet.NONE)
                         .contains(move.slot()));
     }
 }

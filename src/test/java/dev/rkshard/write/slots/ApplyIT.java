@@ -1,5 +1,6 @@
 package dev.rkshard.write.slots;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -14,6 +15,9 @@ import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -172,6 +176,58 @@ class ApplyIT {
     }
 
     @Test
+    void aNearlyFullSourceEvictsNothingThoughKeysAndNamesOutweighItsRoom() {
+        Moves moves = loaded();
+        List.of(source, target).forEach(Moves::denyAtomicMigration);
+        cluster.load(600, i -> List.of("SET", tags.get(0) + "n".repeat(3000) + i, "v"));
+        source.set(tags.get(0) + "large", "v".repeat(3 << 20));
+        // Without this, each command's first use would take 24 KB.
+        source.configSet("latency-tracking", "no", "maxmemory-policy", "allkeys-lru");
+        source.close();
+        try (Jedis fresh = cluster.connect(0)) {
+            fresh.configSet("maxmemory", String.valueOf(Nodes.info(fresh, "used_memory") + 200_000));
+
+            assertThat(moves.apply().expect(0).err()).doesNotContain("evicted");
+            assertThat(Nodes.info(fresh, "evicted_keys")).isZero();
+            assertThat(target.dbSize()).isEqualTo(661);
+        }
+    }
+
+    @Test
+    void whatAFullSourceEvictsIsToldAndDoesNotStopTheMoves() {
+        Moves moves = loaded();
+        Moves.open(source, target, moves.slots.get(0));
+        source.configSet("maxmemory-policy", "volatile-lru");
+        IntStream.range(0, 7).forEach(i -> source.setex("{b}" + i, 1000, "v".repeat(300_000)));
+        source.clientPause(60_000, ClientPauseMode.WRITE);
+        CompletableFuture<Run> apply = Await.inBackground(() -> moves.apply());
+        Await.until("MIGRATE waits", () -> source.clientList().contains("cmd=migrate"));
+        source.configSet("maxmemory", String.valueOf(Nodes.info(source, "used_memory") - 1_000_000));
+        source.clientUnpause();
+
+        assertThat(apply.join().expect(0).err())
+                .contains(cluster.address(0) + " is at its maxmemory, and evicted at least "
+                        + Nodes.info(source, "evicted_keys") + " keys");
+    }
+
+    @Test
+    void noSlotIsOpenedWithoutAJournal() throws IOException {
+        Moves moves = loaded();
+        List.of(source, target).forEach(Moves::denyAtomicMigration);
+        PipedOutputStream keyboard = new PipedOutputStream();
+        InputStream stdin = new PipedInputStream(keyboard);
+        CompletableFuture<Run> apply = Await.inBackground(
+                () -> Run.with(Map.of(), stdin, new Cancellation(), "apply", moves.file, "--cluster", cluster.seed()));
+        Await.until("it has read the plan and the journal", () -> Moves.calls(source, "memory|usage") > 0);
+        Files.createDirectories(moves.journal().resolve("in the way"));
+        keyboard.write("y\n".getBytes(UTF_8));
+        keyboard.close();
+
+        assertThat(apply.join().expect(3).err()).contains("Cannot write", "unnoticed");
+        moves.assertUntouched(source, target);
+    }
+
+    @Test
     void aFewLargeKeysAtTheHeadOfASlotsListingDoNotRefuseAPlanThatFits() {
         cluster.load(30_000, i -> List.of("SET", tags.get(i % 6) + i, "v"));
         cluster.load(30, i -> List.of("SET", tags.get(i % 6) + "large" + i, "v".repeat(500_000)));
@@ -192,9 +248,9 @@ class ApplyIT {
         SlotPlan plan = PlanFile.slots(moves.file);
         int slot = moves.slots.get(0);
         try (Cluster connected = Cluster.connect(cluster.settings(), new Cancellation());
-                Masters masters = new Masters(connected, plan, 100)) {
-            Route outdated = new Route(masters, plan.moves().get(0));
-            Runnable check = () -> assertThatThrownBy(() -> Strays.requireNoneVisible(outdated, List.of(slot)))
+                PlannedMasters masters = new PlannedMasters(connected, plan, 100)) {
+            MasterPair outdated = new MasterPair(masters, plan.moves().get(0));
+            Runnable check = () -> assertThatThrownBy(() -> StrayKeys.requireNoneVisible(outdated, List.of(slot)))
                     .hasMessageContaining("another apply")
                     .hasMessageNotContaining("stray");
             Moves.open(source, target, slot);

@@ -15,32 +15,35 @@ import org.jspecify.annotations.Nullable;
  * @param bytes an estimate where the slot has more keys than were sized
  * @param largest null if the slot is empty
  */
-record Cargo(SlotPlan.Move move, long keys, long bytes, SlotKeys.@Nullable Sized largest, Set<Integer> databases) {
+record SlotContents(
+        SlotPlan.Move move, long keys, long bytes, SourceKeys.@Nullable Sized largest, Set<Integer> databases) {
     private static final int MOST_SIZED = 512;
 
-    static Cargo asPlanned(SlotPlan.Move move) {
-        return new Cargo(move, move.keys(), move.bytes(), null, Set.of());
+    static SlotContents asPlanned(SlotPlan.Move move) {
+        return new SlotContents(move, move.keys(), move.bytes(), null, Set.of());
     }
 
     /** Weighs the first moves, and stops before the one that would take them past {@code mostBytes}. */
-    static List<Cargo> weigh(Master source, List<SlotPlan.Move> moves, long mostBytes, long maxKeyBytes) {
+    static List<SlotContents> weigh(
+            MasterConnection source, List<SlotPlan.Move> moves, long mostBytes, MoveSettings settings) {
         Map<Integer, Map<Integer, Long>> counts = source.countKeys(SlotPlan.slotsOf(moves));
-        List<Cargo> cargo = new ArrayList<>();
+        SourceKeys listing = new SourceKeys(source, settings);
+        List<SlotContents> contents = new ArrayList<>();
         long bytes = 0;
         for (SlotPlan.Move move : moves) {
-            Cargo one = weigh(source, move, counts, maxKeyBytes);
+            SlotContents one = weigh(source, listing, move, counts);
             bytes += one.bytes;
-            if (bytes > mostBytes && !cargo.isEmpty()) {
+            if (bytes > mostBytes && !contents.isEmpty()) {
                 break;
             }
-            cargo.add(one);
+            contents.add(one);
         }
-        return cargo;
+        return contents;
     }
 
-    private static Cargo weigh(
-            Master source, SlotPlan.Move move, Map<Integer, Map<Integer, Long>> counts, long maxKeyBytes) {
-        List<SlotKeys.Sized> sample = new ArrayList<>();
+    private static SlotContents weigh(
+            MasterConnection source, SourceKeys listing, SlotPlan.Move move, Map<Integer, Map<Integer, Long>> counts) {
+        List<SourceKeys.Sized> sample = new ArrayList<>();
         Set<Integer> databases = new TreeSet<>();
         long keys = 0;
         for (Map.Entry<Integer, Map<Integer, Long>> db : counts.entrySet()) {
@@ -49,28 +52,26 @@ record Cargo(SlotPlan.Move move, long keys, long bytes, SlotKeys.@Nullable Sized
                 keys += count;
                 databases.add(db.getKey());
                 source.select(db.getKey());
-                SlotKeys slot = new SlotKeys(source, move.slot(), maxKeyBytes);
-                sample.addAll(slot.sized(slot.first(MOST_SIZED)));
+                sample.addAll(listing.sized(listing.first(move.slot(), 0, (int) Math.min(count, MOST_SIZED))));
             }
         }
-        long seen = sample.stream().mapToLong(SlotKeys.Sized::bytes).sum();
-        SlotKeys.Sized largest = sample.stream()
-                .max(Comparator.comparingLong(SlotKeys.Sized::bytes))
+        long seen = sample.stream().mapToLong(SourceKeys.Sized::bytes).sum();
+        SourceKeys.Sized largest = sample.stream()
+                .max(Comparator.comparingLong(SourceKeys.Sized::bytes))
                 .orElse(null);
         if (largest == null || keys <= sample.size()) {
-            return new Cargo(move, keys, seen, largest, databases);
+            return new SlotContents(move, keys, seen, largest, databases);
         }
-        // The listing is no fair sample: Redis 7.0 gives the newest keys first. The scan saw all that there were then,
-        // and
-        // further keys count as small ones, since each batch is held against the target's room anyway.
+        // The listing is no fair sample: Redis 7.0 gives the newest keys first. The scan saw all that there were
+        // then, and further keys count as small ones, since each batch is held against the target's room anyway.
         double planned = (double) move.bytes() * Math.min(1, (double) keys / Math.max(1, move.keys()));
         long smallest = sample.stream()
-                .mapToLong(SlotKeys.Sized::bytes)
+                .mapToLong(SourceKeys.Sized::bytes)
                 .filter(bytes -> bytes > 0)
                 .min()
                 .orElse(0);
         long bytes = Math.max(seen, Math.round(planned) + smallest * Math.max(0, keys - move.keys()));
-        return new Cargo(move, keys, bytes, largest, databases);
+        return new SlotContents(move, keys, bytes, largest, databases);
     }
 
     long largestBytes() {
@@ -78,8 +79,8 @@ record Cargo(SlotPlan.Move move, long keys, long bytes, SlotKeys.@Nullable Sized
     }
 
     void requireNoKeyOver(long maxKeyBytes) {
-        if (largest != null && largest.bytes() > maxKeyBytes) {
-            throw SlotKeys.tooLarge(largest, maxKeyBytes);
+        if (largest != null) {
+            largest.requireAtMost(maxKeyBytes);
         }
     }
 }

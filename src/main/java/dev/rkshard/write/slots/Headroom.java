@@ -14,8 +14,8 @@ import dev.rkshard.redis.ServerInfo;
  * @param mayEvict whether it may be filled past that
  * @param freeing whether it is still freeing memory in the background
  */
-record Room(String master, long used, long max, boolean mayEvict, boolean freeing) {
-    static Room of(Master master, MoveSettings settings) {
+record Headroom(String master, long used, long max, boolean mayEvict, boolean freeing) {
+    static Headroom of(MasterConnection master, MoveSettings settings) {
         ServerInfo info = master.info("memory");
         Double used = info.number("used_memory");
         Double max = info.number("maxmemory");
@@ -24,7 +24,7 @@ record Room(String master, long used, long max, boolean mayEvict, boolean freein
                     + " does not say how much memory it has left (INFO memory), so no slot can be moved there safely.");
         }
         boolean cache = info.text("maxmemory_policy").startsWith("allkeys-");
-        return new Room(
+        return new Headroom(
                 master.toString(),
                 Math.round(used - requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0)),
                 max.longValue(),
@@ -32,8 +32,12 @@ record Room(String master, long used, long max, boolean mayEvict, boolean freein
                 requireNonNullElse(info.number("lazyfree_pending_objects"), 0.0) > 0);
     }
 
-    Room plus(long bytes) {
-        return new Room(master, used + bytes, max, mayEvict, freeing);
+    Headroom plus(long bytes) {
+        return new Headroom(master, used + bytes, max, mayEvict, freeing);
+    }
+
+    long free() {
+        return max > 0 ? max - used : Long.MAX_VALUE;
     }
 
     boolean isLimited() {
@@ -50,8 +54,8 @@ record Room(String master, long used, long max, boolean mayEvict, boolean freein
     }
 
     /** A key that arrives is held twice for a moment. */
-    boolean holds(Cargo cargo) {
-        return holds(cargo.bytes()) && holdsAtAll(cargo.bytes() + cargo.largestBytes());
+    boolean holds(SlotContents contents) {
+        return holds(contents.bytes()) && holdsAtAll(contents.bytes() + contents.largestBytes());
     }
 
     /** Without a margin, for a slot that is open and better finished. */
@@ -64,6 +68,6 @@ record Room(String master, long used, long max, boolean mayEvict, boolean freein
                 + ", too close to or past its maxmemory of " + Units.bytes(max)
                 + ", where it would evict keys or refuse writes. Make room there"
                 + (open ? "." : ", or run plan slots again.");
-        return freeing ? Master.passing(message) : Failure.refused(message);
+        return freeing ? MasterConnection.passing(message) : Failure.refused(message);
     }
 }

@@ -19,18 +19,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the plan's masters in the cluster as it is now, where a replica may have taken the place of any of them. */
-final class Masters implements AutoCloseable {
+final class PlannedMasters implements AutoCloseable {
     private final Cluster cluster;
     private final SlotPlan plan;
     private final double maxLoadPercent;
     private final Connector connector;
-    private final Map<String, Master> connected = new HashMap<>();
+    private final Map<String, MasterConnection> connected = new HashMap<>();
     /** By the plan's name of each master that gives or takes, the slots that it gives or takes. */
     private final Map<String, SlotSet> traded = new LinkedHashMap<>();
     /** By the same name, how many other slots it has. */
     private final Map<String, Long> kept = new HashMap<>();
 
-    Masters(Cluster cluster, SlotPlan plan, double maxLoadPercent) {
+    PlannedMasters(Cluster cluster, SlotPlan plan, double maxLoadPercent) {
         this.cluster = cluster;
         this.plan = plan;
         this.maxLoadPercent = maxLoadPercent;
@@ -83,8 +83,8 @@ final class Masters implements AutoCloseable {
     }
 
     /** The master that now stands for the plan's of this name. */
-    Master get(String name) {
-        return connected.computeIfAbsent(name, unused -> new Master(find(name), connector, maxLoadPercent));
+    MasterConnection get(String name) {
+        return connected.computeIfAbsent(name, unused -> new MasterConnection(find(name), connector, maxLoadPercent));
     }
 
     private Topology.Node find(String name) {
@@ -101,8 +101,8 @@ final class Masters implements AutoCloseable {
             return heirs.get(0).master();
         }
         throw shard != null
-                ? Master.passing(shard.name() + " is down.")
-                : new Misfit("its master " + name
+                ? MasterConnection.passing(shard.name() + " is down.")
+                : new PlanMismatch("its master " + name
                         + " has left the cluster or is down, and no other master is clearly in its place");
     }
 
@@ -114,7 +114,7 @@ final class Masters implements AutoCloseable {
     }
 
     /** Whether the node is this master, its replica, or gone as a crashed master is. */
-    boolean isOrWas(String nodeId, Master master) {
+    boolean isOrWas(String nodeId, MasterConnection master) {
         Topology.Shard shard = shardOf(nodeId);
         return shard == null || shard.master().failed() || shard.master().id().equals(master.id());
     }
@@ -129,7 +129,7 @@ final class Masters implements AutoCloseable {
 
     /** Drops the connections, on which replies may be due, and asks who the masters are now. */
     void forget() {
-        connected.values().forEach(Master::close);
+        connected.values().forEach(MasterConnection::close);
         connected.clear();
         cluster.refresh(null);
     }

@@ -14,28 +14,28 @@ import java.util.Set;
  * Keys that a target holds in a slot which it does not own. MIGRATE would bring them back to life, Redis's atomic migration
  * would discard them, and Valkey's crashes on them.
  */
-final class Strays {
+final class StrayKeys {
     /** So few that their commands arrive in one piece, and a kill leaves no slot marked. */
     private static final int PROBED_AT_ONCE = 32;
 
-    private Strays() {}
+    private StrayKeys() {}
 
     /** Only reads. */
-    static void requireNoneVisible(Route route, List<Integer> slots) {
-        route.target
+    static void requireNoneVisible(MasterPair pair, List<Integer> slots) {
+        pair.target
                 .countKeys(slots)
                 .forEach((db, counts) -> counts.forEach((slot, count) -> {
-                    throw refusal(route, db, slot, count);
+                    throw refusal(pair, db, slot, count);
                 }));
     }
 
     /** Marks the slots as importing for a moment, where only that shows their keys. */
-    static void requireNoneHidden(Route route, List<Integer> slots) {
-        Master target = route.target;
+    static void requireNoneHidden(MasterPair pair, List<Integer> slots) {
+        MasterConnection target = pair.target;
         for (int from = 0; from < slots.size() && hidesThem(target); from += PROBED_AT_ONCE) {
             List<Integer> some = slots.subList(from, Math.min(slots.size(), from + PROBED_AT_ONCE));
             for (int slot : some) {
-                target.send(MoveCommand.CLUSTER_SETSLOT, slot, "IMPORTING", route.source.id());
+                target.send(MoveCommand.CLUSTER_SETSLOT, slot, "IMPORTING", pair.source.id());
                 target.send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, slot);
                 target.send(MoveCommand.CLUSTER_SETSLOT, slot, "STABLE");
             }
@@ -45,30 +45,30 @@ final class Strays {
                 long count = replies.next().asLong();
                 target.checkedSetSlot(replies.next());
                 if (count > 0) {
-                    throw refusal(route, 0, slot, count);
+                    throw refusal(pair, 0, slot, count);
                 }
             }
         }
     }
 
-    private static boolean isInAJob(Master master, int slot) {
+    private static boolean isInAJob(MasterConnection master, int slot) {
         AtomicJobs dialect = AtomicJobs.of(master);
         return dialect != null
                 && dialect.list(master).stream()
                         .anyMatch(job -> job.running() && job.slots().contains(slot));
     }
 
-    private static boolean hidesThem(Master master) {
+    private static boolean hidesThem(MasterConnection master) {
         return ServerFacts.HIDES_STRANDED_KEYS.holdsFor(master.build());
     }
 
     /** The keys are stray only if the slot is still shut after they were counted. */
-    private static Failure refusal(Route route, int db, int slot, long count) {
-        Master target = route.target;
-        if (isInAJob(route.source, slot)
+    private static Failure refusal(MasterPair pair, int db, int slot, long count) {
+        MasterConnection target = pair.target;
+        if (isInAJob(pair.source, slot)
                 || isInAJob(target, slot)
-                || !Set.of(Route.Stage.WAITING, Route.Stage.ANNOUNCED)
-                        .contains(route.again().stage(slot, false))) {
+                || !Set.of(MasterPair.Stage.WAITING, MasterPair.Stage.ANNOUNCED)
+                        .contains(pair.again().stage(slot, false))) {
             return Failure.refused("Something else, perhaps another apply, is moving slot " + slot + " to " + target
                     + " or has just done so. Let that finish, then run the same command again.");
         }

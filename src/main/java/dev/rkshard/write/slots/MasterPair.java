@@ -6,7 +6,7 @@ import dev.rkshard.redis.ServerFacts;
 import java.util.List;
 
 /** A source and a target, and what each says of its slots at one moment. */
-final class Route {
+final class MasterPair {
     /** How far the move of one slot is. */
     enum Stage {
         WAITING,
@@ -25,16 +25,16 @@ final class Route {
         }
     }
 
-    final Master source;
-    final Master target;
-    final Master.View sourceView;
-    final Master.View targetView;
+    final MasterConnection source;
+    final MasterConnection target;
+    final MasterConnection.View sourceView;
+    final MasterConnection.View targetView;
 
-    private final Masters masters;
+    private final PlannedMasters masters;
     private final SlotPlan.Move move;
 
-    /** The route of this move. */
-    Route(Masters masters, SlotPlan.Move move) {
+    /** The pair of this move. */
+    MasterPair(PlannedMasters masters, SlotPlan.Move move) {
         this.masters = masters;
         this.move = move;
         source = masters.get(move.from());
@@ -45,14 +45,14 @@ final class Route {
     }
 
     /** What the two say by now. */
-    Route again() {
-        return new Route(masters, move);
+    MasterPair again() {
+        return new MasterPair(masters, move);
     }
 
-    private Master.View view(Master master, String name) {
-        Master.View view = master.view();
+    private MasterConnection.View view(MasterConnection master, String name) {
+        MasterConnection.View view = master.view();
         if (!masters.fits(name, view.self().slots())) {
-            throw new Misfit(master + " has gained or lost other slots since the plan was made");
+            throw new PlanMismatch(master + " has gained or lost other slots since the plan was made");
         }
         return view;
     }
@@ -74,7 +74,7 @@ final class Route {
             return onSource || leavingTo != null ? Stage.CLAIMED : Stage.DONE;
         }
         if (!onSource) {
-            throw new Misfit("slot " + slot + " is on neither " + source + " nor " + target);
+            throw new PlanMismatch("slot " + slot + " is on neither " + source + " nor " + target);
         }
         if (importsFromFormerSource(slot)) {
             return Stage.TORN;
@@ -95,15 +95,15 @@ final class Route {
 
     /** For opening slots. Finishing open ones may be what brings a master back up. */
     void requireUp() {
-        for (Master master : List.of(source, target)) {
+        for (MasterConnection master : List.of(source, target)) {
             if (!master.isUp()) {
-                throw Master.passing(master + " says that the cluster is down.");
+                throw MasterConnection.passing(master + " says that the cluster is down.");
             }
         }
     }
 
-    static Misfit movedByAnother(int slot) {
-        return new Misfit(
+    static PlanMismatch movedByAnother(int slot) {
+        return new PlanMismatch(
                 "something else is moving slot " + slot,
                 "Let that finish; if it has stopped, resume the plan or tool that opened the slot. Then run plan slots again.");
     }
@@ -116,7 +116,7 @@ final class Route {
         }
     }
 
-    /** Equal for the moves of one route. */
+    /** Equal for the moves of one pair. */
     static List<String> of(SlotPlan.Move move) {
         return List.of(move.from(), move.to());
     }

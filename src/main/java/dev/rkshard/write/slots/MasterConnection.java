@@ -17,22 +17,24 @@ import dev.rkshard.write.MoveCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** A paced connection to one master that gives or takes slots. */
-final class Master implements AutoCloseable {
+final class MasterConnection implements AutoCloseable {
     private final String id;
     private final NodeConnection connection;
     private final Pacer pacer;
     private final ServerBuild build;
+    private final ServerInfo atConnect;
     private int database;
 
-    Master(Topology.Node node, Connector connector, double maxLoadPercent) {
+    MasterConnection(Topology.Node node, Connector connector, double maxLoadPercent) {
         id = node.id();
         connection = connector.open(node.address());
         try {
-            connection.require(ReadCommand.INFO, "server");
-            ServerBuild reported = ServerInfo.read(connection, "server").build();
+            atConnect = ServerInfo.of(connection, connection.require(ReadCommand.INFO));
+            ServerBuild reported = atConnect.build();
             if (reported == null) {
                 throw Failure.refused(this + " does not say which version it runs, so no slot can be moved safely.");
             }
@@ -55,6 +57,14 @@ final class Master implements AutoCloseable {
 
     ServerBuild build() {
         return build;
+    }
+
+    String runId() {
+        return atConnect.runId();
+    }
+
+    ServerInfo infoAtConnect() {
+        return atConnect;
     }
 
     Pacer pacer() {
@@ -82,7 +92,7 @@ final class Master implements AutoCloseable {
     }
 
     /** In one write, so that the server saves its cluster file once. */
-    void setSlots(List<Integer> slots, String state, Master other) {
+    void setSlots(List<Integer> slots, String state, MasterConnection other) {
         slots.forEach(slot -> send(MoveCommand.CLUSTER_SETSLOT, slot, state, other.id));
         pacer.exchange(slots.size()).forEach(this::checkedSetSlot);
     }
@@ -105,22 +115,7 @@ final class Master implements AutoCloseable {
     }
 
     boolean isUp() {
-        return require(MoveCommand.CLUSTER_INFO).asText().contains("cluster_state:ok");
-    }
-
-    /** Database 0, and those that have keys at this moment. */
-    List<Integer> databases() {
-        return Stream.concat(Stream.of(0), info("keyspace").databases().stream())
-                .distinct()
-                .toList();
-    }
-
-    /** In all databases. */
-    long keys() {
-        return info("keyspace").fields().values().stream()
-                .filter(line -> line.startsWith("keys="))
-                .mapToLong(line -> Long.parseLong(line.replaceFirst("keys=(\\d+).*", "$1")))
-                .sum();
+        return require(ReadCommand.CLUSTER_INFO).asText().contains("cluster_state:ok");
     }
 
     /** Whether it has other databases than 0, used or not. One that will not tell may have. */
@@ -156,7 +151,9 @@ final class Master implements AutoCloseable {
     /** For each database that has keys in these slots, how many each such slot has. */
     Map<Integer, Map<Integer, Long>> countKeys(List<Integer> slots) {
         Map<Integer, Map<Integer, Long>> counts = new LinkedHashMap<>();
-        for (int db : databases()) {
+        Set<Integer> databases = new TreeSet<>(info("keyspace").databases());
+        databases.add(0);
+        for (int db : databases) {
             select(db);
             slots.forEach(slot -> send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, slot));
             List<Reply> replies = pacer.exchange(slots.size());
@@ -186,7 +183,7 @@ final class Master implements AutoCloseable {
 
     /** Only a master's own word on its slots is up to date. */
     record View(ClusterNodes.Line self, ClusterNodes nodes) {
-        ClusterNodes.Line of(Master other) {
+        ClusterNodes.Line of(MasterConnection other) {
             return nodes.lines().stream()
                     .filter(line -> line.node().id().equals(other.id))
                     .findFirst()

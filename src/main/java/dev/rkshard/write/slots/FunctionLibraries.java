@@ -17,40 +17,40 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Function libraries belong to a master, and do not move with its slots. */
-final class Libraries {
+final class FunctionLibraries {
     private final Operator operator;
     /** Pairs of node ids. */
     private final Set<List<String>> compared = new HashSet<>();
 
     private boolean toldOfDenial;
 
-    Libraries(Operator operator) {
+    FunctionLibraries(Operator operator) {
         this.operator = operator;
     }
 
-    void requireOnTarget(Route route) {
-        List<String> pair = List.of(route.source.id(), route.target.id());
-        if (compared.contains(pair)) {
+    void requireOnTarget(MasterPair pair) {
+        List<String> ids = List.of(pair.source.id(), pair.target.id());
+        if (compared.contains(ids)) {
             return;
         }
-        Map<String, Set<String>> needed = of(route.source);
-        Map<String, Set<String>> present = needed == null || needed.isEmpty() ? null : of(route.target);
+        Map<String, Set<String>> needed = of(pair.source);
+        Map<String, Set<String>> present = needed == null || needed.isEmpty() ? null : of(pair.target);
         if (needed != null && present != null) {
             needed.entrySet().removeIf(library -> present.getOrDefault(library.getKey(), Set.of())
                     .containsAll(library.getValue()));
             if (!needed.isEmpty()) {
-                throw Failure.refused(route.target + " lacks functions that " + route.source
+                throw Failure.refused(pair.target + " lacks functions that " + pair.source
                         + " has, so FCALL would fail on the slots that it takes. Their libraries: "
                         + Printable.of(String.join(", ", needed.keySet()))
                         + ". Load each there with FUNCTION LOAD, as the application does; FUNCTION LIST WITHCODE on "
-                        + route.source + " shows the code. Then run the same command again.");
+                        + pair.source + " shows the code. Then run the same command again.");
             }
         }
-        compared.add(pair);
+        compared.add(ids);
     }
 
     /** The functions of each library, or null if the master will not tell. */
-    private @Nullable Map<String, Set<String>> of(Master master) {
+    private @Nullable Map<String, Set<String>> of(MasterConnection master) {
         Map<String, Set<String>> libraries = new TreeMap<>();
         if (!ServerFacts.FUNCTIONS.holdsFor(master.build())) {
             return libraries;

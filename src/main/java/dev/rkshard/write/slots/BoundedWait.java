@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /** Waits, for a limited time, for what the cluster does by itself. */
-record Patience(Duration limit, Cancellation cancellation) {
+record BoundedWait(Duration limit, Cancellation cancellation) {
     private static final long LONGEST_PAUSE_MILLIS = 100;
 
     /** Returns whether the condition came to hold. */
@@ -25,7 +25,7 @@ record Patience(Duration limit, Cancellation cancellation) {
         cancellation.throwIfCancelled();
     }
 
-    Patience plus(Duration more) {
-        return new Patience(limit.plus(more), cancellation);
+    BoundedWait plus(Duration more) {
+        return new BoundedWait(limit.plus(more), cancellation);
     }
 }
