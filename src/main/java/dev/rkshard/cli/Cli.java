@@ -28,38 +28,38 @@ public final class Cli {
     private Cli() {}
 
     public static int run(Invocation invocation, String... arguments) {
-        CommandLine root = commandLine(invocation, arguments.length == 0 ? null : arguments[0]);
+        CommandLine root = commandLine(arguments.length == 0 ? null : arguments[0]);
         return CommandRunner.execute(root, invocation, arguments).number();
     }
 
     /** The command tree: only the typed command if there is one of that name, and else all of them. */
-    public static CommandLine commandLine(Invocation invocation, @Nullable String typed) {
+    public static CommandLine commandLine(@Nullable String typed) {
         CommandLine root = new CommandLine(new RootCommand());
         for (String name : typed != null && NAMES.contains(typed) ? List.of(typed) : NAMES) {
-            root.addSubcommand(name, create(name, invocation));
+            root.addSubcommand(name, create(name));
         }
-        return CommandRunner.configure(root, invocation);
+        return CommandRunner.configure(root);
     }
 
-    private static Object create(String name, Invocation invocation) {
+    private static Object create(String name) {
         return switch (name) {
-            case "scan" -> new ScanCommand(invocation);
-            case "report" -> new ReportCommand(invocation);
-            case "diff" -> new DiffCommand(invocation);
-            case "watch" -> new WatchCommand(invocation);
-            case "inspect" -> new InspectCommand(invocation);
-            case "slot" -> new SlotCommand(invocation);
+            case "scan" -> new ScanCommand();
+            case "report" -> new ReportCommand();
+            case "diff" -> new DiffCommand();
+            case "watch" -> new WatchCommand();
+            case "inspect" -> new InspectCommand();
+            case "slot" -> new SlotCommand();
             case "plan" ->
                 new CommandLine(new PlanCommand())
-                        .addSubcommand(new PlanSplitCommand(invocation))
-                        .addSubcommand(new PlanRenameCommand(invocation))
-                        .addSubcommand(new PlanSlotsCommand(invocation))
-                        .addSubcommand(new PlanClusterCommand(invocation));
-            case "apply" -> new ApplyCommand(invocation);
-            case "split" -> SplitCommand.withSteps(invocation);
-            case "shell" -> new ShellCommand(invocation, Cli::commandLine);
-            case "demo" -> new DemoCommand(invocation);
-            case "completion" -> new CompletionCommand(invocation);
+                        .addSubcommand(new PlanSplitCommand())
+                        .addSubcommand(new PlanRenameCommand())
+                        .addSubcommand(new PlanSlotsCommand())
+                        .addSubcommand(new PlanClusterCommand());
+            case "apply" -> new ApplyCommand();
+            case "split" -> SplitCommand.withSteps();
+            case "shell" -> new ShellCommand(Cli::commandLine);
+            case "demo" -> new DemoCommand();
+            case "completion" -> new CompletionCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

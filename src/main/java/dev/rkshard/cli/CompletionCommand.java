@@ -1,9 +1,9 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -19,24 +19,18 @@ import picocli.CommandLine.Parameters;
             "  source <(rkshard completion)",
             "  rkshard completion bash > ~/.local/share/bash-completion/completions/rkshard"
         })
-final class CompletionCommand implements Callable<ExitCode> {
+final class CompletionCommand extends Subcommand {
     enum Shell {
         BASH,
         ZSH
     }
 
-    private final Invocation invocation;
-
     @Parameters(paramLabel = "bash|zsh", arity = "0..1", description = "One script serves both.")
     Shell shell = Shell.BASH;
 
-    CompletionCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
-        CommandLine root = Cli.commandLine(invocation, null);
+    public ExitCode call(Invocation invocation) {
+        CommandLine root = Cli.commandLine(null);
         offerDocumentedChoices(root.getCommandSpec());
         invocation.out().print(AutoComplete.bash("rkshard", root));
         return ExitCode.DONE;

@@ -6,6 +6,7 @@ import dev.rkshard.cli.options.HeatOptions;
 import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.RedactOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.demo.LocalCluster;
@@ -18,21 +19,16 @@ import dev.rkshard.redis.ConnectionSettings;
 import dev.rkshard.report.output.Format;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "demo",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Start a throwaway cluster, load a shop, drive traffic and scan it.",
         footer = {"%nExamples:", "  rkshard demo", "  rkshard demo --traffic hot-sku --keep"})
-final class DemoCommand implements Callable<ExitCode> {
+final class DemoCommand extends Subcommand {
     private static final int MASTERS = 3;
-
-    private final Invocation invocation;
 
     @Option(
             names = "--traffic",
@@ -60,15 +56,11 @@ final class DemoCommand implements Callable<ExitCode> {
     @Mixin
     LimitOptions limits = new LimitOptions();
 
-    DemoCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         Path program = LocalServer.findProgram(invocation.environment());
         ScanCommand scan = scanCommand();
-        Gate gate = scan.prepare();
+        Gate gate = scan.prepare(invocation);
         invocation.say("Starting " + MASTERS + " masters on loopback...");
         try (LocalCluster local = LocalCluster.start(
                         new LocalCluster.StartOptions(program, MASTERS, 0, List.of(), ConnectionSettings::plain),
@@ -79,7 +71,7 @@ final class DemoCommand implements Callable<ExitCode> {
             String seed = local.servers().get(0).address().toString();
             invocation.workspace().setTarget(new Workspace.Target(local.settings(), List.of("--cluster", seed)));
             try (ShopTraffic traffic = new ShopTraffic(cluster, mix)) {
-                ExitCode exitCode = scan.scan(gate);
+                ExitCode exitCode = scan.scan(invocation, gate);
                 if (keep) {
                     invocation.say(
                             "The cluster stays up until Ctrl-C. In another terminal, try: rkshard watch --cluster "
@@ -95,7 +87,7 @@ final class DemoCommand implements Callable<ExitCode> {
     }
 
     private ScanCommand scanCommand() {
-        ScanCommand scan = new ScanCommand(invocation);
+        ScanCommand scan = new ScanCommand();
         scan.source.heat = heat;
         scan.output = output;
         scan.redaction = redaction;

@@ -5,6 +5,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.Reads;
 import dev.rkshard.cli.options.RedactOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.diff.Diff;
 import dev.rkshard.diff.Differ;
@@ -14,7 +15,6 @@ import dev.rkshard.report.DiffDocument;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,8 +22,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "diff",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Compare two saved reports: what grew, which findings came and went, and when limits fall due.",
         footer = {
             "%nIf either report is redacted, so is the diff.",
@@ -31,8 +29,7 @@ import picocli.CommandLine.Parameters;
             "  rkshard diff monday.json friday.json",
             "  rkshard diff old.json new.json --format markdown --redact"
         })
-final class DiffCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class DiffCommand extends Subcommand {
 
     @Parameters(index = "0", paramLabel = "OLD.json", description = "The earlier report.")
     @Reads(report = true)
@@ -53,12 +50,8 @@ final class DiffCommand implements Callable<ExitCode> {
     @Mixin
     RedactOptions redaction = new RedactOptions();
 
-    DiffCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         Report before = ReportJson.read(older);
         Report after =
                 newer != null ? ReportJson.read(newer) : invocation.workspace().report();

@@ -6,6 +6,7 @@ import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.inspect.Inspector;
 import dev.rkshard.model.findings.Report;
@@ -17,7 +18,6 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.KeyProfileDocument;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -25,8 +25,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "inspect",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description =
                 "Walk one key in paced pages: its sizes, largest members, name patterns and neighbours. Prints no value.",
         footer = {
@@ -34,10 +32,8 @@ import picocli.CommandLine.Parameters;
             "  rkshard inspect cart:1001 --cluster 10.0.0.1:7001",
             "  rkshard inspect ranking:sales --members --max-elements 100k --cluster 10.0.0.1:7001"
         })
-final class InspectCommand implements Callable<ExitCode> {
+final class InspectCommand extends Subcommand {
     private static final int MOST_LISTED = 1000;
-
-    private final Invocation invocation;
 
     @Parameters(paramLabel = "KEY", description = "The key's name; \\xhh is any byte and \\\\ a backslash.")
     KeyName name;
@@ -70,12 +66,8 @@ final class InspectCommand implements Callable<ExitCode> {
     @Mixin
     LoadOptions load = new LoadOptions();
 
-    InspectCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         if (top < 1 || top > MOST_LISTED) {
             throw Failure.usage("--top must be from 1 to " + MOST_LISTED + ".");
         }
@@ -83,7 +75,7 @@ final class InspectCommand implements Callable<ExitCode> {
             throw Failure.usage("--db must be 0 or more.");
         }
         output.prepare();
-        KeyProfile profile = inspect();
+        KeyProfile profile = inspect(invocation);
         Report atHand = invocation.workspace().report();
         String split = "rkshard plan split " + ShellWords.quote(name) + (db == 0 ? "" : " --db " + db) + " "
                 + ShellWords.join(connection.target(invocation).arguments());
@@ -92,7 +84,7 @@ final class InspectCommand implements Callable<ExitCode> {
         return profile.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
-    private KeyProfile inspect() {
+    private KeyProfile inspect(Invocation invocation) {
         try (Cluster cluster = connection.connect(invocation)) {
             Inspector inspector = new Inspector(
                     cluster, new Inspector.Request(name, db, showNames, top, mostElements, load.percent()));

@@ -3,6 +3,7 @@ package dev.rkshard.cli;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.options.SurveyOrReportOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.plan.cluster.ClusterPlan;
@@ -11,7 +12,6 @@ import dev.rkshard.plan.cluster.MasterCapacity;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.ClusterPlanDocument;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,16 +19,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "cluster",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Work out how many masters are needed, and where more stop helping.",
         footer = {
             "%nExamples:",
             "  rkshard plan cluster --cluster 10.0.0.1:7001",
             "  rkshard plan cluster report.json --memory 8GiB --ops 80k --headroom 30 --growth 3"
         })
-final class PlanClusterCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class PlanClusterCommand extends Subcommand {
 
     @Option(
             names = {"--memory", "--memory-per-master"},
@@ -68,12 +65,8 @@ final class PlanClusterCommand implements Callable<ExitCode> {
     @Mixin
     SurveyOrReportOptions input = new SurveyOrReportOptions();
 
-    PlanClusterCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         MasterCapacity sizing = new MasterCapacity(memory, ops, headroom, growth);
         output.prepare();
         ClusterPlan plan = ClusterPlanner.plan(input.survey(invocation), sizing);

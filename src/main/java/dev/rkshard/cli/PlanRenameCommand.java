@@ -3,6 +3,7 @@ package dev.rkshard.cli;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
@@ -16,26 +17,21 @@ import dev.rkshard.survey.SurveyRequest;
 import dev.rkshard.survey.SurveyResult;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "rename",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Run the real keys and traffic through new names: skew, collisions and CROSSSLOT errors.",
         footer = {
             "%nExamples:",
             "  rkshard plan rename --from '{shop:<s>}:order:<o>' --to '{shop:<s>:<o>}:order' --cluster db:7001",
             "  rkshard plan rename --from '{feed}:<user>' --to '{feed:<user%%64>}:<user>' --cluster db:7001"
         })
-final class PlanRenameCommand implements Callable<ExitCode> {
+final class PlanRenameCommand extends Subcommand {
     /** The part of the heap for the table of new names. */
     private static final int HEAP_PARTS = 7;
-
-    private final Invocation invocation;
 
     @Option(
             names = "--from",
@@ -61,12 +57,8 @@ final class PlanRenameCommand implements Callable<ExitCode> {
     @Mixin
     SourceOptions source = new SourceOptions();
 
-    PlanRenameCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         RenamePlanner planner = new RenamePlanner(
                 new Renames(from, to, loose), Runtime.getRuntime().maxMemory() / HEAP_PARTS);
         source.requireEverything();

@@ -3,6 +3,7 @@ package dev.rkshard.cli;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.options.SurveyOrReportOptions;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.ShellWords;
@@ -17,7 +18,6 @@ import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.SlotPlanDocument;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,16 +25,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "slots",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Plan the slot moves that even out bytes and requests.",
         footer = {
             "%nExamples:",
             "  rkshard plan slots --cluster 10.0.0.1:7001",
             "  rkshard plan slots report.json --by bytes --output plan.json"
         })
-final class PlanSlotsCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class PlanSlotsCommand extends Subcommand {
 
     @Option(
             names = "--by",
@@ -64,12 +61,8 @@ final class PlanSlotsCommand implements Callable<ExitCode> {
     @Mixin
     SurveyOrReportOptions input = new SurveyOrReportOptions();
 
-    PlanSlotsCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         output.prepare();
         Survey survey = input.survey(invocation);
         SlotPlan plan = SlotPlanner.plan(survey, by, maxKeyBytes, maxMoves);

@@ -6,6 +6,7 @@ import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.SplitLayoutOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyName;
@@ -25,7 +26,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,8 +35,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "split",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Plan the split of a big or hot key: count, names, routing, and the masters before and after.",
         footer = {
             "%nExamples:",
@@ -44,8 +42,7 @@ import picocli.CommandLine.Parameters;
             "  rkshard plan split cart:1001 --with cart:1001:recent --route-by 'sku:<id>' --cluster 10.0.0.1",
             "  rkshard plan split stock:731 --peak-ops 200k --no-scan --cluster 10.0.0.1:7001"
         })
-final class PlanSplitCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class PlanSplitCommand extends Subcommand {
 
     @Parameters(paramLabel = "KEY", description = "The key, written as in a report.")
     KeyName key = KeyName.utf8("");
@@ -71,12 +68,8 @@ final class PlanSplitCommand implements Callable<ExitCode> {
     @Mixin
     LimitOptions limits = new LimitOptions();
 
-    PlanSplitCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         List<KeyName> names = Stream.concat(Stream.of(key), companions.stream()).toList();
         if (Set.copyOf(names).size() < names.size()) {
             throw Failure.usage("--with names a key twice, or the key itself.");
@@ -87,21 +80,25 @@ final class PlanSplitCommand implements Callable<ExitCode> {
             throw Failure.usage("--no-scan is for a running server, so it does not go with --rdb.");
         }
         SplitSurvey survey = new SplitSurvey(request, names, invocation);
-        SplitPlan plan = source.dumps.isGiven() ? survey.plan(source.dumpSurvey(invocation)) : planLive(survey);
-        output.publish(invocation, Output.of(plan, page -> SplitPlanDocument.write(page, plan, nextCommand())));
+        SplitPlan plan =
+                source.dumps.isGiven() ? survey.plan(source.dumpSurvey(invocation)) : planLive(invocation, survey);
+        output.publish(
+                invocation, Output.of(plan, page -> SplitPlanDocument.write(page, plan, nextCommand(invocation))));
         return plan.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
-    private SplitPlan planLive(SplitSurvey survey) {
+    private SplitPlan planLive(Invocation invocation, SplitSurvey survey) {
         try (Cluster cluster = source.connection.connect(invocation)) {
             return survey.plan(
                     cluster,
                     source.live.load.percent(),
-                    () -> noScan ? null : loads(cluster, survey.request().limits()));
+                    () -> noScan
+                            ? null
+                            : loads(invocation, cluster, survey.request().limits()));
         }
     }
 
-    private Survey loads(Cluster cluster, Limits inForce) {
+    private Survey loads(Invocation invocation, Cluster cluster, Limits inForce) {
         Report known = invocation.workspace().report();
         if (known != null && SplitSurvey.canReuse(known, cluster.topology())) {
             invocation.say("Taking the masters' loads from the last scan.");
@@ -112,7 +109,7 @@ final class PlanSplitCommand implements Callable<ExitCode> {
                 .survey();
     }
 
-    private @Nullable String nextCommand() {
+    private @Nullable String nextCommand(Invocation invocation) {
         Path saved = output.jsonFile();
         if (saved == null) {
             return null;

@@ -6,6 +6,7 @@ import dev.rkshard.cli.options.GateOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.Reads;
 import dev.rkshard.cli.options.RedactOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.gate.Gate;
 import dev.rkshard.json.ReportJson;
@@ -13,7 +14,6 @@ import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,8 +21,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "report",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Show, convert or check a saved report.",
         footer = {
             "%nExamples:",
@@ -30,8 +28,7 @@ import picocli.CommandLine.Parameters;
             "  rkshard report report.json --redact --output incident.html",
             "  rkshard report report.json --config rkshard.yaml --baseline last-week.json"
         })
-final class ReportCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class ReportCommand extends Subcommand {
 
     @Parameters(
             paramLabel = "FILE.json",
@@ -50,12 +47,8 @@ final class ReportCommand implements Callable<ExitCode> {
     @Mixin
     GateOptions gateOptions = new GateOptions();
 
-    ReportCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         Gate gate = gateOptions.prepare(invocation);
         redaction.prepare(false);
         output.prepare();

@@ -7,6 +7,7 @@ import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.SourceOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.gate.Gate;
@@ -21,7 +22,6 @@ import dev.rkshard.report.output.Output;
 import dev.rkshard.rules.Rules;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,8 +29,6 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "scan",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Find big keys, hot keys, wide tags and skewed slots, and say what to do.",
         footer = {
             "%nExamples:",
@@ -40,8 +38,7 @@ import picocli.CommandLine.Option;
             "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json",
             "  rkshard scan --cluster 10.0.0.1:7001 --redact --output report.html --keys-csv keys.csv"
         })
-final class ScanCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class ScanCommand extends Subcommand {
 
     @Mixin
     SourceOptions source = new SourceOptions();
@@ -65,17 +62,13 @@ final class ScanCommand implements Callable<ExitCode> {
     @Mixin
     LimitOptions limits = new LimitOptions();
 
-    ScanCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
-        return scan(prepare());
+    public ExitCode call(Invocation invocation) {
+        return scan(invocation, prepare(invocation));
     }
 
     /** Refuses bad options before any server is touched. */
-    Gate prepare() {
+    Gate prepare(Invocation invocation) {
         Gate gate = gateOptions.prepare(invocation);
         redaction.prepare(false);
         output.prepare();
@@ -85,9 +78,9 @@ final class ScanCommand implements Callable<ExitCode> {
         return gate;
     }
 
-    ExitCode scan(Gate gate) {
+    ExitCode scan(Invocation invocation, Gate gate) {
         try (KeysCsv csv = keysCsv == null ? null : new KeysCsv(OutputFile.check(keysCsv))) {
-            Report report = report(gate, csv == null ? KeyListener.NONE : csv.listener());
+            Report report = report(invocation, gate, csv == null ? KeyListener.NONE : csv.listener());
             Report published = redaction.present(report);
             try {
                 output.publish(invocation, Output.of(published));
@@ -100,7 +93,7 @@ final class ScanCommand implements Callable<ExitCode> {
         }
     }
 
-    private Report report(Gate gate, KeyListener keys) {
+    private Report report(Invocation invocation, Gate gate, KeyListener keys) {
         SurveyRequest request = new SurveyRequest(
                 limits.over(gate.config().allLimits()),
                 gate.config().budgets(),

@@ -2,6 +2,7 @@ package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.OutputOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.json.Json;
 import dev.rkshard.model.keys.KeyName;
@@ -12,7 +13,6 @@ import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,20 +20,17 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "slot",
-        sortOptions = false,
         description = "Show the slot and tag of each key, and whether the keys can share a command.",
         footer = {
             "%nExamples:",
             "  rkshard slot 'order:{o-1}:status' 'order:{o-1}:items'",
             "  rkshard slot --format json 'raw:\\xff\\x00'"
         })
-final class SlotCommand implements Callable<ExitCode> {
+final class SlotCommand extends Subcommand {
 
     record Row(KeyName key, int slot, @Nullable KeyName tag) {}
 
     record Answer(List<Row> keys, boolean sameSlot) {}
-
-    private final Invocation invocation;
 
     @Parameters(paramLabel = "KEY", arity = "1..*", description = "Key names; \\xhh is any byte and \\\\ a backslash.")
     List<KeyName> keys = new ArrayList<>();
@@ -41,12 +38,8 @@ final class SlotCommand implements Callable<ExitCode> {
     @Mixin
     OutputOptions output = new OutputOptions(Format.OF_ANY_RESULT);
 
-    SlotCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         output.prepare();
         long slots = keys.stream().mapToInt(KeyName::slot).distinct().count();
         Answer answer = new Answer(

@@ -7,6 +7,7 @@ import dev.rkshard.base.Parallel;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.FormatOption;
 import dev.rkshard.cli.options.ScopeOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.json.Json;
@@ -21,7 +22,6 @@ import dev.rkshard.watch.Screen;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,17 +29,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "watch",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Show live traffic by shard, slot, tag and key. Piped, print one JSON line for each window.",
         footer = {
             "%nExamples:",
             "  rkshard watch --cluster 10.0.0.1:7001",
             "  rkshard watch --cluster 10.0.0.1:7001 --heat-window 10s --count 30 > load.jsonl"
         })
-final class WatchCommand implements Callable<ExitCode> {
-
-    private final Invocation invocation;
+final class WatchCommand extends Subcommand {
 
     @Mixin
     ConnectionOptions connection = new ConnectionOptions();
@@ -66,12 +62,8 @@ final class WatchCommand implements Callable<ExitCode> {
     FormatOption format =
             new FormatOption(List.of(Format.TEXT, Format.JSON), "With json, print JSON lines on a terminal too.");
 
-    WatchCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         TrafficSettings heat = new TrafficSettings(mode, window, List.of());
         heat.checkWindow();
         if (mode == HeatMode.OFF || mode == HeatMode.LFU) {
@@ -86,11 +78,11 @@ final class WatchCommand implements Callable<ExitCode> {
                 || !invocation.terminals().in();
         return connection.run(invocation, cluster -> {
             TrafficWatch watch = new TrafficWatch(cluster, choice.in(cluster.topology()), heat, count);
-            return lines ? printLines(watch, cluster) : showFullScreen(watch, cluster);
+            return lines ? printLines(invocation, watch, cluster) : showFullScreen(watch, cluster);
         });
     }
 
-    private ExitCode printLines(TrafficWatch watch, Cluster cluster) {
+    private static ExitCode printLines(Invocation invocation, TrafficWatch watch, Cluster cluster) {
         watch.run(traffic -> {
             invocation.out().println(Json.line(Frame.of(traffic, cluster.topology(), Instant.now())));
             // The reader has gone, as after "| head".

@@ -44,6 +44,7 @@ public final class Differ {
         boolean namesMatch = !earlier.redacted() && !later.redacted();
         double days = Duration.between(before.startedAt(), after.startedAt()).toMillis() / DAY_MILLIS;
         Map<String, Baseline.Standing> standings = baseline.compare(later);
+        Pairing.Pair<Survey> surveys = new Pairing.Pair<>(before, after);
         List<ShardPair> shards = ShardPair.of(before, after);
         List<KeyPair> keys = KeyPair.of(earlier, later);
         return new Diff(
@@ -56,12 +57,10 @@ public final class Differ {
                 differentClusters,
                 notes(earlier, later, clusters),
                 new Diff.Total(
-                        Diff.Change.of(
-                                before.complete() ? before.totals().keys() : null,
-                                after.complete() ? after.totals().keys() : null),
-                        Diff.Change.of(
-                                before.complete() ? before.totals().bytes() : null,
-                                after.complete() ? after.totals().bytes() : null)),
+                        surveys.change(
+                                survey -> survey.complete() ? survey.totals().keys() : null),
+                        surveys.change(
+                                survey -> survey.complete() ? survey.totals().bytes() : null)),
                 findings(earlier, later, standings),
                 standings.values().stream()
                         .filter(standing -> standing.status() == Baseline.Status.KNOWN)

@@ -1,7 +1,5 @@
 package dev.rkshard.diff;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import java.util.ArrayList;
@@ -39,24 +37,15 @@ record ShardPair(@Nullable ShardStats before, @Nullable ShardStats after) {
     }
 
     Diff.Shard growth() {
-        String name = requireNonNull(after != null ? after : before).shard();
+        Pairing.Pair<ShardStats> sides = new Pairing.Pair<>(before, after);
+        String name = sides.latest().shard();
         return new Diff.Shard(
                 name,
                 before == null || before.shard().equals(name) ? null : before.shard(),
                 before == null ? Diff.Presence.NEW : after == null ? Diff.Presence.GONE : Diff.Presence.BOTH,
                 before == null || after == null || !before.slotRanges().equals(after.slotRanges()),
-                Diff.Change.of(
-                        isWhole(before) ? requireNonNull(before).keys() : null,
-                        isWhole(after) ? requireNonNull(after).keys() : null),
-                Diff.Change.of(
-                        isWhole(before) ? requireNonNull(before).bytes() : null,
-                        isWhole(after) ? requireNonNull(after).bytes() : null),
-                Diff.Change.of(
-                        before == null ? null : before.server().usedMemory(),
-                        after == null ? null : after.server().usedMemory()));
-    }
-
-    private static boolean isWhole(@Nullable ShardStats shard) {
-        return shard != null && shard.status() == ShardStats.Status.COMPLETE;
+                sides.change(shard -> shard.status() == ShardStats.Status.COMPLETE ? shard.keys() : null),
+                sides.change(shard -> shard.status() == ShardStats.Status.COMPLETE ? shard.bytes() : null),
+                sides.change(shard -> shard.server().usedMemory()));
     }
 }

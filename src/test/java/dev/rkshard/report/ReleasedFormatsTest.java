@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rkshard.json.Json;
-import dev.rkshard.report.plan.SplitPlanFile;
+import dev.rkshard.report.plan.PlanFile;
 import dev.rkshard.support.Run;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ class ReleasedFormatsTest {
     void aVersionOneSplitPlanKeepsEveryField() throws IOException {
         Path file = RELEASED.resolve("split-plan-v1.json");
 
-        assertHolds(PLAIN.readTree(Json.line(SplitPlanFile.read(file))), PLAIN.readTree(file.toFile()), "");
+        assertHolds(PLAIN.readTree(Json.line(PlanFile.split(file))), PLAIN.readTree(file.toFile()), "");
     }
 
     /** Later releases may add fields. */

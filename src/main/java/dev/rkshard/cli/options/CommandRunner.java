@@ -9,31 +9,22 @@ import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.report.TextDocument;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine;
 
-/** Parses a command line, runs it and turns whatever happens into an exit code. Each command returns an {@link ExitCode}. */
+/** Parses a command line, runs it and turns whatever happens into an exit code.  */
 public final class CommandRunner {
     private CommandRunner() {}
 
     /** Applies to the subcommands that the tree has now. */
-    public static CommandLine configure(CommandLine root, Invocation invocation) {
-        register(root, KeyName.class, KeyName::parse);
-        register(root, KeyPattern.class, KeyPattern::parse);
-        register(root, Duration.class, Units::parseDuration);
+    public static CommandLine configure(CommandLine root) {
+        root.registerConverter(KeyName.class, KeyName::parse);
+        root.registerConverter(KeyPattern.class, KeyPattern::parse);
+        root.registerConverter(Duration.class, Units::parseDuration);
         // A key name may start with @, so that cannot mean "read arguments from a file".
         return root.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(TextDocument.WIDTH)
-                .setUsageHelpLongOptionsMaxWidth(30)
-                .setOut(invocation.out())
-                .setErr(invocation.err())
-                .setColorScheme(CommandLine.Help.defaultColorScheme(
-                        invocation.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF));
-    }
-
-    private static <T> void register(CommandLine root, Class<T> type, CommandLine.ITypeConverter<T> parse) {
-        root.registerConverter(type, parse);
+                .setUsageHelpLongOptionsMaxWidth(30);
     }
 
     public static ExitCode execute(CommandLine root, Invocation invocation, String... arguments) {
@@ -50,7 +41,7 @@ public final class CommandRunner {
             invocation.say(
                     "rkshard: Out of memory. Allow more with JAVA_OPTS=-Xmx1g, and please report what you ran: memory should stay bounded.");
             exitCode = ExitCode.BUG;
-        } catch (Exception | StackOverflowError e) {
+        } catch (RuntimeException | StackOverflowError e) {
             invocation.say("rkshard: This is a bug. Please report it, with these lines:");
             e.printStackTrace(invocation.err());
             exitCode = ExitCode.BUG;
@@ -62,16 +53,20 @@ public final class CommandRunner {
         return invocation.cancellation().isCancelled() ? ExitCode.INTERRUPTED : exitCode;
     }
 
-    private static ExitCode call(CommandLine root, Invocation invocation, String[] arguments) throws Exception {
+    private static ExitCode call(CommandLine root, Invocation invocation, String[] arguments) {
+        root.setOut(invocation.out())
+                .setErr(invocation.err())
+                .setColorScheme(CommandLine.Help.defaultColorScheme(
+                        invocation.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF));
         CommandLine.ParseResult parsed = root.parseArgs(arguments);
         if (CommandLine.printHelpIfRequested(parsed)) {
             return ExitCode.DONE;
         }
         List<CommandLine> path = parsed.asCommandLineList();
         CommandLine last = path.get(path.size() - 1);
-        if (last.getCommand() instanceof Callable<?> command) {
+        if (last.getCommand() instanceof Subcommand command) {
             FileArguments.check(last.getParseResult(), invocation.workspace());
-            return (ExitCode) command.call();
+            return command.call(invocation);
         }
         last.usage(invocation.err());
         return ExitCode.USAGE;

@@ -34,14 +34,13 @@ record Completions(CommandSpec root, Workspace workspace) implements Completer {
         }
         String previous = before.isEmpty() ? "" : before.get(before.size() - 1);
         OptionSpec option = command.optionsMap().get(previous);
+        boolean dash = line.word().startsWith("-");
         Stream<String> offers;
         if (option != null && option.arity().min() > 0) {
             offers = values(command, option, reader, line, candidates);
-        } else if (line.word().startsWith("-")) {
-            offers = command.options().stream().filter(known -> !known.hidden()).map(OptionSpec::longestName);
-        } else if (!command.subcommands().isEmpty()) {
+        } else if (!dash && !command.subcommands().isEmpty()) {
             offers = command.subcommands().keySet().stream();
-        } else if (!command.positionalParameters().isEmpty()) {
+        } else if (!dash && !command.positionalParameters().isEmpty()) {
             offers = values(command, command.positionalParameters().get(0), reader, line, candidates);
         } else {
             offers = command.options().stream().filter(known -> !known.hidden()).map(OptionSpec::longestName);

@@ -3,36 +3,29 @@ package dev.rkshard.cli.shell;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.options.ConnectionOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.redis.Cluster;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
         name = "connect",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Choose the cluster that later commands use.",
         footer = {
             "%nExamples:",
             "  connect --cluster 10.0.0.1:7001",
             "  connect --cluster rediss://ops@cache.example:6380 --askpass"
         })
-final class ConnectCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class ConnectCommand extends Subcommand {
 
     @Mixin
     ConnectionOptions connection = new ConnectionOptions();
 
-    ConnectCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         connect(invocation, connection);
         return ExitCode.DONE;
     }

@@ -2,7 +2,6 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
@@ -30,10 +29,6 @@ final class FindingsView extends ReportView {
     String which;
 
     private record Row(int number, Finding finding, boolean follows) {}
-
-    FindingsView(Invocation invocation) {
-        super(invocation);
-    }
 
     @Override
     void show(Report report, Document page) {

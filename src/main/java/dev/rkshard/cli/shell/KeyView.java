@@ -1,7 +1,6 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.Figure;
@@ -29,10 +28,6 @@ final class KeyView extends ReportView {
     @Parameters(paramLabel = "KEY", arity = "0..1", description = "A key name; \\xhh is any byte and \\\\ a backslash.")
     @Nullable
     KeyName name;
-
-    KeyView(Invocation invocation) {
-        super(invocation);
-    }
 
     @Override
     void show(Report report, Document page) {

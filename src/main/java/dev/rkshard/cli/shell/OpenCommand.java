@@ -2,13 +2,13 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.Reads;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.TextDocument;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -16,19 +16,14 @@ import picocli.CommandLine.Parameters;
         name = "open",
         description = "Make a saved report the current one.",
         footer = {"%nExamples:", "  open report.json"})
-final class OpenCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class OpenCommand extends Subcommand {
 
     @Parameters(paramLabel = "FILE.json", description = "A report that scan or save wrote.")
     @Reads(report = true)
     Path file;
 
-    OpenCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         open(invocation, file);
         return ExitCode.DONE;
     }

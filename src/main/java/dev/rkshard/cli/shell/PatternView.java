@@ -1,7 +1,6 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
@@ -29,10 +28,6 @@ final class PatternView extends ReportView {
             description = "A pattern as the report writes it, a glob, or one of its keys.")
     @Nullable
     String text;
-
-    PatternView(Invocation invocation) {
-        super(invocation);
-    }
 
     @Override
     void show(Report report, Document page) {

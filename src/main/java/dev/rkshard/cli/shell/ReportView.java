@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
@@ -22,7 +23,6 @@ import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -31,10 +31,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A command that shows part of the current report, and sends nothing to any server. */
-abstract class ReportView implements Callable<ExitCode> {
+abstract class ReportView extends Subcommand {
     private static final int ROWS_OF_A_PART = 10;
-
-    private final Invocation invocation;
 
     @Option(
             names = "--top",
@@ -42,10 +40,6 @@ abstract class ReportView implements Callable<ExitCode> {
             description = "The most rows of a table. Default: 20 in a list, 10 in a detail.")
     @Nullable
     Integer top;
-
-    ReportView(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     static Report current(Invocation invocation) {
         Report report = invocation.workspace().report();
@@ -56,7 +50,7 @@ abstract class ReportView implements Callable<ExitCode> {
     }
 
     @Override
-    public final ExitCode call() {
+    public final ExitCode call(Invocation invocation) {
         if (top != null && top < 1) {
             throw Failure.usage("--top must be above 0.");
         }

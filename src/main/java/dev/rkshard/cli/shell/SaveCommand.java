@@ -2,6 +2,7 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.RedactOptions;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.findings.Report;
@@ -12,7 +13,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -21,8 +21,7 @@ import picocli.CommandLine.Parameters;
         name = "save",
         description = "Write the current report to files.",
         footer = {"%nExamples:", "  save report.json", "  save incident.html summary.md --redact"})
-final class SaveCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+final class SaveCommand extends Subcommand {
 
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "Each in the format of its extension.")
     List<Path> paths = new ArrayList<>();
@@ -30,12 +29,8 @@ final class SaveCommand implements Callable<ExitCode> {
     @Mixin
     RedactOptions redaction = new RedactOptions();
 
-    SaveCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         redaction.prepare(false);
         Report current = ReportView.current(invocation);
         Map<OutputFile, Format> files = new LinkedHashMap<>();

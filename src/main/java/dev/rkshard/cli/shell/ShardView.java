@@ -2,7 +2,6 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
@@ -28,10 +27,6 @@ final class ShardView extends ReportView {
             description = "Its name, or its host or port if only one has that.")
     @Nullable
     String name;
-
-    ShardView(Invocation invocation) {
-        super(invocation);
-    }
 
     @Override
     void show(Report report, Document page) {

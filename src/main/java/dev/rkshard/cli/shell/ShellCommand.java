@@ -3,10 +3,10 @@ package dev.rkshard.cli.shell;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.Reads;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -15,8 +15,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "shell",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Scan once or open a report, then drill down, inspect and plan. Piped input is a script.",
         footer = {
             "%nExamples:",
@@ -24,8 +22,7 @@ import picocli.CommandLine.Parameters;
             "  rkshard shell report.json",
             "  echo 'key cart:1001' | rkshard shell report.json"
         })
-public final class ShellCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+public final class ShellCommand extends Subcommand {
     private final ShellCommands commands;
 
     @Parameters(paramLabel = "FILE.json", arity = "0..1", description = "A saved report to start with.")
@@ -37,13 +34,12 @@ public final class ShellCommand implements Callable<ExitCode> {
     ConnectionOptions connection = new ConnectionOptions();
 
     /** {@code commandLine} gives the command line's own tree for a typed command. */
-    public ShellCommand(Invocation invocation, BiFunction<Invocation, @Nullable String, CommandLine> commandLine) {
+    public ShellCommand(Function<@Nullable String, CommandLine> commandLine) {
         this.commands = new ShellCommands(commandLine);
-        this.invocation = invocation;
     }
 
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         if (file != null) {
             OpenCommand.open(invocation, file);
         }

@@ -2,12 +2,12 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.CommandRunner;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -15,21 +15,22 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** The command line's commands, with those that only the shell has. */
-final class ShellCommands {
-    private final BiFunction<Invocation, @Nullable String, CommandLine> commandLine;
-
-    ShellCommands(BiFunction<Invocation, @Nullable String, CommandLine> commandLine) {
-        this.commandLine = commandLine;
-    }
+record ShellCommands(Function<@Nullable String, CommandLine> commandLine) {
 
     @Command(
             name = "exit",
             aliases = "quit",
             description = "Leave the shell.",
             footer = {"%nExamples:", "  exit"})
-    private record Exit(Runnable end) implements Callable<ExitCode> {
+    private static final class Exit extends Subcommand {
+        private final Runnable end;
+
+        Exit(Runnable end) {
+            this.end = end;
+        }
+
         @Override
-        public ExitCode call() {
+        public ExitCode call(Invocation invocation) {
             end.run();
             return ExitCode.DONE;
         }
@@ -44,23 +45,23 @@ final class ShellCommands {
 
     /** A fresh tree for these words, since options keep their values. */
     CommandLine tree(Invocation invocation, List<String> words, Runnable end) {
-        CommandLine root = commandLine.apply(invocation, words.isEmpty() ? null : words.get(0));
+        CommandLine root = commandLine.apply(words.isEmpty() ? null : words.get(0));
         CommandSpec spec = root.getCommandSpec();
         List<Object> added = new ArrayList<>(List.of(
-                new FindingsView(invocation),
-                new ShardView(invocation),
-                new TagView(invocation),
-                new PatternView(invocation),
-                new KeyView(invocation),
-                new ConnectCommand(invocation),
-                new OpenCommand(invocation),
-                new SaveCommand(invocation),
+                new FindingsView(),
+                new ShardView(),
+                new TagView(),
+                new PatternView(),
+                new KeyView(),
+                new ConnectCommand(),
+                new OpenCommand(),
+                new SaveCommand(),
                 new Help(),
                 new Exit(end)));
         List<String> removed = new ArrayList<>(List.of("shell", "completion"));
         if (!asksForSlotsOfKeys(words)) {
             removed.add("slot");
-            added.add(2, new SlotView(invocation));
+            added.add(2, new SlotView());
         }
         removed.stream().filter(spec.subcommands()::containsKey).forEach(spec::removeSubcommand);
         added.forEach(root::addSubcommand);
@@ -76,7 +77,7 @@ final class ShellCommands {
                         name.startsWith("~/")
                                 ? invocation.environment().getOrDefault("HOME", "~") + name.substring(1)
                                 : name));
-        return CommandRunner.configure(root, invocation);
+        return CommandRunner.configure(root);
     }
 
     /** {@code slot 1729} drills down, and {@code slot cart:1 cart:2} is the command line's own. */

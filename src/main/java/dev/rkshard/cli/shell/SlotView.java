@@ -1,6 +1,5 @@
 package dev.rkshard.cli.shell;
 
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.SlotSet;
@@ -28,10 +27,6 @@ final class SlotView extends ReportView {
             description = "A number. Anything else, or whatever follows --, is keys.")
     @Nullable
     Integer number;
-
-    SlotView(Invocation invocation) {
-        super(invocation);
-    }
 
     @Override
     void show(Report report, Document page) {

@@ -2,7 +2,6 @@ package dev.rkshard.cli.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyName;
@@ -26,10 +25,6 @@ final class TagView extends ReportView {
     @Parameters(paramLabel = "TAG", arity = "0..1", description = "With or without its braces.")
     @Nullable
     KeyName typed;
-
-    TagView(Invocation invocation) {
-        super(invocation);
-    }
 
     @Override
     void show(Report report, Document page) {

@@ -7,6 +7,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.options.QuantityConverters;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.model.keys.ShellWords;
@@ -19,7 +20,6 @@ import dev.rkshard.write.slots.MoveSettings;
 import dev.rkshard.write.slots.SlotMover;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,16 +28,13 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "apply",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Carry out a slot plan, or go on with one that was stopped.",
         footer = {
             "%nExamples:",
             "  rkshard plan slots --cluster 10.0.0.1:7001 --output plan.json",
             "  rkshard apply plan.json --cluster 10.0.0.1:7001"
         })
-public final class ApplyCommand implements Callable<ExitCode> {
-    private final Invocation invocation;
+public final class ApplyCommand extends Subcommand {
 
     @Parameters(paramLabel = "PLAN.json", description = "A plan saved by plan slots.")
     Path file = Path.of("");
@@ -78,16 +75,12 @@ public final class ApplyCommand implements Callable<ExitCode> {
     @Mixin
     ConnectionOptions connection = new ConnectionOptions();
 
-    public ApplyCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         String kind = PlanFile.kindOf(file);
         String result =
                 switch (kind) {
-                    case SlotPlan.KIND -> moveSlots(PlanFile.slots(file));
+                    case SlotPlan.KIND -> moveSlots(invocation, PlanFile.slots(file));
                     case SplitPlan.KIND ->
                         throw Failure.usage(file
                                 + " is a split plan, whose steps go with changes to the application. Begin with: rkshard split copy "
@@ -100,7 +93,7 @@ public final class ApplyCommand implements Callable<ExitCode> {
         return ExitCode.DONE;
     }
 
-    private String moveSlots(SlotPlan plan) {
+    private String moveSlots(Invocation invocation, SlotPlan plan) {
         MoveSettings settings = new MoveSettings(
                 load.percent(),
                 requireNonNullElse(maxKeyBytes, plan.maxKeyBytes()),

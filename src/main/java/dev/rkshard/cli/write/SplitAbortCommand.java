@@ -24,12 +24,8 @@ final class SplitAbortCommand extends WritingStep {
             description = "The source has had every write: discard whatever else the pieces hold.")
     boolean sourceWins;
 
-    SplitAbortCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
-        return run(split -> new Abort(split, evidence.check(split), sourceWins).run());
+    public ExitCode call(Invocation invocation) {
+        return run(invocation, split -> new Abort(split, evidence.check(split), sourceWins).run());
     }
 }

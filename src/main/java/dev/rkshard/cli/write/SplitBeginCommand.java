@@ -15,13 +15,10 @@ final class SplitBeginCommand extends WritingStep {
     @Mixin
     MemoryOptions.WithCache memory = new MemoryOptions.WithCache();
 
-    SplitBeginCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         return run(
+                invocation,
                 split -> Begin.run(split, memory.guard(split), memory.cache),
                 "Once every writer writes to both layouts, the old key first, run:",
                 "copy",

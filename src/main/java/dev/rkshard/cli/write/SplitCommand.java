@@ -1,6 +1,5 @@
 package dev.rkshard.cli.write;
 
-import dev.rkshard.cli.terminal.Invocation;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -20,15 +19,15 @@ import picocli.CommandLine.Command;
 public final class SplitCommand {
     private SplitCommand() {}
 
-    public static CommandLine withSteps(Invocation invocation) {
+    public static CommandLine withSteps() {
         return new CommandLine(new SplitCommand())
-                .addSubcommand(new SplitBeginCommand(invocation).commandLine())
-                .addSubcommand(new SplitCopyCommand(invocation).commandLine())
-                .addSubcommand(new SplitVerifyCommand(invocation))
-                .addSubcommand(new SplitRetireCommand(invocation).commandLine())
-                .addSubcommand(new SplitPurgeCommand(invocation).commandLine())
-                .addSubcommand(new SplitSettleCommand(invocation).commandLine())
-                .addSubcommand(new SplitCopyBackCommand(invocation).commandLine())
-                .addSubcommand(new SplitAbortCommand(invocation).commandLine());
+                .addSubcommand(new SplitBeginCommand().commandLine())
+                .addSubcommand(new SplitCopyCommand().commandLine())
+                .addSubcommand(new SplitVerifyCommand())
+                .addSubcommand(new SplitRetireCommand().commandLine())
+                .addSubcommand(new SplitPurgeCommand().commandLine())
+                .addSubcommand(new SplitSettleCommand().commandLine())
+                .addSubcommand(new SplitCopyBackCommand().commandLine())
+                .addSubcommand(new SplitAbortCommand().commandLine());
     }
 }

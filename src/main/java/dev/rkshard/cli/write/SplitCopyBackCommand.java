@@ -29,17 +29,14 @@ final class SplitCopyBackCommand extends WritingStep {
     @Mixin
     MemoryOptions memory = new MemoryOptions();
 
-    SplitCopyBackCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         if (evidence.verified == null) {
             throw Failure.usage(
                     "split copy-back needs --verified FILE: only the record of a verify tells which layout is newer.");
         }
         return run(
+                invocation,
                 split -> CopyBack.run(split, evidence.check(split), dualWrite, memory.guard(split)),
                 "Move the application's reads to the old key. Just before it stops writing the pieces, run:",
                 "verify",

@@ -29,14 +29,11 @@ final class SplitCopyCommand extends WritingStep {
     @Mixin
     MemoryOptions.WithCache memory = new MemoryOptions.WithCache();
 
-    SplitCopyCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, memory.cache);
         return run(
+                invocation,
                 split -> new Copy(split, permissions, memory.guard(split)).run(),
                 "Before the application reads from the pieces, check that they stay equal:",
                 "verify",

@@ -6,7 +6,7 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.report.plan.SplitPlanFile;
+import dev.rkshard.report.plan.PlanFile;
 import dev.rkshard.write.split.Split;
 import dev.rkshard.write.split.SplitSettings;
 import java.nio.file.Path;
@@ -19,7 +19,6 @@ import picocli.CommandLine.Parameters;
 
 /** What every step of a split takes. */
 final class SplitOptions {
-    final Invocation invocation;
 
     @Parameters(paramLabel = "PLAN.json", description = "A plan saved by plan split.")
     Path file = Path.of("");
@@ -42,13 +41,9 @@ final class SplitOptions {
             description = "How long to wait for a failover or a slot migration. Default: 60s.")
     Duration retryFor = Duration.ofSeconds(60);
 
-    SplitOptions(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     /** {@code agreed} stands for the answer to any question. */
-    <T> T run(boolean agreed, Function<Split, T> step) {
-        SplitPlan plan = SplitPlanFile.read(file);
+    <T> T run(Invocation invocation, boolean agreed, Function<Split, T> step) {
+        SplitPlan plan = PlanFile.split(file);
         AtomicLong compared = new AtomicLong();
         try (Cluster cluster = connection.connect(invocation);
                 TerminalOperator operator = new TerminalOperator(invocation, agreed, compared::get);
@@ -63,7 +58,7 @@ final class SplitOptions {
     }
 
     /** Prints the step that comes next, with its options. */
-    void suggest(String advice, String step, String options) {
+    void suggest(Invocation invocation, String advice, String step, String options) {
         String command =
                 "rkshard split " + step + " " + ShellWords.quote(file.toString()) + (" " + options).stripTrailing()
                         + " " + ShellWords.join(connection.target(invocation).arguments());

@@ -19,12 +19,8 @@ final class SplitPurgeCommand extends WritingStep {
     @Option(names = "--allow-empty-pieces", description = SplitRetireCommand.ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
-    SplitPurgeCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
-        return run(split -> Purge.run(split, evidence.check(split), allowEmptyPieces));
+    public ExitCode call(Invocation invocation) {
+        return run(invocation, split -> Purge.run(split, evidence.check(split), allowEmptyPieces));
     }
 }

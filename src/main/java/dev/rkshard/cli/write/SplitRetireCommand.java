@@ -38,18 +38,15 @@ final class SplitRetireCommand extends WritingStep {
     @Option(names = "--allow-empty-pieces", description = ALLOW_EMPTY_PIECES)
     boolean allowEmptyPieces;
 
-    SplitRetireCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         if (quietFor.compareTo(SHORTEST_WATCH) < 0 && !(quietFor.isZero() && assumeUnused)) {
             throw Failure.usage("--quiet-for must be at least " + Units.duration(SHORTEST_WATCH)
                     + ". To watch no reads, give --quiet-for 0 with --assume-unused.");
         }
         Retire.Terms terms = new Retire.Terms(quietFor, assumeUnused, allowEmptyPieces);
         return run(
+                invocation,
                 split -> new Retire(split, evidence.check(split), terms).run(),
                 "When you are sure that you will not go back, free its memory:",
                 "purge",

@@ -30,12 +30,8 @@ final class SplitSettleCommand extends WritingStep {
     @Mixin
     MemoryOptions memory = new MemoryOptions();
 
-    SplitSettleCommand(Invocation invocation) {
-        super(invocation);
-    }
-
     @Override
-    public ExitCode call() {
-        return run(split -> Settle.run(split, doubts, evidence.check(split), memory.guard(split)));
+    public ExitCode call(Invocation invocation) {
+        return run(invocation, split -> Settle.run(split, doubts, evidence.check(split), memory.guard(split)));
     }
 }

@@ -4,6 +4,7 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.options.FormatOption;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.report.Document;
@@ -21,7 +22,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,15 +29,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "verify",
-        sortOptions = false,
-        abbreviateSynopsis = true,
         description = "Compare the source and its pieces both ways. Read-only; exits 1 on any difference.",
         footer = {
             "%nExamples:",
             "  rkshard split verify plan.json --cluster 10.0.0.1:7001",
             "  rkshard split verify plan.json --record verified.txt --follow --cluster 10.0.0.1:7001"
         })
-final class SplitVerifyCommand implements Callable<ExitCode> {
+final class SplitVerifyCommand extends Subcommand {
     /** The JSON output. */
     record Result(
             int schemaVersion,
@@ -79,19 +77,15 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
     FormatOption format = new FormatOption(List.of(Format.TEXT, Format.JSON));
 
     @Mixin
-    final SplitOptions options;
-
-    SplitVerifyCommand(Invocation invocation) {
-        options = new SplitOptions(invocation);
-    }
+    final SplitOptions options = new SplitOptions();
 
     @Override
-    public ExitCode call() {
+    public ExitCode call(Invocation invocation) {
         if ((follow || followBack) && (record == null || follow == followBack)) {
             throw Failure.usage("Give either --follow or --follow-back, with the --record FILE that it keeps current.");
         }
         OutputFile file = record == null ? null : OutputFile.check(record);
-        Result result = options.run(false, split -> {
+        Result result = options.run(invocation, false, split -> {
             LossCheck check = evidence.check(split);
             Verify.Outcome outcome = new Verify(split, check).run(file);
             if (file != null && !outcome.passed()) {
@@ -112,7 +106,7 @@ final class SplitVerifyCommand implements Callable<ExitCode> {
                     keys,
                     outcome.notes());
         });
-        format.print(options.invocation, Output.of(result, page -> write(page, result)));
+        format.print(invocation, Output.of(result, page -> write(page, result)));
         return result.passed() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
 

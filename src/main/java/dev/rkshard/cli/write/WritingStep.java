@@ -1,27 +1,21 @@
 package dev.rkshard.cli.write;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.report.Document;
 import dev.rkshard.write.split.Split;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** A step of a split that writes to the cluster. */
-@Command(sortOptions = false, abbreviateSynopsis = true)
-abstract class WritingStep implements Callable<ExitCode> {
+abstract class WritingStep extends Subcommand {
     @Option(names = "--yes", description = "Write without asking.")
     boolean yes;
 
-    final SplitOptions options;
-
-    WritingStep(Invocation invocation) {
-        options = new SplitOptions(invocation);
-    }
+    final SplitOptions options = new SplitOptions();
 
     /** The common options are added last, so that help lists the step's own first. */
     CommandLine commandLine() {
@@ -29,17 +23,18 @@ abstract class WritingStep implements Callable<ExitCode> {
     }
 
     /** Prints what the step says has happened. */
-    ExitCode run(Function<Split, List<String>> step) {
-        Document page = options.invocation.page();
-        options.run(yes, step).forEach(page::paragraph);
-        options.invocation.out().print(page);
+    ExitCode run(Invocation invocation, Function<Split, List<String>> step) {
+        Document page = invocation.page();
+        options.run(invocation, yes, step).forEach(page::paragraph);
+        invocation.out().print(page);
         return ExitCode.DONE;
     }
 
     /** Also prints the step that comes next, with its options. */
-    ExitCode run(Function<Split, List<String>> step, String advice, String next, String nextOptions) {
-        run(step);
-        options.suggest(advice, next, nextOptions);
+    ExitCode run(
+            Invocation invocation, Function<Split, List<String>> step, String advice, String next, String nextOptions) {
+        run(invocation, step);
+        options.suggest(invocation, advice, next, nextOptions);
         return ExitCode.DONE;
     }
 }

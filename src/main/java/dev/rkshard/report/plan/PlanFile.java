@@ -4,6 +4,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.json.JsonFile;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.plan.split.SplitPlan;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,29 @@ public final class PlanFile {
             throw Failure.usage(
                     file
                             + " does not have the node id of every master, as a plan from dumps does not. Plan again with --cluster.");
+        }
+        return plan;
+    }
+
+    /** Reads a split plan that can be carried out as it was made. */
+    public static SplitPlan split(Path file) {
+        SplitPlan plan = JsonFile.read(file, "split plan", "targets", SplitPlan.VERSION, SplitPlan.class);
+        if (!plan.kind().equals(SplitPlan.KIND)) {
+            throw Failure.usage(file + " is a plan of the kind " + plan.kind() + ", not a split plan.");
+        }
+        if (!plan.id().equals(plan.expectedId())) {
+            throw Failure.usage(file + " was edited: its key, type, routing, count or names are not those that were "
+                    + "planned, so members could go to the wrong keys. Use the original, or run plan split again.");
+        }
+        if (!plan.type().isSplittable()) {
+            throw Failure.usage(
+                    file + " is a plan for a " + plan.type()
+                            + ". rkshard carries out splits of hashes, sets and sorted sets; this one is the application's job.");
+        }
+        if (plan.nodeIds().isEmpty()) {
+            throw Failure.usage(
+                    file
+                            + " names no cluster, as a plan from dumps without --nodes does. Plan again with --nodes, or on the running cluster.");
         }
         return plan;
     }

@@ -36,7 +36,7 @@ class HelpTest {
     }
 
     static Stream<String> commands() {
-        return paths(Cli.commandLine(silent(), null));
+        return paths(Cli.commandLine(null));
     }
 
     static Stream<String> shellCommands() {
@@ -56,7 +56,7 @@ class HelpTest {
                 .filter(example -> example.startsWith("rkshard"))
                 .map(example ->
                         TypedLine.split(example.replaceFirst(" [|>] .*", "")).arguments())
-                .forEach(words -> Cli.commandLine(silent(), null).parseArgs(words.toArray(String[]::new)));
+                .forEach(words -> Cli.commandLine(null).parseArgs(words.toArray(String[]::new)));
     }
 
     @ParameterizedTest

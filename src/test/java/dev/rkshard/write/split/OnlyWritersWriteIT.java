@@ -2,15 +2,9 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.Cli;
-import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
-import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -85,16 +79,7 @@ class OnlyWritersWriteIT {
     }
 
     private static List<String> allCommands() {
-        PrintWriter nowhere = new PrintWriter(new StringWriter());
-        Invocation invocation = new Invocation(
-                InputStream.nullInputStream(),
-                nowhere,
-                nowhere,
-                Map.of(),
-                Invocation.Terminals.NONE,
-                new Cancellation(),
-                new Workspace());
-        return Cli.commandLine(invocation, null).getSubcommands().entrySet().stream()
+        return Cli.commandLine(null).getSubcommands().entrySet().stream()
                 .flatMap(top -> Stream.concat(
                         Stream.of(top.getKey()),
                         top.getValue().getSubcommands().keySet().stream().map(sub -> top.getKey() + " " + sub)))
