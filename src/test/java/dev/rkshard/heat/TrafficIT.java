@@ -49,15 +49,16 @@ class TrafficIT {
                 .mapToObj(i -> Zipf.name(Zipf.rankAt((i + 1) * 0.6180339887498949 % 1)))
                 .toList();
         Traffic traffic;
-        double rate;
         try (Workload load = Workload.of(cluster, keys.size(), perSecond, i -> List.of("GET", keys.get(i)));
                 Cluster connected = Cluster.connect(cluster.settings(), new Cancellation())) {
             TrafficSampler sampler = new TrafficSampler(connected, HeatMode.AUTO, Scope.ALL, Duration.ZERO);
-            long sentBefore = load.sent();
-            long start = System.nanoTime();
+
             traffic = sampler.sample(Duration.ofSeconds(3));
-            rate = (load.sent() - sentBefore) / ((System.nanoTime() - start) / 1e9);
         }
+        // By the servers' own counters. The benchmark compares with the client's count over wall time.
+        double rate = traffic.shards().values().stream()
+                .mapToDouble(shard -> shard.load().commandsPerSec())
+                .sum();
 
         List<Traffic.Key> found =
                 traffic.keys().stream().limit(10).filter(key -> rank(key) < 10).toList();
