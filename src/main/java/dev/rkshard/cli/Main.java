@@ -20,6 +20,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // Picocli would look for these by reflection at every start, and no option needs them.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        System.setProperty("picocli.disable.closures", "true");
         Cancellation cancellation = new Cancellation();
         Cancellation finished = new Cancellation();
         // On a signal the JVM runs this, and then exits with 130 or 143 by itself.

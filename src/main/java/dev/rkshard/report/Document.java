@@ -43,7 +43,7 @@ public abstract class Document {
     public final Document fact(Style labelStyle, String label, @Nullable Object value) {
         return item(
                 labelStyle,
-                label + " ".repeat(FACT_INDENT - label.length()),
+                label + " ".repeat(Math.max(1, FACT_INDENT - label.length())),
                 value == null ? "not measured" : value.toString());
     }
 

@@ -35,6 +35,17 @@ class TextDocumentTest {
     }
 
     @Test
+    void factsLineUpAndALongLabelStaysApartFromItsValue() {
+        assertThat(new TextDocument(false)
+                        .fact("TTL", null)
+                        .fact("Split into", 8)
+                        .fact("Largest member", 1)
+                        .toString()
+                        .lines())
+                .containsExactly("TTL       not measured", "Split into 8", "Largest member 1");
+    }
+
+    @Test
     void aWrappedCommandGivesTheShellTheSameWords() {
         List<String> words = List.of("--from", "{a}:" + "$x;".repeat(90), "--to", "y".repeat(150), "it's");
 

@@ -17,9 +17,9 @@ public final class CommandRunner {
 
     /** Applies to the subcommands that the tree has now. */
     public static CommandLine configure(CommandLine root) {
-        root.registerConverter(KeyName.class, KeyName::parse);
-        root.registerConverter(KeyPattern.class, KeyPattern::parse);
-        root.registerConverter(Duration.class, Units::parseDuration);
+        root.registerConverter(KeyName.class, new Converter<>(KeyName::parse));
+        root.registerConverter(KeyPattern.class, new Converter<>(KeyPattern::parse));
+        root.registerConverter(Duration.class, new Converter<>(Units::parseDuration));
         // A key name may start with @, so that cannot mean "read arguments from a file".
         return root.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

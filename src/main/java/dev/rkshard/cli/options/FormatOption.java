@@ -29,10 +29,10 @@ public final class FormatOption {
         String choices = offered.stream().map(Format::toString).collect(Collectors.joining("|"));
         option = OptionSpec.builder("--format")
                 .type(Format.class)
-                .converters(text -> offered.stream()
+                .converters(new Converter<>(text -> offered.stream()
                         .filter(format -> format.name().equalsIgnoreCase(text))
                         .findFirst()
-                        .orElseThrow(() -> Failure.usage("This command writes " + choices + ", not '" + text + "'.")))
+                        .orElseThrow(() -> Failure.usage("This command writes " + choices + ", not '" + text + "'."))))
                 .paramLabel(choices)
                 .description(description)
                 .build();

@@ -17,7 +17,7 @@ public final class LimitOptions {
         for (Limit limit : Limit.values()) {
             OptionSpec option = OptionSpec.builder("--" + limit.optionName())
                     .type(Double.class)
-                    .converters(limit::parse)
+                    .converters(new Converter<>(limit::parse))
                     .order(1000 + options.size())
                     .paramLabel(
                             limit.kind() == Limit.Kind.BYTES
