@@ -48,11 +48,12 @@ final class KeyWalk {
 
     KeyProfile profile(boolean inCluster, LongConsumer onLength, LongConsumer onProgress) {
         // These two come first, since reading the length counts as a use on older servers.
-        Long idle = ask(ReadCommand.OBJECT_IDLETIME).longOrNull();
-        Long lfu = idle != null ? null : ask(ReadCommand.OBJECT_FREQ).longOrNull();
-        Reply encodingReply = ask(ReadCommand.OBJECT_ENCODING);
+        Long idle = pacer.call(ReadCommand.OBJECT_IDLETIME, key).longOrNull();
+        Long lfu =
+                idle != null ? null : pacer.call(ReadCommand.OBJECT_FREQ, key).longOrNull();
+        Reply encodingReply = pacer.call(ReadCommand.OBJECT_ENCODING, key);
         String encoding = encodingReply.value() == null ? null : Printable.of(encodingReply.asText());
-        Long ttl = ask(ReadCommand.PTTL).longOrNull();
+        Long ttl = pacer.call(ReadCommand.PTTL, key).longOrNull();
         Long length = length();
         KeySizer.Sized sized = sizer.measure(
                 key, new KeySize(type, null, false, length, ttl == null || ttl < KeySize.NO_TTL ? null : ttl));
@@ -81,14 +82,9 @@ final class KeyWalk {
                 notes);
     }
 
-    private Reply ask(ReadCommand command) {
-        pacer.connection().send(command, key);
-        return pacer.exchange(1).get(0);
-    }
-
     private @Nullable Long length() {
         ReadCommand command = ReadCommand.lengthOf(type);
-        return command == null ? null : ask(command).longOrNull();
+        return command == null ? null : pacer.call(command, key).longOrNull();
     }
 
     /** Returns whether it came to the end. An interrupt ends it early, and what was read is still worth showing. */

@@ -29,8 +29,7 @@ final class SlotNeighbours {
     /** Null where the server will not list a slot. */
     static KeyProfile.@Nullable Neighbours of(Pacer pacer, KeyName key, int top) {
         NodeConnection connection = pacer.connection();
-        connection.send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, key.slot());
-        Long count = pacer.exchange(1).get(0).longOrNull();
+        Long count = pacer.call(ReadCommand.CLUSTER_COUNTKEYSINSLOT, key.slot()).longOrNull();
         List<KeyName> listed =
                 count == null ? null : SlotKeys.first(connection, key.slot(), MOST_SAMPLED + 1, MOST_NAME_BYTES);
         if (count == null || listed == null) {

@@ -70,6 +70,12 @@ public final class Pacer {
         return connection;
     }
 
+    /** One command, when its turn comes. An error comes back as a reply. */
+    public Reply call(RedisCommand command, Object... arguments) {
+        connection.send(command, arguments);
+        return exchange(1).get(0);
+    }
+
     /** Sends what is queued when its turn comes, and reads that many replies. */
     public List<Reply> exchange(int replies) {
         return replies == 0 ? List.of() : exchange(() -> connection.read(replies));

@@ -224,7 +224,8 @@ public final class Pager {
             way = limit.giant() == null ? Way.VALUES : Way.RANDOM_FIELD_NAMES;
             return List.of();
         }
-        return withValueLengths(advance(accepted(ReadCommand.HSCAN, reply)).asList());
+        return withValueLengths(
+                advance(connection.checked(key, ReadCommand.HSCAN, reply)).asList());
     }
 
     private List<Element> randomFieldNames() {
@@ -237,7 +238,8 @@ public final class Pager {
         if (reply.isCommandDenied() || reply.isError("ERR")) {
             return lacking(ReadCommand.HRANDFIELD);
         }
-        List<Reply> names = accepted(ReadCommand.HRANDFIELD, reply).asList();
+        List<Reply> names =
+                connection.checked(key, ReadCommand.HRANDFIELD, reply).asList();
         draws += names.size();
         List<Element> page = withValueLengths(names.stream()
                 .filter(name -> drawn.add(nameOrStandIn(name).abbreviated()))
@@ -259,7 +261,7 @@ public final class Pager {
                     content(name),
                     length(name),
                     null,
-                    accepted(ReadCommand.HSTRLEN, length).asLong()));
+                    connection.checked(key, ReadCommand.HSTRLEN, length).asLong()));
         }
         return page;
     }
@@ -288,7 +290,7 @@ public final class Pager {
     }
 
     private Reply fetch(int stride, ReadCommand command, Object... arguments) {
-        return accepted(command, ask(stride, command, arguments));
+        return connection.checked(key, command, ask(stride, command, arguments));
     }
 
     /** {@code stride} is as for {@link PageScript#send}. */
@@ -299,10 +301,6 @@ public final class Pager {
             connection.send(command, arguments);
         }
         return pacer.exchange(() -> connection.read((index, length) -> stride > 0 && index % stride == 0));
-    }
-
-    private Reply accepted(ReadCommand command, Reply reply) {
-        return connection.checked(key, command, reply);
     }
 
     private List<Element> elements(Reply list, boolean pairs) {

@@ -5,13 +5,13 @@ import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.cli.terminal.Prompt;
 import dev.rkshard.report.TextDocument;
-import dev.rkshard.write.slots.MoveOperator;
+import dev.rkshard.write.Operator;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** Talks with the user of a command that writes, on stderr, and shows progress between its lines. */
-final class TerminalOperator implements MoveOperator, AutoCloseable {
+final class TerminalOperator implements Operator, AutoCloseable {
     private final Invocation invocation;
     private final boolean agreed;
     private final Supplier<ProgressLine> newProgress;

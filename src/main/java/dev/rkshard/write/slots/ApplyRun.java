@@ -2,6 +2,7 @@ package dev.rkshard.write.slots;
 
 import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.write.Operator;
 
 /** What the steps of one run of {@code apply} share. */
 final class ApplyRun {
@@ -9,7 +10,7 @@ final class ApplyRun {
     final SlotPlan plan;
     final MoveSettings settings;
     final MoveProgress progress;
-    final MoveOperator operator;
+    final Operator operator;
     final PlannedMasters masters;
     final BoundedWait waiting;
     final AtomicMigration atomic;
@@ -18,7 +19,7 @@ final class ApplyRun {
     final Evictions evictions;
     final ReplicaLag lag = new ReplicaLag();
 
-    ApplyRun(Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, MoveOperator operator) {
+    ApplyRun(Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, Operator operator) {
         this.cluster = cluster;
         this.plan = plan;
         this.settings = settings;

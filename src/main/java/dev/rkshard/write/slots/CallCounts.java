@@ -11,7 +11,10 @@ record CallCounts(String runId, long migrates, long failedMigrates, long askings
     static final CallCounts UNKNOWN = new CallCounts("unknown", 0, -1, 0);
 
     static CallCounts of(MasterConnection master) {
-        ServerInfo info = master.info("commandstats");
+        return of(master, master.info("commandstats"));
+    }
+
+    static CallCounts of(MasterConnection master, ServerInfo info) {
         boolean counted = info.text("cmdstat_info").contains("failed_calls=");
         return new CallCounts(
                 master.runId(),

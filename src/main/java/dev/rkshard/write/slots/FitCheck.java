@@ -84,7 +84,7 @@ final class FitCheck {
                             MasterPair.Stage.TORN));
             carried.addAll(
                     sizable
-                            ? SlotContents.weigh(pair.source, onSource, Long.MAX_VALUE, run.settings)
+                            ? SlotContents.weigh(new SourceKeys(pair.source, run.settings), onSource, Long.MAX_VALUE)
                             : onSource.stream().map(SlotContents::asPlanned).toList());
             at(pair, some, Set.of(MasterPair.Stage.CLAIMED)).forEach(move -> carried.add(SlotContents.asPlanned(move)));
             checked += some.size();

@@ -33,10 +33,10 @@ final class KeyMigration {
     }
 
     /** Returns when every database of the source is empty of these slots. Being open, they get no new keys there. */
-    void empty(List<Integer> slots) {
+    void empty(List<Integer> slots, SourceKeys keys) {
         LateCopies.removeRevived(pair, slots, journal);
         for (var counts = pair.source.countKeys(slots); !counts.isEmpty(); counts = pair.source.countKeys(slots)) {
-            SourceKeys keys = new SourceKeys(pair.source, run.settings);
+
             counts.forEach((db, inDb) -> inDb.forEach((slot, count) -> empty(keys, db, slot, count)));
             if (!twice.isEmpty()) {
                 settle(slots);
@@ -76,11 +76,11 @@ final class KeyMigration {
     private void empty(SourceKeys keys, int db, int slot, long count) {
         // MIGRATE does not wait for the answer to its SELECT, and would put the keys into another database.
         pair.target.select(db);
-        pair.source.select(db);
+
         Set<KeyName> left = new HashSet<>();
-        List<KeyName> listed = List.of();
+
         for (long untried = count; untried > 0 && left.size() < MOST_LEFT_BEHIND; ) {
-            listed = keys.first(slot, listed.size(), SourceKeys.MOST_AT_ONCE + left.size());
+            List<KeyName> listed = keys.first(db, slot, Math.min(untried, SourceKeys.MOST_AT_ONCE) + left.size());
             List<SourceKeys.Sized> sized = new ArrayList<>(keys.sized(
                     listed.stream().filter(key -> !left.contains(key)).toList()));
             untried = sized.isEmpty() ? 0 : untried - sized.size();
@@ -141,8 +141,8 @@ final class KeyMigration {
         keys.stream().filter(key -> !journal.torn.contains(key.slot())).forEach(outdated::add);
         CallCounts source = CallCounts.of(pair.source);
         pair.source.pacer().rest();
-        migrate.awaitTarget(keys.get(0).name());
-        journal.target = journal.late.isEmpty() ? CallCounts.of(pair.target) : CallCounts.UNKNOWN;
+        CallCounts target = migrate.awaitTarget(keys.get(0).name());
+        journal.target = journal.late.isEmpty() ? target : CallCounts.UNKNOWN;
         journal.source = source;
         journal.sent.addAll(keys);
         journal.save();

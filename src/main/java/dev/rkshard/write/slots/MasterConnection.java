@@ -76,8 +76,7 @@ final class MasterConnection implements AutoCloseable {
     }
 
     Reply call(RedisCommand command, Object... arguments) {
-        send(command, arguments);
-        return pacer.exchange(1).get(0);
+        return pacer.call(command, arguments);
     }
 
     Reply require(RedisCommand command, Object... arguments) {

@@ -83,9 +83,14 @@ final class MigrateCommand {
     }
 
     /** For just before the source blocks on the target. This does nothing, but waits wherever a write to the slot would. */
-    void awaitTarget(KeyName inSlot) {
+    CallCounts awaitTarget(KeyName inSlot) {
         KeyName absent = KeyName.parse("{" + requireNonNullElse(inSlot.tag(), inSlot) + "}rkshard:no-such-key");
-        target.call(MoveCommand.MIGRATE, address.host(), address.port(), absent, 0, 1, "COPY");
+        target.send(MoveCommand.MIGRATE, address.host(), address.port(), absent, 0, 1, "COPY");
+        target.send(ReadCommand.INFO, "commandstats");
+        return CallCounts.of(
+                target,
+                ServerInfo.of(
+                        target.pacer().connection(), target.pacer().exchange(2).get(1)));
     }
 
     /** The keys are of one slot, and of the selected database. */
@@ -130,14 +135,13 @@ final class MigrateCommand {
      * Offers a copy of a key while its slot is still shut. The target can only redirect it, which proves the address, the
      * login and the rights before any client depends on them.
      */
-    void prove(SlotContents contents, MoveSettings settings) {
+    void prove(SlotContents contents, SourceKeys keys) {
         if (proven || contents.keys() == 0) {
             return;
         }
         int db = contents.databases().iterator().next();
-        source.select(db);
-        SourceKeys keys = new SourceKeys(source, settings);
-        keys.sized(keys.first(contents.move().slot(), 0, SourceKeys.MOST_AT_ONCE)).stream()
+
+        keys.sized(keys.first(db, contents.move().slot(), SourceKeys.MOST_AT_ONCE)).stream()
                 .min(Comparator.comparingLong(SourceKeys.Sized::bytes))
                 .ifPresent(smallest -> {
                     source.require(ReadCommand.EXISTS, smallest.key());

@@ -84,22 +84,22 @@ final class MoveRound {
                             + SlotSet.of(torn).brief()
                             + " were open. Until now, its clients missed the keys that had already moved, and could not delete them.");
         }
-        return migrate(pair, command(pair, first), underWay);
+        return migrate(pair, command(pair, first), underWay, new SourceKeys(pair.source, run.settings));
     }
 
     private List<Integer> begin(MasterPair pair, List<SlotPlan.Move> moves) throws Full {
         pair.requireUp();
         run.libraries.requireOnTarget(pair);
+        SourceKeys keys = new SourceKeys(pair.source, run.settings);
         boolean isAtomic = run.atomic.serves(pair);
         List<SlotContents> contents = withinRoom(
                 pair,
                 SlotContents.weigh(
-                        pair.source,
+                        keys,
                         moves.subList(0, Math.min(moves.size(), isAtomic ? MOST_IN_A_JOB : MOST_OPEN)),
                         isAtomic
                                 ? AtomicMigration.jobBytes(Headroom.of(pair.source, run.settings))
-                                : KeyMigration.BATCH_BYTES,
-                        run.settings));
+                                : KeyMigration.BATCH_BYTES));
         List<Integer> slots = contents.stream().map(one -> one.move().slot()).toList();
         contents.forEach(one -> one.databases().forEach(pair.target::select));
         run.lag.requireCaughtUp(pair.target);
@@ -116,8 +116,8 @@ final class MoveRound {
         contents.forEach(one -> one.requireNoKeyOver(run.settings.maxKeyBytes()));
         run.journal.requireWritable();
         MigrateCommand migrate = command(pair, moves.get(0));
-        contents.forEach(one -> migrate.prove(one, run.settings));
-        return migrate(pair, migrate, slots);
+        contents.forEach(one -> migrate.prove(one, keys));
+        return migrate(pair, migrate, slots, keys);
     }
 
     private List<SlotContents> withinRoom(MasterPair pair, List<SlotContents> contents) throws Full {
@@ -139,10 +139,10 @@ final class MoveRound {
                 (unused, known) -> known != null && known.joins(pair) ? known : new MigrateCommand(pair, run));
     }
 
-    private List<Integer> migrate(MasterPair pair, MigrateCommand migrate, List<Integer> slots) {
+    private List<Integer> migrate(MasterPair pair, MigrateCommand migrate, List<Integer> slots, SourceKeys keys) {
         handover.open(pair, slots);
         opened.addAll(slots);
-        new KeyMigration(run, pair, migrate, outdated).empty(slots);
+        new KeyMigration(run, pair, migrate, outdated).empty(slots, keys);
         handover.claim(pair, slots);
         return release(pair, slots);
     }

@@ -24,14 +24,13 @@ record SlotContents(
     }
 
     /** Weighs the first moves, and stops before the one that would take them past {@code mostBytes}. */
-    static List<SlotContents> weigh(
-            MasterConnection source, List<SlotPlan.Move> moves, long mostBytes, MoveSettings settings) {
-        Map<Integer, Map<Integer, Long>> counts = source.countKeys(SlotPlan.slotsOf(moves));
-        SourceKeys listing = new SourceKeys(source, settings);
+    static List<SlotContents> weigh(SourceKeys listing, List<SlotPlan.Move> moves, long mostBytes) {
+        Map<Integer, Map<Integer, Long>> counts = listing.source.countKeys(SlotPlan.slotsOf(moves));
+
         List<SlotContents> contents = new ArrayList<>();
         long bytes = 0;
         for (SlotPlan.Move move : moves) {
-            SlotContents one = weigh(source, listing, move, counts);
+            SlotContents one = weigh(listing, move, counts);
             bytes += one.bytes;
             if (bytes > mostBytes && !contents.isEmpty()) {
                 break;
@@ -41,8 +40,7 @@ record SlotContents(
         return contents;
     }
 
-    private static SlotContents weigh(
-            MasterConnection source, SourceKeys listing, SlotPlan.Move move, Map<Integer, Map<Integer, Long>> counts) {
+    private static SlotContents weigh(SourceKeys listing, SlotPlan.Move move, Map<Integer, Map<Integer, Long>> counts) {
         List<SourceKeys.Sized> sample = new ArrayList<>();
         Set<Integer> databases = new TreeSet<>();
         long keys = 0;
@@ -51,8 +49,8 @@ record SlotContents(
             if (count != null) {
                 keys += count;
                 databases.add(db.getKey());
-                source.select(db.getKey());
-                sample.addAll(listing.sized(listing.first(move.slot(), 0, (int) Math.min(count, MOST_SIZED))));
+
+                sample.addAll(listing.sized(listing.first(db.getKey(), move.slot(), Math.min(count, MOST_SIZED))));
             }
         }
         long seen = sample.stream().mapToLong(SourceKeys.Sized::bytes).sum();

@@ -12,6 +12,7 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.write.Operator;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -48,7 +49,7 @@ public final class SlotMover {
 
     /** Returns what was done, in a sentence. */
     public static String run(
-            Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, MoveOperator operator) {
+            Cluster cluster, SlotPlan plan, MoveSettings settings, MoveProgress progress, Operator operator) {
         ApplyRun run = new ApplyRun(cluster, plan, settings, progress, operator);
         try (run.masters) {
             return new SlotMover(run).run();
@@ -221,12 +222,7 @@ public final class SlotMover {
 
     private boolean knowsOfTheMoves(NodeConnection node) {
         Map<String, SlotSet> owned =
-                ClusterNodes.parse(
-                                node.require(ReadCommand.CLUSTER_NODES).asText(),
-                                node.address().host(),
-                                false)
-                        .lines()
-                        .stream()
+                ClusterNodes.parse(node.require(ReadCommand.CLUSTER_NODES).asText(), "", false).lines().stream()
                         .collect(Collectors.toMap(line -> line.node().id(), ClusterNodes.Line::slots));
         return run.plan.moves().stream()
                 .allMatch(move -> owned.getOrDefault(run.masters.get(move.to()).id(), SlotSet.NONE)

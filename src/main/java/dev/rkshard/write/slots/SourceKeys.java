@@ -7,10 +7,12 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.SlotKeys;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 
-/** Lists and sizes keys in a source's selected database, with requests and replies that fit in the memory it has free. */
+/** Lists and sizes keys on a source, with requests and replies that fit in the memory it has free. */
 final class SourceKeys {
     static final int MOST_AT_ONCE = 128;
 
@@ -41,9 +43,12 @@ final class SourceKeys {
         }
     }
 
-    private final MasterConnection source;
+    final MasterConnection source;
     private final long maxKeyBytes;
     private final long nameBytes;
+
+    /** By database and slot, the length of the last listing. */
+    private final Map<List<Integer>, Integer> fitted = new HashMap<>();
 
     SourceKeys(MasterConnection source, MoveSettings settings) {
         this.source = source;
@@ -54,14 +59,16 @@ final class SourceKeys {
                 Math.min(MOST_NAME_BYTES, Headroom.of(source, settings).free() / 16));
     }
 
-    /** Up to {@code most} keys. The listing grows, from a length that has {@code fitted} before, while names prove short. */
-    List<KeyName> first(int slot, int fitted, int most) {
-        long least = Math.max(1, fitted > 0 ? fitted : nameBytes / LONG_NAME_BYTES);
+    /** Selects the database, and lists up to {@code most} keys. The listing grows only while names prove to be short. */
+    List<KeyName> first(int db, int slot, long most) {
+        source.select(db);
+        long least = Math.max(1, fitted.getOrDefault(List.of(db, slot), (int) (nameBytes / LONG_NAME_BYTES)));
         List<KeyName> names = SlotKeys.first(source.pacer(), slot, Math.min(least, most), most, nameBytes);
         if (names == null) {
             source.require(ReadCommand.CLUSTER_GETKEYSINSLOT, slot, 1);
             throw MasterConnection.passing(source + " would not list slot " + slot + ".");
         }
+        fitted.put(List.of(db, slot), names.size());
         return names;
     }
 
