@@ -18,8 +18,7 @@ public final class Baseline implements AutoCloseable {
     private boolean sawSameTtl;
 
     /** The source's expiry at the recorded verify, in Unix milliseconds or negative for none; null if unknown. */
-    @Nullable
-    public Long expiry;
+    public @Nullable Long expiry;
 
     /** Whether the pieces are known to lack members, so that a missing one need not be looked at twice. */
     public boolean expectsGaps;
@@ -45,8 +44,7 @@ public final class Baseline implements AutoCloseable {
     }
 
     /** The layout that the application was writing alone while the record was kept current; null if neither. */
-    @Nullable
-    public Side followedTo() {
+    public @Nullable Side followedTo() {
         return pieceLead == 0 ? null : pieceLead > 0 ? Side.PIECE : Side.SOURCE;
     }
 
@@ -130,12 +128,12 @@ public final class Baseline implements AutoCloseable {
         return new ComparedMember(pair, equal, before, now.with(status));
     }
 
-    public long size() {
+    long size() {
         return entries.count(pass);
     }
 
     /** All that the latest pass met, or that was read from a record if there was no pass. */
-    public void forEach(RecordTable.Visitor<IOException> visitor) throws IOException {
+    void forEach(RecordTable.Visitor<IOException> visitor) throws IOException {
         entries.forEach(pass, visitor);
     }
 

@@ -7,8 +7,7 @@ public record MemberPair(
         Member member,
         @Nullable MemberValue piece,
         @Nullable MemberValue source) {
-    @Nullable
-    public MemberValue in(Side side) {
+    public @Nullable MemberValue in(Side side) {
         return side == Side.SOURCE ? source : piece;
     }
 

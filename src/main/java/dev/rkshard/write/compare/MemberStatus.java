@@ -20,19 +20,19 @@ public enum MemberStatus {
     final int code;
 
     /** Its name in a list of doubts. */
-    public final String label;
+    final String label;
 
     MemberStatus(int code, String label) {
         this.code = code;
         this.label = label;
     }
 
-    public static @Nullable MemberStatus of(int code) {
+    static @Nullable MemberStatus of(int code) {
         return code >= 0 && code < ALL.length ? ALL[code] : null;
     }
 
     /** The three-way comparison, for a member that stood like this when it was last noted. */
-    public MemberStatus next(boolean equal, boolean sourceChanged, boolean pieceChanged, boolean number) {
+    MemberStatus next(boolean equal, boolean sourceChanged, boolean pieceChanged, boolean number) {
         if (number && (this == OVERTAKEN || (this == SOURCE_NEWER && pieceChanged)) && !(equal && sourceChanged)) {
             return this == OVERTAKEN && sourceChanged && !pieceChanged ? SOURCE_NEWER : OVERTAKEN;
         }

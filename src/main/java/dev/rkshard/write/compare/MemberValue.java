@@ -21,8 +21,7 @@ public record MemberValue(KeyName content, long expiry) {
     private static final Pattern NUMBER = Pattern.compile("-?(inf|\\d+(\\.\\d+)?(e[-+]?\\d+)?)");
 
     /** Null if it is no number. */
-    @Nullable
-    public Double number() {
+    public @Nullable Double number() {
         String text = content.length() > LONGEST_NUMBER ? "" : new String(content.bytes(), ISO_8859_1);
         return NUMBER.matcher(text).matches() ? Double.valueOf(text.replace("inf", "Infinity")) : null;
     }

@@ -13,7 +13,7 @@ public record RecordEntry(int source, int piece, MemberStatus status) {
     }
 
     /** Never 0, and its lowest bit says whether the value expires. */
-    public static int print(long fingerprint, long expiry) {
+    static int print(long fingerprint, long expiry) {
         return (Long.hashCode(fingerprint + expiry) & ~1) | 2 | (expiry == MemberValue.NO_EXPIRY ? 0 : 1);
     }
 
@@ -36,14 +36,14 @@ public record RecordEntry(int source, int piece, MemberStatus status) {
     }
 
     /** Hex digits: 16 for the member and 8 for its value, and 9 more where the layouts are not alike. */
-    public String format(long id) {
+    String format(long id) {
         HexFormat hex = HexFormat.of();
         String alike = hex.toHexDigits(id) + hex.toHexDigits(source);
         return source == piece && status == MemberStatus.AGREED ? alike : alike + hex.toHexDigits(piece) + status.code;
     }
 
     /** Null unless the text is as {@link #format} writes it. */
-    public static @Nullable RecordEntry parse(String text) {
+    static @Nullable RecordEntry parse(String text) {
         if ((text.length() != 24 && text.length() != 33) || !text.chars().allMatch(HexFormat::isHexDigit)) {
             return null;
         }

@@ -72,13 +72,12 @@ public final class RecordTable implements AutoCloseable {
     }
 
     /** Null unless the member was met in this pass or later. */
-    @Nullable
-    public RecordEntry get(long id, int leastPass) {
+    public @Nullable RecordEntry get(long id, int leastPass) {
         return entryAt(find(id), leastPass);
     }
 
     /** Returns the table to use from now on, which is a larger one without the dead entries when this one is full. */
-    public RecordTable put(long id, RecordEntry entry, int pass) {
+    RecordTable put(long id, RecordEntry entry, int pass) {
         long slot = find(id);
         used += stamp(slot) == 0 ? 1 : 0;
         chunk(slot)
@@ -95,7 +94,7 @@ public final class RecordTable implements AutoCloseable {
         return larger;
     }
 
-    public long count(int leastPass) {
+    long count(int leastPass) {
         return LongStream.range(0, slots)
                 .filter(slot -> entryAt(slot, leastPass) != null)
                 .count();

@@ -80,7 +80,7 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
         return allowed ? new DoubtfulMembers(pass, statuses, new BitSet()) : this;
     }
 
-    public boolean isEmpty() {
+    boolean isEmpty() {
         return lostPieces.isEmpty() && statuses.stream().allMatch(status -> pass.count(status) == 0);
     }
 
@@ -89,7 +89,7 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
     }
 
     /** In sentences. */
-    public String describe() {
+    String describe() {
         if (!pass.baseline.isRecorded() && !statuses.isEmpty()) {
             return pass.key + " and its pieces differ (" + pass.summary()
                     + "), and there is no record to tell which is newer.";

@@ -142,8 +142,7 @@ public final class LossCheck {
     }
 
     /** For a step that changes what the record explains. Null without a record. */
-    @Nullable
-    public OutputFile recordToUpdate() {
+    public @Nullable OutputFile recordToUpdate() {
         if (record != null && !Files.isRegularFile(record)) {
             throw Failure.usage("This step keeps the record current, so " + record + " must be a file.");
         }

@@ -50,11 +50,11 @@ public final class MemberReader {
                 .toList();
     }
 
-    public List<@Nullable MemberValue> inPieces(List<Member> members) {
+    private List<@Nullable MemberValue> inPieces(List<Member> members) {
         return read(members, member -> key.piece(member.piece()));
     }
 
-    public List<@Nullable MemberValue> inSource(List<Member> members) {
+    List<@Nullable MemberValue> inSource(List<Member> members) {
         List<@Nullable MemberValue> values = read(members, member -> key.source());
         for (int i = 0; i < members.size(); i++) {
             if (members.get(i).misplaced()) {
@@ -89,11 +89,8 @@ public final class MemberReader {
             List<Reply> contents = replies.next().asList();
             List<Reply> expiries = key.fieldExpiry() ? replies.next().asList() : List.of();
             for (int i = 0; i < group.size(); i++) {
-                values.set(
-                        group.get(i),
-                        value(
-                                contents.get(i),
-                                i < expiries.size() ? expiries.get(i).asLong() : MemberValue.NO_EXPIRY));
+                long expiry = i < expiries.size() ? expiries.get(i).asLong() : MemberValue.NO_EXPIRY;
+                values.set(group.get(i), value(contents.get(i), expiry));
             }
         }
         return values;
@@ -128,7 +125,7 @@ public final class MemberReader {
     }
 
     /** Hands over the members of the old key or of a piece in batches, some perhaps twice. */
-    public void list(KeyName collection, ToIntFunction<KeyName> pieceOf, Consumer<List<Member>> batches) {
+    void list(KeyName collection, ToIntFunction<KeyName> pieceOf, Consumer<List<Member>> batches) {
         Pager.inBatches(
                 masters,
                 collection,
@@ -142,7 +139,7 @@ public final class MemberReader {
                         .toList()));
     }
 
-    public Member member(KeyName name, int piece, long bytes) {
+    private Member member(KeyName name, int piece, long bytes) {
         boolean misplaced = key.route(name) != piece;
         return new Member(name, piece, misplaced, bytes, prints.fingerprint(name, null) + (misplaced ? piece + 1 : 0));
     }

@@ -93,17 +93,13 @@ public final class MemoryGuard {
     }
 
     private void requireRoom(Map<KeyName, Double> needs) {
-        if (enabled) {
-            needs.entrySet().stream()
-                    .filter(need -> need.getValue() > 0)
-                    .collect(Collectors.groupingBy(need -> split.masters().ownerOf(need.getKey())))
-                    .values()
-                    .forEach(theirs -> requireRoom(
-                            theirs.get(0).getKey(),
-                            MARGIN
-                                    * theirs.stream()
-                                            .mapToDouble(Map.Entry::getValue)
-                                            .sum()));
+        Map<Address, List<KeyName>> byMaster = needs.keySet().stream()
+                .filter(name -> enabled && needs.getOrDefault(name, 0.0) > 0)
+                .collect(Collectors.groupingBy(split.masters()::ownerOf));
+        for (List<KeyName> theirs : byMaster.values()) {
+            requireRoom(
+                    theirs.get(0),
+                    MARGIN * theirs.stream().mapToDouble(needs::get).sum());
         }
     }
 

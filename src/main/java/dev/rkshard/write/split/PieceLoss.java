@@ -36,7 +36,7 @@ public final class PieceLoss {
     }
 
     /** Takes a member that the source has, and that its piece once had. */
-    public void add(MemberPair pair) {
+    void add(MemberPair pair) {
         int piece = pair.member().piece();
         held[piece]++;
         lacking[piece] += pair.piece() == null ? 1 : 0;
@@ -49,7 +49,7 @@ public final class PieceLoss {
     }
 
     /** {@code excused} is what may rightly have happened to most members of all pieces. */
-    public BitSet lostPieces(Set<WritePattern> excused) {
+    BitSet lostPieces(Set<WritePattern> excused) {
         BitSet lost = new BitSet();
         long gone = (excused.contains(WritePattern.DELETES)
                         ? 0

@@ -64,12 +64,12 @@ public final class Repair {
     }
 
     @Nullable
-    public Side winner(ComparedMember compared) {
+    Side winner(ComparedMember compared) {
         return rule.winner(compared);
     }
 
     /** Returns how many members were changed. */
-    public long apply(List<ComparedMember> members) {
+    long apply(List<ComparedMember> members) {
         attempted += members.size();
         long before = written + removed;
         members.stream()

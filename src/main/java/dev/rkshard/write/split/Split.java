@@ -38,11 +38,11 @@ public final class Split implements AutoCloseable {
 
     /** Refuses another cluster, and a source of another type. {@code progress} hears how many more members were compared. */
     public Split(Cluster cluster, SplitPlan plan, SplitSettings settings, Operator operator, LongConsumer progress) {
-        this.operator = operator;
-        this.progress = progress;
         this.cluster = cluster;
         this.plan = plan;
         this.settings = settings;
+        this.operator = operator;
+        this.progress = progress;
         this.masters = KeyClient.forWriting(cluster, plan.db(), settings.maxLoadPercent(), settings.retryFor());
         for (SplitPlan.Companion planned : plan.allKeys()) {
             if (planned.type().isSplittable()) {
@@ -165,7 +165,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** How many members these hold together. */
-    public long length(SplitKey key, List<KeyName> names) {
+    long length(SplitKey key, List<KeyName> names) {
         return ask(names, key.lengthCommand()).stream().mapToLong(Reply::asLong).sum();
     }
 
@@ -179,7 +179,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** It is closed with the split. */
-    public Baseline baseline(SplitKey key, long expectedMembers, boolean recorded) {
+    Baseline baseline(SplitKey key, long expectedMembers, boolean recorded) {
         existingPieces(key);
         long members = Math.max(length(key, List.of(key.source())), length(key, key.pieces()));
         baselines.add(new Baseline(fingerprinter(key), Math.max(members, expectedMembers), recorded));

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -191,6 +192,24 @@ class CopyIT {
         source.hdel("cart", "f3");
 
         migration.step("copy").expect(0);
+        assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
+    }
+
+    @Test
+    void aKilledCopyResumesUnderAnApplicationThatOnlyDeletesFromBothLayouts() {
+        Migration migration = killedCopy();
+        source.hset("cart", "uncopied", "1");
+        IntConsumer delete = i -> {
+            source.hdel("cart", "f" + i);
+            migration.deleteInPiece("f" + i);
+        };
+        delete.accept(0);
+        CompletableFuture<Run> copy = Await.inBackground(() -> migration.step("copy", "--settle", "200ms"));
+        for (int i = 1; i < 50 && !copy.isDone(); i++) {
+            Await.pause(Duration.ofMillis(400));
+            delete.accept(i);
+        }
+        copy.join().expect(0);
         assertThat(migration.fields()).isEqualTo(source.hgetAll("cart"));
     }
 

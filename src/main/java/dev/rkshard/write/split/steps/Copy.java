@@ -51,9 +51,9 @@ public final class Copy {
     private long discards;
 
     public Copy(Split split, Permissions permissions, MemoryGuard memory) {
-        this.memory = memory;
         this.split = split;
         this.permissions = permissions;
+        this.memory = memory;
     }
 
     /** Returns what happened, in sentences. */
@@ -156,11 +156,11 @@ public final class Copy {
             if (later.pieceWrites > 0) {
                 throw mayBeNewer(later, "Something writes them without the old key");
             }
+            // A pass does not meet what was deleted from both.
             boolean drained =
                     later.inSource < pass.inSource && later.inPieces < pass.inPieces && !pass.hasExpiringFields;
             if (unproven && !drained && !(later.sawWritesTo(Side.SOURCE) && later.sawWritesTo(Side.PIECE))) {
-                throw mayBeNewer(
-                        later, "Nothing writes the old key and them just now (if something will, run this again then)");
+                throw mayBeNewer(later, "Nothing writes the old key and the pieces now");
             }
         }
     }
@@ -169,7 +169,10 @@ public final class Copy {
         return Failure.refused("The pieces of " + pass.key + " differ from it ("
                 + pass.summary() + "). " + why
                 + ", so the application may have moved on, and a copy would undo its writes. split verify --doubts FILE lists "
-                + "these members, to settle them one by one.");
+                + "these members, to settle them one by one."
+                + (pass.state.isUnfinished()
+                        ? " If it has not moved on, run this again while it writes both layouts."
+                        : ""));
     }
 
     private static Failure misplaced(SplitKey key) {
