@@ -1,6 +1,7 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.write.compare.Fingerprinter;
 import dev.rkshard.write.compare.Member;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberValue;
@@ -22,9 +23,10 @@ final class BusyMember {
     private static final Duration BETWEEN_READINGS = Duration.ofMillis(1);
 
     private final Member member;
-    private final MemberReader reader;
+    private final Fingerprinter prints;
     private @Nullable Double lastNumber;
     private MemberPair last;
+    private MemberPair lastDiffering;
     private int roughMatches;
     private int calm;
     private int calmAbove;
@@ -35,11 +37,12 @@ final class BusyMember {
     private boolean below;
 
     /** {@code earlier} is the source's value of a while ago, if that was a number. */
-    BusyMember(Member member, @Nullable Double earlier, MemberReader reader) {
+    BusyMember(Member member, @Nullable Double earlier, Fingerprinter prints) {
         this.member = member;
-        this.reader = reader;
+        this.prints = prints;
         this.lastNumber = earlier;
         this.last = new MemberPair(member, null, null);
+        this.lastDiffering = last;
     }
 
     static void follow(List<BusyMember> busy, MemberReader reader, Cancellation cancellation) {
@@ -61,10 +64,11 @@ final class BusyMember {
         }
     }
 
-    private void add(@Nullable MemberValue before, MemberPair pair) {
+    void add(@Nullable MemberValue before, MemberPair pair) {
         last = pair;
-        boolean match = reader.prints.agree(pair) || reader.prints.same(before, pair.piece());
-        if (reader.prints.same(before, pair.source())) {
+        lastDiffering = prints.agree(pair) ? lastDiffering : pair;
+        boolean match = prints.agree(pair) || prints.same(before, pair.piece());
+        if (prints.same(before, pair.source())) {
             calm++;
             calmAbove += !match && pair.lead() > 0 ? 1 : 0;
             calmBelow += !match && !(pair.lead() > 0) ? 1 : 0;
@@ -109,7 +113,8 @@ final class BusyMember {
         return calmAbove + calmBelow < calm && (oneWay || 2 * Math.max(calmAbove, calmBelow) < calm);
     }
 
-    MemberPair last() {
-        return last;
+    /** A reading that stands for the verdict. The last one may say the opposite, through a write in flight. */
+    MemberPair typical() {
+        return pieceFollows() ? new MemberPair(member, last.source(), last.source()) : lastDiffering;
     }
 }

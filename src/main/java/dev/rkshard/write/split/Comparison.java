@@ -45,6 +45,7 @@ public final class Comparison {
         int changes;
         int strikes;
         int repairs;
+        boolean justRepaired;
 
         Suspect(Member member) {
             this.member = member;
@@ -104,7 +105,9 @@ public final class Comparison {
                 .filter(member -> !baseline.wasMetInThisPass(member.id()))
                 .toList())) {
             ComparedMember compared = baseline.judge(pair);
-            if (isBeyondDoubt(compared)) {
+            // A counter whose piece is one ahead looks right whenever the source is incremented between the two reads.
+            boolean differed = repair != null && compared.before().status() != MemberStatus.AGREED && compared.equal();
+            if (isBeyondDoubt(compared) && !differed) {
                 conclude(compared);
             } else {
                 baseline.put(pair.member().id(), compared.before());
@@ -208,23 +211,28 @@ public final class Comparison {
         baseline.put(suspect.member.id(), RecordEntry.of(print, print));
         suspect.saw(compared).sourcePrint = print;
         suspect.repairs++;
+        suspect.justRepaired = true;
         suspect.strikes = 0;
         return suspect;
     }
 
     private List<Suspect> examineBusy(List<Suspect> suspects) {
         List<BusyMember> busy = suspects.stream()
-                .map(suspect -> new BusyMember(suspect.member, suspect.sourceNumber, reader))
+                .map(suspect -> new BusyMember(suspect.member, suspect.sourceNumber, baseline.prints))
                 .toList();
         BusyMember.follow(busy, reader, split.cluster().cancellation());
         List<Suspect> again = new ArrayList<>();
         for (int i = 0; i < suspects.size(); i++) {
             Suspect suspect = suspects.get(i);
-            MemberPair last = busy.get(i).last();
-            ComparedMember compared = baseline.judge(last);
-            if (busy.get(i).pieceFollows()) {
+            ComparedMember compared = baseline.judge(busy.get(i).typical());
+            if (busy.get(i).pieceFollows() && suspect.justRepaired) {
+                // A writer that stalls between its two writes can hide an increment that was counted twice, but not for
+                // the settle time.
+                suspect.justRepaired = false;
+                again.add(suspect.saw(compared));
+            } else if (busy.get(i).pieceFollows()) {
                 unproven += busy.get(i).isCertain() ? 0 : 1;
-                conclude(baseline.judge(new MemberPair(suspect.member, last.source(), last.source())));
+                conclude(compared);
             } else if (++suspect.strikes >= STRIKES_TO_BLAME && mayRepair(suspect, compared)) {
                 again.add(repairBusy(suspect));
             } else if (suspect.strikes > STRIKES_TO_BLAME) {

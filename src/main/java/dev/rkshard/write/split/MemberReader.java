@@ -33,7 +33,7 @@ public final class MemberReader {
 
     private final KeyClient masters;
     private final SplitKey key;
-    final Fingerprinter prints;
+    private final Fingerprinter prints;
 
     public MemberReader(Split split, SplitKey key) {
         this.masters = split.masters();

@@ -87,7 +87,8 @@ public final class Repair {
         if (ttl == Expiries.ABSENT && winner == Side.SOURCE) {
             throw Failure.refused(key + " does not exist, so its pieces were left as they are.");
         }
-        if (split.state(key).phase() != state.phase()) {
+        // Noting the writes checks this too, and each round trip lets a busy member change again.
+        if (digests == null && split.state(key).phase() != state.phase()) {
             throw SplitState.overtaken(key);
         }
         Map<Boolean, List<MemberPair>> byRemoval =
