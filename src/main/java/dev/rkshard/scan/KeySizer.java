@@ -40,8 +40,10 @@ public final class KeySizer {
     /** Elements that no sample has visited yet are slower, so a longer one aims lower. */
     private static final long AIMED_NANOS = 7_000_000;
 
-    /** Without NOVALUES a hash's fields are drawn at random, a dozen times each, so a closer look at so many is the most. */
-    private static final long MOST_DRAWN_FIELDS = 2_000_000;
+    /** Without NOVALUES a hash's fields are drawn at random, five times each, so a closer look at so many is the most. */
+    private static final long MOST_DRAWN_FIELDS = 1_000_000;
+    /** The last few would take longer to draw than all the others. */
+    private static final double DRAWN_SHARE = 0.995;
 
     private static final int LEAST_NODE_BYTES = 48;
 
@@ -132,9 +134,11 @@ public final class KeySizer {
                 Pager.Detail.MEMBERS,
                 byValues ? limit : limit.namesOnly());
         Walked walked = walked(sized);
+        boolean drawn = !byValues && !info.has(ServerFacts.HSCAN_NOVALUES);
+        // The count also ends the walk of a key that grows as fast as it is read.
+        double most = (drawn ? DRAWN_SHARE : 2) * requireNonNullElse(estimate.elements(), 0L);
         try {
-            // The count ends the walk of a key that grows as fast as it is read.
-            while (pager.hasNext() && walked.count < 2 * requireNonNullElse(estimate.elements(), 0L)) {
+            while (pager.hasNext() && walked.count < most) {
                 pager.next().forEach(walked::add);
             }
         } catch (NodeFailure e) {
@@ -143,7 +147,7 @@ public final class KeySizer {
             }
             // The walk is denied, or the key changed its type under it.
         }
-        drawnFields += info.has(ServerFacts.HSCAN_NOVALUES) ? 0 : walked.count;
+        drawnFields += drawn ? walked.count : 0;
         return walked.size();
     }
 

@@ -207,7 +207,8 @@ class GiantElementsIT {
             server.load(1, i -> List.of("HSET", "hash", "giant", "x".repeat(GIANT)));
             node.configSet("slowlog-log-slower-than", "200");
 
-            JsonNode keys = server.scan().expect(0).json().get("bigKeys");
+            JsonNode report = server.scan().expect(0).json();
+            JsonNode keys = report.get("bigKeys");
             JsonNode inspected =
                     run(server, "inspect", "key", "--max-elements", 1).json();
 
@@ -233,8 +234,12 @@ class GiantElementsIT {
             assertThat(List.of(Nodes.one(keys, "key", "key"), inspected))
                     .allMatch(size ->
                             !size.get("exact").asBoolean() || size.get("bytes").asLong() == node.memoryUsage("key", 0));
-            assertThat(Nodes.one(keys, "key", "hash").get("bytes").asLong())
-                    .isCloseTo(node.memoryUsage("hash", 0), withinPercentage(20));
+            // One time in two hundred, random draws miss the giant, and the report then says so.
+            double ratio = Nodes.one(keys, "key", "hash").get("bytes").asDouble() / node.memoryUsage("hash", 0);
+            assertThat(Math.abs(ratio - 1) < 0.1
+                            || report.get("notes").toString().contains("less than it reports"))
+                    .as("%s of its size", ratio)
+                    .isTrue();
         }
     }
 
