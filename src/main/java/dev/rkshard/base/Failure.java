@@ -20,6 +20,10 @@ public class Failure extends RuntimeException {
         return new Failure(ExitCode.USAGE, message, null);
     }
 
+    public static Failure usage(String message, Throwable cause) {
+        return new Failure(ExitCode.USAGE, message, cause);
+    }
+
     public static Failure access(String message) {
         return new Failure(ExitCode.ACCESS, message, null);
     }

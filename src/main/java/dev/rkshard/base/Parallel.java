@@ -10,20 +10,25 @@ import java.util.function.Function;
 public final class Parallel {
     private Parallel() {}
 
+    /** A thread, not yet started, that does not keep the process alive. */
+    public static Thread daemon(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    public static ExecutorService pool(int threads, String name) {
+        return Executors.newFixedThreadPool(threads, task -> daemon(name, task));
+    }
+
     /** Results come in the order of the items. The first job to have failed, in that order, fails the call. */
     public static <T, R> List<R> map(List<T> items, int maxThreads, Function<T, R> job) {
-        ExecutorService pool = Executors.newFixedThreadPool(Math.max(1, Math.min(items.size(), maxThreads)), task -> {
-            Thread thread = new Thread(task, "rkshard-worker");
-            thread.setDaemon(true);
-            return thread;
-        });
+        ExecutorService pool = pool(Math.max(1, Math.min(items.size(), maxThreads)), "rkshard-worker");
         try {
-            return items.stream()
+            List<CompletableFuture<R>> jobs = items.stream()
                     .map(item -> CompletableFuture.supplyAsync(() -> job.apply(item), pool))
-                    .toList()
-                    .stream()
-                    .map(CompletableFuture::join)
                     .toList();
+            return jobs.stream().map(CompletableFuture::join).toList();
         } catch (java.util.concurrent.CompletionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;

@@ -33,18 +33,13 @@ public final class Main {
                 finished.sleep(WIND_DOWN);
             }
         });
+        PrintWriter out = writer(FileDescriptor.out);
+        PrintWriter err = writer(FileDescriptor.err);
+        Invocation invocation =
+                new Invocation(System.in, out, err, System.getenv(), terminals(), cancellation, new Workspace());
         int exitCode;
         try {
-            exitCode = Cli.run(
-                    new Invocation(
-                            System.in,
-                            writer(FileDescriptor.out),
-                            writer(FileDescriptor.err),
-                            System.getenv(),
-                            terminals(),
-                            cancellation,
-                            new Workspace()),
-                    arguments);
+            exitCode = Cli.run(invocation, arguments);
         } finally {
             finished.cancel();
         }

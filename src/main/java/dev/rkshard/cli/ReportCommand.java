@@ -8,6 +8,7 @@ import dev.rkshard.cli.options.Reads;
 import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.gate.Gate;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
@@ -52,16 +53,14 @@ final class ReportCommand extends Subcommand {
         Gate gate = gateOptions.prepare(invocation);
         redaction.prepare(false);
         output.prepare();
-        Report saved =
-                file != null ? ReportJson.read(file) : invocation.workspace().report();
+        Workspace workspace = invocation.workspace();
+        Report saved = file != null ? ReportJson.read(file) : workspace.report();
         if (saved == null) {
             throw Failure.usage(
                     "Name the report to show, as in: report FILE.json. Scan saves one with --output FILE.json.");
         }
         Report report = gate.reviewSaved(saved);
-        invocation
-                .workspace()
-                .setReport(report, file != null ? file : invocation.workspace().reportFile());
+        workspace.setReport(report, file != null ? file : workspace.reportFile());
         Report published = redaction.present(report);
         output.publish(invocation, Output.of(published));
         return GateOptions.tell(invocation, gate.check(published));

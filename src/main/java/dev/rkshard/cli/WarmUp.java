@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.Invocation.Terminals;
 import dev.rkshard.cli.terminal.Workspace;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -27,24 +28,16 @@ public final class WarmUp {
         String scan = "scan --rdb - --max-string-bytes 1 --min-skew-bytes 1";
         for (String line : List.of("slot a{b} c", "--help", scan, scan + " --format json")) {
             PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-            Cli.run(
-                    new Invocation(
-                            tinyDump(),
-                            nowhere,
-                            nowhere,
-                            Map.of(),
-                            Invocation.Terminals.NONE,
-                            new Cancellation(),
-                            new Workspace()),
-                    line.split(" ", -1));
+            Invocation invocation = new Invocation(
+                    tinyDump(), nowhere, nowhere, Map.of(), Terminals.NONE, new Cancellation(), new Workspace());
+            Cli.run(invocation, line.split(" ", -1));
         }
         try (java.util.jar.JarFile jar = new java.util.jar.JarFile(arguments[0])) {
             for (String name : jar.stream().map(java.util.jar.JarEntry::getName).toList()) {
                 if (name.endsWith(".class") && PRELOADED.stream().anyMatch(name::startsWith)) {
-                    Class.forName(
-                            name.substring(0, name.length() - ".class".length()).replace('/', '.'),
-                            false,
-                            WarmUp.class.getClassLoader());
+                    String className =
+                            name.substring(0, name.length() - ".class".length()).replace('/', '.');
+                    Class.forName(className, false, WarmUp.class.getClassLoader());
                 }
             }
         }

@@ -128,14 +128,9 @@ public record Diff(
             @Nullable String change,
             String message) {
         static FindingChange of(Outcome status, Finding finding, @Nullable String change) {
+            String subject = finding.subject().toString();
             return new FindingChange(
-                    status,
-                    finding.id(),
-                    finding.code(),
-                    finding.severity(),
-                    finding.subject().toString(),
-                    change,
-                    finding.message());
+                    status, finding.id(), finding.code(), finding.severity(), subject, change, finding.message());
         }
     }
 

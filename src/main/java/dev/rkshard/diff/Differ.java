@@ -44,7 +44,7 @@ public final class Differ {
         boolean namesMatch = !earlier.redacted() && !later.redacted();
         double days = Duration.between(before.startedAt(), after.startedAt()).toMillis() / DAY_MILLIS;
         Map<String, Baseline.Standing> standings = baseline.compare(later);
-        Pairing.Pair<Survey> surveys = new Pairing.Pair<>(before, after);
+        Pair<Survey> surveys = new Pair<>(before, after);
         List<ShardPair> shards = ShardPair.of(before, after);
         List<KeyPair> keys = KeyPair.of(earlier, later);
         return new Diff(
@@ -87,18 +87,16 @@ public final class Differ {
             Baseline.Standing standing = requireNonNull(standings.get(finding.id()));
             standing.earlier().forEach(old -> continued.add(old.id()));
             if (standing.status() != Baseline.Status.KNOWN) {
-                changes.add(Diff.FindingChange.of(
-                        standing.status() == Baseline.Status.NEW ? Diff.Outcome.NEW : Diff.Outcome.WORSE,
-                        finding,
-                        standing.change()));
+                Diff.Outcome outcome = standing.status() == Baseline.Status.NEW ? Diff.Outcome.NEW : Diff.Outcome.WORSE;
+                changes.add(Diff.FindingChange.of(outcome, finding, standing.change()));
             }
         }
-        earlier.findings().stream()
-                .filter(finding -> !continued.contains(finding.id()))
-                .forEach(finding -> changes.add(Diff.FindingChange.of(
-                        couldFind(later.survey(), finding) ? Diff.Outcome.GONE : Diff.Outcome.UNCHECKED,
-                        finding,
-                        null)));
+        for (Finding finding : earlier.findings()) {
+            if (!continued.contains(finding.id())) {
+                Diff.Outcome outcome = couldFind(later.survey(), finding) ? Diff.Outcome.GONE : Diff.Outcome.UNCHECKED;
+                changes.add(Diff.FindingChange.of(outcome, finding, null));
+            }
+        }
         changes.sort(Comparator.comparing(Diff.FindingChange::status));
         return changes;
     }

@@ -31,11 +31,8 @@ final class GroupGrowth {
             long keys,
             @Nullable Long bytes) {
         Sum plus(Sum other) {
-            return new Sum(
-                    pattern,
-                    example,
-                    keys + other.keys,
-                    bytes == null || other.bytes == null ? null : bytes + other.bytes);
+            Long both = bytes == null || other.bytes == null ? null : bytes + other.bytes;
+            return new Sum(pattern, example, keys + other.keys, both);
         }
     }
 
@@ -43,7 +40,7 @@ final class GroupGrowth {
 
     static List<Diff.Group> tags(Keyspace before, Keyspace after, boolean namesMatch) {
         Function<TagStats, Object> identity = namesMatch ? TagStats::tag : TagStats::slot;
-        return Pairing.of(scanned(before.tags()), scanned(after.tags()), identity).stream()
+        return Pair.match(scanned(before.tags()), scanned(after.tags()), identity).stream()
                 .map(pair -> new Diff.Group(
                         pair.latest().tag().toString(),
                         pair.listing(),
@@ -61,21 +58,21 @@ final class GroupGrowth {
     static List<Diff.Group> patterns(Keyspace before, Keyspace after, boolean namesMatch) {
         List<Sum> older = rows(before, namesMatch);
         List<Sum> newer = rows(after, namesMatch);
-        return Pairing.of(sums(older, newer), sums(newer, older), Sum::pattern).stream()
+        return Pair.match(sums(older, newer), sums(newer, older), Sum::pattern).stream()
                 .map(pair -> {
                     Sum none = new Sum(pair.latest().pattern(), pair.latest().example(), 0, 0L);
                     if (pair.before() == null && before.unlistedPatterns() == 0) {
-                        return group(new Pairing.Pair<>(none, pair.after()), Diff.Presence.NEW);
+                        return group(new Pair<>(none, pair.after()), Diff.Presence.NEW);
                     }
                     return pair.after() == null && after.unlistedPatterns() == 0
-                            ? group(new Pairing.Pair<>(pair.before(), none), Diff.Presence.GONE)
+                            ? group(new Pair<>(pair.before(), none), Diff.Presence.GONE)
                             : group(pair, pair.listing());
                 })
                 .sorted(GREATEST_FIRST)
                 .toList();
     }
 
-    private static Diff.Group group(Pairing.Pair<Sum> pair, Diff.Presence presence) {
+    private static Diff.Group group(Pair<Sum> pair, Diff.Presence presence) {
         return new Diff.Group(
                 pair.latest().pattern().toString(), presence, pair.change(Sum::keys), pair.change(Sum::bytes), true);
     }

@@ -7,43 +7,44 @@ import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One of the top keys of either report. */
-record KeyPair(Pairing.Pair<KeyStats> sides, @Nullable Long atMostBytes) {
+record KeyPair(Pair<KeyStats> sides, @Nullable Long atMostBytes) {
     static List<KeyPair> of(Report earlier, Report later) {
         Function<KeyStats, Object> identity = earlier.redacted() || later.redacted()
                 ? key -> Arrays.asList(key.db(), key.slot(), key.size().type())
                 : KeyStats::id;
-        Pairing.Figure<Integer> largestBefore = largestBySlot(earlier.survey());
-        Pairing.Figure<Integer> largestAfter = largestBySlot(later.survey());
-        return Pairing.of(listed(earlier.survey()), listed(later.survey()), identity).stream()
-                .map(pair -> new KeyPair(
-                        pair,
-                        pair.before() == null
-                                ? largestBefore.of(pair.latest().slot())
-                                : pair.after() == null
-                                        ? largestAfter.of(pair.latest().slot())
-                                        : null))
+        Pair.Figure<Integer> largestBefore = largestBySlot(earlier.survey());
+        Pair.Figure<Integer> largestAfter = largestBySlot(later.survey());
+        return Pair.match(listed(earlier.survey()), listed(later.survey()), identity).stream()
+                .map(pair -> {
+                    Pair.Figure<Integer> unlisted = pair.before() == null ? largestBefore : largestAfter;
+                    return new KeyPair(
+                            pair,
+                            pair.listing() == Diff.Presence.BOTH
+                                    ? null
+                                    : unlisted.of(pair.latest().slot()));
+                })
                 .toList();
     }
 
     private static List<KeyStats> listed(Survey survey) {
-        Set<KeyId> big = survey.keyspace().bigKeys().stream().map(KeyStats::id).collect(Collectors.toSet());
-        return Stream.concat(
-                        survey.keyspace().bigKeys().stream(),
-                        survey.keyspace().hotKeys().stream()
-                                .filter(key -> key.size().bytes() != null && !big.contains(key.id())))
-                .toList();
+        List<KeyStats> keys = new ArrayList<>(survey.keyspace().bigKeys());
+        Set<KeyId> big = keys.stream().map(KeyStats::id).collect(Collectors.toSet());
+        survey.keyspace().hotKeys().stream()
+                .filter(key -> key.size().bytes() != null && !big.contains(key.id()))
+                .forEach(keys::add);
+        return keys;
     }
 
-    private static Pairing.Figure<Integer> largestBySlot(Survey survey) {
+    private static Pair.Figure<Integer> largestBySlot(Survey survey) {
         if (!survey.complete() || !survey.sizesMeasured()) {
             return slot -> null;
         }

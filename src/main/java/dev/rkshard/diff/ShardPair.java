@@ -37,7 +37,7 @@ record ShardPair(@Nullable ShardStats before, @Nullable ShardStats after) {
     }
 
     Diff.Shard growth() {
-        Pairing.Pair<ShardStats> sides = new Pairing.Pair<>(before, after);
+        Pair<ShardStats> sides = new Pair<>(before, after);
         String name = sides.latest().shard();
         return new Diff.Shard(
                 name,

@@ -13,12 +13,12 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.redact.Redactor;
 import dev.rkshard.rules.BigKeyRule;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The findings of an earlier report, against which later ones are new, worse or known. */
@@ -39,7 +39,9 @@ public final class Baseline {
      * @param change how it is worse, without any name
      * @param earlier the baseline's findings that it continues
      */
-    public record Standing(Status status, @Nullable String change, List<Finding> earlier) {}
+    public record Standing(Status status, @Nullable String change, List<Finding> earlier) {
+        static final Standing NEW = new Standing(Status.NEW, null, List.of());
+    }
 
     private final Map<String, Finding> byId = new LinkedHashMap<>();
     private final Scope scope;
@@ -115,20 +117,17 @@ public final class Baseline {
         String groupId = redacted && !later.redacted() && pattern != null && isBigKey(now, Subject.Kind.KEY)
                 ? BigKeyRule.groupId(pattern)
                 : null;
-        Optional<Finding> earlier = unmatched.stream()
-                .filter(old -> isRenumbered(old, now)
-                        || includes(old, now, later.redacted())
-                        || old.id().equals(groupId))
-                .findFirst();
-        if (earlier.isPresent()) {
-            return against(List.of(earlier.get()), now, earlier.get().measure().keys());
+        for (Finding old : unmatched) {
+            if (isRenumbered(old, now)
+                    || includes(old, now, later.redacted())
+                    || old.id().equals(groupId)) {
+                return against(List.of(old), now, old.measure().keys());
+            }
         }
         List<Finding> members = unmatched.stream()
                 .filter(old -> includes(now, old, later.redacted()))
                 .toList();
-        return members.isEmpty()
-                ? new Standing(Status.NEW, null, List.of())
-                : against(members, now, (long) members.size());
+        return members.isEmpty() ? Standing.NEW : against(members, now, (long) members.size());
     }
 
     private static boolean isRenumbered(Finding old, Finding now) {
@@ -156,14 +155,10 @@ public final class Baseline {
     }
 
     private static Standing against(List<Finding> earlier, Finding now, @Nullable Long keysBefore) {
-        Severity severity = earlier.stream()
-                .map(Finding::severity)
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
-        Measure worst = earlier.stream()
-                .map(Finding::measure)
-                .max(Comparator.comparingDouble(Baseline::timesLimit))
-                .orElseThrow();
+        Severity severity = Collections.max(earlier, Comparator.comparing(Finding::severity))
+                .severity();
+        Measure worst = Collections.max(earlier, Comparator.comparingDouble(old -> timesLimit(old.measure())))
+                .measure();
         Long keys = now.measure().keys();
         String change = growth(worst, now.measure());
         if (!severity.atLeast(now.severity())) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.gate.Setting.Section;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.KeyFilter;
@@ -40,14 +41,10 @@ public final class ConfigFile {
     public static Config read(Path file) {
         return YamlFile.read(file)
                 .map(root -> root.section(SECTIONS, homes()))
-                .filter(ConfigFile::setsAnything)
+                .filter(root -> !root.settings().values().stream().allMatch(Setting::isBlank))
                 .map(ConfigFile::config)
                 .orElseThrow(() -> Failure.usage(
                         file + " is empty: it has no setting. Restore its content, or leave out --config."));
-    }
-
-    private static boolean setsAnything(Setting.Section root) {
-        return !root.settings().values().stream().allMatch(Setting::isBlank);
     }
 
     private static Map<String, String> homes() {
@@ -57,8 +54,8 @@ public final class ConfigFile {
         return homes;
     }
 
-    private static Config config(Setting.Section root) {
-        Setting.Section gate = section(root, "gate", GATE);
+    private static Config config(Section root) {
+        Section gate = section(root, "gate", GATE);
         return new Config(
                 gate.value("fail-on", text -> Setting.choice(text, List.of(Severity.WARNING, Severity.CRITICAL))),
                 gate.get("codes").map(ConfigFile::codes).orElse(Config.NONE.codes()),
@@ -69,13 +66,11 @@ public final class ConfigFile {
                 items(root, "accept").stream().map(ConfigFile::acceptance).toList());
     }
 
-    private static Setting.Section section(Setting.Section root, String name, List<String> keys) {
-        return root.get(name)
-                .map(setting -> setting.section(keys, homes()))
-                .orElseGet(() -> new Setting.Section(Map.of()));
+    private static Section section(Section root, String name, List<String> keys) {
+        return root.get(name).map(setting -> setting.section(keys, homes())).orElse(new Section(Map.of()));
     }
 
-    private static List<Setting> items(Setting.Section root, String name) {
+    private static List<Setting> items(Section root, String name) {
         return root.get(name).map(Setting::items).orElse(List.of());
     }
 
@@ -88,7 +83,7 @@ public final class ConfigFile {
                 .collect(Collectors.toSet());
     }
 
-    private static Map<String, Object> scanOptions(Setting.Section scan) {
+    private static Map<String, Object> scanOptions(Section scan) {
         Map<String, Object> options = new HashMap<>();
         scan.settings()
                 .forEach((name, setting) -> options.put(
@@ -97,7 +92,7 @@ public final class ConfigFile {
         return options;
     }
 
-    private static Map<Limit, Double> limits(Setting.Section section) {
+    private static Map<Limit, Double> limits(Section section) {
         Map<Limit, Double> limits = new EnumMap<>(Limit.class);
         for (Limit limit : Limit.values()) {
             section.get(limit.optionName()).ifPresent(setting -> limits.put(limit, setting.as(limit::parse)));
@@ -118,7 +113,7 @@ public final class ConfigFile {
     }
 
     private static Budget budget(Setting item) {
-        Setting.Section entry = item.section(BUDGET, Map.of());
+        Section entry = item.section(BUDGET, Map.of());
         KeyFilter pattern = entry.value("pattern", ConfigFile::pattern);
         if (pattern == null) {
             throw item.problem("A budget needs a pattern, such as 'session:*'.");
@@ -135,7 +130,7 @@ public final class ConfigFile {
     }
 
     private static Acceptance acceptance(Setting item) {
-        Setting.Section entry = item.section(ACCEPTANCE, Map.of());
+        Section entry = item.section(ACCEPTANCE, Map.of());
         String reason = entry.value("reason", String::strip);
         if (reason == null) {
             throw item.problem("An accepted finding needs a reason.");

@@ -56,9 +56,8 @@ public final class Gate {
         this.baselineFile = baselineFile;
         config = configFile == null ? Config.NONE : ConfigFile.read(configFile);
         baseline = baselineFile == null ? null : readBaseline(baselineFile);
-        threshold = failOn != null
-                ? failOn
-                : config.failOn() != null ? config.failOn() : baseline != null ? Severity.WARNING : null;
+        Severity chosen = failOn != null ? failOn : config.failOn();
+        threshold = chosen == null && baseline != null ? Severity.WARNING : chosen;
     }
 
     private static Baseline readBaseline(Path file) {
@@ -84,14 +83,14 @@ public final class Gate {
             return review(Rules.judge(changed));
         }
         // Subjects cannot be matched once they are redacted, so what was accepted then stays accepted.
-        return review(
-                saved.redacted()
-                        ? saved
-                        : with(
-                                saved,
-                                saved.findings().stream()
-                                        .map(finding -> finding.withAccepted(null))
-                                        .toList()));
+        if (saved.redacted()) {
+            return review(saved);
+        }
+        return review(with(
+                saved,
+                saved.findings().stream()
+                        .map(finding -> finding.withAccepted(null))
+                        .toList()));
     }
 
     /** The report as it should be published. Names are compared here, before any redaction. */
@@ -205,7 +204,7 @@ public final class Gate {
     }
 
     private Baseline.Standing standing(Finding finding) {
-        return standings.getOrDefault(finding.id(), new Baseline.Standing(Baseline.Status.NEW, null, List.of()));
+        return standings.getOrDefault(finding.id(), Baseline.Standing.NEW);
     }
 
     private String describe(Finding finding) {

@@ -1,16 +1,18 @@
 package dev.rkshard.gate;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redact.Redactor;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,36 +25,34 @@ import org.jspecify.annotations.Nullable;
 record Origin(boolean cluster, Set<String> masters, Set<String> addresses, Set<String> prefixes, boolean redacted) {
     static Origin of(Report report) {
         Survey survey = report.survey();
-        Source source = survey.source();
+        boolean cluster = survey.source().cluster();
+        Set<String> masters = survey.shards().stream()
+                .map(shard -> cluster ? shard.server().nodeId() : null)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+        Set<String> addresses = survey.source().kind() == Source.Kind.LIVE ? addresses(survey) : Set.of();
         return new Origin(
-                source.cluster(),
-                survey.shards().stream()
-                        .map(shard -> source.cluster() ? shard.server().nodeId() : null)
-                        .filter(Objects::nonNull)
-                        .collect(Collectors.toSet()),
-                source.kind() == Source.Kind.LIVE ? addresses(survey) : Set.of(),
-                survey.complete()
-                        ? survey.keyspace().patterns().stream()
-                                .map(stats -> Redactor.shape(stats.pattern().toString())
-                                        .replaceFirst("(?s)^[{]?(\\p{L}*).*", "$1"))
-                                .collect(Collectors.toSet())
-                        : Set.of(),
-                report.redacted());
+                cluster, masters, addresses, survey.complete() ? prefixes(survey) : Set.of(), report.redacted());
+    }
+
+    private static Set<String> prefixes(Survey survey) {
+        return survey.keyspace().patterns().stream()
+                .map(stats -> Redactor.shape(stats.pattern().toString()).replaceFirst("(?s)^[{]?(\\p{L}*).*", "$1"))
+                .collect(Collectors.toSet());
     }
 
     private static Set<String> addresses(Survey survey) {
+        Set<String> addresses = new HashSet<>();
+        for (ShardStats shard : survey.shards()) {
+            addresses.add(shard.shard());
+            addresses.add(requireNonNullElse(shard.coverage().scannedNode(), shard.shard()));
+        }
         List<String> arguments = survey.source().arguments();
-        return Stream.of(
-                        survey.shards().stream().map(ShardStats::shard),
-                        survey.shards().stream().map(shard -> shard.coverage().scannedNode()),
-                        arguments.stream()
-                                .dropWhile(word -> !word.equals("--cluster"))
-                                .skip(1)
-                                .limit(1)
-                                .flatMap(seeds -> Stream.of(seeds.split(",", -1))))
-                .flatMap(addresses -> addresses)
-                .filter(Objects::nonNull)
-                .collect(Collectors.toSet());
+        int seeds = arguments.indexOf("--cluster") + 1;
+        if (seeds > 0 && seeds < arguments.size()) {
+            addresses.addAll(List.of(arguments.get(seeds).split(",", -1)));
+        }
+        return addresses;
     }
 
     /** Null if nothing speaks against one cluster. */
@@ -63,11 +63,10 @@ record Origin(boolean cluster, Set<String> masters, Set<String> addresses, Set<S
         }
         boolean sameAddress = !Collections.disjoint(addresses, other.addresses);
         if (differ(masters, other.masters)) {
-            return sameAddress
-                    ? new ClusterDifference(
-                            "they share an address but no master, as they also would if every master had been replaced",
-                            false)
-                    : new ClusterDifference("they have no master in common", true);
+            String sign = sameAddress
+                    ? "they share an address but no master, as they also would if every master had been replaced"
+                    : "they have no master in common";
+            return new ClusterDifference(sign, !sameAddress);
         }
         if (differ(addresses, other.addresses)) {
             return new ClusterDifference("they have no address in common", true);

@@ -6,12 +6,11 @@ import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
-import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.Survey;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a saved report to the limits and budgets of a config, which it may not have been made with. */
@@ -38,24 +37,21 @@ public final class SavedLimits {
     public static @Nullable Survey toJudgeAgain(Report report, Config config) {
         Survey saved = report.survey();
         checkBudgets(report, config.budgets());
-        List<Limit> changed = config.limits().entrySet().stream()
-                .filter(limit ->
-                        Math.abs(limit.getValue() - saved.limits().get(limit.getKey())) > PRECISION * limit.getValue())
-                .map(Map.Entry::getKey)
-                .toList();
-        Limits limits = saved.limits().with(config.limits());
-        for (Limit limit : changed) {
-            if (report.redacted() || APPLIED_WHILE_SCANNING.contains(limit)) {
-                throw Failure.usage("The config sets " + limit + " to " + Units.decimal(limits.get(limit))
-                        + ", but the report was made with "
-                        + Units.decimal(saved.limits().get(limit)) + ", and "
-                        + (report.redacted()
-                                ? "a redacted report cannot be judged again."
-                                : "that limit applies during a scan.")
-                        + REMEDY);
+        boolean changed = false;
+        for (Map.Entry<Limit, Double> wanted : config.limits().entrySet()) {
+            Limit limit = wanted.getKey();
+            double was = saved.limits().get(limit);
+            boolean differs = Math.abs(wanted.getValue() - was) > PRECISION * wanted.getValue();
+            if (differs && (report.redacted() || APPLIED_WHILE_SCANNING.contains(limit))) {
+                String why = report.redacted()
+                        ? "a redacted report cannot be judged again."
+                        : "that limit applies during a scan.";
+                throw Failure.usage("The config sets " + limit + " to " + Units.decimal(wanted.getValue())
+                        + ", but the report was made with " + Units.decimal(was) + ", and " + why + REMEDY);
             }
+            changed |= differs;
         }
-        return changed.isEmpty() ? null : saved.with(limits);
+        return changed ? saved.with(saved.limits().with(config.limits())) : null;
     }
 
     private static void checkBudgets(Report report, List<Budget> wanted) {
@@ -72,15 +68,12 @@ public final class SavedLimits {
 
     /** Redaction may have replaced the ids in a pattern, but not its separators and wildcards. */
     private static Set<Budget> comparable(List<Budget> budgets, boolean redacted) {
-        return budgets.stream()
-                .map(budget -> redacted
-                        ? new Budget(
-                                new KeyFilter(budget.pattern().text().replaceAll("[^:{}*]", "")),
-                                budget.maxBytes(),
-                                budget.maxKeyBytes(),
-                                budget.maxElements(),
-                                budget.requireTtl())
-                        : budget)
-                .collect(Collectors.toSet());
+        Set<Budget> comparable = new HashSet<>();
+        for (Budget one : budgets) {
+            KeyFilter pattern =
+                    redacted ? new KeyFilter(one.pattern().text().replaceAll("[^:{}*]", "")) : one.pattern();
+            comparable.add(new Budget(pattern, one.maxBytes(), one.maxKeyBytes(), one.maxElements(), one.requireTtl()));
+        }
+        return comparable;
     }
 }

@@ -2,7 +2,6 @@ package dev.rkshard.gate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
 import java.io.ByteArrayInputStream;
@@ -37,15 +36,11 @@ final class YamlFile {
                     .composeInputStream(new ByteArrayInputStream(content))
                     .map(node -> new Setting(file, "the file", lineOf(node.getStartMark()), node));
         } catch (MarkedYamlEngineException e) {
-            throw new Failure(
-                    ExitCode.USAGE,
-                    file + ", line " + lineOf(e.getProblemMark()) + ": This is not valid YAML: "
-                            + String.valueOf(e.getProblem()).strip().replaceFirst("\\.$", "")
-                            + ". " + hint(new String(content, UTF_8)),
-                    e);
+            String problem = String.valueOf(e.getProblem()).strip().replaceFirst("\\.$", "");
+            String message = "This is not valid YAML: " + problem + ". " + hint(new String(content, UTF_8));
+            throw Failure.usage(file + ", line " + lineOf(e.getProblemMark()) + ": " + message, e);
         } catch (YamlEngineException e) {
-            throw new Failure(
-                    ExitCode.USAGE,
+            throw Failure.usage(
                     e.getCause() instanceof CharacterCodingException
                             ? file + " is not UTF-8 text. Save it as UTF-8."
                             : file + " is not YAML text: " + e.getMessage() + ".",

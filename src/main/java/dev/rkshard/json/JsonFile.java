@@ -9,7 +9,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
 import dev.rkshard.files.TextFile;
@@ -33,7 +32,15 @@ public final class JsonFile {
 
     private record Outline(long version, boolean recognised) {}
 
-    private JsonFile() {}
+    private final Path file;
+    private final String what;
+    private final TextFile text;
+
+    private JsonFile(Path file, String what) {
+        this.file = file;
+        this.what = what;
+        this.text = TextFile.of(file, "an rkshard " + what, MAX_BYTES).rereadable();
+    }
 
     /**
      * Reads the file into a record, all of whose components that are not nullable must be there.
@@ -42,8 +49,8 @@ public final class JsonFile {
      * @param telltale a field at the top that only this kind of document has
      */
     public static <T> T read(Path file, String what, String telltale, int newestVersion, Class<T> type) {
-        TextFile text = TextFile.of(file, "an rkshard " + what, MAX_BYTES).rereadable();
-        Outline outline = text.read(in -> outline(file, text, in, what, telltale));
+        JsonFile json = new JsonFile(file, what);
+        Outline outline = json.text.read(in -> json.outline(in, telltale));
         if (outline.version > newestVersion) {
             throw Failure.usage(file + " comes from a newer rkshard (format version " + outline.version
                     + "; this one reads up to " + newestVersion + "). Upgrade rkshard to read it.");
@@ -52,10 +59,10 @@ public final class JsonFile {
             throw Failure.usage(file + " is JSON, but not an rkshard " + what + ": it has no "
                     + (outline.version < 1 ? "schemaVersion" : telltale) + ".");
         }
-        return text.read(in -> bind(file, in, what, type));
+        return json.text.read(in -> json.bind(in, type));
     }
 
-    private static <T> T bind(Path file, InputStream in, String what, Class<T> type) throws IOException {
+    private <T> T bind(InputStream in, Class<T> type) throws IOException {
         try {
             T document = Json.MAPPER.readValue(in, type);
             String missing = Completeness.firstMissing(document);
@@ -67,18 +74,14 @@ public final class JsonFile {
             String field = e.getPath().stream()
                     .map(step -> step.getFieldName() != null ? "." + step.getFieldName() : "[" + step.getIndex() + "]")
                     .collect(Collectors.joining());
-            throw new Failure(
-                    ExitCode.USAGE,
-                    file + " is a damaged " + what + ": "
-                            + (field.isEmpty() ? "a field" : Printable.of(field.substring(1)))
-                            + " has a wrong value" + line(e) + ".",
-                    e);
+            String shown = field.isEmpty() ? "a field" : Printable.of(field.substring(1));
+            throw Failure.usage(
+                    file + " is a damaged " + what + ": " + shown + " has a wrong value" + line(e) + ".", e);
         } catch (JsonProcessingException e) {
-            throw new Failure(ExitCode.USAGE, file + " is not an rkshard " + what + ": it is not JSON text.", e);
+            throw notOurs("it is not JSON text", e);
         } catch (OutOfMemoryError e) {
             // Its outline is that of the real thing, and what that takes cannot be told from its length.
-            throw new Failure(
-                    ExitCode.USAGE,
+            throw Failure.usage(
                     file + " is too large for this heap. If it is an rkshard " + what
                             + ", allow more with JAVA_OPTS=-Xmx1g.",
                     e);
@@ -86,8 +89,7 @@ public final class JsonFile {
     }
 
     /** One pass that builds nothing, so that the version is known before any field is held against it. */
-    private static Outline outline(Path file, TextFile text, InputStream content, String what, String telltale)
-            throws IOException {
+    private Outline outline(InputStream content, String telltale) throws IOException {
         long version = -1;
         boolean recognised = false;
         boolean opened = false;
@@ -108,29 +110,23 @@ public final class JsonFile {
                 throw Failure.usage(file + " holds more than one JSON document; an rkshard " + what + " is one.");
             }
         } catch (StreamConstraintsException e) {
-            throw new Failure(
-                    ExitCode.USAGE,
-                    file + " is not an rkshard " + what + ": it is nested too deeply, or holds too long a value.",
-                    e);
+            throw notOurs("it is nested too deeply, or holds too long a value", e);
         } catch (CharConversionException e) {
-            throw new Failure(ExitCode.USAGE, file + " is not an rkshard " + what + ": it is not JSON text.", e);
+            throw notOurs("it is not JSON text", e);
         } catch (JsonProcessingException e) {
-            boolean atEnd =
-                    String.valueOf(e.getOriginalMessage()).contains("end-of-input") || endsInsideAValue(e, text);
-            throw new Failure(
-                    ExitCode.USAGE,
-                    !opened
-                            ? file + " is not an rkshard " + what + ": it is not JSON."
-                            : atEnd
-                                    ? file + " is cut short: it ends in the middle of the " + what + "."
-                                    : file + " is not valid JSON" + line(e) + ".",
-                    e);
+            if (!opened) {
+                throw notOurs("it is not JSON", e);
+            }
+            String fault = String.valueOf(e.getOriginalMessage()).contains("end-of-input") || endsInsideAValue(e)
+                    ? " is cut short: it ends in the middle of the " + what
+                    : " is not valid JSON" + line(e);
+            throw Failure.usage(file + fault + ".", e);
         }
         return new Outline(version, recognised);
     }
 
     /** Jackson calls a {@code tr} or {@code 1.} at the very end a bad token rather than the end of its input. */
-    private static boolean endsInsideAValue(JsonProcessingException e, TextFile text) {
+    private boolean endsInsideAValue(JsonProcessingException e) {
         long offset = e.getLocation() == null ? -1 : e.getLocation().getByteOffset();
         return offset >= 0
                 && text.read(in -> {
@@ -138,6 +134,10 @@ public final class JsonFile {
                     byte[] rest = in.readNBytes(LONGEST_TAIL);
                     return rest.length < LONGEST_TAIL && new String(rest, ISO_8859_1).matches("[\\w.+-]*\\s*");
                 });
+    }
+
+    private Failure notOurs(String why, IOException cause) {
+        return Failure.usage(file + " is not an rkshard " + what + ": " + why + ".", cause);
     }
 
     private static String line(JsonProcessingException e) {

@@ -33,7 +33,7 @@ public final class ReportJson {
     public static final int VERSION = 1;
 
     /** The fields at the top, in the order in which a reader wants them. */
-    record Document(
+    record SavedReport(
             int schemaVersion,
             Instant startedAt,
             double durationSeconds,
@@ -65,7 +65,7 @@ public final class ReportJson {
         Survey survey = report.survey();
         Keyspace keys = survey.keyspace();
         Json.write(
-                new Document(
+                new SavedReport(
                         VERSION,
                         survey.startedAt(),
                         survey.durationSeconds(),
@@ -94,7 +94,7 @@ public final class ReportJson {
     }
 
     public static Report read(Path file) {
-        Document saved = JsonFile.read(file, "report", "findings", VERSION, Document.class);
+        SavedReport saved = JsonFile.read(file, "report", "findings", VERSION, SavedReport.class);
         if (Stream.of(
                         saved.slots().stream().map(SlotStats::slot),
                         saved.bigKeys().stream().map(KeyStats::slot),

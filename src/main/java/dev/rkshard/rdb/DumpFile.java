@@ -4,7 +4,13 @@ import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.files.InputFile;
+import dev.rkshard.memory.Allocator;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.rdb.format.DumpInput;
+import dev.rkshard.rdb.format.DumpKey;
+import dev.rkshard.rdb.format.DumpParser;
+import dev.rkshard.rdb.format.MemberSink;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
@@ -39,12 +46,9 @@ public record DumpFile(
     static DumpFile of(String name, Path path) {
         try {
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-            return new DumpFile(
-                    name,
-                    path.toString(),
-                    file.isRegularFile() ? file.size() : null,
-                    file.lastModifiedTime().toInstant(),
-                    () -> InputFile.open(path));
+            Long size = file.isRegularFile() ? file.size() : null;
+            Instant modifiedAt = file.lastModifiedTime().toInstant();
+            return new DumpFile(name, path.toString(), size, modifiedAt, () -> InputFile.open(path));
         } catch (IOException e) {
             throw Failure.file("read", path, e);
         }
@@ -61,12 +65,31 @@ public record DumpFile(
             boolean gzip = in instanceof GZIPInputStream;
             reader.accept(new DumpInput(label, in, gzip || size == null ? DumpInput.UNKNOWN_SIZE : size, gzip));
         } catch (EOFException | java.util.zip.ZipException e) {
-            throw new Failure(
-                    ExitCode.ACCESS,
-                    "Cannot read " + label + " at offset 0: its gzip header is truncated or damaged.",
-                    e);
+            String message = "Cannot read " + label + " at offset 0: its gzip header is truncated or damaged.";
+            throw new Failure(ExitCode.ACCESS, message, e);
         } catch (IOException e) {
             throw Failure.file("read", Path.of(label), e);
+        }
+    }
+
+    /** Streams the members of one hash, set or sorted set, which the dump must hold. It reads only as far as that key. */
+    public void readMembers(KeyId id, Cancellation cancellation, MemberSink members) {
+        AtomicBoolean found = new AtomicBoolean();
+        DumpParser.Keys keys = new DumpParser.Keys() {
+            @Override
+            public @Nullable MemberSink membersOf(int db, KeyName key) {
+                found.set(db == id.db() && key.equals(id.key()));
+                return found.get() ? members : null;
+            }
+
+            @Override
+            public boolean accept(DumpKey key) {
+                return !found.get();
+            }
+        };
+        read(cancellation, bytes -> {}, in -> new DumpParser(in, Allocator.JEMALLOC).parse(keys));
+        if (!found.get()) {
+            throw Failure.access(label + " has changed since it was first read: the key is no longer in it.");
         }
     }
 

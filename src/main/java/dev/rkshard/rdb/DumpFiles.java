@@ -7,6 +7,7 @@ import dev.rkshard.base.Printable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,10 +78,8 @@ public final class DumpFiles {
             throw Failure.file("read", folder, e);
         } catch (UncheckedIOException e) {
             IOException cause = requireNonNull(e.getCause());
-            throw Failure.file(
-                    "read",
-                    cause instanceof java.nio.file.FileSystemException inner ? Path.of(inner.getFile()) : folder,
-                    cause);
+            Path where = cause instanceof FileSystemException inner ? Path.of(inner.getFile()) : folder;
+            throw Failure.file("read", where, cause);
         }
     }
 

@@ -23,17 +23,11 @@ final class DumpNotes {
     private final List<ScannedDump> dumps;
     private final List<String> notes = new ArrayList<>();
 
-    private DumpNotes(List<ScannedDump> dumps) {
-        this.dumps = dumps;
+    DumpNotes(List<ScannedDump> dumps) {
+        this.dumps = dumps.stream().filter(dump -> dump.header() != null).toList();
     }
 
-    static List<String> of(List<ScannedDump> dumps, Allocator allocator) {
-        return new DumpNotes(
-                        dumps.stream().filter(dump -> dump.header() != null).toList())
-                .all(allocator);
-    }
-
-    private List<String> all(Allocator allocator) {
+    List<String> all(Allocator allocator) {
         noteModel(allocator);
         long unmodelled = dumps.stream().mapToLong(dump -> dump.unmodelledKeys).sum();
         if (unmodelled > 0) {

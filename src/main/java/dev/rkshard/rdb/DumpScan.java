@@ -5,20 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
-import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.tally.Tally;
-import dev.rkshard.tally.TallySettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Surveys the dumps of one cluster, or of one standalone server, several at a time. */
 public final class DumpScan {
@@ -33,16 +29,12 @@ public final class DumpScan {
     public record Result(Survey survey, List<KeyStats> wantedKeys) {}
 
     private final DumpSettings settings;
-    private final TallySettings tally;
-    private final Set<KeyId> wanted;
     private final ShardChoice choice;
     private final AtomicLong readBytes = new AtomicLong();
     private final AtomicLong expectedBytes = new AtomicLong();
 
-    public DumpScan(DumpSettings settings, TallySettings tally, Set<KeyId> wanted) {
+    public DumpScan(DumpSettings settings) {
         this.settings = settings;
-        this.tally = tally;
-        this.wanted = wanted;
         this.choice = new ShardChoice(settings);
     }
 
@@ -60,32 +52,26 @@ public final class DumpScan {
         long start = System.nanoTime();
         List<DumpFile> files = choice.filesToRead();
         Boolean likelyCluster = (settings.nodes() != null || settings.files().size() > 1) ? true : null;
-        List<ScannedDump> dumps = readAll(
-                files.stream()
-                        .map(file -> unread(file, new ScannedDump.Premise(likelyCluster, SlotSet.ALL)))
-                        .toList(),
-                cancellation);
+        List<ScannedDump> dumps = files.stream()
+                .map(file -> unread(file, likelyCluster, SlotSet.ALL))
+                .toList();
+        readAll(dumps, cancellation);
         DuplicateDumps copies = new DuplicateDumps(dumps);
         Placement placement = settings.nodes() == null
-                ? PlacementByKeys.of(
-                        copies.kept(), files.size() < settings.files().size())
-                : PlacementByNodes.of(copies.kept(), settings.nodes());
+                ? new PlacementByKeys(copies.kept())
+                        .place(files.size() < settings.files().size())
+                : new PlacementByNodes(settings.nodes()).place(copies.kept());
         Scope scope = choice.scope(placement);
         List<Placement.PlacedDump> placed = placement.placed().stream()
                 .filter(one -> isInScope(one, scope))
-                .sorted(Comparator.comparingInt(
-                        one -> one.slots().isEmpty() ? Slots.COUNT : one.slots().first()))
+                .sorted(Comparator.comparing(Placement.PlacedDump::slots, Placement.BY_FIRST_SLOT))
                 .toList();
         dumps.stream()
                 .filter(dump -> placed.stream().noneMatch(one -> one.dump().equals(dump)))
                 .forEach(dump -> settings.listener().discard(dump.file.name()));
         DumpSummary summary = new DumpSummary(settings, scope, corrected(placement.with(placed), cancellation));
-        return new Result(
-                summary.survey(
-                        tally,
-                        copies.notes(),
-                        Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0),
-                summary.stats(wanted));
+        double seconds = Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0;
+        return new Result(summary.survey(copies.notes(), seconds), summary.wantedKeys());
     }
 
     private boolean isInScope(Placement.PlacedDump one, Scope scope) {
@@ -105,26 +91,25 @@ public final class DumpScan {
                     && first.countedSlots().minus(one.allowed()).isEmpty();
             if (!right && first.file.canBeReadAgain()) {
                 settings.listener().discard(first.file.name());
-                ScannedDump second = unread(first.file, new ScannedDump.Premise(placement.cluster(), one.allowed()));
+                ScannedDump second = unread(first.file, placement.cluster(), one.allowed());
                 again.add(second);
-                placed.set(i, one.with(second));
+                placed.set(i, new Placement.PlacedDump(second, one.node(), one.slots(), one.allowed()));
             }
         }
         readAll(again, cancellation);
         return placement.with(placed);
     }
 
-    private ScannedDump unread(DumpFile file, ScannedDump.Premise premise) {
+    private ScannedDump unread(DumpFile file, @Nullable Boolean cluster, SlotSet owned) {
         expectedBytes.addAndGet(requireNonNullElse(file.size(), 0L));
-        return new ScannedDump(
-                file, settings, new Tally(file.name(), tally, settings.files().size()), wanted, premise);
+        return new ScannedDump(file, settings, cluster, owned);
     }
 
     /** One damaged file stops the others, since there will be no report. */
-    private List<ScannedDump> readAll(List<ScannedDump> dumps, Cancellation cancellation) {
+    private void readAll(List<ScannedDump> dumps, Cancellation cancellation) {
         Cancellation stop = new Cancellation();
         try (Cancellation.Registration unused = cancellation.onCancel(stop::cancel)) {
-            return Parallel.map(dumps, MOST_THREADS, dump -> {
+            Parallel.map(dumps, MOST_THREADS, dump -> {
                 try {
                     return dump.run(stop, readBytes::addAndGet);
                 } catch (Failure e) {

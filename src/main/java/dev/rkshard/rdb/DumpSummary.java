@@ -6,7 +6,6 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Scope;
@@ -17,46 +16,29 @@ import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.rdb.format.DumpHeader;
 import dev.rkshard.tally.KeyspaceSummary;
-import dev.rkshard.tally.TallySettings;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** Makes a survey of the dumps that were read and placed. */
-final class DumpSummary {
+record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
     private static final String INTERRUPTED = "interrupted before the end of the file";
     private static final String NO_DUMP = "no dump of this master was given";
 
-    private final DumpSettings settings;
-    private final Scope scope;
-    private final Placement placement;
-    private final List<ScannedDump> dumps;
-
-    DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
-        this.settings = settings;
-        this.scope = scope;
-        this.placement = placement;
-        this.dumps = placement.placed().stream().map(Placement.PlacedDump::dump).toList();
-    }
-
-    Survey survey(TallySettings tally, List<String> copyNotes, double seconds) {
-        List<ShardStats> shards = Stream.concat(
-                        placement.placed().stream().map(this::shard),
-                        placement.absent().stream()
-                                .filter(node -> !node.slots()
-                                        .intersection(scope.slots())
-                                        .isEmpty())
-                                .map(DumpSummary::absentShard))
-                .sorted(Comparator.comparingInt(shard -> shard.slotRanges().isEmpty()
-                        ? Slots.COUNT
-                        : shard.slotRanges().first()))
-                .toList();
-        Instant madeAt = dumps.stream()
+    Survey survey(List<String> copyNotes, double seconds) {
+        List<ShardStats> shards = new ArrayList<>();
+        placement.placed().forEach(one -> shards.add(shard(one)));
+        placement.absent().stream()
+                .filter(node -> !node.slots().intersection(scope.slots()).isEmpty())
+                .forEach(node -> shards.add(absentShard(node)));
+        shards.sort(Comparator.comparing(ShardStats::slotRanges, Placement.BY_FIRST_SLOT));
+        List<String> notes = new ArrayList<>(copyNotes);
+        notes.addAll(placement.notes());
+        notes.addAll(new DumpNotes(placement.dumps()).all(settings.allocator()));
+        Instant madeAt = placement.dumps().stream()
                 .map(ScannedDump::madeAt)
                 .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder())
@@ -66,14 +48,13 @@ final class DumpSummary {
                 seconds,
                 new Source(Source.Kind.RDB, placement.cluster(), settings.arguments(), settings.captures()),
                 scope,
-                tally.limits(),
+                settings.tally().limits(),
                 gaps(shards),
-                Stream.of(copyNotes, placement.notes(), DumpNotes.of(dumps, settings.allocator()))
-                        .flatMap(List::stream)
-                        .toList(),
+                notes,
                 shards,
                 heat(),
-                KeyspaceSummary.of(dumps.stream().map(dump -> dump.tally).toList(), tally));
+                KeyspaceSummary.of(
+                        placement.dumps().stream().map(dump -> dump.tally).toList(), settings.tally()));
     }
 
     private ShardStats shard(Placement.PlacedDump one) {
@@ -123,14 +104,14 @@ final class DumpSummary {
 
     private List<String> gaps(List<ShardStats> shards) {
         List<String> gaps = new ArrayList<>();
-        shards.stream()
-                .filter(shard -> shard.problem() != null)
-                .forEach(shard -> gaps.add(shard.shard()
-                        + (shard.status() == ShardStats.Status.UNREACHABLE
-                                ? " (slots " + shard.slotRanges().brief() + "): "
-                                : ": ")
-                        + shard.problem() + "."));
-        if (dumps.stream().allMatch(dump -> dump.complete)) {
+        for (ShardStats shard : shards) {
+            if (shard.status() == ShardStats.Status.UNREACHABLE) {
+                gaps.add(shard.shard() + " (slots " + shard.slotRanges().brief() + "): " + NO_DUMP + ".");
+            } else if (shard.status() == ShardStats.Status.PARTIAL) {
+                gaps.add(shard.shard() + ": " + INTERRUPTED + ".");
+            }
+        }
+        if (placement.dumps().stream().allMatch(dump -> dump.complete)) {
             SlotSet missing = placement.missing().intersection(scope.slots());
             if (!missing.isEmpty()) {
                 gaps.add(
@@ -173,7 +154,7 @@ final class DumpSummary {
     }
 
     private Heat heat() {
-        List<Heat.Source> sources = dumps.stream()
+        List<Heat.Source> sources = placement.dumps().stream()
                 .filter(dump -> settings.withLfu() && dump.tally.keys() > 0)
                 .map(dump -> dump.hasLfu
                         ? Heat.Source.used(Heat.Kind.LFU, dump.file.name(), dump.file.name())
@@ -184,22 +165,20 @@ final class DumpSummary {
     }
 
     /** A key that was not seen is absent only if its shard was read to the end. */
-    List<KeyStats> stats(Set<KeyId> wanted) {
+    List<KeyStats> wantedKeys() {
         List<KeyStats> stats = new ArrayList<>();
-        for (KeyId id : wanted) {
+        for (KeyId id : settings.wanted()) {
             int slot = id.key().slot();
             placement.placed().stream()
                     .filter(one -> one.dump().watched.containsKey(id)
                             || (one.dump().complete && one.slots().contains(slot) && scope.includes(id.key(), slot)))
                     .map(Placement.PlacedDump::dump)
                     .max(Comparator.comparing(dump -> dump.watched.containsKey(id)))
-                    .ifPresent(dump -> stats.add(stats(id, dump)));
+                    .ifPresent(dump -> {
+                        KeySample sample = dump.watched.getOrDefault(id, KeySample.of(id));
+                        stats.add(KeyStats.of(sample, dump.file.name(), null, dump.watched.containsKey(id)));
+                    });
         }
         return stats;
-    }
-
-    private static KeyStats stats(KeyId id, ScannedDump dump) {
-        KeySample sample = dump.watched.get(id);
-        return KeyStats.of(sample != null ? sample : KeySample.of(id), dump.file.name(), null, sample != null);
     }
 }

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.rdb.format.DumpHeader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Finds dumps that hold the same shard, such as a master's and its replica's, so that it is counted once. */
 final class DuplicateDumps {
@@ -25,7 +23,8 @@ final class DuplicateDumps {
     DuplicateDumps(List<ScannedDump> dumps) {
         Comparator<ScannedDump> best = Comparator.comparing((ScannedDump dump) -> dump.complete)
                 .thenComparing(dump -> requireNonNullElse(dump.madeAt(), Instant.EPOCH))
-                .thenComparingLong(DuplicateDumps::replicationOffset)
+                .thenComparingLong(
+                        dump -> dump.header() == null ? 0 : dump.header().replicationOffset())
                 .reversed();
         for (ScannedDump dump : dumps.stream().sorted(best).toList()) {
             Optional<ScannedDump> original =
@@ -49,22 +48,13 @@ final class DuplicateDumps {
         return notes;
     }
 
-    private static long replicationOffset(ScannedDump dump) {
-        DumpHeader header = dump.header();
-        return header == null ? 0 : header.replicationOffset();
-    }
-
-    private static @Nullable String replicationId(ScannedDump dump) {
-        DumpHeader header = dump.header();
-        return header == null ? null : header.replicationId();
-    }
-
     private static boolean isCopy(ScannedDump one, ScannedDump other) {
-        String id = replicationId(one);
+        String id = one.header() == null ? null : one.header().replicationId();
         SlotSet slots = one.sketch.slots();
         // A tool that cuts one dump into shards may leave them all its id.
         boolean sameHistory = id != null
-                && id.equals(replicationId(other))
+                && other.header() != null
+                && id.equals(other.header().replicationId())
                 && (slots.isEmpty() || !slots.intersection(other.sketch.slots()).isEmpty());
         return sameHistory || one.sketch.resembles(other.sketch);
     }

@@ -1,6 +1,5 @@
 package dev.rkshard.rdb;
 
-import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
 import dev.rkshard.model.cluster.ClusterNodes;
@@ -20,8 +19,7 @@ public final class NodesFile {
         try {
             nodes = ClusterNodes.parse(text.toLowerCase(Locale.ROOT), "localhost", false);
         } catch (Failure e) {
-            throw new Failure(
-                    ExitCode.USAGE, file + ": " + e.getMessage() + " The file must be UTF-8 or ASCII text.", e);
+            throw Failure.usage(file + ": " + e.getMessage() + " The file must be UTF-8 or ASCII text.", e);
         }
         Topology topology = nodes.topology();
         int claims = topology.shards().stream()

@@ -2,21 +2,17 @@ package dev.rkshard.rdb;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Reads a pipe on a thread of its own, so that Ctrl-C ends the wait for a writer that has stalled. */
 final class PipeInput extends InputStream {
-    private final ExecutorService reader = Executors.newSingleThreadExecutor(task -> {
-        Thread thread = new Thread(task, "rkshard-pipe");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService reader = Parallel.pool(1, "rkshard-pipe");
     private final Cancellation stop;
     private final InputStream pipe;
 

@@ -2,6 +2,8 @@ package dev.rkshard.rdb;
 
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,16 +15,20 @@ import org.jspecify.annotations.Nullable;
  */
 record Placement(
         boolean cluster, List<PlacedDump> placed, List<Topology.Shard> absent, SlotSet missing, List<String> notes) {
+    /** Those without slots come last. */
+    static final Comparator<SlotSet> BY_FIRST_SLOT =
+            Comparator.comparingInt(slots -> slots.isEmpty() ? Slots.COUNT : slots.first());
+
     /**
      * One dump.
      *
      * @param node its shard, where the nodes are known
      * @param allowed the slots in which its keys are not stranded
      */
-    record PlacedDump(ScannedDump dump, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {
-        PlacedDump with(ScannedDump again) {
-            return new PlacedDump(again, node, slots, allowed);
-        }
+    record PlacedDump(ScannedDump dump, Topology.@Nullable Shard node, SlotSet slots, SlotSet allowed) {}
+
+    List<ScannedDump> dumps() {
+        return placed.stream().map(PlacedDump::dump).toList();
     }
 
     Placement with(List<PlacedDump> others) {

@@ -18,7 +18,7 @@ final class PlacementByKeys {
     private final int[] owners = new int[Slots.COUNT];
     private final SlotSpread spread;
 
-    private PlacementByKeys(List<ScannedDump> dumps) {
+    PlacementByKeys(List<ScannedDump> dumps) {
         this.dumps = dumps;
         Arrays.fill(owners, NOBODY);
 
@@ -34,16 +34,12 @@ final class PlacementByKeys {
         spread = new SlotSpread(dumps.stream().map(dump -> dump.sketch.slots()).toList());
     }
 
-    /** {@code oneOfSeveral} says that other shards were left unread on purpose. */
-    static Placement of(List<ScannedDump> dumps, boolean oneOfSeveral) {
-        return new PlacementByKeys(dumps).place(oneOfSeveral);
-    }
-
     private long keysIn(int index, int slot) {
         return dumps.get(index).tally.keysIn(slot);
     }
 
-    private Placement place(boolean oneOfSeveral) {
+    /** {@code oneOfSeveral} says that other shards were left unread on purpose. */
+    Placement place(boolean oneOfSeveral) {
         DumpHeader header = dumps.get(0).header();
         boolean cluster = dumps.size() > 1
                 || (header != null
@@ -70,25 +66,23 @@ final class PlacementByKeys {
         if (spread.isTelling(run.length())) {
             int reach = Math.min(spread.reach(), run.length() / 4);
             int masters = dumps.size() + 1;
-            int beforeEnd = evenBorder(run.first(), run.first() + reach, masters, MOST_MASTERS_TRIED)
-                    .orElse(run.first());
-            int afterStart = evenBorder(run.end() - reach, run.end(), masters, MOST_MASTERS_TRIED)
-                    .orElse(run.end());
+            int beforeEnd =
+                    evenBorder(run.first(), run.first() + reach, masters).orElse(run.first());
+            int afterStart = evenBorder(run.end() - reach, run.end(), masters).orElse(run.end());
             Arrays.fill(owners, run.first(), beforeEnd, before);
             Arrays.fill(owners, afterStart, run.end(), after);
         } else if (before == NOBODY || after == NOBODY || before == after) {
             Arrays.fill(owners, run.first(), run.end(), Math.max(0, Math.max(before, after)));
         } else {
-            int border = evenBorder(run.first(), run.end(), dumps.size(), MOST_MASTERS_TRIED)
-                    .orElse((run.first() + run.end()) / 2);
+            int border = evenBorder(run.first(), run.end(), dumps.size()).orElse((run.first() + run.end()) / 2);
             Arrays.fill(owners, run.first(), border, before);
             Arrays.fill(owners, border, run.end(), after);
         }
     }
 
     /** A slot in this span at which a master's range starts when the slots are dealt out evenly, as they mostly are. */
-    private static OptionalInt evenBorder(int from, int to, int leastMasters, int mostMasters) {
-        return IntStream.rangeClosed(leastMasters, Math.max(leastMasters, mostMasters))
+    private static OptionalInt evenBorder(int from, int to, int leastMasters) {
+        return IntStream.rangeClosed(leastMasters, Math.max(leastMasters, MOST_MASTERS_TRIED))
                 .flatMap(masters -> IntStream.rangeClosed(0, masters)
                         .map(i -> (int) Math.round((double) i * Slots.COUNT / masters)))
                 .filter(border -> border >= from && border <= to)
@@ -97,11 +91,7 @@ final class PlacementByKeys {
 
     private SlotSet slotsOf(int owner) {
         BitSet slots = new BitSet(Slots.COUNT);
-        for (int slot = 0; slot < Slots.COUNT; slot++) {
-            if (owners[slot] == owner) {
-                slots.set(slot);
-            }
-        }
+        IntStream.range(0, Slots.COUNT).filter(slot -> owners[slot] == owner).forEach(slots::set);
         return SlotSet.of(slots);
     }
 }

@@ -18,7 +18,7 @@ final class PlacementByNodes {
     private final List<Topology.Shard> free;
     private final List<Placement.PlacedDump> placed = new ArrayList<>();
 
-    private PlacementByNodes(ClusterNodes nodes) {
+    PlacementByNodes(ClusterNodes nodes) {
         topology = nodes.topology();
         moving = nodes.lines().stream()
                 .map(line -> line.migrating().union(line.importing()))
@@ -26,11 +26,7 @@ final class PlacementByNodes {
         free = new ArrayList<>(topology.shards());
     }
 
-    static Placement of(List<ScannedDump> dumps, ClusterNodes nodes) {
-        return new PlacementByNodes(nodes).place(dumps);
-    }
-
-    private Placement place(List<ScannedDump> dumps) {
+    Placement place(List<ScannedDump> dumps) {
         SlotSpread spread =
                 new SlotSpread(dumps.stream().map(dump -> dump.sketch.slots()).toList());
         dumps.stream()

@@ -20,7 +20,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +29,6 @@ final class ScannedDump implements DumpParser.Keys {
     private static final int HEAD_KEYS = 4096;
 
     private static final long HEAD_BYTES = Units.MIB;
-
-    /**
-     * What is taken for granted about the dump's server.
-     *
-     * @param cluster null to judge by the first keys
-     * @param owned keys in other slots are stranded
-     */
-    record Premise(@Nullable Boolean cluster, SlotSet owned) {}
 
     final DumpFile file;
     final Tally tally;
@@ -51,8 +42,8 @@ final class ScannedDump implements DumpParser.Keys {
     boolean complete;
 
     private final DumpSettings settings;
-    private final Premise premise;
-    private final Set<KeyId> wanted;
+    private final @Nullable Boolean inCluster;
+    private final SlotSet owned;
     private final SlotSet wantedSlots;
     private @Nullable DumpHeader header;
 
@@ -62,13 +53,15 @@ final class ScannedDump implements DumpParser.Keys {
     private long headBytes;
     private int slotLinkBytes = -1;
 
-    ScannedDump(DumpFile file, DumpSettings settings, Tally tally, Set<KeyId> wanted, Premise premise) {
+    /** Keys outside {@code owned} are stranded. Where {@code inCluster} is null, the first keys decide it. */
+    ScannedDump(DumpFile file, DumpSettings settings, @Nullable Boolean inCluster, SlotSet owned) {
         this.file = file;
         this.settings = settings;
-        this.tally = tally;
-        this.wanted = wanted;
-        this.wantedSlots = SlotSet.of(wanted.stream().map(id -> id.key().slot()).toList());
-        this.premise = premise;
+        this.tally = new Tally(file.name(), settings.tally(), settings.files().size());
+        this.wantedSlots =
+                SlotSet.of(settings.wanted().stream().map(id -> id.key().slot()).toList());
+        this.inCluster = inCluster;
+        this.owned = owned;
     }
 
     /** Keeps what it has, and stays incomplete, once {@code stop} fires. */
@@ -123,7 +116,7 @@ final class ScannedDump implements DumpParser.Keys {
         } else {
             head.add(key);
             headBytes += key.name().length();
-            if (premise.cluster() != null || head.size() == HEAD_KEYS || headBytes > HEAD_BYTES) {
+            if (inCluster != null || head.size() == HEAD_KEYS || headBytes > HEAD_BYTES) {
                 releaseHead();
             }
         }
@@ -132,8 +125,7 @@ final class ScannedDump implements DumpParser.Keys {
 
     private void releaseHead() {
         SlotSet slots = SlotSet.of(head.stream().map(key -> key.name().slot()).toList());
-        slotLinkBytes = slotLinkBytes(
-                premise.cluster() != null ? premise.cluster() : new SlotSpread(List.of(slots)).lacksAShard());
+        slotLinkBytes = slotLinkBytes(inCluster != null ? inCluster : new SlotSpread(List.of(slots)).lacksAShard());
         head.forEach(this::count);
         head.clear();
     }
@@ -151,7 +143,7 @@ final class ScannedDump implements DumpParser.Keys {
         }
         if (key.expired()) {
             expiredKeys++;
-        } else if (!premise.owned().contains(slot)) {
+        } else if (!owned.contains(slot)) {
             strandedKeys++;
             strandedSlots.set(slot);
         } else {
@@ -160,7 +152,7 @@ final class ScannedDump implements DumpParser.Keys {
             unmodelledKeys += key.value().kind() == DumpValue.Kind.UNMODELLED ? 1 : 0;
             tally.add(sample, 1);
             settings.listener().key(file.name(), sample);
-            if (wantedSlots.contains(slot) && wanted.contains(sample.id())) {
+            if (wantedSlots.contains(slot) && settings.wanted().contains(sample.id())) {
                 watched.put(sample.id(), sample);
             }
         }

@@ -12,7 +12,6 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.rdb.DumpFile;
-import dev.rkshard.rdb.DumpMembers;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -52,11 +51,7 @@ record DumpKeys(List<DumpFile> files, SurveyResult dumps, int db, Set<KeyName> s
                     + " is a pipe. Save the dump to a file, and give that to --rdb.");
         }
         T sink = sinks.get();
-        DumpMembers.read(
-                file,
-                found.id(),
-                cancellation,
-                (name, valueLength) -> sink.member(KeyName.of(name), valueLength, null));
+        file.readMembers(found.id(), cancellation, (name, length) -> sink.member(KeyName.of(name), length, null));
         return sink;
     }
 

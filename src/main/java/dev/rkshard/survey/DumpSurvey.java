@@ -8,7 +8,6 @@ import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.Scope;
-import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.rdb.DumpFile;
@@ -19,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +38,10 @@ public record DumpSurvey(
     /** Looks out for the given keys on the way. */
     public SurveyResult run(Set<KeyId> keys, SurveyRequest request, Progress progress) {
         Scope scope = choice.scope();
+        // The tally must know the busy keys and tags before it starts, but the shards' slots show only at its end.
+        Traffic captured = heat.captured(scope, Map.of(), progress.cancellation());
+        Set<KeyId> wanted = new HashSet<>(keys);
+        captured.keys().forEach(key -> wanted.add(key.id()));
         DumpSettings settings = new DumpSettings(
                 files,
                 arguments,
@@ -49,22 +51,19 @@ public record DumpSurvey(
                 scope,
                 choice.shards(),
                 heat.mode() != HeatMode.OFF,
-                request.keys());
-        // The tally must know the busy keys and tags before it starts, but the shards' slots show only at its end.
-        Traffic captured = heat.captured(scope, Map.of(), progress.cancellation());
-        Set<KeyId> wanted = new HashSet<>(keys);
-        captured.keys().forEach(key -> wanted.add(key.id()));
-        DumpScan scan = new DumpScan(settings, request.tally(top, captured), wanted);
+                request.keys(),
+                request.tally(top, captured),
+                wanted);
+        DumpScan scan = new DumpScan(settings);
         DumpScan.Result result =
                 progress.during("bytes", scan::readBytes, scan::expectedBytes, () -> scan.run(progress.cancellation()));
         Survey survey = result.survey();
-        Traffic traffic = MonitorLog.byShard(
-                survey.scope().slots().equals(scope.slots())
-                        ? captured
-                        : heat.captured(survey.scope(), Map.of(), new Cancellation()),
-                survey.shards().stream()
-                        .collect(Collectors.toMap(
-                                ShardStats::shard, ShardStats::slotRanges, SlotSet::union, LinkedHashMap::new)));
+        if (!survey.scope().slots().equals(scope.slots())) {
+            captured = heat.captured(survey.scope(), Map.of(), new Cancellation());
+        }
+        Map<String, SlotSet> slots = new LinkedHashMap<>();
+        survey.shards().forEach(shard -> slots.merge(shard.shard(), shard.slotRanges(), SlotSet::union));
+        Traffic traffic = MonitorLog.byShard(captured, slots);
         request.onTraffic().accept(traffic);
         return SurveyResult.join(survey, traffic, result.wantedKeys(), top);
     }

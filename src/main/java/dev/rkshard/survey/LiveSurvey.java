@@ -22,6 +22,7 @@ import dev.rkshard.scan.TrafficQuestions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -119,18 +120,17 @@ public record LiveSurvey(
     }
 
     private TrafficQuestions questions(Topology topology, Traffic traffic) {
+        HeatMode mode = heat.liveMode();
         double seconds = requireNonNullElse(traffic.heat().windowSeconds(), 0.0);
-        Set<String> lfuShards = topology.shards().stream()
-                .map(Topology.Shard::name)
-                .filter(name -> {
-                    Traffic.Shard shard = traffic.shards().get(name);
-                    return heat.liveMode() == HeatMode.LFU
-                            || (heat.liveMode() == HeatMode.AUTO
-                                    && (shard == null
-                                            || !shard.keysSampled()
-                                            || shard.rates().weight() * seconds < TOO_QUIET_REQUESTS));
-                })
-                .collect(Collectors.toSet());
-        return new TrafficQuestions(TrafficJoin.notableKeys(traffic, top), lfuShards, heat.liveMode() == HeatMode.LFU);
+        Set<String> lfuShards = new HashSet<>();
+        for (Topology.Shard shard : topology.shards()) {
+            Traffic.Shard heard = traffic.shards().get(shard.name());
+            boolean quiet =
+                    heard == null || !heard.keysSampled() || heard.rates().weight() * seconds < TOO_QUIET_REQUESTS;
+            if (mode == HeatMode.LFU || (mode == HeatMode.AUTO && quiet)) {
+                lfuShards.add(shard.name());
+            }
+        }
+        return new TrafficQuestions(TrafficJoin.notableKeys(traffic, top), lfuShards, mode == HeatMode.LFU);
     }
 }

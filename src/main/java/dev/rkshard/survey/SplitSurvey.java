@@ -64,11 +64,8 @@ public record SplitSurvey(SplitRequest request, List<KeyName> names, Progress pr
                     .filter(one -> one.type().isSplittable())
                     .mapToLong(one -> requireNonNullElse(one.size().elements(), 0L))
                     .sum();
-            return progress.during(
-                    "members",
-                    keys::walked,
-                    () -> members,
-                    () -> plan(Surroundings.site(cluster, keys, survey), keys, sources));
+            Supplier<SplitPlan> work = () -> plan(Surroundings.site(cluster, keys, survey), keys, sources);
+            return progress.during("members", keys::walked, () -> members, work);
         }
     }
 
@@ -87,20 +84,17 @@ public record SplitSurvey(SplitRequest request, List<KeyName> names, Progress pr
             @Override
             public void discard(String shard) {}
         };
-        SurveyResult result = dumps.run(
-                names.stream().map(name -> new KeyId(request.db(), name)).collect(Collectors.toSet()),
-                SurveyRequest.of(request.limits(), listener),
-                progress);
+        Set<KeyId> wanted =
+                names.stream().map(name -> new KeyId(request.db(), name)).collect(Collectors.toSet());
+        SurveyResult result = dumps.run(wanted, SurveyRequest.of(request.limits(), listener), progress);
         progress.cancellation().throwIfCancelled();
         if (similar.size() >= MOST_SIMILAR_NAMES) {
             throw Failure.usage("Over " + Units.count(MOST_SIMILAR_NAMES)
                     + " keys begin as the pieces would, too many to check for clashes. Choose a more specific --name.");
         }
         DumpKeys keys = new DumpKeys(dumps.files(), result, request.db(), similar, progress.cancellation());
-        return plan(
-                Surroundings.site(result.survey()),
-                keys,
-                names.stream().map(keys::describe).toList());
+        List<SourceKey> sources = names.stream().map(keys::describe).toList();
+        return plan(Surroundings.site(result.survey()), keys, sources);
     }
 
     private SplitPlan plan(TargetCluster target, KeySource keys, List<SourceKey> sources) {

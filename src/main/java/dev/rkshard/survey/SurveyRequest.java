@@ -1,5 +1,6 @@
 package dev.rkshard.survey;
 
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyListener;
@@ -8,6 +9,7 @@ import dev.rkshard.tally.TallySettings;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * What a command wants from a survey, whatever its source.
@@ -21,6 +23,8 @@ public record SurveyRequest(Limits limits, List<Budget> budgets, KeyListener key
     }
 
     TallySettings tally(int top, Traffic traffic) {
-        return new TallySettings(limits, budgets, top, Set.of()).withBusyTags(traffic);
+        Set<KeyName> busyTags =
+                traffic.tags().stream().limit(top).map(Traffic.Tag::tag).collect(Collectors.toSet());
+        return new TallySettings(limits, budgets, top, busyTags);
     }
 }

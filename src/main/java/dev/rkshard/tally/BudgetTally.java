@@ -82,6 +82,7 @@ final class BudgetTally {
     Budget.Usage usage() {
         Optional<KeySample> heaviest = largest.sorted().stream().findFirst();
         Optional<KeySample> fullest = longest.sorted().stream().findFirst();
+        Optional<KeySample> lasting = withoutTtl.sorted().stream().findFirst();
         return new Budget.Usage(
                 budget,
                 keys,
@@ -93,12 +94,7 @@ final class BudgetTally {
                 fullest.map(KeySample::key).orElse(null),
                 fullest.map(key -> key.size().elements()).orElse(null),
                 budget.requireTtl() ? keysWithoutTtl : null,
-                budget.requireTtl()
-                        ? withoutTtl.sorted().stream()
-                                .findFirst()
-                                .map(KeySample::key)
-                                .orElse(null)
-                        : null,
+                lasting.filter(key -> budget.requireTtl()).map(KeySample::key).orElse(null),
                 unmeasuredKeys);
     }
 }

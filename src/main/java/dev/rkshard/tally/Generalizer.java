@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * Finds the ids that are spelt like words, from how many different words stand in one position of skeletons that are
  * otherwise alike. It depends only on the counts, not on the order in which keys arrived.
  */
-final class Generalizer {
+record Generalizer(boolean allKeysSeen) {
     /** An id found here. Unlike {@link Skeleton#ID}, it shows that further rare words in its place are ids too. */
     static final char LEARNED = 0x101;
 
@@ -68,12 +68,6 @@ final class Generalizer {
             }
             return text.toString();
         }
-    }
-
-    private final boolean allKeysSeen;
-
-    private Generalizer(boolean allKeysSeen) {
-        this.allKeysSeen = allKeysSeen;
     }
 
     /**

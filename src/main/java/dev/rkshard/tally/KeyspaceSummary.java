@@ -18,6 +18,7 @@ import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.TagFamily;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.tally.TagTable.Group;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -137,53 +137,36 @@ public final class KeyspaceSummary {
     }
 
     private List<TagStats> tags() {
-        Map<KeyName, List<TagTable.Group>> parts = new HashMap<>();
-        tallies.forEach(tally -> tally.tags.tags().forEach((tag, group) -> parts.computeIfAbsent(
-                        tag, unused -> new ArrayList<>(1))
-                .add(group)));
-        List<Map.Entry<KeyName, List<TagTable.Group>>> ranked = parts.entrySet().stream()
-                .sorted(Comparator.comparingLong((Map.Entry<KeyName, List<TagTable.Group>> tag) ->
-                                -sum(tag.getValue(), group -> group.bytes))
-                        .thenComparingLong(tag -> -sum(tag.getValue(), group -> group.keys))
-                        .thenComparing(Map.Entry::getKey))
-                .toList();
-        return Stream.concat(
-                        ranked.stream().limit(settings.top()),
-                        ranked.stream().skip(settings.top()).filter(tag -> settings.busyTags()
-                                .contains(tag.getKey())))
-                .map(tag -> tagStats(tag.getKey(), tag.getValue()))
-                .toList();
+        Map<KeyName, Group> groups = new HashMap<>();
+        tallies.forEach(tally -> tally.tags.tags().forEach((tag, group) -> groups.merge(tag, group, Group::absorb)));
+        Comparator<Group> heaviest =
+                Comparator.comparingLong((Group group) -> -group.bytes).thenComparingLong(group -> -group.keys);
+        List<Map.Entry<KeyName, Group>> ranked = new ArrayList<>(groups.entrySet());
+        ranked.sort(Map.Entry.<KeyName, Group>comparingByValue(heaviest).thenComparing(Map.Entry::getKey));
+        List<TagStats> tags = new ArrayList<>();
+        for (Map.Entry<KeyName, Group> tag : ranked) {
+            if (tags.size() < settings.top() || settings.busyTags().contains(tag.getKey())) {
+                tags.add(tagStats(tag.getKey(), tag.getValue()));
+            }
+        }
+        return tags;
     }
 
-    private TagStats tagStats(KeyName tag, List<TagTable.Group> parts) {
-        TagTable.Group first = parts.get(0);
-        Tally home = homeOf(first.slot);
+    private TagStats tagStats(KeyName tag, Group group) {
+        Tally home = homeOf(group.slot);
         boolean sized = home.bytes() != null;
         return new TagStats(
                 new HashTag(tag),
-                first.slot,
+                group.slot,
                 home.shard(),
-                sum(parts, group -> group.keys),
-                sized ? sum(parts, group -> group.bytes) : null,
-                parts.stream().allMatch(group -> group.exact),
-                sized
-                        ? parts.stream()
-                                .mapToLong(group -> group.largestKeyBytes)
-                                .max()
-                                .orElseThrow()
-                        : null,
-                first.example,
-                patternOf(first.example),
+                group.keys,
+                sized ? group.bytes : null,
+                group.exact,
+                sized ? group.largestKeyBytes : null,
+                group.example,
+                patternOf(group.example),
                 Rates.UNKNOWN,
                 null);
-    }
-
-    private static long sum(List<TagTable.Group> parts, ToLongFunction<TagTable.Group> figure) {
-        long sum = 0;
-        for (TagTable.Group part : parts) {
-            sum += figure.applyAsLong(part);
-        }
-        return sum;
     }
 
     private List<TagFamily> families() {
@@ -191,19 +174,14 @@ public final class KeyspaceSummary {
         tallies.stream()
                 .flatMap(tally -> tally.tags.families().stream())
                 .filter(family -> family.keys > 1)
-                .sorted(Comparator.comparingLong((TagTable.Group family) -> -family.keys)
+                .sorted(Comparator.comparingLong((Group family) -> -family.keys)
                         .thenComparing(family -> family.example))
                 .forEachOrdered(family -> {
                     KeyPattern pattern = patternOf(family.example);
                     if (pattern != null) {
+                        String shard = homeOf(family.slot).shard();
                         largestByPattern.putIfAbsent(
-                                pattern,
-                                new TagFamily(
-                                        pattern,
-                                        family.example,
-                                        family.slot,
-                                        homeOf(family.slot).shard(),
-                                        family.keys));
+                                pattern, new TagFamily(pattern, family.example, family.slot, shard, family.keys));
                     }
                 });
         return largestByPattern.values().stream().limit(settings.top()).toList();
@@ -234,14 +212,10 @@ public final class KeyspaceSummary {
             }
             if (keys > 0) {
                 // A sized key always takes some memory, so 0 means that none was sized.
+                boolean sized = bytes > 0;
+                String shard = homeOf(slot).shard();
                 slots.add(new SlotStats(
-                        slot,
-                        homeOf(slot).shard(),
-                        keys,
-                        bytes > 0 ? bytes : null,
-                        bytes > 0 ? largest : null,
-                        Rates.UNKNOWN,
-                        null));
+                        slot, shard, keys, sized ? bytes : null, sized ? largest : null, Rates.UNKNOWN, null));
             }
         }
         return slots;

@@ -18,7 +18,7 @@ final class TagTable {
     /** The keys that share a tag, or a family. */
     static final class Group extends HeavyHitters.Entry {
         final int slot;
-        final boolean exact;
+        boolean exact;
         KeyName example;
         int exampleHash;
         long keys;
@@ -44,6 +44,15 @@ final class TagTable {
                     example = sample.key().abbreviated();
                 }
             }
+        }
+
+        /** Takes over another shard's part of the tag. */
+        Group absorb(Group other) {
+            keys += other.keys;
+            bytes += other.bytes;
+            largestKeyBytes = Math.max(largestKeyBytes, other.largestKeyBytes);
+            exact &= other.exact;
+            return this;
         }
 
         @Override
@@ -100,8 +109,7 @@ final class TagTable {
             slotsWithLosses.set(passedOver.slot());
         }
         // Once there are more tags than rows, most would be evicted before their next key. A tag that matters has a
-        // large
-        // key, or makes its slot heavy, or, from a server that scans slot by slot, has its keys come in a row.
+        // large key, or makes its slot heavy, or, from a server that scans slot by slot, has its keys come in a row.
         boolean promising = tags.floor() == 0
                 || sameSlot
                 || sample.size().weight() > 2 * tags.floor()

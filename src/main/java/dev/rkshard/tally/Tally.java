@@ -52,10 +52,8 @@ public final class Tally {
 
     /** Bytes, or where they are unknown the length. */
     static double bulk(KeySample sample) {
-        return (double)
-                (sample.size().bytes() != null
-                        ? sample.size().weight()
-                        : requireNonNullElse(sample.size().elements(), 0L));
+        KeySize size = sample.size();
+        return (double) (size.bytes() != null ? size.weight() : requireNonNullElse(size.elements(), 0L));
     }
 
     /** Unused for a day, or with an LFU counter that has decayed to nothing. */

@@ -3,10 +3,8 @@ package dev.rkshard.tally;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limits;
-import dev.rkshard.model.traffic.Traffic;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * What a tally needs to know before the first key.
@@ -17,12 +15,4 @@ import java.util.stream.Collectors;
 public record TallySettings(Limits limits, List<Budget> budgets, int top, Set<KeyName> busyTags) {
     public static final int DEFAULT_TOP = 50;
     public static final TallySettings DEFAULT = new TallySettings(Limits.DEFAULT, List.of(), DEFAULT_TOP, Set.of());
-
-    public TallySettings withBusyTags(Traffic traffic) {
-        return new TallySettings(
-                limits,
-                budgets,
-                top,
-                traffic.tags().stream().limit(top).map(Traffic.Tag::tag).collect(Collectors.toSet()));
-    }
 }

@@ -7,7 +7,6 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.PatternIndex;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -82,15 +81,12 @@ public final class Templates {
     /** Replaces what matches by one id, where an agreeable number of templates would thereby become the same. */
     private static void rewrite(Map<String, String> templates, Pattern what, IntPredicate agreeable) {
         Map<String, String> rewritten = new HashMap<>();
-        new HashSet<>(templates.values())
-                .stream()
-                        .collect(Collectors.groupingBy(
-                                template -> what.matcher(template).replaceAll(ID)))
-                        .forEach((result, variants) -> {
-                            if (agreeable.test(variants.size())) {
-                                variants.forEach(variant -> rewritten.put(variant, result));
-                            }
-                        });
+        Map<String, List<String>> byResult = templates.values().stream()
+                .distinct()
+                .collect(
+                        Collectors.groupingBy(template -> what.matcher(template).replaceAll(ID)));
+        byResult.values().removeIf(variants -> !agreeable.test(variants.size()));
+        byResult.forEach((result, variants) -> variants.forEach(variant -> rewritten.put(variant, result)));
         templates.replaceAll((skeleton, template) -> rewritten.getOrDefault(template, template));
     }
 }

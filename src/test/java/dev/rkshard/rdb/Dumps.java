@@ -51,7 +51,7 @@ final class Dumps {
     /** Each member with the length of its value. */
     static Map<String, Long> members(DumpFile file, String key) {
         Map<String, Long> members = new HashMap<>();
-        DumpMembers.read(file, new KeyId(0, KeyName.utf8(key)), new Cancellation(), (name, valueLength) -> assertThat(
+        file.readMembers(new KeyId(0, KeyName.utf8(key)), new Cancellation(), (name, valueLength) -> assertThat(
                         members.put(new String(name, UTF_8), valueLength))
                 .isNull());
         return members;

@@ -120,15 +120,11 @@ public final class ConnectionOptions {
         if (password != null || !arguments(List.of(), user, tls).equals(List.of("--cluster", ""))) {
             throw Failure.usage("Options that log in or map addresses need --cluster HOST:PORT with them.");
         }
-        ConnectionSettings settings = current.settings();
-        return new Workspace.Target(
-                new ConnectionSettings(
-                        settings.seeds(),
-                        settings.credentials(),
-                        settings.tls(),
-                        settings.addressMap(),
-                        requireNonNullElse(timeout, settings.timeout())),
-                current.arguments());
+        ConnectionSettings old = current.settings();
+        Duration wait = requireNonNullElse(timeout, old.timeout());
+        ConnectionSettings settings =
+                new ConnectionSettings(old.seeds(), old.credentials(), old.tls(), old.addressMap(), wait);
+        return new Workspace.Target(settings, current.arguments());
     }
 
     private Workspace.Target resolve(Invocation invocation) {
@@ -147,13 +143,9 @@ public final class ConnectionOptions {
         Credentials typed =
                 nodes.stream().map(Seed::credentials).reduce(new Credentials(user, password), Credentials::or);
         List<String> arguments = arguments(starts, typed.user(), secure);
-        ConnectionSettings settings = new ConnectionSettings(
-                starts,
-                login(invocation, typed, arguments),
-                context,
-                addresses,
-                requireNonNullElse(timeout, ConnectionSettings.DEFAULT_TIMEOUT));
-        return new Workspace.Target(settings, arguments);
+        Credentials login = login(invocation, typed, arguments);
+        Duration wait = requireNonNullElse(timeout, ConnectionSettings.DEFAULT_TIMEOUT);
+        return new Workspace.Target(new ConnectionSettings(starts, login, context, addresses, wait), arguments);
     }
 
     private Credentials login(Invocation invocation, Credentials typed, List<String> arguments) {

@@ -15,14 +15,13 @@ public final class LimitOptions {
     @Spec
     void addOptions(CommandSpec spec) {
         for (Limit limit : Limit.values()) {
+            String label =
+                    limit.kind() == Limit.Kind.BYTES ? "SIZE" : limit.kind().name();
             OptionSpec option = OptionSpec.builder("--" + limit.optionName())
                     .type(Double.class)
                     .converters(new Converter<>(limit::parse))
                     .order(1000 + options.size())
-                    .paramLabel(
-                            limit.kind() == Limit.Kind.BYTES
-                                    ? "SIZE"
-                                    : limit.kind().name())
+                    .paramLabel(label)
                     .description(limit.description() + ". Default: " + limit.defaultText() + ".")
                     .build();
             options.put(limit, option);

@@ -9,7 +9,6 @@ import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.survey.SurveyRequest;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,13 +34,10 @@ public final class SurveyOrReportOptions {
 
     public Survey survey(Invocation invocation) {
         source.requireEverything();
-        if (Stream.of(file != null, report != null, source.isGiven())
-                        .filter(given -> given)
-                        .count()
-                > 1) {
+        Path saved = file != null ? file : report;
+        if ((file != null && report != null) || (saved != null && source.isGiven())) {
             throw Failure.usage("Give one source: a saved report, --cluster or --rdb.");
         }
-        Path saved = file != null ? file : report;
         if (saved != null) {
             return withoutNewTraffic(ReportJson.read(saved).survey());
         }

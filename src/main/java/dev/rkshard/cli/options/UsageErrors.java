@@ -35,11 +35,9 @@ final class UsageErrors {
                 ? ""
                 : " Did you mean " + error.getSuggestions().stream().limit(3).collect(Collectors.joining(" or ")) + "?";
         if (first.startsWith("-")) {
-            return "Unknown option '"
-                    + (first.startsWith("--")
-                            ? first.split("=", -1)[0]
-                            : first.substring(0, Math.min(2, first.length())))
-                    + "'." + hint;
+            String name =
+                    first.startsWith("--") ? first.split("=", -1)[0] : first.substring(0, Math.min(2, first.length()));
+            return "Unknown option '" + name + "'." + hint;
         }
         if (!error.getCommandLine().getSubcommands().isEmpty()) {
             return "Unknown command '" + first + "'." + hint;

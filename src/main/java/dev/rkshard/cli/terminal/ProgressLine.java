@@ -1,6 +1,7 @@
 package dev.rkshard.cli.terminal;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.base.Units;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -27,15 +28,12 @@ public final class ProgressLine implements AutoCloseable {
         err = invocation.err();
         if (invocation.terminals().err()) {
             long start = System.nanoTime();
-            Thread ticker = new Thread(
-                    () -> {
-                        while (closed.sleep(REFRESH)) {
-                            show(words.apply((System.nanoTime() - start) / 1e9));
-                        }
-                    },
-                    "rkshard-progress");
-            ticker.setDaemon(true);
-            ticker.start();
+            Runnable ticker = () -> {
+                while (closed.sleep(REFRESH)) {
+                    show(words.apply((System.nanoTime() - start) / 1e9));
+                }
+            };
+            Parallel.daemon("rkshard-progress", ticker).start();
         }
     }
 

@@ -3,8 +3,8 @@ package dev.rkshard.cli.terminal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rkshard.base.Cancellation;
-import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,9 +31,8 @@ public final class Prompt {
         }
         CompletableFuture<Optional<String>> answer = new CompletableFuture<>();
         // A read from stdin cannot be interrupted, so it gets a thread that can be left behind.
-        Thread reader = new Thread(() -> answer.complete(read(invocation.in())), "rkshard-prompt");
-        reader.setDaemon(true);
-        reader.start();
+        Parallel.daemon("rkshard-prompt", () -> answer.complete(read(invocation.in())))
+                .start();
         try (Cancellation.Registration unused =
                 invocation.cancellation().onCancel(() -> answer.complete(Optional.empty()))) {
             Optional<String> line = answer.join();
@@ -65,17 +64,11 @@ public final class Prompt {
 
     private static void stty(String setting) {
         try {
-            new ProcessBuilder("stty", setting)
-                    .redirectInput(ProcessBuilder.Redirect.INHERIT)
-                    .start()
-                    .onExit()
-                    .orTimeout(5, TimeUnit.SECONDS)
-                    .join();
+            ProcessBuilder stty = new ProcessBuilder("stty", setting).redirectInput(ProcessBuilder.Redirect.INHERIT);
+            stty.start().onExit().orTimeout(5, TimeUnit.SECONDS).join();
         } catch (IOException e) {
-            throw new Failure(
-                    ExitCode.USAGE,
-                    "Cannot hide typing here, since there is no stty: give the password in REDISCLI_AUTH.",
-                    e);
+            throw Failure.usage(
+                    "Cannot hide typing here, since there is no stty: give the password in REDISCLI_AUTH.", e);
         }
     }
 

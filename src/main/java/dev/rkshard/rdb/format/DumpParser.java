@@ -8,7 +8,6 @@ import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeySample;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of a dump from its first byte to its checksum, and hands on each key with its size. */
@@ -81,15 +80,8 @@ public final class DumpParser {
         Long ttl = expiresAt == null
                 ? Long.valueOf(KeySize.NO_TTL)
                 : now == Long.MIN_VALUE ? null : Long.valueOf(expiresAt - now);
-        DumpKey key = new DumpKey(
-                name,
-                db,
-                value,
-                value.keyBytes(model, name.length(), expiresAt != null),
-                ttl,
-                expired || value.isGone(),
-                lfu,
-                idleSeconds);
+        long bytes = value.keyBytes(model, name.length(), expiresAt != null);
+        DumpKey key = new DumpKey(name, db, value, bytes, ttl, expired || value.isGone(), lfu, idleSeconds);
         expiresAt = null;
         lfu = KeySample.UNKNOWN;
         idleSeconds = KeySample.UNKNOWN;
@@ -219,13 +211,9 @@ public final class DumpParser {
         long stored = header.endsInChecksum() ? in.readLittleEndian(Long.BYTES) : 0;
         header.checksumOff = stored == 0;
         if (stored != 0 && stored != computed) {
-            throw in.damagedAt(
-                    in.offset() - Long.BYTES,
-                    String.format(
-                            Locale.ROOT,
-                            "the checksum is %016x, but the contents give %016x; the file is damaged",
-                            stored,
-                            computed));
+            String fault = "the checksum is %016x, but the contents give %016x; the file is damaged"
+                    .formatted(stored, computed);
+            throw in.damagedAt(in.offset() - Long.BYTES, fault);
         }
         int more = in.fill(END_MARK + 3);
         if (!new String(in.buffer, in.position, more, ISO_8859_1).matches("(\\p{XDigit}{40})?\r?\n?")) {

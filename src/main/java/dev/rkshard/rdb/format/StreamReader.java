@@ -5,19 +5,9 @@ import dev.rkshard.memory.StreamSizer;
 import dev.rkshard.model.keys.KeyType;
 
 /** Sizes a stream with its consumer groups, in any of the five versions of its encoding. */
-final class StreamReader {
+record StreamReader(DumpInput in, DumpString string, MemoryModel model) {
     private static final int ID_BYTES = 16;
     private static final int TIME_BYTES = 8;
-
-    private final DumpInput in;
-    private final DumpString string;
-    private final MemoryModel model;
-
-    StreamReader(DumpInput in, DumpString string, MemoryModel model) {
-        this.in = in;
-        this.string = string;
-        this.model = model;
-    }
 
     DumpValue read(int version) {
         StreamSizer stream = new StreamSizer(model);

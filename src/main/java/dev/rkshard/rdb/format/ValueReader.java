@@ -92,11 +92,8 @@ final class ValueReader {
 
     private DumpValue string() {
         long length = string.measure();
-        return new DumpValue(
-                KeyType.STRING,
-                length,
-                0,
-                string.number() == Integers.NONE ? DumpValue.Kind.TEXT : DumpValue.Kind.MODELLED);
+        DumpValue.Kind kind = string.number() == Integers.NONE ? DumpValue.Kind.TEXT : DumpValue.Kind.MODELLED;
+        return new DumpValue(KeyType.STRING, length, 0, kind);
     }
 
     private DumpValue listOfItems() {

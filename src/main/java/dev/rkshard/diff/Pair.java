@@ -11,39 +11,34 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs the items of two lists by an identity. */
-final class Pairing {
-    /** One item at both times; a side is null where its list does not have it. */
-    record Pair<T>(@Nullable T before, @Nullable T after) {
-        T latest() {
-            return requireNonNull(after != null ? after : before);
-        }
-
-        Diff.Presence listing() {
-            return before == null
-                    ? Diff.Presence.ENTERED_LIST
-                    : after == null ? Diff.Presence.LEFT_LIST : Diff.Presence.BOTH;
-        }
-
-        Diff.Change change(Figure<T> figure) {
-            return Diff.Change.of(before == null ? null : figure.of(before), after == null ? null : figure.of(after));
-        }
-
-        boolean both(Predicate<T> test) {
-            return (before == null || test.test(before)) && (after == null || test.test(after));
-        }
-    }
-
+/** One item at both times; a side is null where its list does not have it. */
+record Pair<T>(@Nullable T before, @Nullable T after) {
     /** A figure that may be unknown. */
     interface Figure<T> {
         @Nullable
         Long of(T item);
     }
 
-    private Pairing() {}
+    T latest() {
+        return requireNonNull(after != null ? after : before);
+    }
+
+    Diff.Presence listing() {
+        return before == null
+                ? Diff.Presence.ENTERED_LIST
+                : after == null ? Diff.Presence.LEFT_LIST : Diff.Presence.BOTH;
+    }
+
+    Diff.Change change(Figure<T> figure) {
+        return Diff.Change.of(before == null ? null : figure.of(before), after == null ? null : figure.of(after));
+    }
+
+    boolean both(Predicate<T> test) {
+        return (before == null || test.test(before)) && (after == null || test.test(after));
+    }
 
     /** Items that share an identity within one list are left out, since any pairing of them would be a guess. */
-    static <T> List<Pair<T>> of(List<T> before, List<T> after, Function<T, Object> identity) {
+    static <T> List<Pair<T>> match(List<T> before, List<T> after, Function<T, Object> identity) {
         Map<Object, List<T>> older = before.stream().collect(Collectors.groupingBy(identity));
         Map<Object, List<T>> newer = after.stream().collect(Collectors.groupingBy(identity));
         List<Pair<T>> pairs = new ArrayList<>();
