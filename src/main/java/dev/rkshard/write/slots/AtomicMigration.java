@@ -61,9 +61,12 @@ final class AtomicMigration {
         if (pair.source.mayHaveSeveralDatabases()) {
             return "the source can have several databases, and Valkey's atomic migration may put live writes into the wrong one";
         }
+        Headroom source = Headroom.of(pair.source, settings);
+        if (source.free() < 2 * jobBytes(source)) {
+            return "the source is near its maxmemory, and an atomic migration's buffers could make it evict keys";
+        }
         // A slot cannot be listed in pages, so all that the source holds is the only sure bound of its size.
-        return Headroom.of(pair.target, settings)
-                        .holds(Headroom.of(pair.source, settings).used())
+        return Headroom.of(pair.target, settings).holds(source.used())
                 ? null
                 : "the target's maxmemory could be reached, and an atomic migration does not stop short of it";
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rkshard.support.Await;
 import dev.rkshard.support.GrowingCluster;
+import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.nio.file.Path;
@@ -173,6 +174,24 @@ class ApplyOnNewerServersIT {
                         .as("the refusal was needed")
                         .hasMessageContaining("payload version");
             }
+        }
+    }
+
+    @Test
+    void aNearlyFullSourceIsEmptiedByMigrateAndEvictsNothing() {
+        try (TestCluster cluster = TestCluster.start(server("REDIS_8_6"), 3, 0)) {
+            List<String> tags = Moves.tags(cluster, 6);
+            cluster.load(3600, i -> List.of("SET", tags.get(i % 6) + i, "v".repeat(1000)));
+            Jedis source = cluster.node(0);
+            source.configSet(
+                    "maxmemory-policy",
+                    "allkeys-lru",
+                    "maxmemory",
+                    String.valueOf(Nodes.info(source, "used_memory") + 600_000));
+
+            assertThat(Moves.ofTags(cluster, folder, tags).apply().expect(0).err())
+                    .contains("by MIGRATE, since the source is near");
+            assertThat(cluster.node(1).dbSize()).isEqualTo(3600);
         }
     }
 }
