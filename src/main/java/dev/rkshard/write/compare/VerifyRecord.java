@@ -29,14 +29,14 @@ public final class VerifyRecord {
 
     /** Makes the empty baseline of a collection, with room for this many members. */
     public interface Baselines {
-        Baseline create(int collection, long members);
+        LastSeen create(int collection, long members);
     }
 
     private final Path file;
     private final String planId;
     private final int collections;
     private final Baselines empty;
-    private final List<Baseline> baselines = new ArrayList<>();
+    private final List<LastSeen> baselines = new ArrayList<>();
     private int version;
     private long entriesLeft;
     private boolean ended;
@@ -49,7 +49,7 @@ public final class VerifyRecord {
     }
 
     /** A baseline for each collection. Refuses a file that is no record, one of another plan, and one that is cut short. */
-    public List<Baseline> read() {
+    public List<LastSeen> read() {
         TextFile.of(file, "a record of split verify")
                 .forEachLine((line, number) -> take(line.toLowerCase(Locale.ROOT), number));
         if (version == 0) {
@@ -104,14 +104,14 @@ public final class VerifyRecord {
             throw Failure.usage(file + " is cut short: it cannot hold the " + Units.count(entriesLeft, "member")
                     + " that it names.");
         }
-        Baseline baseline = empty.create(baselines.size(), entriesLeft);
+        LastSeen baseline = empty.create(baselines.size(), entriesLeft);
         baseline.expiry = heading.group(3).equals("unknown") ? null : Long.valueOf(heading.group(3));
         baseline.patterns.addAll(WritePattern.parse(heading.group(4)));
         return baselines.add(baseline);
     }
 
     private boolean takeEntry(String line) {
-        Baseline baseline = baselines.get(baselines.size() - 1);
+        LastSeen baseline = baselines.get(baselines.size() - 1);
         RecordEntry entry = RecordEntry.parse(line);
         entriesLeft--;
         if (entry != null) {
@@ -126,17 +126,17 @@ public final class VerifyRecord {
         return line.length() == VALUE_PRINT_DIGITS && line.chars().allMatch(HexFormat::isHexDigit);
     }
 
-    public static void write(String planId, List<Baseline> baselines, OutputFile file) {
+    public static void write(String planId, List<LastSeen> baselines, OutputFile file) {
         file.write(out -> {
             out.write(HEADING + "2, plan " + planId + "\n");
             for (int i = 0; i < baselines.size(); i++) {
-                Baseline baseline = baselines.get(i);
+                LastSeen baseline = baselines.get(i);
                 out.write("collection " + i + ", notes " + baseline.size() + ", expiry "
                         + Objects.toString(baseline.expiry, "unknown") + ", habits "
                         + WritePattern.format(baseline.patterns)
                         + "\n");
                 baseline.forEach((id, entry) -> out.write(
-                        (Baseline.isValuePrint(entry) ? HexFormat.of().toHexDigits(id) : entry.format(id)) + "\n"));
+                        (LastSeen.isValuePrint(entry) ? HexFormat.of().toHexDigits(id) : entry.format(id)) + "\n"));
             }
             out.write(END + "\n");
         });

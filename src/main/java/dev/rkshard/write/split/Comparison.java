@@ -3,8 +3,8 @@ package dev.rkshard.write.split;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.ComparedMember;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.Member;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberStatus;
@@ -64,7 +64,7 @@ public final class Comparison {
     private final Split split;
     private final SplitKey key;
     private final MemberReader reader;
-    private final Baseline baseline;
+    private final LastSeen baseline;
     private final @Nullable Repair repair;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private final Set<Long> waitingIds = new HashSet<>();
@@ -75,7 +75,7 @@ public final class Comparison {
     long unproven;
 
     /** Without a repair, it only reads. */
-    public Comparison(Split split, SplitKey key, Baseline baseline, @Nullable Repair repair) {
+    public Comparison(Split split, SplitKey key, LastSeen baseline, @Nullable Repair repair) {
         this.split = split;
         this.key = key;
         this.reader = new MemberReader(split, key);

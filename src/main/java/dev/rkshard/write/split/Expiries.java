@@ -6,7 +6,7 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.write.WriteCommand;
-import dev.rkshard.write.compare.Baseline;
+import dev.rkshard.write.compare.LastSeen;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -55,7 +55,7 @@ public record Expiries(Split split, SplitKey key) {
     }
 
     /** The pieces whose TTL is wrong. If the source's is as recorded, theirs are newer; a later one loses nothing. */
-    public List<KeyName> unexplainedBy(Baseline baseline) {
+    public List<KeyName> unexplainedBy(LastSeen baseline) {
         if (!baseline.isRecorded()) {
             return differing();
         }

@@ -2,8 +2,8 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.files.OutputFile;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.DoubtsFile;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.VerifyRecord;
 import java.io.UncheckedIOException;
@@ -24,7 +24,7 @@ public final class LossCheck {
     private final Split split;
     private final @Nullable Path record;
     private final @Nullable OutputFile doubtList;
-    private final Map<Integer, Baseline> baselines = new HashMap<>();
+    private final Map<Integer, LastSeen> baselines = new HashMap<>();
     private final Map<SplitKey, DoubtfulMembers> doubts = new LinkedHashMap<>();
 
     public LossCheck(Split split, @Nullable Path record, @Nullable OutputFile doubtList) {
@@ -44,11 +44,11 @@ public final class LossCheck {
     }
 
     public boolean hasRecord() {
-        return baselines.values().stream().anyMatch(Baseline::isRecorded);
+        return baselines.values().stream().anyMatch(LastSeen::isRecorded);
     }
 
     /** Without a record it is made on first use, since it takes room for every member. */
-    public Baseline baseline(SplitKey key) {
+    public LastSeen baseline(SplitKey key) {
         return baselines.computeIfAbsent(split.indexOf(key), unused -> split.emptyBaseline(key));
     }
 

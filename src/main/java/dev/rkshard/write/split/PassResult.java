@@ -2,9 +2,9 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.ComparedMember;
 import dev.rkshard.write.compare.Difference;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.MemberValue;
@@ -29,7 +29,7 @@ public final class PassResult implements Consumer<ComparedMember> {
 
     private final Split split;
     public final SplitKey key;
-    public final Baseline baseline;
+    public final LastSeen baseline;
     private final long lostConnections;
     private final Map<MemberStatus, Long> statuses = new EnumMap<>(MemberStatus.class);
     private final Map<Difference, Long> differences = new EnumMap<>(Difference.class);
@@ -63,7 +63,7 @@ public final class PassResult implements Consumer<ComparedMember> {
 
     public boolean hasExpiringFields;
 
-    public PassResult(Split split, SplitKey key, Baseline baseline) {
+    public PassResult(Split split, SplitKey key, LastSeen baseline) {
         this.split = split;
         this.key = key;
         this.baseline = baseline;
@@ -75,7 +75,7 @@ public final class PassResult implements Consumer<ComparedMember> {
 
     /** {@code also} hears of each member too. */
     public static PassResult run(
-            Split split, SplitKey key, Baseline baseline, @Nullable Repair repair, Consumer<ComparedMember> also) {
+            Split split, SplitKey key, LastSeen baseline, @Nullable Repair repair, Consumer<ComparedMember> also) {
         PassResult pass = new PassResult(split, key, baseline);
         Comparison comparison = new Comparison(split, key, baseline, repair);
         comparison.pass(pass.andThen(also));
@@ -85,7 +85,7 @@ public final class PassResult implements Consumer<ComparedMember> {
     }
 
     /** Only reads, and starts again if a master was lost. But the next pass would take a lost piece for known deletions. */
-    public static PassResult read(Split split, SplitKey key, Baseline baseline) {
+    public static PassResult read(Split split, SplitKey key, LastSeen baseline) {
         for (int tries = 0; tries < MOST_TRIES; tries++) {
             PassResult pass = run(split, key, baseline, null, compared -> {});
             if (!pass.wasDisturbed()

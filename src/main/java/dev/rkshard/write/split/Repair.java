@@ -8,8 +8,8 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.ComparedMember;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberValue;
 import dev.rkshard.write.compare.Side;
@@ -153,7 +153,7 @@ public final class Repair {
     }
 
     /** Repeats passes until one finds nothing to do, and returns that one. {@code check} may refuse after each. */
-    public PassResult untilAgreed(Baseline baseline, Consumer<PassResult> check) {
+    public PassResult untilAgreed(LastSeen baseline, Consumer<PassResult> check) {
         for (int number = 1; number <= MOST_PASSES; number++) {
             attempted = 0;
             PassResult pass = PassResult.run(split, key, baseline, this, compared -> {});

@@ -13,8 +13,8 @@ import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.write.Operator;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.Fingerprinter;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public final class Split implements AutoCloseable {
     private final SplitSettings settings;
     private final KeyClient masters;
     private final List<SplitKey> keys = new ArrayList<>();
-    private final List<Baseline> baselines = new ArrayList<>();
+    private final List<LastSeen> baselines = new ArrayList<>();
     private final Operator operator;
     private final LongConsumer progress;
 
@@ -174,15 +174,15 @@ public final class Split implements AutoCloseable {
     }
 
     /** A baseline with nothing in it, for a comparison without a record. */
-    public Baseline emptyBaseline(SplitKey key) {
+    public LastSeen emptyBaseline(SplitKey key) {
         return baseline(key, 0, false);
     }
 
     /** It is closed with the split. */
-    Baseline baseline(SplitKey key, long expectedMembers, boolean recorded) {
+    LastSeen baseline(SplitKey key, long expectedMembers, boolean recorded) {
         existingPieces(key);
         long members = Math.max(length(key, List.of(key.source())), length(key, key.pieces()));
-        baselines.add(new Baseline(fingerprinter(key), Math.max(members, expectedMembers), recorded));
+        baselines.add(new LastSeen(fingerprinter(key), Math.max(members, expectedMembers), recorded));
         return baselines.get(baselines.size() - 1);
     }
 
@@ -236,6 +236,6 @@ public final class Split implements AutoCloseable {
     @Override
     public void close() {
         masters.close();
-        baselines.forEach(Baseline::close);
+        baselines.forEach(LastSeen::close);
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.Difference;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.Side;
 import dev.rkshard.write.split.Expiries;
 import dev.rkshard.write.split.MemoryGuard;
@@ -111,7 +111,7 @@ public final class Copy {
                             + "If the application already writes to both layouts, add --dual-write.");
         }
         split.note("Comparing " + key + " with what its pieces hold...");
-        try (Baseline baseline = split.emptyBaseline(key)) {
+        try (LastSeen baseline = split.emptyBaseline(key)) {
             baseline.expectsGaps = !copied;
             PassResult pass = PassResult.read(split, key, baseline);
             discards += pass.onlyInPieces();
@@ -190,7 +190,7 @@ public final class Copy {
         Expiries expiries = new Expiries(split, key);
         long expiry = expiries.ofSource();
         expiries.align();
-        try (Baseline baseline = split.emptyBaseline(key)) {
+        try (LastSeen baseline = split.emptyBaseline(key)) {
             PassResult pass = repair.untilAgreed(baseline, found -> {
                 if (found.count(Difference.MISPLACED) > 0) {
                     throw misplaced(key);

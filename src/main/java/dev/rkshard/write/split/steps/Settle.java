@@ -3,8 +3,8 @@ package dev.rkshard.write.split.steps;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.files.OutputFile;
-import dev.rkshard.write.compare.Baseline;
 import dev.rkshard.write.compare.DoubtsFile;
+import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.RecordEntry;
 import dev.rkshard.write.compare.RecordTable;
@@ -55,9 +55,9 @@ public final class Settle {
         }
     }
 
-    private static long settle(Split split, SplitKey key, RecordTable choices, Baseline record, MemoryGuard memory) {
+    private static long settle(Split split, SplitKey key, RecordTable choices, LastSeen record, MemoryGuard memory) {
         AtomicLong settled = new AtomicLong();
-        Baseline now = split.emptyBaseline(key);
+        LastSeen now = split.emptyBaseline(key);
         Repair.Rule rule =
                 compared -> winner(choices.get(compared.pair().member().id(), 1), compared.now());
         Repair repair = new Repair(split, key, rule, memory, true);

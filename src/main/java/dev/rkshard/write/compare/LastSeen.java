@@ -6,7 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the source and the pieces of one collection held when they were last looked at: the base of the three-way comparison. */
-public final class Baseline implements AutoCloseable {
+public final class LastSeen implements AutoCloseable {
     public final Fingerprinter prints;
     private final long sameTtlPrint;
     private boolean recorded;
@@ -26,7 +26,7 @@ public final class Baseline implements AutoCloseable {
     public final Set<WritePattern> patterns = EnumSet.noneOf(WritePattern.class);
 
     /** Unless {@code recorded}, it starts empty and no difference is explained by it. */
-    public Baseline(Fingerprinter prints, long expectedMembers, boolean recorded) {
+    public LastSeen(Fingerprinter prints, long expectedMembers, boolean recorded) {
         this.prints = prints;
         this.sameTtlPrint = ~prints.fingerprint(MemberValue.NOTHING, null);
         this.recorded = recorded;
