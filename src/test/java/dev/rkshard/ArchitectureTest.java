@@ -2,9 +2,11 @@ package dev.rkshard;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -12,51 +14,91 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
 import java.net.Socket;
 import java.util.Arrays;
-import java.util.Set;
+import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.rkshard");
 
-    @ParameterizedTest
-    @CsvSource({
-        "files,model",
-        "memory,model",
-        "tally,model",
-        "redis,model",
-        "scan,model memory tally redis",
-        "heat,model tally redis",
-        "rdb,model memory tally redis",
-        "rules,model plan",
-        "json,model",
-        "plan,model memory",
-        "inspect,model tally redis scan plan",
-        "gate,model json redact rules",
-        "diff,model gate redact rules",
-        "survey,model heat inspect memory plan rdb redis scan tally",
-        "report,model json plan diff tally",
-        "write,model memory redis plan heat",
-        "demo,model redis",
-        "watch,model report",
-        "redact,model tally rules"
-    })
-    void packagesUseOnlyThoseBelowThem(String name, String allowed) {
-        Set<String> permitted = Stream.concat(Stream.of(name, "files", "base"), Arrays.stream(allowed.split(" ", -1)))
-                .collect(Collectors.toSet());
+    /** Each package, its sub-packages, and the packages that it uses. */
+    private static final List<List<String>> LAYOUT = """
+            base    |  |
+            files   |  | base
+            model   | cluster findings keys limits survey traffic | base
+            json    |  | base files model
+            memory  |  | model
+            redis   |  | base files model
+            tally   |  | model
+            demo    |  | base model redis
+            heat    | monitor source | base files model redis tally
+            plan    | cluster rename slots split | base model memory
+            rdb     | format | base files model memory redis tally
+            scan    |  | base model memory redis tally
+            inspect |  | base model redis tally plan scan
+            rules   |  | base model plan
+            write   | compare slots split split.steps | base files model redis heat plan
+            redact  |  | base model rules
+            survey  |  | base files model memory redis tally heat plan rdb scan inspect
+            gate    |  | base files model json rules redact
+            diff    |  | base model rules redact gate
+            report  | csv html output plan | base files model json plan diff
+            watch   |  | base model report
+            cli     | options shell terminal write | base files model json memory redis demo heat plan rdb inspect rules write redact survey gate diff report watch
+            """.lines()
+            .map(row -> Arrays.stream(row.split("\\|", -1)).map(String::strip).toList())
+            .toList();
+
+    private static final int MOST_FILES = 32;
+
+    @Test
+    void everyPackageIsListed() {
         assertThat(CLASSES.stream()
-                        .filter(type -> name.equals(layerOf(type.getName())))
+                        .map(type -> type.getPackageName().substring("dev.rkshard.".length()))
+                        .filter(name -> name.contains("."))
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(LAYOUT.stream()
+                        .flatMap(row -> words(row.get(1)).stream().map(inner -> row.get(0) + "." + inner))
+                        .toList());
+        assertThat(CLASSES.stream().map(type -> layerOf(type.getName())).distinct())
+                .containsExactlyInAnyOrderElementsOf(
+                        LAYOUT.stream().map(row -> row.get(0)).toList());
+    }
+
+    @Test
+    void eachPackageUsesAllThatItMayAndNoOther() {
+        assertThat(LAYOUT).allSatisfy(row -> assertThat(CLASSES.stream()
+                        .filter(type -> layerOf(type.getName()).equals(row.get(0)))
                         .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
-                        .filter(use -> use.getTargetClass().getName().startsWith("dev.rkshard.")
-                                && !permitted.contains(
-                                        layerOf(use.getTargetClass().getName())))
-                        .map(use -> use.getDescription()))
-                .isEmpty();
+                        .map(use -> use.getTargetClass().getBaseComponentType().getName())
+                        .filter(used -> used.startsWith("dev.rkshard."))
+                        .map(ArchitectureTest::layerOf)
+                        .filter(used -> !used.equals(row.get(0)))
+                        .distinct())
+                .as("what %s uses", row.get(0))
+                .containsExactlyInAnyOrderElementsOf(words(row.get(2))));
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.rkshard.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void foldersAreSmallAndNoClassNameIsUsedTwice() {
+        List<JavaClass> files = CLASSES.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .toList();
+
+        assertThat(files).extracting(JavaClass::getSimpleName).doesNotHaveDuplicates();
+        assertThat(files.stream().collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
+                .allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(MOST_FILES));
+    }
+
+    private static List<String> words(String cell) {
+        return cell.isEmpty() ? List.of() : List.of(cell.split(" ", -1));
     }
 
     @Test

@@ -30,10 +30,10 @@ final class Journal {
     final Set<Integer> torn = new TreeSet<>();
 
     /** The source's, just before the last MIGRATE. */
-    CallCounts source = CallCounts.UNKNOWN;
+    CommandCounters source = CommandCounters.UNKNOWN;
 
     /** The target's at that time, provided that the source was seen to have every {@link #late} key afterwards. */
-    CallCounts target = CallCounts.UNKNOWN;
+    CommandCounters target = CommandCounters.UNKNOWN;
 
     private final Path file;
     private final Operator operator;
@@ -50,8 +50,8 @@ final class Journal {
             for (String line : Files.readAllLines(file, UTF_8)) {
                 String[] words = line.split(" ", 2);
                 switch (words[0]) {
-                    case "source" -> source = CallCounts.parse(words[1]);
-                    case "target" -> target = CallCounts.parse(words[1]);
+                    case "source" -> source = CommandCounters.parse(words[1]);
+                    case "target" -> target = CommandCounters.parse(words[1]);
                     case "sent" -> sent.add(DbKey.parse(words[1]));
                     case "late" -> late.add(DbKey.parse(words[1]));
                     case "torn" -> torn.add(Integer.valueOf(words[1]));

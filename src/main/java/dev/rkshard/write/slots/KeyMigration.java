@@ -139,10 +139,10 @@ final class KeyMigration {
         List<String> options = outdated.containsAll(keys) ? List.of("REPLACE") : List.of();
         // While the source has a key, clients use that copy.
         keys.stream().filter(key -> !journal.torn.contains(key.slot())).forEach(outdated::add);
-        CallCounts source = CallCounts.of(pair.source);
+        CommandCounters source = CommandCounters.of(pair.source);
         pair.source.pacer().rest();
-        CallCounts target = migrate.awaitTarget(keys.get(0).name());
-        journal.target = journal.late.isEmpty() ? target : CallCounts.UNKNOWN;
+        CommandCounters target = migrate.awaitTarget(keys.get(0).name());
+        journal.target = journal.late.isEmpty() ? target : CommandCounters.UNKNOWN;
         journal.source = source;
         journal.sent.addAll(keys);
         journal.save();
@@ -155,7 +155,7 @@ final class KeyMigration {
             keys.forEach(journal.late::remove);
         } else if (result.mayHaveCopied()) {
             journal.late.addAll(result.undisturbed() ? result.stayed() : keys);
-            journal.target = result.stayed().containsAll(journal.late) ? journal.target : CallCounts.UNKNOWN;
+            journal.target = result.stayed().containsAll(journal.late) ? journal.target : CommandCounters.UNKNOWN;
         }
         journal.save();
         if (result.reply().isError() && !result.wasRefusedAsPresent()) {

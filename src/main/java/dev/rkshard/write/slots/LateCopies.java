@@ -47,15 +47,15 @@ final class LateCopies {
         if (journal.sent.stream().noneMatch(here) && journal.late.stream().noneMatch(here)) {
             return;
         }
-        CallCounts source = CallCounts.of(pair.source);
+        CommandCounters source = CommandCounters.of(pair.source);
         if (journal.sent.stream().anyMatch(here) && !source.showNoFailureSince(journal.source)) {
             // Of these, one that has left the source may have moved in time.
             journal.sent.stream().filter(here).forEach(journal.late::add);
-            journal.target = CallCounts.UNKNOWN;
+            journal.target = CommandCounters.UNKNOWN;
         }
         journal.sent.removeIf(here);
         // After a further MIGRATE or a failover, a key that has left the source may have its only copy on the target.
-        CallCounts target = journal.target;
+        CommandCounters target = journal.target;
         boolean provable = source.runId().equals(journal.source.runId())
                 && source.migrates() == journal.source.migrates() + 1
                 && target.runId().equals(pair.target.runId())

@@ -83,11 +83,11 @@ final class MigrateCommand {
     }
 
     /** For just before the source blocks on the target. This does nothing, but waits wherever a write to the slot would. */
-    CallCounts awaitTarget(KeyName inSlot) {
+    CommandCounters awaitTarget(KeyName inSlot) {
         KeyName absent = KeyName.parse("{" + requireNonNullElse(inSlot.tag(), inSlot) + "}rkshard:no-such-key");
         target.send(MoveCommand.MIGRATE, address.host(), address.port(), absent, 0, 1, "COPY");
         target.send(ReadCommand.INFO, "commandstats");
-        return CallCounts.of(
+        return CommandCounters.of(
                 target,
                 ServerInfo.of(
                         target.pacer().connection(), target.pacer().exchange(2).get(1)));

@@ -7,25 +7,26 @@ import dev.rkshard.redis.ServerInfo;
  *
  * @param failedMigrates negative where the server does not count them
  */
-record CallCounts(String runId, long migrates, long failedMigrates, long askings) {
-    static final CallCounts UNKNOWN = new CallCounts("unknown", 0, -1, 0);
+record CommandCounters(String runId, long migrates, long failedMigrates, long askings) {
+    static final CommandCounters UNKNOWN = new CommandCounters("unknown", 0, -1, 0);
 
-    static CallCounts of(MasterConnection master) {
+    static CommandCounters of(MasterConnection master) {
         return of(master, master.info("commandstats"));
     }
 
-    static CallCounts of(MasterConnection master, ServerInfo info) {
+    static CommandCounters of(MasterConnection master, ServerInfo info) {
         boolean counted = info.text("cmdstat_info").contains("failed_calls=");
-        return new CallCounts(
+        return new CommandCounters(
                 master.runId(),
                 (long) info.part("cmdstat_migrate", "calls"),
                 counted ? (long) info.part("cmdstat_migrate", "failed_calls") : -1,
                 (long) info.part("cmdstat_asking", "calls"));
     }
 
-    static CallCounts parse(String stored) {
+    static CommandCounters parse(String stored) {
         String[] words = stored.split(" ", -1);
-        return new CallCounts(words[0], Long.parseLong(words[1]), Long.parseLong(words[2]), Long.parseLong(words[3]));
+        return new CommandCounters(
+                words[0], Long.parseLong(words[1]), Long.parseLong(words[2]), Long.parseLong(words[3]));
     }
 
     String stored() {
@@ -33,7 +34,7 @@ record CallCounts(String runId, long migrates, long failedMigrates, long askings
     }
 
     /** A count of MIGRATEs that has fallen, or is zero, may have been reset. */
-    boolean showNoFailureSince(CallCounts before) {
+    boolean showNoFailureSince(CommandCounters before) {
         return runId.equals(before.runId)
                 && failedMigrates >= 0
                 && failedMigrates == before.failedMigrates
