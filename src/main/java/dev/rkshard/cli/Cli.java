@@ -1,5 +1,7 @@
 package dev.rkshard.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.cli.options.CommandRunner;
 import dev.rkshard.cli.shell.ShellCommand;
 import dev.rkshard.cli.terminal.Invocation;
@@ -8,6 +10,8 @@ import dev.rkshard.cli.write.SplitCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The commands by name. Only the one that was typed is loaded, which keeps start-up short. */
 public final class Cli {
@@ -25,6 +29,41 @@ public final class Cli {
             "demo",
             "completion");
 
+    /** The top of the command tree, with the options that every command has. */
+    @Command(
+            name = "rkshard",
+            description =
+                    "Finds the key, hash tag or slot that overloads a Redis Cluster or Valkey shard, and plans the remedy.",
+            synopsisSubcommandLabel = "COMMAND",
+            versionProvider = Root.Version.class,
+            footer = {"%nExamples:", "  rkshard demo", "  rkshard scan --cluster 10.0.0.1:7001", "  rkshard scan --help"
+            })
+    static final class Root {
+        @Option(
+                names = {"-h", "--help"},
+                usageHelp = true,
+                scope = CommandLine.ScopeType.INHERIT,
+                description = "Show this help.")
+        boolean help;
+
+        @Option(
+                names = {"-V", "--version"},
+                versionHelp = true,
+                description = "Show the version.")
+        boolean version;
+
+        static final class Version implements CommandLine.IVersionProvider {
+            @Override
+            public String[] getVersion() {
+                return new String[] {
+                    "rkshard "
+                            + requireNonNullElse(
+                                    Version.class.getPackage().getImplementationVersion(), "(not packaged)")
+                };
+            }
+        }
+    }
+
     private Cli() {}
 
     public static int run(Invocation invocation, String... arguments) {
@@ -34,7 +73,7 @@ public final class Cli {
 
     /** The command tree: only the typed command if there is one of that name, and else all of them. */
     public static CommandLine commandLine(@Nullable String typed) {
-        CommandLine root = new CommandLine(new RootCommand());
+        CommandLine root = new CommandLine(new Root());
         for (String name : typed != null && NAMES.contains(typed) ? List.of(typed) : NAMES) {
             root.addSubcommand(name, create(name));
         }

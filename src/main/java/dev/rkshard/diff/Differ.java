@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.gate.Baseline;
-import dev.rkshard.gate.ClusterDifference;
+import dev.rkshard.gate.Baseline.ClusterDifference;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.survey.Totals;
 import dev.rkshard.redact.Redactor;
 import dev.rkshard.rules.BigKeyRule;
 import java.time.Duration;
@@ -44,7 +45,8 @@ public final class Differ {
         boolean namesMatch = !earlier.redacted() && !later.redacted();
         double days = Duration.between(before.startedAt(), after.startedAt()).toMillis() / DAY_MILLIS;
         Map<String, Baseline.Standing> standings = baseline.compare(later);
-        Pair<Survey> surveys = new Pair<>(before, after);
+        Pair<Totals> totals =
+                new Pair<>(before.complete() ? before.totals() : null, after.complete() ? after.totals() : null);
         List<ShardPair> shards = ShardPair.of(before, after);
         List<KeyPair> keys = KeyPair.of(earlier, later);
         return new Diff(
@@ -56,11 +58,7 @@ public final class Differ {
                 earlier.redacted() && later.redacted(),
                 differentClusters,
                 notes(earlier, later, clusters),
-                new Diff.Total(
-                        surveys.change(
-                                survey -> survey.complete() ? survey.totals().keys() : null),
-                        surveys.change(
-                                survey -> survey.complete() ? survey.totals().bytes() : null)),
+                new Diff.Total(totals.change(Totals::keys), totals.change(Totals::bytes)),
                 findings(earlier, later, standings),
                 standings.values().stream()
                         .filter(standing -> standing.status() == Baseline.Status.KNOWN)
@@ -106,8 +104,8 @@ public final class Differ {
             return survey.complete()
                     && survey.sizesMeasured()
                     && survey.keyspace().budgets().stream()
-                            .anyMatch(usage ->
-                                    Redactor.shape(usage.budget().pattern()).equals(Redactor.shape(finding.subject())));
+                            .map(usage -> Redactor.shape(usage.budget().pattern()))
+                            .anyMatch(Redactor.shape(finding.subject())::equals);
         }
         return survey.complete()
                 && (finding.measure().isTraffic() ? survey.heat().measured() : survey.sizesMeasured())

@@ -24,15 +24,13 @@ record KeyPair(Pair<KeyStats> sides, @Nullable Long atMostBytes) {
         Pair.Figure<Integer> largestBefore = largestBySlot(earlier.survey());
         Pair.Figure<Integer> largestAfter = largestBySlot(later.survey());
         return Pair.match(listed(earlier.survey()), listed(later.survey()), identity).stream()
-                .map(pair -> {
-                    Pair.Figure<Integer> unlisted = pair.before() == null ? largestBefore : largestAfter;
-                    return new KeyPair(
-                            pair,
-                            pair.listing() == Diff.Presence.BOTH
-                                    ? null
-                                    : unlisted.of(pair.latest().slot()));
-                })
+                .map(pair -> of(pair, pair.before() == null ? largestBefore : largestAfter))
                 .toList();
+    }
+
+    private static KeyPair of(Pair<KeyStats> sides, Pair.Figure<Integer> largestInOther) {
+        int slot = sides.latest().slot();
+        return new KeyPair(sides, sides.listing() == Diff.Presence.BOTH ? null : largestInOther.of(slot));
     }
 
     private static List<KeyStats> listed(Survey survey) {

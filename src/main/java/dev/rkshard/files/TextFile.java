@@ -19,32 +19,20 @@ import java.util.function.ObjLongConsumer;
 import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A user's text file or pipe: plain or gzip, in UTF-8 or in what its byte order mark says. Its reader gets UTF-8
  * without the mark, and whatever goes wrong on the way becomes a {@link Failure} that names the file.
  */
-public final class TextFile {
+public record TextFile(Path file, String what, long mostBytes, IOSupplier<InputStream> opener) {
     /** Gathering a pipe's text takes twice its size, and what is made of it must fit too. */
     private static final int HEAP_PARTS = 4;
 
     private static final long LONGEST_LINE = Units.MIB;
-
-    private final Path file;
-    private final String what;
-    private final long mostBytes;
-    private final byte @Nullable [] held;
-
-    private TextFile(Path file, String what, long mostBytes, byte @Nullable [] held) {
-        this.file = file;
-        this.what = what;
-        this.mostBytes = mostBytes;
-        this.held = held;
-    }
 
     /**
      * A file that is refused once it turns out to be too large.
@@ -52,7 +40,7 @@ public final class TextFile {
      * @param what what it should be, such as "a config file"
      */
     public static TextFile of(Path file, String what, long mostBytes) {
-        return new TextFile(file, what, mostBytes, null);
+        return new TextFile(file, what, mostBytes, () -> InputFile.open(file));
     }
 
     /** A file of any size, for a reader that keeps little of it. */
@@ -66,8 +54,8 @@ public final class TextFile {
             return this;
         }
         long room = Math.min(mostBytes, Runtime.getRuntime().maxMemory() / HEAP_PARTS);
-        return new TextFile(
-                file, what, mostBytes, of(file, what + " in a pipe", room).bytes());
+        byte[] held = of(file, what + " in a pipe", room).bytes();
+        return new TextFile(file, what, mostBytes, () -> new ByteArrayInputStream(held));
     }
 
     public byte[] bytes() {
@@ -106,7 +94,7 @@ public final class TextFile {
     }
 
     public <T> T read(IOFunction<InputStream, T> reader) {
-        try (InputStream stored = held != null ? new ByteArrayInputStream(held) : InputFile.open(file);
+        try (InputStream stored = opener.get();
                 InputStream unpacked = InputFile.unpacked(stored)) {
             return reader.apply(bounded(asUtf8(unlessTar(unpacked))));
         } catch (EOFException | ZipException e) {

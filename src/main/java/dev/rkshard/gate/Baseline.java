@@ -43,6 +43,18 @@ public final class Baseline {
         static final Standing NEW = new Standing(Status.NEW, null, List.of());
     }
 
+    /**
+     * A sign that two reports are not of one cluster.
+     *
+     * @param likely false where one cluster could well have changed in this way
+     */
+    public record ClusterDifference(String sign, boolean likely) {
+        /** {@code subject} is plural, such as "The reports". */
+        public String sentence(String subject) {
+            return subject + (likely ? " seem to be" : " may be") + " of different clusters: " + sign + ".";
+        }
+    }
+
     private final Map<String, Finding> byId = new LinkedHashMap<>();
     private final Scope scope;
     private final Origin origin;

@@ -33,6 +33,7 @@ public final class ConfigFile {
     private static final List<String> ACCEPTANCE = List.of("id", "code", "subject", "reason");
     private static final List<String> LIMITS =
             Arrays.stream(Limit.values()).map(Limit::optionName).toList();
+    private static final Map<String, List<String>> HOMES = Map.of("gate", GATE, "scan", SCAN, "limits", LIMITS);
     private static final List<FindingCode> CODES = Rules.codes();
 
     private ConfigFile() {}
@@ -40,18 +41,11 @@ public final class ConfigFile {
     /** Refuses a file without a setting, such as a failed export leaves: it would switch the gate off. */
     public static Config read(Path file) {
         return YamlFile.read(file)
-                .map(root -> root.section(SECTIONS, homes()))
+                .map(root -> root.section(SECTIONS, HOMES))
                 .filter(root -> !root.settings().values().stream().allMatch(Setting::isBlank))
                 .map(ConfigFile::config)
                 .orElseThrow(() -> Failure.usage(
                         file + " is empty: it has no setting. Restore its content, or leave out --config."));
-    }
-
-    private static Map<String, String> homes() {
-        Map<String, String> homes = new HashMap<>();
-        Map.of("gate", GATE, "scan", SCAN, "limits", LIMITS)
-                .forEach((home, keys) -> keys.forEach(key -> homes.put(key, home)));
-        return homes;
     }
 
     private static Config config(Section root) {
@@ -67,7 +61,7 @@ public final class ConfigFile {
     }
 
     private static Section section(Section root, String name, List<String> keys) {
-        return root.get(name).map(setting -> setting.section(keys, homes())).orElse(new Section(Map.of()));
+        return root.get(name).map(setting -> setting.section(keys, HOMES)).orElse(new Section(Map.of()));
     }
 
     private static List<Setting> items(Section root, String name) {

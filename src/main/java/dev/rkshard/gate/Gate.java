@@ -3,6 +3,7 @@ package dev.rkshard.gate;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.gate.Baseline.ClusterDifference;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;

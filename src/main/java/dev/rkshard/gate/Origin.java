@@ -2,6 +2,7 @@ package dev.rkshard.gate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.gate.Baseline.ClusterDifference;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;

@@ -43,9 +43,9 @@ record Setting(Path file, String name, int line, Node node) {
     /**
      * Reads a mapping with only these keys.
      *
-     * @param homes for keys that are valid elsewhere, the section that they belong in
+     * @param homes the keys that are valid elsewhere, by the section that they belong in
      */
-    Section section(Collection<String> keys, Map<String, String> homes) {
+    Section section(Collection<String> keys, Map<String, List<String>> homes) {
         if (isBlank()) {
             return new Section(Map.of());
         }
@@ -58,10 +58,12 @@ record Setting(Path file, String name, int line, Node node) {
             Setting label = child("a key", entry.getKeyNode());
             String key = label.text().toLowerCase(Locale.ROOT);
             if (!keys.contains(key)) {
-                throw label.problem(
-                        homes.containsKey(key)
-                                ? "'" + key + "' belongs, indented, under '" + homes.get(key) + ":'."
-                                : "Unknown key " + unknown(label.text(), keys));
+                homes.forEach((home, itsKeys) -> {
+                    if (itsKeys.contains(key)) {
+                        throw label.problem("'" + key + "' belongs, indented, under '" + home + ":'.");
+                    }
+                });
+                throw label.problem("Unknown key " + unknown(label.text(), keys));
             }
             Setting earlier = settings.put(key, new Setting(file, key, label.line(), entry.getValueNode()));
             if (earlier != null) {

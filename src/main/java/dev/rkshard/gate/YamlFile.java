@@ -40,11 +40,10 @@ final class YamlFile {
             String message = "This is not valid YAML: " + problem + ". " + hint(new String(content, UTF_8));
             throw Failure.usage(file + ", line " + lineOf(e.getProblemMark()) + ": " + message, e);
         } catch (YamlEngineException e) {
-            throw Failure.usage(
-                    e.getCause() instanceof CharacterCodingException
-                            ? file + " is not UTF-8 text. Save it as UTF-8."
-                            : file + " is not YAML text: " + e.getMessage() + ".",
-                    e);
+            if (e.getCause() instanceof CharacterCodingException) {
+                throw Failure.usage(file + " is not UTF-8 text. Save it as UTF-8.", e);
+            }
+            throw Failure.usage(file + " is not YAML text: " + e.getMessage() + ".", e);
         }
     }
 

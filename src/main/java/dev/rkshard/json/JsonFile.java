@@ -81,10 +81,8 @@ public final class JsonFile {
             throw notOurs("it is not JSON text", e);
         } catch (OutOfMemoryError e) {
             // Its outline is that of the real thing, and what that takes cannot be told from its length.
-            throw Failure.usage(
-                    file + " is too large for this heap. If it is an rkshard " + what
-                            + ", allow more with JAVA_OPTS=-Xmx1g.",
-                    e);
+            String advice = "If it is an rkshard " + what + ", allow more with JAVA_OPTS=-Xmx1g.";
+            throw Failure.usage(file + " is too large for this heap. " + advice, e);
         }
     }
 

@@ -30,11 +30,9 @@ final class ExpiryIndex {
             return fields == 1 ? 0 : model.allocation((1 + fields) * MemoryModel.POINTER);
         }
         long narrow = narrowWindows.estimate();
-        if (fields / narrow > LONGEST_LIST) {
-            return narrow
-                    * (WINDOW
-                            + model.tableBytes(KeyType.SET, fields / narrow)
-                            + model.outgrownTableBytes(fields / narrow));
+        long each = fields / narrow;
+        if (each > LONGEST_LIST) {
+            return narrow * (WINDOW + model.tableBytes(KeyType.SET, each) + model.outgrownTableBytes(each));
         }
         long wide = Math.min(fields, wideWindows.estimate());
         long further = fields - wide;

@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,17 +32,14 @@ import org.jspecify.annotations.Nullable;
  * @param name what the report calls its shard
  * @param label what errors call it
  * @param size in bytes; null for a pipe, which can be read only once
+ * @param opener of the bytes as they are stored
  */
 public record DumpFile(
         String name,
         String label,
         @Nullable Long size,
         @Nullable Instant modifiedAt,
-        Opener opener) {
-    /** Opens the bytes as they are stored. */
-    public interface Opener {
-        InputStream open() throws IOException;
-    }
+        IOSupplier<InputStream> opener) {
 
     static DumpFile of(String name, Path path) {
         try {
@@ -60,7 +58,7 @@ public record DumpFile(
 
     /** Throws an interrupted Failure once {@code stop} fires. {@code progress} gets the counts of stored bytes. */
     void read(Cancellation stop, LongConsumer progress, Consumer<DumpInput> reader) {
-        try (InputStream stored = canBeReadAgain() ? opener.open() : new PipeInput(opener, stop);
+        try (InputStream stored = canBeReadAgain() ? opener.get() : new PipeInput(opener, stop);
                 InputStream in = InputFile.unpacked(watched(stored, stop, progress))) {
             boolean gzip = in instanceof GZIPInputStream;
             reader.accept(new DumpInput(label, in, gzip || size == null ? DumpInput.UNKNOWN_SIZE : size, gzip));

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -24,7 +25,7 @@ final class DumpNotes {
     private final List<String> notes = new ArrayList<>();
 
     DumpNotes(List<ScannedDump> dumps) {
-        this.dumps = dumps.stream().filter(dump -> dump.header() != null).toList();
+        this.dumps = dumps.stream().filter(dump -> dump.header != null).toList();
     }
 
     List<String> all(Allocator allocator) {
@@ -49,7 +50,7 @@ final class DumpNotes {
 
     private void noteModel(Allocator allocator) {
         List<String> builds = dumps.stream()
-                .map(dump -> requireNonNull(dump.header()).build(allocator).toString())
+                .map(dump -> requireNonNull(dump.header).build(allocator).toString())
                 .distinct()
                 .toList();
         if (!builds.isEmpty()) {
@@ -62,20 +63,19 @@ final class DumpNotes {
     }
 
     private void noteTimes() {
-        List<Instant> times = dumps.stream()
-                .map(dump -> requireNonNull(dump.header()).madeAt())
+        TreeSet<Instant> times = new TreeSet<>();
+        dumps.stream()
+                .map(dump -> requireNonNull(dump.header).madeAt())
                 .filter(Objects::nonNull)
-                .sorted()
-                .toList();
-        if (!times.isEmpty() && times.get(0).plus(FAR_APART).isBefore(times.get(times.size() - 1))) {
-            notes.add("The dumps were made at different times, from " + times.get(0) + " to "
-                    + times.get(times.size() - 1) + ".");
+                .forEach(times::add);
+        if (!times.isEmpty() && times.first().plus(FAR_APART).isBefore(times.last())) {
+            notes.add("The dumps were made at different times, from " + times.first() + " to " + times.last() + ".");
         }
     }
 
     private void noteFiles(Predicate<DumpHeader> applies, String sentence) {
         List<String> names = dumps.stream()
-                .filter(dump -> applies.test(requireNonNull(dump.header())))
+                .filter(dump -> applies.test(requireNonNull(dump.header)))
                 .map(dump -> dump.file.name())
                 .toList();
         if (!names.isEmpty()) {

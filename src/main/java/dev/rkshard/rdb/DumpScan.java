@@ -58,9 +58,9 @@ public final class DumpScan {
         readAll(dumps, cancellation);
         DuplicateDumps copies = new DuplicateDumps(dumps);
         Placement placement = settings.nodes() == null
-                ? new PlacementByKeys(copies.kept())
+                ? new PlacementByKeys(copies.kept)
                         .place(files.size() < settings.files().size())
-                : new PlacementByNodes(settings.nodes()).place(copies.kept());
+                : new PlacementByNodes(settings.nodes()).place(copies.kept);
         Scope scope = choice.scope(placement);
         List<Placement.PlacedDump> placed = placement.placed().stream()
                 .filter(one -> isInScope(one, scope))
@@ -71,7 +71,7 @@ public final class DumpScan {
                 .forEach(dump -> settings.listener().discard(dump.file.name()));
         DumpSummary summary = new DumpSummary(settings, scope, corrected(placement.with(placed), cancellation));
         double seconds = Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0;
-        return new Result(summary.survey(copies.notes(), seconds), summary.wantedKeys());
+        return new Result(summary.survey(copies.notes, seconds), summary.wantedKeys());
     }
 
     private boolean isInScope(Placement.PlacedDump one, Scope scope) {

@@ -3,6 +3,7 @@ package dev.rkshard.rdb;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.SlotSet;
@@ -59,32 +60,21 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
 
     private ShardStats shard(Placement.PlacedDump one) {
         ScannedDump dump = one.dump();
-        DumpHeader header = dump.header();
+        DumpHeader header = dump.header;
+        String nodeId = one.node() == null ? null : one.node().master().id();
+        ServerBuild build = header == null ? null : header.build(settings.allocator());
+        SlotSet stranded = SlotSet.of(dump.strandedSlots);
+        Long expired = header == null || header.madeAt() == null ? null : dump.expiredKeys;
         return new ShardStats(
                 dump.file.name(),
                 dump.complete ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
                 header == null ? null : dump.tally.keys(),
                 header == null ? null : dump.tally.bytes(),
-                new ShardStats.Server(
-                        one.node() == null ? null : one.node().master().id(),
-                        header == null ? null : header.build(settings.allocator()),
-                        header == null ? null : header.usedMemory(),
-                        null,
-                        null),
+                new ShardStats.Server(nodeId, build, header == null ? null : header.usedMemory(), null, null),
                 Rates.UNKNOWN,
                 null,
                 one.slots(),
-                new ShardStats.Coverage(
-                        null,
-                        null,
-                        null,
-                        null,
-                        0,
-                        dump.strandedKeys,
-                        SlotSet.of(dump.strandedSlots),
-                        header == null || header.madeAt() == null ? null : dump.expiredKeys,
-                        null,
-                        null),
+                new ShardStats.Coverage(null, null, null, null, 0, dump.strandedKeys, stranded, expired, null, null),
                 dump.complete ? null : INTERRUPTED);
     }
 
@@ -145,7 +135,7 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
                                 ? "they are stranded or being moved. --nodes tells which."
                                 : "they were being moved."));
             }
-            long commands = requireNonNull(one.dump().header()).inlineCommands;
+            long commands = requireNonNull(one.dump().header).inlineCommands;
             if (commands > 0) {
                 gaps.add(name + " also holds " + Units.count(commands, "command") + ", whose changes are not counted.");
             }

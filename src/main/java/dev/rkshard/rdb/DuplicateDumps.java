@@ -16,15 +16,14 @@ final class DuplicateDumps {
     /** Fewer shared slots may be a migration or stranded keys, even where they are most of a tiny dump. */
     private static final int LEAST_CLASH = 8;
 
-    private final List<ScannedDump> kept = new ArrayList<>();
-    private final List<String> notes = new ArrayList<>();
+    final List<ScannedDump> kept = new ArrayList<>();
+    final List<String> notes = new ArrayList<>();
 
     /** Keeps the latest dump of each shard. Refuses dumps that are of different data in the same slots. */
     DuplicateDumps(List<ScannedDump> dumps) {
         Comparator<ScannedDump> best = Comparator.comparing((ScannedDump dump) -> dump.complete)
                 .thenComparing(dump -> requireNonNullElse(dump.madeAt(), Instant.EPOCH))
-                .thenComparingLong(
-                        dump -> dump.header() == null ? 0 : dump.header().replicationOffset())
+                .thenComparingLong(dump -> dump.header == null ? 0 : dump.header.replicationOffset())
                 .reversed();
         for (ScannedDump dump : dumps.stream().sorted(best).toList()) {
             Optional<ScannedDump> original =
@@ -40,21 +39,13 @@ final class DuplicateDumps {
         kept.sort(Comparator.comparingInt(dumps::indexOf));
     }
 
-    List<ScannedDump> kept() {
-        return kept;
-    }
-
-    List<String> notes() {
-        return notes;
-    }
-
     private static boolean isCopy(ScannedDump one, ScannedDump other) {
-        String id = one.header() == null ? null : one.header().replicationId();
+        String id = one.header == null ? null : one.header.replicationId();
         SlotSet slots = one.sketch.slots();
         // A tool that cuts one dump into shards may leave them all its id.
         boolean sameHistory = id != null
-                && other.header() != null
-                && id.equals(other.header().replicationId())
+                && other.header != null
+                && id.equals(other.header.replicationId())
                 && (slots.isEmpty() || !slots.intersection(other.sketch.slots()).isEmpty());
         return sameHistory || one.sketch.resembles(other.sketch);
     }

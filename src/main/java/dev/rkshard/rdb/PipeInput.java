@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Reads a pipe on a thread of its own, so that Ctrl-C ends the wait for a writer that has stalled. */
 final class PipeInput extends InputStream {
@@ -16,9 +17,9 @@ final class PipeInput extends InputStream {
     private final Cancellation stop;
     private final InputStream pipe;
 
-    PipeInput(DumpFile.Opener opener, Cancellation stop) throws IOException {
+    PipeInput(IOSupplier<InputStream> opener, Cancellation stop) throws IOException {
         this.stop = stop;
-        this.pipe = await(opener::open);
+        this.pipe = await(opener::get);
     }
 
     @Override

@@ -40,7 +40,7 @@ final class PlacementByKeys {
 
     /** {@code oneOfSeveral} says that other shards were left unread on purpose. */
     Placement place(boolean oneOfSeveral) {
-        DumpHeader header = dumps.get(0).header();
+        DumpHeader header = dumps.get(0).header;
         boolean cluster = dumps.size() > 1
                 || (header != null
                         && !header.rulesOutCluster()

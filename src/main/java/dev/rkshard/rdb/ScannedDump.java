@@ -41,11 +41,14 @@ final class ScannedDump implements DumpParser.Keys {
     boolean hasLfu;
     boolean complete;
 
+    /** Null if the reading was stopped before it began. */
+    @Nullable
+    DumpHeader header;
+
     private final DumpSettings settings;
     private final @Nullable Boolean inCluster;
     private final SlotSet owned;
     private final SlotSet wantedSlots;
-    private @Nullable DumpHeader header;
 
     /** Keys wait here until it is known what a key costs. */
     private final List<DumpKey> head = new ArrayList<>();
@@ -83,12 +86,6 @@ final class ScannedDump implements DumpParser.Keys {
             releaseHead();
         }
         return this;
-    }
-
-    /** Null if the reading was stopped before it began. */
-    @Nullable
-    DumpHeader header() {
-        return header;
     }
 
     /** The dump's own time, or else the file's. */

@@ -52,11 +52,10 @@ final class ShardChoice {
         if (settings.shards().isEmpty()) {
             return settings.scope();
         }
-        SlotSet chosen = Stream.concat(
-                        nodes.stream().map(Topology.Shard::slots),
-                        placement.placed().stream()
-                                .filter(one -> files.contains(one.dump().file))
-                                .map(Placement.PlacedDump::slots))
+        Stream<SlotSet> ofFiles = placement.placed().stream()
+                .filter(one -> files.contains(one.dump().file))
+                .map(Placement.PlacedDump::slots);
+        SlotSet chosen = Stream.concat(nodes.stream().map(Topology.Shard::slots), ofFiles)
                 .reduce(SlotSet.NONE, SlotSet::union)
                 .intersection(settings.scope().slots());
         if (chosen.isEmpty()) {

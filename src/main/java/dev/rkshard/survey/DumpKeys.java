@@ -30,12 +30,12 @@ record DumpKeys(List<DumpFile> files, SurveyResult dumps, int db, Set<KeyName> s
     }
 
     private KeyStats find(KeyName name) {
-        return dumps.sizedKeys().stream()
-                .filter(key ->
-                        key.id().equals(new KeyId(db, name)) && key.size().type() != null)
-                .findFirst()
-                .orElseThrow(() -> Failure.usage(
-                        "There is no key " + name.abbreviated() + " in database " + db + " of these dumps."));
+        for (KeyStats key : dumps.sizedKeys()) {
+            if (key.id().equals(new KeyId(db, name)) && key.size().type() != null) {
+                return key;
+            }
+        }
+        throw Failure.usage("There is no key " + name.abbreviated() + " in database " + db + " of these dumps.");
     }
 
     /** Reads the key's dump again, as far as that key. */

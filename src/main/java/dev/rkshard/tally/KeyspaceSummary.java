@@ -78,12 +78,8 @@ public final class KeyspaceSummary {
                         .reversed()
                         .thenComparing(PatternStats::example))
                 .toList();
-        return Stream.concat(
-                        all.stream().limit(LISTED_PATTERNS),
-                        all.stream()
-                                .skip(LISTED_PATTERNS)
-                                .filter(row -> row.oversizedKeys() > 0)
-                                .limit(LISTED_PATTERNS))
+        Stream<PatternStats> oversized = all.stream().skip(LISTED_PATTERNS).filter(row -> row.oversizedKeys() > 0);
+        return Stream.concat(all.stream().limit(LISTED_PATTERNS), oversized.limit(LISTED_PATTERNS))
                 .toList();
     }
 

@@ -19,8 +19,8 @@ final class SlotTotals {
     private final long[] @Nullable [] blocks = new long[Slots.COUNT / SLOTS_PER_BLOCK][];
 
     private long usedSlots;
-    private long keys;
-    private long bytes;
+    long keys;
+    long bytes;
 
     void add(int slot, long keyBytes) {
         long[] figures = blocks[slot >> BLOCK_BITS];

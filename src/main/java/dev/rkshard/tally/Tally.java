@@ -33,9 +33,7 @@ public final class Tally {
     final TopKeys mostUsed;
     final List<BudgetTally> budgets;
     final Map<KeyId, KeySize> refined = new HashMap<>();
-    private long keys;
     private long sizedKeys;
-    private long bytes;
 
     /** With more shards at once, each gets smaller tables. */
     public Tally(String shard, TallySettings settings, int shards) {
@@ -70,9 +68,7 @@ public final class Tally {
         KeySize size = sample.size();
         int slot = sample.slot();
         long weight = size.weight();
-        keys++;
         sizedKeys += size.bytes() == null ? 0 : 1;
-        bytes += weight;
         slots.add(slot, weight);
         largest.offer(sample);
         if (sample.lfu() != KeySample.UNKNOWN) {
@@ -136,12 +132,12 @@ public final class Tally {
     }
 
     public long keys() {
-        return keys;
+        return slots.keys;
     }
 
     /** Null if there are keys and none of them could be sized. */
     public @Nullable Long bytes() {
-        return keys > 0 && sizedKeys == 0 ? null : bytes;
+        return slots.keys > 0 && sizedKeys == 0 ? null : slots.bytes;
     }
 
     public long keysIn(int slot) {

@@ -18,8 +18,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -133,10 +135,7 @@ public final class ConnectionOptions {
         // Whoever names a certificate means TLS; without it the password would go out in the clear.
         boolean secure = tls
                 || nodes.stream().anyMatch(Seed::tls)
-                || authorities != null
-                || certificate != null
-                || key != null
-                || serverName != null;
+                || Stream.of(authorities, certificate, key, serverName).anyMatch(Objects::nonNull);
         AddressMap addresses = AddressMap.parse(addressRules);
         Tls context = secure ? Tls.load(authorities, certificate, key, serverName) : null;
         List<Address> starts = nodes.stream().map(Seed::address).toList();

@@ -99,9 +99,8 @@ final class FileArguments {
         try {
             if (!Files.exists(path)) {
                 Path absolute = path.toAbsolutePath();
-                return Optional.of(requireNonNullElse(absolute.getParent(), absolute)
-                        .toRealPath()
-                        .resolve(absolute.getFileName()));
+                Path folder = requireNonNullElse(absolute.getParent(), absolute).toRealPath();
+                return Optional.of(folder.resolve(absolute.getFileName()));
             }
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
             return file.isRegularFile()

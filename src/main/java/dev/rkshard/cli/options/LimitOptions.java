@@ -29,8 +29,8 @@ public final class LimitOptions {
         }
     }
 
-    /** Only those that were typed. */
-    public Map<Limit, Double> given() {
+    /** The base, with those that were typed. */
+    public Limits over(Limits base) {
         Map<Limit, Double> values = new EnumMap<>(Limit.class);
         options.forEach((limit, option) -> {
             Double value = option.getValue();
@@ -38,10 +38,6 @@ public final class LimitOptions {
                 values.put(limit, value);
             }
         });
-        return values;
-    }
-
-    public Limits over(Limits base) {
-        return base.with(given());
+        return base.with(values);
     }
 }

@@ -1,8 +1,6 @@
 package dev.rkshard.cli.options;
 
-import dev.rkshard.base.Units;
 import dev.rkshard.redis.Pacer;
-import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** How hard a command may work the servers. */
@@ -10,20 +8,12 @@ public final class LoadOptions {
     @Option(
             names = "--max-load",
             paramLabel = "PERCENT",
-            converter = Percent.class,
+            converter = QuantityConverters.Percent.class,
             description =
                     "The share of each server's main thread to use, and less on a busy node. Default: 25; 100 lifts the limit.")
-    public double percent = Pacer.DEFAULT_PERCENT;
+    double percent = Pacer.DEFAULT_PERCENT;
 
     public double percent() {
         return percent;
-    }
-
-    /** Reads 25 or 25%. */
-    public static final class Percent implements CommandLine.ITypeConverter<Double> {
-        @Override
-        public Double convert(String text) {
-            return Units.parsePercent(text);
-        }
     }
 }

@@ -29,6 +29,14 @@ public final class QuantityConverters {
         }
     }
 
+    /** Reads 25 or 25%. */
+    public static final class Percent implements CommandLine.ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            return Units.parsePercent(text);
+        }
+    }
+
     public static final class Headroom implements CommandLine.ITypeConverter<Double> {
         @Override
         public Double convert(String text) {

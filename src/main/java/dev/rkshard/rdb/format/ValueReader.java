@@ -62,17 +62,13 @@ final class ValueReader {
             case 19 -> streams.read(2);
             case 20 -> tables.packed(KeyType.SET, Format.LISTPACK, members);
             case 21 -> streams.read(3);
-            default -> valkey ? valkeyValue(id, members) : redisValue(id, members);
+            case 22 -> tables.hash(valkey ? TableReader.FieldExpiry.AFTER : TableReader.FieldExpiry.BEFORE, members);
+            default -> valkey ? opaque.pathHash() : redisValue(id, members);
         };
-    }
-
-    private DumpValue valkeyValue(int id, @Nullable MemberSink members) {
-        return id == 22 ? tables.hash(TableReader.FieldExpiry.AFTER, members) : opaque.pathHash();
     }
 
     private DumpValue redisValue(int id, @Nullable MemberSink members) {
         return switch (id) {
-            case 22 -> tables.hash(TableReader.FieldExpiry.BEFORE, members);
             case 23, 25 -> {
                 in.skip(id == 25 ? Long.BYTES : 0);
                 yield tables.packedExpiringHash(members);
