@@ -26,6 +26,11 @@ public record MemberValue(KeyName content, long expiry) {
         return NUMBER.matcher(text).matches() ? Double.valueOf(text.replace("inf", "Infinity")) : null;
     }
 
+    /** Whether the other is this value with a later expiry. */
+    public boolean isOutlivedBy(MemberValue other) {
+        return expiry != NO_EXPIRY && other.expiry > expiry && content.equals(other.content);
+    }
+
     /** Equal for equal values, although server versions print a score differently and some drop the sign of zero. */
     KeyName canonical(KeyType type) {
         Double score = type.equals(KeyType.ZSET) ? number() : null;

@@ -106,6 +106,7 @@ public final class PassResult implements Consumer<ComparedMember> {
             inPieces++;
             pieceChanges += compared.changed(Side.PIECE) ? 1 : 0;
             digests.add(pair.member().piece(), baseline.prints.inDigest(pair.member(), pair.piece()));
+            digests.excuseExpiry(compared);
         }
         if (pair.source() != null) {
             inSource++;

@@ -1,7 +1,11 @@
 package dev.rkshard.write.split;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.write.compare.ComparedMember;
 import dev.rkshard.write.compare.Fingerprinter;
 import dev.rkshard.write.compare.MemberPair;
+import dev.rkshard.write.compare.MemberValue;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -10,6 +14,8 @@ import java.util.stream.LongStream;
 /** For each piece, the sum of its members' fingerprints. A later step tells from them whether anybody else has written it. */
 public final class PieceDigests {
     private final long[] sums;
+    /** The part of their total that is the expiries of fields, which the first release left out. */
+    private long expiries;
 
     public PieceDigests(int pieces) {
         sums = new long[pieces];
@@ -21,6 +27,20 @@ public final class PieceDigests {
 
     public String of(int piece) {
         return Long.toHexString(sums[piece]);
+    }
+
+    /** Sets a field's expiry aside, unless it looks renewed in the piece alone: no older digest can show that it was not. */
+    void excuseExpiry(ComparedMember compared) {
+        MemberValue piece = requireNonNull(compared.pair().piece());
+        MemberValue source = compared.pair().source();
+        boolean renewed = !compared.equal() && source != null && source.isOutlivedBy(piece);
+        expiries += renewed ? 0 : Math.max(0, piece.expiry());
+    }
+
+    /** Whether this is their total, as a copy of this or the first release stores it. */
+    boolean addUpTo(String stored) {
+        return stored.equals(total())
+                || stored.equals(Long.toHexString(LongStream.of(sums).sum() - expiries));
     }
 
     String total() {

@@ -66,7 +66,7 @@ public record SplitState(Split split, SplitKey key, Phase phase, Map<String, Str
 
     /** Whether the pieces are just as a copy or an abort left them, so that they hold no write of the application's. */
     public boolean accountsFor(PieceDigests now) {
-        return now.total().equals(text("digest"))
+        return now.addUpTo(text("digest"))
                 || (phase == Phase.COPYING && now.areAmong(text("copying"), false))
                 || (phase == Phase.ABORTING && now.areAmong(text("digest"), true));
     }

@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.support.TestCluster;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import redis.clients.jedis.Jedis;
 
 @org.junit.jupiter.api.Tag("extra")
 class NewerServersIT {
@@ -44,6 +48,47 @@ class NewerServersIT {
             assertThat(cluster.owner(piece).zscore(piece.replace(":item", ":recent"), "f1"))
                     .isEqualTo(1 / 7.0);
             migration.rescanMatchesTheForecast();
+        }
+    }
+
+    @Test
+    void theFirstReleasesDigestOfFieldsThatExpireStillAccountsForThePieces() throws IOException {
+        try (TestCluster cluster = TestCluster.start(Path.of(requireNonNull(System.getenv("RKSHARD_REDIS_8"))), 3, 0)) {
+            Migration migration = Migration.released(cluster, Path.of("src/test/resources/released/cart-plan-v1.json"));
+            Jedis source = cluster.owner("cart");
+            String piece = migration.pieceOf("f1");
+            long expiry = 4_102_444_800_000L;
+            Runnable standAfterItsCopy = () -> {
+                for (int i = 0; i < 40; i++) {
+                    source.hset("cart", "f" + i, "v" + i);
+                    migration.setInPiece("f" + i, "v" + i);
+                }
+                source.hpexpireAt("cart", expiry, "f1");
+                cluster.owner(piece).hpexpireAt(piece, expiry, "f1");
+                source.del("{cart}:rkshard-split");
+                source.hset(
+                        "{cart}:rkshard-split",
+                        Map.of(
+                                "plan",
+                                migration.plan.get("id").asText(),
+                                "phase",
+                                "COPIED",
+                                "digest",
+                                "c1d0ba35b96504b1"));
+                source.hset("cart", "f2", "changed");
+            };
+
+            standAfterItsCopy.run();
+            cluster.owner(piece).hpexpireAt(piece, expiry + 60_000, "f1");
+            assertThat(migration.step("copy").expect(1).err()).contains("would undo its writes");
+            source.hpexpireAt("cart", expiry + 120_000, "f1");
+            migration.step("copy").expect(0);
+            assertThat(migration.fields()).containsEntry("f2", "changed");
+            assertThat(cluster.owner(piece).hpexpireTime(piece, "f1")).containsExactly(expiry + 120_000);
+
+            standAfterItsCopy.run();
+            migration.step("abort").expect(0);
+            assertThat(migration.allKeys()).containsExactly("cart");
         }
     }
 }
