@@ -39,7 +39,7 @@ class ArchitectureTest {
             scan    |  | base model memory redis tally
             inspect |  | base model redis tally plan scan
             rules   |  | base model plan
-            write   | compare slots split split.steps | base files model redis heat plan
+            write   | compare slots split | base files model redis heat plan
             redact  |  | base model rules
             survey  |  | base files model memory redis tally heat plan rdb scan inspect
             gate    |  | base files model json rules redact

@@ -38,4 +38,11 @@ public final class Parallel {
             pool.shutdownNow();
         }
     }
+
+    /** On a thread that does not keep the process alive. */
+    public static void inBackground(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
 }

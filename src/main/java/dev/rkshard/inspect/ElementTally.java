@@ -49,15 +49,8 @@ final class ElementTally {
     void addNamed(@Nullable KeyName name, long bytes) {
         named++;
         if (name != null) {
-            names.add(
-                    new KeySample(
-                            name,
-                            0,
-                            0,
-                            new KeySize(null, bytes, true, null, null),
-                            KeySample.UNKNOWN,
-                            KeySample.UNKNOWN),
-                    1);
+            KeySize size = new KeySize(null, bytes, true, null, null);
+            names.add(new KeySample(name, 0, 0, size, KeySample.UNKNOWN, KeySample.UNKNOWN), 1);
         }
         add(name, null, bytes);
     }

@@ -13,7 +13,6 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.plan.split.TargetCluster;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.redis.ClusterIdentity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,7 +34,7 @@ public final class Surroundings {
                             ? new TargetCluster.Master(shard.name(), shard.slots(), null, null, keys.server(shard))
                             : master(seen, shard.slots()));
         }
-        return new TargetCluster(topology.cluster(), masters, ClusterIdentity.of(cluster), gaps);
+        return new TargetCluster(topology.cluster(), masters, cluster.nodeIds(), gaps);
     }
 
     /** From dumps, which name their nodes only if CLUSTER NODES came with them. */

@@ -8,16 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Where to dial for an address that a node announces, as behind NAT, Docker or a port forward. */
-public final class AddressMap {
+public record AddressMap(Map<Address, Address> addresses, Map<String, String> hosts) {
     public static final AddressMap NONE = new AddressMap(Map.of(), Map.of());
-
-    private final Map<Address, Address> addresses;
-    private final Map<String, String> hosts;
-
-    private AddressMap(Map<Address, Address> addresses, Map<String, String> hosts) {
-        this.addresses = addresses;
-        this.hosts = hosts;
-    }
 
     /** Each rule is {@code HOST:PORT=HOST:PORT}, {@code HOST=HOST} or {@code *=HOST}; the last two keep the port. */
     public static AddressMap parse(List<String> rules) {

@@ -61,12 +61,8 @@ public final class Cluster implements AutoCloseable {
 
     /** Asks again, leaving a node that is in trouble for last. If nobody answers, the old topology stands. */
     public Topology refresh(@Nullable Address suspect) {
-        List<Address> candidates = Stream.concat(
-                        Stream.of(lastAnswered),
-                        topology.shards().stream()
-                                .flatMap(shard -> shard.nodes().stream())
-                                .filter(node -> !node.failed())
-                                .map(Topology.Node::address))
+        Stream<Address> working = nodes(topology).filter(node -> !node.failed()).map(Topology.Node::address);
+        List<Address> candidates = Stream.concat(Stream.of(lastAnswered), working)
                 .distinct()
                 .sorted(Comparator.comparing(address -> address.equals(suspect)))
                 .limit(NODES_ASKED)
@@ -77,6 +73,25 @@ public final class Cluster implements AutoCloseable {
             // The caller's next attempt on the node itself reports the trouble, or the cancellation.
         }
         return topology;
+    }
+
+    /**
+     * What tells this cluster from another that has the same addresses. A standalone server has only the id of its process
+     * or, without INFO, its address.
+     */
+    public List<String> nodeIds() {
+        Topology known = topology;
+        if (known.cluster()) {
+            return nodes(known).map(Topology.Node::id).toList();
+        }
+        try (NodeConnection server = open(known.shards().get(0).master().address())) {
+            String process = ServerInfo.read(server, "server").runId();
+            return List.of(process.isEmpty() ? server.address().toString() : process);
+        }
+    }
+
+    private static Stream<Topology.Node> nodes(Topology known) {
+        return known.shards().stream().flatMap(shard -> shard.nodes().stream());
     }
 
     public NodeConnection open(Address node) {

@@ -39,27 +39,19 @@ final class ConnectionErrors {
     static NodeFailure whileTalking(
             Address node, boolean everAnswered, ConnectionSettings settings, Throwable failure) {
         Throwable cause = failure.getCause() instanceof IOException io ? io : failure;
+        String message;
         if (cause instanceof SocketTimeoutException) {
-            return new NodeFailure(
-                    node + " did not answer within " + Units.duration(settings.timeout())
-                            + "; it may be blocked or paused, or need a longer --timeout.",
-                    true,
-                    cause);
+            message = node + " did not answer within " + Units.duration(settings.timeout())
+                    + "; it may be blocked or paused, or need a longer --timeout.";
+        } else if (everAnswered) {
+            message = "The connection to " + node + " was lost.";
+        } else if (settings.tls() != null) {
+            message = node
+                    + " ended the TLS session at once: it probably wants a client certificate that it trusts, so check --cert and --key.";
+        } else {
+            message = node + " does not answer as a Redis server does: check the port, and add --tls if it needs TLS.";
         }
-        if (everAnswered) {
-            return new NodeFailure("The connection to " + node + " was lost.", true, cause);
-        }
-        if (settings.tls() != null) {
-            return new NodeFailure(
-                    node
-                            + " ended the TLS session at once: it probably wants a client certificate that it trusts, so check --cert and --key.",
-                    true,
-                    cause);
-        }
-        return new NodeFailure(
-                node + " does not answer as a Redis server does: check the port, and add --tls if it needs TLS.",
-                true,
-                cause);
+        return new NodeFailure(message, true, cause);
     }
 
     /** Never quotes the reply, which a proxy may have filled with what we sent. */

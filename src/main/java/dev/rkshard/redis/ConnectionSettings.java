@@ -21,4 +21,8 @@ public record ConnectionSettings(
     public static ConnectionSettings plain(Address seed) {
         return new ConnectionSettings(List.of(seed), Credentials.NONE, null, AddressMap.NONE, DEFAULT_TIMEOUT);
     }
+
+    public ConnectionSettings withTimeout(Duration other) {
+        return new ConnectionSettings(seeds, credentials, tls, addressMap, other);
+    }
 }

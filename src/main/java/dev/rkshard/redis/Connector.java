@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.model.cluster.Address;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,9 +25,7 @@ public final class Connector implements AutoCloseable {
         this.settings = settings;
         this.cancellation = cancellation;
         this.abortOnCancel = cancellation.onCancel(() -> wires.forEach(Wire::close));
-        Thread watchdog = new Thread(this::abortStalledWrites, "rkshard-watchdog");
-        watchdog.setDaemon(true);
-        watchdog.start();
+        Parallel.inBackground("rkshard-watchdog", this::abortStalledWrites);
     }
 
     public ConnectionSettings settings() {

@@ -17,8 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +40,17 @@ public final class KeyClient implements AutoCloseable {
     private final int db;
     private final double maxLoadPercent;
     private final Duration retryFor;
-    private final Consumer<NodeConnection> noTouch;
+    private final BiConsumer<NodeConnection, ServerInfo> noTouch;
     private final Map<Address, Pacer> pacers = new HashMap<>();
     private final Map<Integer, Address> owners = new HashMap<>();
     private long lostConnections;
 
     private KeyClient(
-            Cluster cluster, int db, double maxLoadPercent, Duration retryFor, Consumer<NodeConnection> noTouch) {
+            Cluster cluster,
+            int db,
+            double maxLoadPercent,
+            Duration retryFor,
+            BiConsumer<NodeConnection, ServerInfo> noTouch) {
         this.cluster = cluster;
         this.db = db;
         this.maxLoadPercent = maxLoadPercent;
@@ -125,7 +129,7 @@ public final class KeyClient implements AutoCloseable {
         if (db != 0) {
             connection.require(ReadCommand.SELECT, db);
         }
-        noTouch.accept(connection);
+        noTouch.accept(connection, ServerInfo.read(connection));
         return connection;
     }
 

@@ -8,11 +8,6 @@ public final class NoTouch {
     private NoTouch() {}
 
     /** For a connection that only reads. Returns whether it is on. */
-    public static boolean forReading(NodeConnection connection) {
-        return forReading(connection, ServerInfo.read(connection));
-    }
-
-    /** For a caller that has just read this node's INFO. */
     public static boolean forReading(NodeConnection connection, ServerInfo info) {
         return (info.has(ServerFacts.NO_TOUCH_IS_SAFE)
                         || info.text("cluster_enabled").equals("0"))
@@ -20,8 +15,8 @@ public final class NoTouch {
     }
 
     /** For a connection that also writes. Returns whether it is on. */
-    public static boolean forWriting(NodeConnection connection) {
-        return ServerInfo.read(connection).has(ServerFacts.NO_TOUCH_IS_SAFE) && switchOn(connection);
+    public static boolean forWriting(NodeConnection connection, ServerInfo info) {
+        return info.has(ServerFacts.NO_TOUCH_IS_SAFE) && switchOn(connection);
     }
 
     private static boolean switchOn(NodeConnection connection) {

@@ -225,7 +225,11 @@ public final class NodeConnection implements AutoCloseable {
 
     /** One round trip that fails on an error. */
     public Reply require(RedisCommand command, Object... arguments) {
-        Reply reply = call(command, arguments);
+        return checked(command, call(command, arguments));
+    }
+
+    /** Fails on an error. */
+    public Reply checked(RedisCommand command, Reply reply) {
         if (reply.isError()) {
             throw NodeFailure.refusal(address, command, reply);
         }
@@ -235,12 +239,9 @@ public final class NodeConnection implements AutoCloseable {
     /** Fails on an error in a reply about this key; on a redirect, in a way that may pass. */
     public Reply checked(KeyName key, RedisCommand command, Reply reply) {
         if (reply.isRedirect()) {
-            throw new NodeFailure(key.abbreviated() + " left " + address + " while it was being read.", true, null);
+            throw NodeFailure.passing(key.abbreviated() + " left " + address + " while it was being read.");
         }
-        if (reply.isError()) {
-            throw NodeFailure.refusal(address, command, reply);
-        }
-        return reply;
+        return checked(command, reply);
     }
 
     /** Reads bytes as they come, for MONITOR. Returns -1 once the connection has ended, and 0 if nothing came in time. */

@@ -15,6 +15,11 @@ public final class NodeFailure extends Failure {
         this.mayPass = mayPass;
     }
 
+    /** Trouble that a failover or a moment's wait may end. */
+    public static NodeFailure passing(String message) {
+        return new NodeFailure(message, true, null);
+    }
+
     /** Explains an error reply that ends the work. */
     public static NodeFailure refusal(Address node, RedisCommand command, Reply reply) {
         String name = String.join(" ", command.words());

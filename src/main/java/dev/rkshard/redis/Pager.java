@@ -257,11 +257,9 @@ public final class Pager {
             if (length.isCommandDenied()) {
                 return lacking(ReadCommand.HSTRLEN);
             }
-            page.add(new Element(
-                    content(name),
-                    length(name),
-                    null,
-                    connection.checked(key, ReadCommand.HSTRLEN, length).asLong()));
+            long valueLength =
+                    connection.checked(key, ReadCommand.HSTRLEN, length).asLong();
+            page.add(new Element(content(name), length(name), null, valueLength));
         }
         return page;
     }

@@ -3,10 +3,14 @@ package dev.rkshard.redis;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.files.TextFile;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.security.PrivateKey;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
@@ -20,20 +24,15 @@ final class PemFile {
     private static final int MAX_BYTES = 4 << 20;
 
     private final Path file;
-    private final List<Object> items;
+    private final List<Object> items = new ArrayList<>();
 
-    private PemFile(Path file, List<Object> items) {
+    PemFile(Path file) {
         this.file = file;
-        this.items = items;
-    }
-
-    static PemFile read(Path file) {
         // A bundle that was put together from several files, or from a web page, has stray characters within.
         String text = TextFile.of(file, "a PEM file", MAX_BYTES)
                 .text()
                 .replaceAll("[^\\p{ASCII}]", "")
                 .replaceAll("(?m)^[ \\t]+", "");
-        List<Object> items = new ArrayList<>();
         try (PEMParser parser = new PEMParser(new StringReader(text))) {
             for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
                 items.add(item);
@@ -41,24 +40,20 @@ final class PemFile {
         } catch (IOException | RuntimeException e) {
             throw new Failure(ExitCode.USAGE, file + " is damaged: a PEM block in it is cut short or is not valid.", e);
         }
-        return new PemFile(file, items);
     }
 
-    List<byte[]> certificates() {
-        List<byte[]> certificates = new ArrayList<>();
+    Certificate[] certificates() throws CertificateException, IOException {
+        CertificateFactory factory = CertificateFactory.getInstance("X.509");
+        List<Certificate> certificates = new ArrayList<>();
         for (Object item : items) {
             if (item instanceof X509CertificateHolder certificate) {
-                try {
-                    certificates.add(certificate.getEncoded());
-                } catch (IOException e) {
-                    throw Failure.file("read", file, e);
-                }
+                certificates.add(factory.generateCertificate(new ByteArrayInputStream(certificate.getEncoded())));
             }
         }
         if (certificates.isEmpty()) {
             throw Failure.usage(file + " holds no PEM certificate (-----BEGIN CERTIFICATE-----).");
         }
-        return certificates;
+        return certificates.toArray(Certificate[]::new);
     }
 
     PrivateKey privateKey() throws IOException {

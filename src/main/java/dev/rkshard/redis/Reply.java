@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param value a Long, a byte array, a list of such values, or null
  */
 public record Reply(@Nullable Object value, @Nullable String error) {
+    private static final List<String> UNAVAILABLE =
+            List.of("LOADING", "BUSY ", "CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN");
+
     static Reply of(@Nullable Object value) {
         return value instanceof RuntimeException nested
                 ? ofError(String.valueOf(nested.getMessage()))
@@ -59,12 +62,7 @@ public record Reply(@Nullable Object value, @Nullable String error) {
 
     /** The node cannot answer now, but may in a moment. */
     public boolean isUnavailable() {
-        return error != null
-                && (isError("LOADING")
-                        || isError("BUSY ")
-                        || isError("CLUSTERDOWN")
-                        || isError("MASTERDOWN")
-                        || isError("TRYAGAIN"));
+        return error != null && UNAVAILABLE.stream().anyMatch(error::startsWith);
     }
 
     public boolean isRedirect() {

@@ -6,16 +6,12 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
 import dev.rkshard.model.cluster.Address;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
-import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
@@ -83,7 +79,7 @@ public final class Tls {
 
     private static TrustManager[] trust(Path file) throws GeneralSecurityException, IOException {
         KeyStore store = emptyStore();
-        for (Certificate authority : certificates(file)) {
+        for (Certificate authority : new PemFile(file).certificates()) {
             store.setCertificateEntry("authority-" + store.size(), authority);
         }
         TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
@@ -93,19 +89,11 @@ public final class Tls {
 
     private static KeyManager[] identity(Path certificate, Path key) throws GeneralSecurityException, IOException {
         KeyStore store = emptyStore();
-        store.setKeyEntry("client", PemFile.read(key).privateKey(), new char[0], certificates(certificate));
+        store.setKeyEntry(
+                "client", new PemFile(key).privateKey(), new char[0], new PemFile(certificate).certificates());
         KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         factory.init(store, new char[0]);
         return factory.getKeyManagers();
-    }
-
-    private static Certificate[] certificates(Path file) throws CertificateException {
-        List<Certificate> certificates = new ArrayList<>();
-        for (byte[] encoded : PemFile.read(file).certificates()) {
-            certificates.add(
-                    CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(encoded)));
-        }
-        return certificates.toArray(Certificate[]::new);
     }
 
     private static KeyStore emptyStore() throws GeneralSecurityException, IOException {

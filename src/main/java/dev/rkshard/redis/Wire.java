@@ -1,5 +1,6 @@
 package dev.rkshard.redis;
 
+import dev.rkshard.base.Parallel;
 import dev.rkshard.model.cluster.Address;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -42,11 +44,8 @@ final class Wire implements AutoCloseable {
     /** The JDK's resolver has no timeout of its own. */
     @SuppressWarnings("AddressSelection") // Nodes are dialled at the first address of their name, as redis-cli does.
     private static InetAddress resolve(String host, Duration timeout) throws IOException {
-        java.util.concurrent.FutureTask<InetAddress> lookup =
-                new java.util.concurrent.FutureTask<>(() -> InetAddress.getByName(host));
-        Thread resolver = new Thread(lookup, "rkshard-resolver");
-        resolver.setDaemon(true);
-        resolver.start();
+        FutureTask<InetAddress> lookup = new FutureTask<>(() -> InetAddress.getByName(host));
+        Parallel.inBackground("rkshard-resolver", lookup);
         try {
             return lookup.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException | InterruptedException e) {

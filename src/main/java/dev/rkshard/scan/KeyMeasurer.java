@@ -119,12 +119,9 @@ final class KeyMeasurer {
                 // What a module reports of its value is its own affair.
                 boolean known =
                         named.equals(KeyType.STRING) || (key.size.exact() && ReadCommand.lengthOf(named) != null);
-                key.size = new KeySize(
-                        named,
-                        key.size.bytes(),
-                        known && key.size.bytes() != null,
-                        key.size.elements(),
-                        ttl == null || ttl < KeySize.NO_TTL ? null : ttl);
+                Long bytes = key.size.bytes();
+                Long knownTtl = ttl == null || ttl < KeySize.NO_TTL ? null : ttl;
+                key.size = new KeySize(named, bytes, known && bytes != null, key.size.elements(), knownTtl);
             }
         }
     }
@@ -189,9 +186,8 @@ final class KeyMeasurer {
     private void addDetails(List<Measurement> keys) {
         List<Measurement> unknown =
                 keys.stream().filter(key -> key.size.type() == null).toList();
-        Iterator<Reply> replies = pacer.exchange(
-                        unknown.stream().mapToInt(this::queueDetail).sum())
-                .iterator();
+        int queued = unknown.stream().mapToInt(this::queueDetail).sum();
+        Iterator<Reply> replies = pacer.exchange(queued).iterator();
         unknown.forEach(key -> readDetail(key, replies));
     }
 

@@ -6,7 +6,6 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
-import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
@@ -122,20 +121,16 @@ final class KeyPages {
         });
         int nextPageSize = node.pacer.nextBatchSize(
                 pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
-        if (scanning && replies.get(queued).isError()) {
-            throw NodeFailure.refusal(connection.address(), ReadCommand.SCAN, replies.get(queued));
-        }
-        List<Reply> scanned = scanning ? replies.get(queued).asList() : null;
+        List<Reply> scanned = scanning
+                ? connection.checked(ReadCommand.SCAN, replies.get(queued)).asList()
+                : null;
         // The script gives the length of a name that does not fit.
         boolean dropped = names.droppedAny()
                 || (script != null
                         && scanned != null
                         && scanned.get(1).asList().stream().anyMatch(name -> name.longOrNull() != null));
-        return new Fetched(
-                replies.iterator(),
-                dropped ? null : scanned,
-                dropped || names.bytes() > MOST_PAGE_NAME_BYTES,
-                nextPageSize);
+        boolean oversized = dropped || names.bytes() > MOST_PAGE_NAME_BYTES;
+        return new Fetched(replies.iterator(), dropped ? null : scanned, oversized, nextPageSize);
     }
 
     /** Goes on to what was fetched, once the present page has been counted. */

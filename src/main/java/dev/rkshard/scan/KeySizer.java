@@ -126,13 +126,8 @@ public final class KeySizer {
 
     private KeySize walk(KeyName key, KeySize estimate, boolean byValues) {
         Sized sized = new Sized(key, estimate, true);
-        PageLimit limit = limit(sized);
-        Pager pager = new Pager(
-                pacer,
-                key,
-                requireNonNull(estimate.type()),
-                Pager.Detail.MEMBERS,
-                byValues ? limit : limit.namesOnly());
+        PageLimit limit = byValues ? limit(sized) : limit(sized).namesOnly();
+        Pager pager = new Pager(pacer, key, requireNonNull(estimate.type()), Pager.Detail.MEMBERS, limit);
         Walked walked = walked(sized);
         boolean drawn = !byValues && !info.has(ServerFacts.HSCAN_NOVALUES);
         // The count also ends the walk of a key that grows as fast as it is read.

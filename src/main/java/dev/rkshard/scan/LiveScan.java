@@ -22,15 +22,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Scans every shard in scope at once, and checks afterwards that no slot moved underneath. */
-public final class LiveScan {
+public record LiveScan(Cluster cluster, ScanSettings settings) {
     private static final int MOST_THREADS = 32;
 
     /**
@@ -41,47 +41,27 @@ public final class LiveScan {
      */
     public record Result(Survey survey, List<KeyStats> hotKeys, Map<String, LargestValue> largestValues) {}
 
-    private final Cluster cluster;
-    private final ScanSettings settings;
-
-    public LiveScan(Cluster cluster, ScanSettings settings) {
-        this.cluster = cluster;
-        this.settings = settings;
-    }
-
     /** Returns what it has, marked incomplete, when the cluster's cancellation fires. */
     public Result run(Instant startedAt, TrafficQuestions questions, KeyListener listener, ScanProgress progress) {
         LargestValues largest = new LargestValues(listener);
         Topology topology = cluster.refresh(null);
-        List<Topology.Shard> inScope =
-                topology.shards().stream().filter(this::isInScope).toList();
-        List<ShardJob> jobs = Parallel.map(
-                topology.shards(),
-                MOST_THREADS,
-                shard -> new ShardJob(
-                        shard,
-                        Ownership.ask(cluster, shard, isInScope(shard)),
-                        inScope.size(),
-                        keysOf(shard, questions.hotKeys()),
-                        questions.lfuShards().contains(shard.name()),
-                        largest,
-                        progress));
-        List<ShardScan> scans = Parallel.map(
-                jobs.stream().filter(job -> isInScope(job.shard())).toList(),
-                MOST_THREADS,
-                job -> new ShardScan(cluster, settings, job).run());
+        int inScope = (int) topology.shards().stream().filter(this::isInScope).count();
+        List<ShardJob> jobs = Parallel.map(topology.shards(), MOST_THREADS, shard -> {
+            Ownership ownership = Ownership.ask(cluster, shard, isInScope(shard));
+            List<Traffic.Key> hotKeys = keysOf(shard, questions.hotKeys());
+            boolean wantsLfu = questions.lfuShards().contains(shard.name());
+            return new ShardJob(shard, ownership, inScope, hotKeys, wantsLfu, largest, progress);
+        });
+        List<ShardJob> wanted =
+                jobs.stream().filter(job -> isInScope(job.shard())).toList();
+        List<ShardScan> scans = Parallel.map(wanted, MOST_THREADS, job -> new ShardScan(cluster, settings, job).run());
         SlotSet unsettled = topology.cluster() ? unsettledSlots(jobs, scans) : SlotSet.NONE;
-        List<ShardStats> shards = scans.stream()
-                .map(scan -> scan.stats(
-                        unsettled,
-                        scan.job().ownership() == null
-                                ? SlotSet.NONE
-                                : scan.job().ownership().importing()))
-                .toList();
+        List<ShardStats> shards =
+                scans.stream().map(scan -> scan.stats(unsettled)).toList();
         List<NodeWalk> walks =
                 scans.stream().map(ShardScan::walk).filter(Objects::nonNull).toList();
         Keyspace keyspace =
-                KeyspaceSummary.of(walks.stream().map(NodeWalk::tally).toList(), settings.tally());
+                KeyspaceSummary.of(walks.stream().map(walk -> walk.tally).toList(), settings.tally());
         Survey survey = new Survey(
                 startedAt.truncatedTo(ChronoUnit.SECONDS),
                 Duration.between(startedAt, Instant.now()).toMillis() / 1000.0,
@@ -133,22 +113,21 @@ public final class LiveScan {
 
     private SlotSet unsettledSlots(List<ShardJob> jobs, List<ShardScan> scans) {
         Topology after = cluster.refresh(null);
-        Set<String> silent = scans.stream()
-                .filter(scan -> scan.walk() == null)
-                .map(scan -> scan.job().shard().name())
-                .collect(Collectors.toSet());
-        Stream<SlotSet> byOwners =
-                Parallel.map(
-                        jobs,
-                        MOST_THREADS,
-                        job -> movedSlots(
-                                job, after, !silent.contains(job.shard().name())))
-                        .stream();
-        Stream<SlotSet> byRedirects = scans.stream()
-                .map(ShardScan::walk)
-                .filter(Objects::nonNull)
-                .map(walk -> SlotSet.of(walk.counts.movedSlots));
-        return Stream.concat(byOwners, byRedirects)
+        Set<String> silent = new HashSet<>();
+        List<SlotSet> moved = new ArrayList<>();
+        for (ShardScan scan : scans) {
+            NodeWalk walk = scan.walk();
+            if (walk == null) {
+                silent.add(scan.job.shard().name());
+            } else {
+                moved.add(SlotSet.of(walk.counts.movedSlots));
+            }
+        }
+        moved.addAll(Parallel.map(
+                jobs,
+                MOST_THREADS,
+                job -> movedSlots(job, after, !silent.contains(job.shard().name()))));
+        return moved.stream()
                 .reduce(SlotSet.NONE, SlotSet::union)
                 .intersection(settings.scope().slots());
     }
@@ -188,7 +167,7 @@ public final class LiveScan {
 
     private static List<String> notes(List<ShardScan> scans, List<ShardStats> shards) {
         return Stream.concat(
-                        scans.stream().flatMap(scan -> scan.notes().stream()),
+                        scans.stream().flatMap(scan -> scan.notes.stream()),
                         shards.stream()
                                 .filter(shard -> shard.slotRanges().isEmpty())
                                 .map(shard -> shard.shard() + " is a master without slots"
@@ -203,14 +182,11 @@ public final class LiveScan {
             NodeWalk walk = scan.walk();
             if (walk != null
                     && walk.withLfu
-                    && walk.tally().listedKeys().stream().anyMatch(key -> key.lfu() != KeySample.UNKNOWN)) {
+                    && walk.tally.listedKeys().stream().anyMatch(key -> key.lfu() != KeySample.UNKNOWN)) {
                 sources.add(Heat.Source.used(Heat.Kind.LFU, scan.name(), scan.name()));
-            } else if (walk != null && walk.tally().keys() > 0 && (walk.withLfu || questions.lfuRequired())) {
-                sources.add(Heat.Source.unused(
-                        Heat.Kind.LFU,
-                        scan.name(),
-                        scan.name(),
-                        walk.withLfu ? "OBJECT FREQ is not available" : "the eviction policy is not LFU"));
+            } else if (walk != null && walk.tally.keys() > 0 && (walk.withLfu || questions.lfuRequired())) {
+                String why = walk.withLfu ? "OBJECT FREQ is not available" : "the eviction policy is not LFU";
+                sources.add(Heat.Source.unused(Heat.Kind.LFU, scan.name(), scan.name(), why));
             }
         }
         return new Heat(sources.stream().anyMatch(Heat.Source::used), null, sources, List.of());

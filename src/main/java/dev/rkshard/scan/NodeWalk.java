@@ -27,6 +27,7 @@ final class NodeWalk {
     /** A failover holds the cluster down for about this long at most. After that, keys are counted without sizes. */
     private static final Duration CLUSTER_DOWN_PATIENCE = Duration.ofSeconds(4);
 
+    final Tally tally;
     final KeyPages pages;
     final KeyCounts counts;
     final long keysBefore;
@@ -36,7 +37,7 @@ final class NodeWalk {
     private final ScanSettings settings;
     private final ShardJob job;
     private final Replicas replicas;
-    private final Tally tally;
+
     private final Deque<Integer> databases;
     private final TouchBudget touches;
     private boolean prepared;
@@ -92,12 +93,9 @@ final class NodeWalk {
     /** One round trip measures this page and fetches the next. */
     private void step(ScannedNode node, KeyMeasurer measurer, boolean onReplica) {
         List<Measurement> page = pages.page();
-        KeyPages.Fetched fetched = pages.fetch(
-                node,
-                measurer.queueFirstLook(page, withLfu)
-                        + counts.wantDetail.stream()
-                                .mapToInt(measurer::queueDetail)
-                                .sum());
+        int queued = measurer.queueFirstLook(page, withLfu);
+        queued += counts.wantDetail.stream().mapToInt(measurer::queueDetail).sum();
+        KeyPages.Fetched fetched = pages.fetch(node, queued);
         metClusterDown = false;
         measurer.readFirstLook(page, withLfu, fetched.replies());
         counts.wantDetail.forEach(key -> measurer.readDetail(key, fetched.replies()));
@@ -108,7 +106,7 @@ final class NodeWalk {
         if (!onReplica
                 && anyMoved(page)
                 && ServerInfo.read(node.connection, "replication").isReplica()) {
-            throw new NodeFailure(node.connection.address() + " is no longer the master.", true, null);
+            throw NodeFailure.passing(node.connection.address() + " is no longer the master.");
         }
         counts.addDetails();
         counts.add(page, node.db());
@@ -140,11 +138,8 @@ final class NodeWalk {
                     for (Measurement key : keys) {
                         if (key.fate != Measurement.Fate.MOVED && key.refusal == null) {
                             boolean exists = key.fate == Measurement.Fate.PRESENT;
-                            hotKeys.add(KeyStats.of(
-                                    key.sample(db).with(exists ? key.size : KeySize.UNKNOWN),
-                                    tally.shard(),
-                                    null,
-                                    exists));
+                            KeySample sample = key.sample(db).with(exists ? key.size : KeySize.UNKNOWN);
+                            hotKeys.add(KeyStats.of(sample, tally.shard(), null, exists));
                         }
                     }
                 });
@@ -159,9 +154,8 @@ final class NodeWalk {
         node.select(0);
         node.connection.setAsking(true);
         for (int from = 0; from < keys.size(); from += KeyPages.FIRST_PAGE) {
-            measurer.measure(
-                    keys.subList(from, Math.min(keys.size(), from + KeyPages.FIRST_PAGE)),
-                    withLfu && node.info.hasLfuPolicy());
+            List<Measurement> page = keys.subList(from, Math.min(keys.size(), from + KeyPages.FIRST_PAGE));
+            measurer.measure(page, withLfu && node.info.hasLfuPolicy());
         }
         node.connection.setAsking(false);
         // They can be named only after ASKING, so they do not wait for a closer look.
@@ -200,9 +194,5 @@ final class NodeWalk {
     void discard() {
         job.listener().discard(tally.shard());
         job.progress().add(-keysBefore, -pages.seenKeys());
-    }
-
-    Tally tally() {
-        return tally;
     }
 }

@@ -140,13 +140,8 @@ final class PageProof {
                 "Nothing shows that its elements are small enough to fetch, so their sizes are unknown. Allow "
                         + (info.has(ServerFacts.EVAL_RO) ? "EVAL_RO" : "EVAL")
                         + ", which measures them inside the server.";
+        String giant = element > PageLimit.GIANT_BYTES ? PageLimit.hiding(element) : null;
         return new PageLimit(
-                script,
-                element > PageLimit.GIANT_BYTES ? PageLimit.hiding(element) : null,
-                scripted || proven ? null : unproven,
-                mostPerPage,
-                length,
-                size.weight(),
-                replyBytes);
+                script, giant, scripted || proven ? null : unproven, mostPerPage, length, size.weight(), replyBytes);
     }
 }

@@ -54,7 +54,7 @@ final class Replicas implements AutoCloseable {
                 || info.text("master_replid")
                         .equals(requireNonNull(job.ownership()).info().text("master_replid"));
         if (!info.text("master_link_status").equals("up") || !followsIt) {
-            throw new NodeFailure(connection.address() + " is not in step with its master.", true, null);
+            throw NodeFailure.passing(connection.address() + " is not in step with its master.");
         }
         if (cluster.topology().cluster()) {
             connection.require(ReadCommand.READONLY);

@@ -71,7 +71,7 @@ final class ScannedNode {
         } else if (reply.isRedirect()) {
             key.fate = Measurement.Fate.MOVED;
         } else if (worthWaitingFor.test(reply)) {
-            throw new NodeFailure(connection.address() + " answers: " + reply.error(), true, null);
+            throw NodeFailure.passing(connection.address() + " answers: " + reply.error());
         } else if (essential && !reply.isError("WRONGTYPE")) {
             key.refusal = reply;
         }

@@ -36,8 +36,8 @@ final class ShardScan {
 
     private final Cluster cluster;
     private final ScanSettings settings;
-    private final ShardJob job;
-    private final List<String> notes = new ArrayList<>();
+    final ShardJob job;
+    final List<String> notes = new ArrayList<>();
     private final Replicas replicas;
     private final boolean wantsReplica;
     private Topology.Shard shard;
@@ -56,16 +56,12 @@ final class ShardScan {
         this.job = job;
         this.shard = job.shard();
         this.everAnswered = job.ownership() != null;
-        boolean countersOnMaster = job.wantsLfu()
-                && job.ownership() != null
-                && job.ownership().info().hasLfuPolicy();
+        ServerInfo master = job.ownership() == null ? null : job.ownership().info();
+        boolean countersOnMaster = job.wantsLfu() && master != null && master.hasLfuPolicy();
         // A replica cannot serve a half-imported slot, and its LFU counters know nothing of the master's reads.
         wantsReplica = settings.preferReplicas() && job.importedNames().isEmpty() && !countersOnMaster;
         replicas = new Replicas(cluster, job, settings.maxLoadPercent());
-        if (wantsReplica
-                && !onReplica()
-                && job.ownership() != null
-                && !job.ownership().info().isReplica()) {
+        if (wantsReplica && !onReplica() && master != null && !master.isReplica()) {
             notes.add(shard.name() + " has no replica to read, so the master was scanned.");
         }
     }
@@ -136,18 +132,14 @@ final class ShardScan {
             ServerInfo now = ServerInfo.read(connection);
             checkRole(connection, now);
             // A cursor means something only to the process that gave it.
-            if (walk == null
-                    || !node.equals(walkedNode)
-                    || now.runId().isEmpty()
-                    || !now.runId().equals(info.runId())) {
+            boolean sameProcess = !now.runId().isEmpty() && now.runId().equals(info.runId());
+            if (walk == null || !node.equals(walkedNode) || !sameProcess) {
                 startOver(connection, now);
             }
             Pacer pacer = new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation());
             requireNonNull(walk).run(pacer, now, onReplica());
             info = ServerInfo.read(connection);
-            long keys = keysByDatabase(connection, info).values().stream()
-                    .mapToLong(Long::longValue)
-                    .sum();
+            long keys = total(keysByDatabase(connection, info));
             boolean mayHideKeys = cluster.topology().cluster() && now.has(ServerFacts.HIDES_STRANDED_KEYS);
             hiddenKeys = mayHideKeys && settings.scope().equals(Scope.ALL) && keys != walk.pages.seenKeys()
                     ? HiddenKeys.count(pacer)
@@ -158,12 +150,12 @@ final class ShardScan {
 
     private void checkRole(NodeConnection connection, ServerInfo now) {
         if (now.text("loading").equals("1")) {
-            throw new NodeFailure(connection.address() + " is still LOADING its data.", true, null);
+            throw NodeFailure.passing(connection.address() + " is still LOADING its data.");
         }
         if (onReplica()) {
             replicas.requireInStep(connection, now);
         } else if (now.isReplica() && cluster.topology().cluster()) {
-            throw new NodeFailure(connection.address() + " is no longer the master.", true, null);
+            throw NodeFailure.passing(connection.address() + " is no longer the master.");
         }
     }
 
@@ -198,47 +190,34 @@ final class ShardScan {
         return keys;
     }
 
-    ShardJob job() {
-        return job;
-    }
-
     /** Null if no node of the shard could be read. */
     @Nullable
     NodeWalk walk() {
         return walk;
     }
 
-    List<String> notes() {
-        return notes;
-    }
-
     String name() {
-        return walk == null ? shard.name() : walk.tally().shard();
+        return walk == null ? shard.name() : walk.tally.shard();
     }
 
     /**
      * The shard's row in the report.
      *
      * @param unsettled the slots, of any shard, whose keys moved during the scan
-     * @param imported the slots whose keys it may rightly hold without owning them
      */
-    ShardStats stats(SlotSet unsettled, SlotSet imported) {
+    ShardStats stats(SlotSet unsettled) {
         SlotSet slots = job.shard().slots();
         if (walk == null) {
-            boolean neverTried = STOPPED.equals(problem);
+            ShardStats.Status status =
+                    STOPPED.equals(problem) ? ShardStats.Status.PARTIAL : ShardStats.Status.UNREACHABLE;
+            ShardStats.Server server = new ShardStats.Server(shard.master().id(), null, null, null, null);
             return new ShardStats(
-                    name(),
-                    neverTried ? ShardStats.Status.PARTIAL : ShardStats.Status.UNREACHABLE,
-                    null,
-                    null,
-                    new ShardStats.Server(shard.master().id(), null, null, null, null),
-                    Rates.UNKNOWN,
-                    null,
-                    slots,
-                    ShardStats.Coverage.NONE,
-                    problem);
+                    name(), status, null, null, server, Rates.UNKNOWN, null, slots, ShardStats.Coverage.NONE, problem);
         }
         Map<Integer, Long> stranded = new HashMap<>(walk.pages.foreignKeys);
+        // It may rightly hold keys of a slot that it imports.
+        SlotSet imported =
+                job.ownership() == null ? SlotSet.NONE : job.ownership().importing();
         stranded.keySet().removeIf(slot -> unsettled.contains(slot) || imported.contains(slot));
         SlotSet moved = unsettled.intersection(slots);
         String trouble = problem != null || moved.isEmpty()
@@ -248,29 +227,37 @@ final class ShardScan {
         boolean onReplica = !shard.master().address().equals(walkedNode) && onReplica();
         ServerInfo master =
                 onReplica && job.ownership() != null ? job.ownership().info() : info;
+        Long drift = keysAfter == null || settings.scope().match() != null
+                ? null
+                : walk.pages.seenKeys() + hiddenKeys - keysAfter;
+        long strandedKeys = total(stranded) + (unsettled.isEmpty() ? hiddenKeys : 0);
+        ShardStats.Coverage coverage = new ShardStats.Coverage(
+                String.valueOf(walkedNode),
+                walk.keysBefore,
+                keysAfter,
+                drift,
+                walk.counts.unmeasuredKeys,
+                strandedKeys,
+                SlotSet.of(stranded.keySet()),
+                null,
+                walk.counts.estimatedBytes,
+                walk.counts.uncheckedLengths);
+        ShardStats.Status status = trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL;
+        ShardStats.Server server = master.server(shard.master().id());
         return new ShardStats(
                 name(),
-                trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
-                walk.tally().keys(),
-                walk.tally().bytes(),
-                master.server(shard.master().id()),
+                status,
+                walk.tally.keys(),
+                walk.tally.bytes(),
+                server,
                 Rates.UNKNOWN,
                 null,
                 slots,
-                new ShardStats.Coverage(
-                        String.valueOf(walkedNode),
-                        walk.keysBefore,
-                        keysAfter,
-                        keysAfter == null || settings.scope().match() != null
-                                ? null
-                                : walk.pages.seenKeys() + hiddenKeys - keysAfter,
-                        walk.counts.unmeasuredKeys,
-                        stranded.values().stream().mapToLong(Long::longValue).sum()
-                                + (unsettled.isEmpty() ? hiddenKeys : 0),
-                        SlotSet.of(stranded.keySet()),
-                        null,
-                        walk.counts.estimatedBytes,
-                        walk.counts.uncheckedLengths),
+                coverage,
                 trouble);
+    }
+
+    private static long total(Map<Integer, Long> keys) {
+        return keys.values().stream().mapToLong(Long::longValue).sum();
     }
 }

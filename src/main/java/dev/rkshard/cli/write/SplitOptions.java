@@ -1,14 +1,15 @@
 package dev.rkshard.cli.write;
 
+import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.cli.terminal.ProgressLine;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.plan.PlanFile;
 import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -46,22 +47,30 @@ final class SplitOptions {
         SplitPlan plan = PlanFile.split(file);
         AtomicLong compared = new AtomicLong();
         try (Cluster cluster = connection.connect(invocation);
-                TerminalOperator operator = new TerminalOperator(invocation, agreed, compared::get);
+                TerminalOperator operator =
+                        new TerminalOperator(invocation, () -> comparing(invocation, compared), agreed);
                 Split split = new Split(
                         cluster,
                         plan,
-                        new SplitSettings(load.percent(), settle, retryFor),
+                        new Split.Settings(load.percent(), settle, retryFor),
                         operator,
                         compared::addAndGet)) {
             return step.apply(split);
         }
     }
 
+    /** Shows the members compared from now on. */
+    private static ProgressLine comparing(Invocation invocation, AtomicLong compared) {
+        long before = compared.get();
+        return new ProgressLine(invocation, "members compared", () -> compared.get() - before, () -> 0);
+    }
+
     /** Prints the step that comes next, with its options. */
-    void suggest(Invocation invocation, String advice, String step, String options) {
+    ExitCode suggest(Invocation invocation, String advice, String step, String options) {
         String command =
                 "rkshard split " + step + " " + ShellWords.quote(file.toString()) + (" " + options).stripTrailing()
                         + " " + ShellWords.join(connection.target(invocation).arguments());
         invocation.out().print(invocation.page().blank().paragraph(advice).command(2, command));
+        return ExitCode.DONE;
     }
 }

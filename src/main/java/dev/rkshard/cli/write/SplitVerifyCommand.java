@@ -13,10 +13,10 @@ import dev.rkshard.report.Table;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.split.Follow;
 import dev.rkshard.write.split.LossCheck;
 import dev.rkshard.write.split.Verification;
-import dev.rkshard.write.split.steps.Follow;
-import dev.rkshard.write.split.steps.Verify;
+import dev.rkshard.write.split.Verify;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -97,14 +97,8 @@ final class SplitVerifyCommand extends Subcommand {
             List<Verification> keys = outcome.keys().stream()
                     .map(key -> showMembers ? key : key.withoutMembers())
                     .toList();
-            return new Result(
-                    1,
-                    "split-verify",
-                    split.planId(),
-                    keys.stream().allMatch(key -> key.differences() == 0),
-                    outcome.passed(),
-                    keys,
-                    outcome.notes());
+            boolean equal = keys.stream().allMatch(key -> key.differences() == 0);
+            return new Result(1, "split-verify", split.planId(), equal, outcome.passed(), keys, outcome.notes());
         });
         format.print(invocation, Output.of(result, page -> write(page, result)));
         return result.passed() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
@@ -122,23 +116,17 @@ final class SplitVerifyCommand extends Subcommand {
                     Units.count(key.extra()),
                     Units.count(key.misplaced()),
                     Units.count(key.otherTtl()));
-            key.examples()
-                    .forEach(example -> examples.row(
-                            example.kind().name().toLowerCase(Locale.ROOT),
-                            example.piece().abbreviated(),
-                            example.member()));
+            for (Verification.Example example : key.examples()) {
+                String kind = example.kind().name().toLowerCase(Locale.ROOT);
+                examples.row(kind, example.piece().abbreviated(), example.member());
+            }
         }
-        page.line(
-                        result.passed() ? Style.GREEN : Style.RED,
-                        result.equal()
-                                ? "The pieces equal the source."
-                                : result.passed()
-                                        ? (followBack
-                                                ? "The source is newer than the pieces, and lacks none of their writes."
-                                                : "The pieces are newer than the source, and lack none of its writes.")
-                                        : "The pieces differ from the source.")
-                .blank()
-                .table(counts);
+        String newer = followBack
+                ? "The source is newer than the pieces, and lacks none of their writes."
+                : "The pieces are newer than the source, and lack none of its writes.";
+        String unequal = result.passed() ? newer : "The pieces differ from the source.";
+        page.line(result.passed() ? Style.GREEN : Style.RED, result.equal() ? "The pieces equal the source." : unequal);
+        page.blank().table(counts);
         if (!result.passed() && !examples.rows().isEmpty()) {
             page.heading(showMembers ? "Examples" : "Examples (--show-members names them)")
                     .table(examples);

@@ -7,7 +7,6 @@ import dev.rkshard.cli.terminal.Prompt;
 import dev.rkshard.report.TextDocument;
 import dev.rkshard.write.Operator;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** Talks with the user of a command that writes, on stderr, and shows progress between its lines. */
@@ -17,21 +16,11 @@ final class TerminalOperator implements Operator, AutoCloseable {
     private final Supplier<ProgressLine> newProgress;
     private ProgressLine progress;
 
-    /** For a split, whose progress is the members compared since the last line. */
-    TerminalOperator(Invocation invocation, boolean agreed, LongSupplier compared) {
-        this(invocation, () -> comparing(invocation, compared), agreed);
-    }
-
     TerminalOperator(Invocation invocation, Supplier<ProgressLine> newProgress, boolean agreed) {
         this.invocation = invocation;
         this.agreed = agreed;
         this.newProgress = newProgress;
         this.progress = newProgress.get();
-    }
-
-    private static ProgressLine comparing(Invocation invocation, LongSupplier compared) {
-        long before = compared.getAsLong();
-        return new ProgressLine(invocation, "members compared", () -> compared.getAsLong() - before, () -> 0);
     }
 
     @Override

@@ -29,12 +29,4 @@ abstract class WritingStep extends Subcommand {
         invocation.out().print(page);
         return ExitCode.DONE;
     }
-
-    /** Also prints the step that comes next, with its options. */
-    ExitCode run(
-            Invocation invocation, Function<Split, List<String>> step, String advice, String next, String nextOptions) {
-        run(invocation, step);
-        options.suggest(invocation, advice, next, nextOptions);
-        return ExitCode.DONE;
-    }
 }

@@ -46,11 +46,10 @@ public final class DoubtsFile implements AutoCloseable {
         Matcher fields = LINE.matcher(line);
         RecordEntry listed = fields.matches() ? RecordEntry.parse(fields.group(3)) : null;
         if (listed == null || Integer.parseInt(fields.group(2)) >= choices.size()) {
-            throw Failure.usage("Line " + number + " of " + file
-                    + " is not as --doubts wrote it. Change only the first word of a line.");
+            throw badLine(number, "is not as --doubts wrote it. Change only the first word of a line.");
         }
         if (!fields.group(1).matches("(?i)old|piece|\\?")) {
-            throw Failure.usage("Line " + number + " of " + file + " must begin with old, piece or ?.");
+            throw badLine(number, "must begin with old, piece or ?.");
         }
         if (fields.group(1).equals("?")) {
             open++;
@@ -62,17 +61,21 @@ public final class DoubtsFile implements AutoCloseable {
         int collection = Integer.parseInt(fields.group(2));
         RecordEntry earlier = choices.get(collection).get(id, 1);
         if (earlier != null && earlier.status() != choice.status()) {
-            throw Failure.usage("Line " + number + " of " + file + " contradicts an earlier line on the same member.");
+            throw badLine(number, "contradicts an earlier line on the same member.");
         }
         if (!old && listed.status() == MemberStatus.MISPLACED) {
-            throw Failure.usage("Line " + number + " of " + file
-                    + " keeps a member in the wrong piece. Write it where it belongs, then mark this copy old.");
+            throw badLine(
+                    number, "keeps a member in the wrong piece. Write it where it belongs, then mark this copy old.");
         }
         if (earlier == null) {
             chosen++;
             discards += listed.in(old ? Side.PIECE : Side.SOURCE) == 0 ? 0 : 1;
             choices.set(collection, choices.get(collection).put(id, choice, 1));
         }
+    }
+
+    private Failure badLine(long number, String fault) {
+        return Failure.usage("Line " + number + " of " + file + " " + fault);
     }
 
     public RecordTable choicesFor(int collection) {

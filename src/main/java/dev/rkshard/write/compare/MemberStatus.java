@@ -4,15 +4,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What has become of a member since the source and its piece last agreed. */
 public enum MemberStatus {
-    AGREED(0, "agreed"),
-    PIECE_NEWER(1, "piece-written"),
-    SOURCE_NEWER(2, "old-written"),
-    BOTH_WRITTEN(3, "both-written"),
+    AGREED(0, "agreed", "that agree"),
+    PIECE_NEWER(1, "piece-written", "changed in a piece alone"),
+    SOURCE_NEWER(2, "old-written", "changed in the old key alone"),
+    BOTH_WRITTEN(3, "both-written", "changed in both, and not alike"),
     /** A number was written to the source alone and then to the piece, where an increment would build on a wrong value. */
-    OVERTAKEN(4, "old-written-first"),
+    OVERTAKEN(4, "old-written-first", "changed in the old key alone, and later in a piece"),
     /** The two differ, and nothing says that they ever agreed. */
-    UNRECORDED(5, "never-agreed"),
-    MISPLACED(6, "wrong-piece");
+    UNRECORDED(5, "never-agreed", "that the record never saw agree"),
+    MISPLACED(6, "wrong-piece", "in the wrong piece");
 
     private static final MemberStatus[] ALL = values();
 
@@ -22,9 +22,13 @@ public enum MemberStatus {
     /** Its name in a list of doubts. */
     final String label;
 
-    MemberStatus(int code, String label) {
+    /** Follows a count of members in a refusal. */
+    public final String meaning;
+
+    MemberStatus(int code, String label, String meaning) {
         this.code = code;
         this.label = label;
+        this.meaning = meaning;
     }
 
     static @Nullable MemberStatus of(int code) {

@@ -1,5 +1,8 @@
 package dev.rkshard.write.compare;
 
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
@@ -9,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -43,20 +45,14 @@ public final class RecordTable implements AutoCloseable {
         }
         Path folder = Path.of(System.getProperty("java.io.tmpdir"));
         try {
-            file = FileChannel.open(
-                    Files.createTempFile(folder, "rkshard-", ".tmp"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            file = FileChannel.open(Files.createTempFile(folder, "rkshard-", ".tmp"), READ, WRITE, DELETE_ON_CLOSE);
             // Written out first, since a full disk would be a crash once the file is mapped.
             for (ByteBuffer zeros = ByteBuffer.allocate(1 << 20); file.position() < slots * SLOT_BYTES; ) {
                 file.write(zeros.clear());
             }
             for (long first = 0; first < slots; first += CHUNK_SLOTS) {
-                chunks.add(file.map(
-                        FileChannel.MapMode.READ_WRITE,
-                        first * SLOT_BYTES,
-                        Math.min(CHUNK_SLOTS, slots - first) * SLOT_BYTES));
+                long bytes = Math.min(CHUNK_SLOTS, slots - first) * SLOT_BYTES;
+                chunks.add(file.map(FileChannel.MapMode.READ_WRITE, first * SLOT_BYTES, bytes));
             }
         } catch (IOException e) {
             throw Failure.access(

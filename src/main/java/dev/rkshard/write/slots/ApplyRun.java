@@ -25,11 +25,11 @@ final class ApplyRun {
         this.settings = settings;
         this.progress = progress;
         this.operator = operator;
-        masters = new PlannedMasters(cluster, plan, settings.maxLoadPercent());
+        masters = new PlannedMasters(cluster, plan, settings);
         waiting = new BoundedWait(settings.retryFor(), cluster.cancellation());
-        atomic = new AtomicMigration(settings, waiting, operator);
+        atomic = new AtomicMigration(waiting, operator);
         libraries = new FunctionLibraries(operator);
         journal = new Journal(settings.journal(), operator);
-        evictions = new Evictions(masters, settings);
+        evictions = new Evictions(masters);
     }
 }

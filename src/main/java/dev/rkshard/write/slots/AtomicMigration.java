@@ -6,6 +6,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
@@ -29,7 +30,6 @@ final class AtomicMigration {
     private static final int MOST_FAILURES = 3;
     private static final double LOAD_MARGIN = 0.85;
 
-    private final MoveSettings settings;
     private final BoundedWait waiting;
     private final Operator operator;
     /** Pairs of node ids. */
@@ -38,8 +38,8 @@ final class AtomicMigration {
     private int failures;
     private long restUntil = System.nanoTime();
 
-    AtomicMigration(MoveSettings settings, BoundedWait waiting, Operator operator) {
-        this.settings = settings;
+    AtomicMigration(BoundedWait waiting, Operator operator) {
+
         this.waiting = waiting;
         this.operator = operator;
     }
@@ -61,21 +61,19 @@ final class AtomicMigration {
         if (pair.source.mayHaveSeveralDatabases()) {
             return "the source can have several databases, and Valkey's atomic migration may put live writes into the wrong one";
         }
-        Headroom source = Headroom.of(pair.source, settings);
+        Headroom source = Headroom.of(pair.source);
         if (source.free() < 2 * jobBytes(source)) {
             return "the source is near its maxmemory, and an atomic migration's buffers could make it evict keys";
         }
         // A slot cannot be listed in pages, so all that the source holds is the only sure bound of its size.
-        return Headroom.of(pair.target, settings).holds(source.used())
+        return Headroom.of(pair.target).holds(source.used())
                 ? null
                 : "the target's maxmemory could be reached, and an atomic migration does not stop short of it";
     }
 
     private boolean isOffered(MasterPair pair) {
         AtomicJobs dialect = AtomicJobs.of(pair.source);
-        return dialect != null
-                && dialect == AtomicJobs.of(pair.target)
-                && !unable.contains(List.of(pair.source.id(), pair.target.id()));
+        return dialect != null && dialect == AtomicJobs.of(pair.target) && !unable.contains(pair.nodeIds());
     }
 
     static long jobBytes(Headroom source) {
@@ -109,7 +107,7 @@ final class AtomicMigration {
         }
         if (!waiting.await(
                 () -> !master.require(ReadCommand.CLUSTER_INFO).asText().contains("active_trim_running:1"))) {
-            throw MasterConnection.passing(master + " is still removing the keys of slots that it has given up.");
+            throw NodeFailure.passing(master + " is still removing the keys of slots that it has given up.");
         }
     }
 
@@ -135,8 +133,8 @@ final class AtomicMigration {
         Supplier<AtomicJobs.Job> ours = () -> dialect.list(driver).stream()
                 .filter(job -> !earlier.contains(job.id()) && job.slots().contains(slots.get(0)))
                 .findFirst()
-                .orElseThrow(() -> MasterConnection.passing(
-                        driver + " has forgotten the migration of slot " + slots.get(0) + "."));
+                .orElseThrow(() ->
+                        NodeFailure.passing(driver + " has forgotten the migration of slot " + slots.get(0) + "."));
         ServerInfo sourceBefore = pair.source.info("default");
         ServerInfo targetBefore = pair.target.info("default");
         long start = System.nanoTime();
@@ -145,7 +143,7 @@ final class AtomicMigration {
             return giveUp(pair, String.valueOf(started.error()));
         }
         if (started.isError()) {
-            throw MasterConnection.passing(driver + " would not start a migration: " + started.error());
+            throw NodeFailure.passing(driver + " would not start a migration: " + started.error());
         }
         forBytes(bytes).await(() -> {
             AtomicJobs.Job job = ours.get();
@@ -155,10 +153,8 @@ final class AtomicMigration {
         if (job.succeeded()) {
             failures = 0;
             double seconds = (System.nanoTime() - start) / 1e9;
-            restUntil = start
-                    + Math.round(1e9
-                            * Math.max(
-                                    due(pair.source, sourceBefore, seconds), due(pair.target, targetBefore, seconds)));
+            double due = Math.max(due(pair.source, sourceBefore, seconds), due(pair.target, targetBefore, seconds));
+            restUntil = start + Math.round(1e9 * due);
             return true;
         }
         if (job.running()) {
@@ -172,12 +168,12 @@ final class AtomicMigration {
             failures = 0;
             return giveUp(pair, reason);
         }
-        throw MasterConnection.passing("The migration of slots " + job.slots().brief() + " from " + pair.source + " to "
+        throw NodeFailure.passing("The migration of slots " + job.slots().brief() + " from " + pair.source + " to "
                 + pair.target + " failed: " + reason);
     }
 
     private boolean giveUp(MasterPair pair, String reason) {
-        unable.add(List.of(pair.source.id(), pair.target.id()));
+        unable.add(pair.nodeIds());
         operator.note("Using MIGRATE from " + pair.source + " to " + pair.target
                 + ", since atomic migration does not work there: " + reason);
         return false;
@@ -187,7 +183,7 @@ final class AtomicMigration {
     private static double due(MasterConnection master, ServerInfo before, double seconds) {
         Double worked = master.info("default").cpuSecondsSince(before);
         double busy = worked == null ? seconds : Math.min(seconds, worked);
-        return master.pacer().isLimited() ? busy / (LOAD_MARGIN * master.pacer().share()) : 0;
+        return master.pacer.isLimited() ? busy / (LOAD_MARGIN * master.pacer.share()) : 0;
     }
 
     private static List<Object> ranges(List<Integer> slots) {

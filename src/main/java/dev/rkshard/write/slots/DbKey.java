@@ -31,12 +31,9 @@ record DbKey(int db, KeyName name) {
 
     /** For a message that follows their {@link #lines}. */
     static String brief(String label, List<DbKey> keys) {
-        return Units.count(keys.size(), "key") + " ("
-                + (keys.size() > MOST_NAMED
-                        ? "listed above as " + label
-                        : keys.stream()
-                                .map(key -> key.name.abbreviated().toString())
-                                .collect(Collectors.joining(", ")))
-                + ")";
+        String named = keys.size() > MOST_NAMED
+                ? "listed above as " + label
+                : keys.stream().map(key -> key.name.abbreviated().toString()).collect(Collectors.joining(", "));
+        return Units.count(keys.size(), "key") + " (" + named + ")";
     }
 }

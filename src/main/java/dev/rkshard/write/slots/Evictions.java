@@ -15,22 +15,20 @@ final class Evictions {
     private record Watched(String name, String nodeId, long evicted) {}
 
     private final PlannedMasters masters;
-    private final MoveSettings settings;
+
     private final Map<String, Double> firstCountsByRunId = new HashMap<>();
     private final Map<String, Long> onSources = new LinkedHashMap<>();
     private @Nullable Watched watched;
 
-    Evictions(PlannedMasters masters, MoveSettings settings) {
+    Evictions(PlannedMasters masters) {
         this.masters = masters;
-        this.settings = settings;
     }
 
     /** Before keys go to this move's target. */
     void watch(SlotPlan.Move move) {
         requireNoneOnTarget();
         MasterConnection target = masters.get(move.to());
-        watched =
-                Headroom.of(target, settings).isLimited() ? new Watched(move.to(), target.id(), evicted(target)) : null;
+        watched = Headroom.of(target).isLimited() ? new Watched(move.to(), target.id, evicted(target)) : null;
     }
 
     void requireNoneOnTarget() {
@@ -39,7 +37,7 @@ final class Evictions {
             return;
         }
         MasterConnection target = masters.get(before.name());
-        long count = target.id().equals(before.nodeId()) ? evicted(target) - before.evicted() : 0;
+        long count = target.id.equals(before.nodeId()) ? evicted(target) - before.evicted() : 0;
         if (count > 0) {
             throw Failure.refused(target + " has evicted " + Units.count(count, "key")
                     + " while it took slots, so it has less room than it seemed. Make room there before you go on.");
@@ -48,7 +46,7 @@ final class Evictions {
 
     void countOnSource(MasterConnection source, ServerInfo stats) {
         Double first = firstCountsByRunId.computeIfAbsent(
-                source.runId(), unused -> source.infoAtConnect().number("evicted_keys"));
+                source.runId(), unused -> source.infoAtConnect.number("evicted_keys"));
         Double now = stats.number("evicted_keys");
         if (first != null && now != null && now > first) {
             onSources.put(source.toString(), Math.round(now - first));

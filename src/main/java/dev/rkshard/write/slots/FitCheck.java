@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.write.slots.MasterPair.Stage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -71,22 +72,13 @@ final class FitCheck {
         List<SlotContents> carried = new ArrayList<>();
         for (int from = 0; from < moves.size(); from += SLOTS_AT_ONCE) {
             List<SlotPlan.Move> some = moves.subList(from, Math.min(moves.size(), from + SLOTS_AT_ONCE));
-            StrayKeys.requireNoneVisible(
-                    pair,
-                    SlotPlan.slotsOf(at(pair, some, Set.of(MasterPair.Stage.WAITING, MasterPair.Stage.ANNOUNCED))));
-            List<SlotPlan.Move> onSource = at(
-                    pair,
-                    some,
-                    Set.of(
-                            MasterPair.Stage.WAITING,
-                            MasterPair.Stage.ANNOUNCED,
-                            MasterPair.Stage.OPEN,
-                            MasterPair.Stage.TORN));
+            StrayKeys.requireNoneVisible(pair, SlotPlan.slotsOf(at(pair, some, Stage.WAITING, Stage.ANNOUNCED)));
+            List<SlotPlan.Move> onSource = at(pair, some, Stage.WAITING, Stage.ANNOUNCED, Stage.OPEN, Stage.TORN);
             carried.addAll(
                     sizable
-                            ? SlotContents.weigh(new SourceKeys(pair.source, run.settings), onSource, Long.MAX_VALUE)
+                            ? SlotContents.weigh(new SourceKeys(pair.source), onSource, Long.MAX_VALUE)
                             : onSource.stream().map(SlotContents::asPlanned).toList());
-            at(pair, some, Set.of(MasterPair.Stage.CLAIMED)).forEach(move -> carried.add(SlotContents.asPlanned(move)));
+            at(pair, some, Stage.CLAIMED).forEach(move -> carried.add(SlotContents.asPlanned(move)));
             checked += some.size();
             run.progress.checked(checked);
         }
@@ -115,16 +107,16 @@ final class FitCheck {
         pairs.add(pair.source + " -> " + pair.target + ": " + amount(carried) + ", " + run.atomic.method(pair));
     }
 
-    private static List<SlotPlan.Move> at(MasterPair pair, List<SlotPlan.Move> moves, Set<MasterPair.Stage> stages) {
+    private static List<SlotPlan.Move> at(MasterPair pair, List<SlotPlan.Move> moves, Stage... stages) {
         return moves.stream()
-                .filter(move -> stages.contains(pair.stage(move.slot(), false)))
+                .filter(move -> List.of(stages).contains(pair.stage(move.slot(), false)))
                 .toList();
     }
 
     /** Plays the moves through in their order. */
     private void requireRoom(List<SlotContents> left) {
         Map<String, Headroom> rooms = new HashMap<>();
-        run.masters.names().forEach(name -> rooms.put(name, Headroom.of(run.masters.get(name), run.settings)));
+        run.masters.names().forEach(name -> rooms.put(name, Headroom.of(run.masters.get(name))));
         for (SlotContents one : left) {
             Headroom room = requireNonNull(rooms.get(one.move().to()));
             if (!room.holds(one) && !underWay.contains(one.move().slot())) {
@@ -142,7 +134,7 @@ final class FitCheck {
         for (Map.Entry<String, Long> overflow : overflows.entrySet()) {
             if (overflow.getValue() > 0) {
                 MasterConnection target = run.masters.get(overflow.getKey());
-                Headroom room = Headroom.of(target, run.settings);
+                Headroom room = Headroom.of(target);
                 List<SlotContents> taken = contents.values().stream()
                         .filter(one -> one.move().to().equals(overflow.getKey()))
                         .toList();

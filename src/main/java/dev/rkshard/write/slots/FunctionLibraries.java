@@ -6,7 +6,6 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
-import dev.rkshard.write.MoveCommand;
 import dev.rkshard.write.Operator;
 import java.util.HashSet;
 import java.util.List;
@@ -29,8 +28,8 @@ final class FunctionLibraries {
     }
 
     void requireOnTarget(MasterPair pair) {
-        List<String> ids = List.of(pair.source.id(), pair.target.id());
-        if (compared.contains(ids)) {
+
+        if (compared.contains(pair.nodeIds())) {
             return;
         }
         Map<String, Set<String>> needed = of(pair.source);
@@ -46,13 +45,13 @@ final class FunctionLibraries {
                         + pair.source + " shows the code. Then run the same command again.");
             }
         }
-        compared.add(ids);
+        compared.add(pair.nodeIds());
     }
 
     /** The functions of each library, or null if the master will not tell. */
     private @Nullable Map<String, Set<String>> of(MasterConnection master) {
         Map<String, Set<String>> libraries = new TreeMap<>();
-        if (!ServerFacts.FUNCTIONS.holdsFor(master.build())) {
+        if (!ServerFacts.FUNCTIONS.holdsFor(master.build)) {
             return libraries;
         }
         Reply reply = master.call(MoveCommand.FUNCTION_LIST);
@@ -64,7 +63,8 @@ final class FunctionLibraries {
             toldOfDenial = true;
             return null;
         }
-        for (Reply library : master.checked(MoveCommand.FUNCTION_LIST, reply).asList()) {
+        for (Reply library :
+                master.connection.checked(MoveCommand.FUNCTION_LIST, reply).asList()) {
             libraries.put(
                     field(library, "library_name").asText(),
                     field(library, "functions").asList().stream()

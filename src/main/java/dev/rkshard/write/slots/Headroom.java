@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ServerInfo;
 
 /**
@@ -15,7 +16,7 @@ import dev.rkshard.redis.ServerInfo;
  * @param freeing whether it is still freeing memory in the background
  */
 record Headroom(String master, long used, long max, boolean mayEvict, boolean freeing) {
-    static Headroom of(MasterConnection master, MoveSettings settings) {
+    static Headroom of(MasterConnection master) {
         ServerInfo info = master.info("memory");
         Double used = info.number("used_memory");
         Double max = info.number("maxmemory");
@@ -28,7 +29,7 @@ record Headroom(String master, long used, long max, boolean mayEvict, boolean fr
                 master.toString(),
                 Math.round(used - requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0)),
                 max.longValue(),
-                cache && settings.allowEviction(),
+                cache && master.settings.allowEviction(),
                 requireNonNullElse(info.number("lazyfree_pending_objects"), 0.0) > 0);
     }
 
@@ -68,6 +69,6 @@ record Headroom(String master, long used, long max, boolean mayEvict, boolean fr
                 + ", too close to or past its maxmemory of " + Units.bytes(max)
                 + ", where it would evict keys or refuse writes. Make room there"
                 + (open ? "." : ", or run plan slots again.");
-        return freeing ? MasterConnection.passing(message) : Failure.refused(message);
+        return freeing ? NodeFailure.passing(message) : Failure.refused(message);
     }
 }

@@ -84,12 +84,12 @@ final class KeyMigration {
             List<SourceKeys.Sized> sized = new ArrayList<>(keys.sized(
                     listed.stream().filter(key -> !left.contains(key)).toList()));
             untried = sized.isEmpty() ? 0 : untried - sized.size();
-            sized.stream()
-                    .filter(key -> key.bytes() > run.settings.maxKeyBytes())
-                    .forEach(key -> {
-                        large.add(key);
-                        left.add(key.key());
-                    });
+            for (SourceKeys.Sized key : sized) {
+                if (key.bytes() > run.settings.maxKeyBytes()) {
+                    large.add(key);
+                    left.add(key.key());
+                }
+            }
             sized.removeIf(key -> left.contains(key.key()));
             batches(db, sized).forEach(batch -> move(db, batch, left));
         }
@@ -116,7 +116,7 @@ final class KeyMigration {
     private void move(int db, List<SourceKeys.Sized> batch, Set<KeyName> left) {
         long bytes = batch.stream().mapToLong(SourceKeys.Sized::bytes).sum();
         run.lag.requireCaughtUp(pair.target);
-        Headroom room = Headroom.of(pair.target, run.settings);
+        Headroom room = Headroom.of(pair.target);
         if (!room.holdsAtAll(2 * bytes)) {
             throw room.refusal(batch.get(0).key().slot(), 2 * bytes, true);
         }
@@ -140,7 +140,7 @@ final class KeyMigration {
         // While the source has a key, clients use that copy.
         keys.stream().filter(key -> !journal.torn.contains(key.slot())).forEach(outdated::add);
         CommandCounters source = CommandCounters.of(pair.source);
-        pair.source.pacer().rest();
+        pair.source.pacer.rest();
         CommandCounters target = migrate.awaitTarget(keys.get(0).name());
         journal.target = journal.late.isEmpty() ? target : CommandCounters.UNKNOWN;
         journal.source = source;

@@ -7,7 +7,6 @@ import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.MoveCommand;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -67,15 +66,10 @@ final class LateCopies {
             pair.target.select(key.db());
             if (!pair.source.exists(pair.source.call(ReadCommand.EXISTS, key.name()))) {
                 pair.target.send(ReadCommand.ASKING);
-                pair.target.send(
-                        MoveCommand.EVAL,
-                        REMOVE_IF_UNTOUCHED,
-                        1,
-                        key.name(),
-                        provable ? ++askings : -1,
-                        target.migrates());
-                List<Reply> replies = pair.target.pacer().exchange(2);
-                pair.target.checked(ReadCommand.ASKING, replies.get(0));
+                long expected = provable ? ++askings : -1;
+                pair.target.send(MoveCommand.EVAL, REMOVE_IF_UNTOUCHED, 1, key.name(), expected, target.migrates());
+                List<Reply> replies = pair.target.pacer.exchange(2);
+                pair.target.connection.checked(ReadCommand.ASKING, replies.get(0));
                 if (noMoreToCome && Objects.equals(replies.get(1).longOrNull(), 0L)) {
                     journal.late.remove(key);
                 }

@@ -13,7 +13,6 @@ import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
-import dev.rkshard.write.MoveCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,53 +21,34 @@ import java.util.TreeSet;
 
 /** A paced connection to one master that gives or takes slots. */
 final class MasterConnection implements AutoCloseable {
-    private final String id;
-    private final NodeConnection connection;
-    private final Pacer pacer;
-    private final ServerBuild build;
-    private final ServerInfo atConnect;
+    final String id;
+    final NodeConnection connection;
+    final Pacer pacer;
+    final ServerBuild build;
+    final ServerInfo infoAtConnect;
+    final MoveSettings settings;
     private int database;
 
-    MasterConnection(Topology.Node node, Connector connector, double maxLoadPercent) {
+    MasterConnection(Topology.Node node, Connector connector, MoveSettings settings) {
+        this.settings = settings;
         id = node.id();
         connection = connector.open(node.address());
         try {
-            atConnect = ServerInfo.of(connection, connection.require(ReadCommand.INFO));
-            ServerBuild reported = atConnect.build();
+            infoAtConnect = ServerInfo.of(connection, connection.require(ReadCommand.INFO));
+            ServerBuild reported = infoAtConnect.build();
             if (reported == null) {
                 throw Failure.refused(this + " does not say which version it runs, so no slot can be moved safely.");
             }
             build = reported;
-            pacer = new Pacer(connection, maxLoadPercent, connector.cancellation());
+            pacer = new Pacer(connection, settings.maxLoadPercent(), connector.cancellation());
         } catch (RuntimeException e) {
             connection.close();
             throw e;
         }
     }
 
-    /** Trouble that a failover or a moment's wait may end. */
-    static NodeFailure passing(String message) {
-        return new NodeFailure(message, true, null);
-    }
-
-    String id() {
-        return id;
-    }
-
-    ServerBuild build() {
-        return build;
-    }
-
     String runId() {
-        return atConnect.runId();
-    }
-
-    ServerInfo infoAtConnect() {
-        return atConnect;
-    }
-
-    Pacer pacer() {
-        return pacer;
+        return infoAtConnect.runId();
     }
 
     void send(RedisCommand command, Object... arguments) {
@@ -80,14 +60,7 @@ final class MasterConnection implements AutoCloseable {
     }
 
     Reply require(RedisCommand command, Object... arguments) {
-        return checked(command, call(command, arguments));
-    }
-
-    Reply checked(RedisCommand command, Reply reply) {
-        if (reply.isError()) {
-            throw NodeFailure.refusal(connection.address(), command, reply);
-        }
-        return reply;
+        return connection.checked(command, call(command, arguments));
     }
 
     /** In one write, so that the server saves its cluster file once. */
@@ -99,9 +72,9 @@ final class MasterConnection implements AutoCloseable {
     /** With the right to send it, SETSLOT fails only because the cluster has changed or a replica lags. */
     void checkedSetSlot(Reply reply) {
         if (reply.isError() && !reply.isCommandDenied()) {
-            throw passing(this + " answered CLUSTER SETSLOT with: " + reply.error());
+            throw NodeFailure.passing(this + " answered CLUSTER SETSLOT with: " + reply.error());
         }
-        checked(MoveCommand.CLUSTER_SETSLOT, reply);
+        connection.checked(MoveCommand.CLUSTER_SETSLOT, reply);
     }
 
     ServerInfo info(String section) {
@@ -131,7 +104,8 @@ final class MasterConnection implements AutoCloseable {
 
     /** Reads its answer to EXISTS, which in an open slot is a redirect for a key that it lacks. */
     boolean exists(Reply reply) {
-        return !reply.isRedirect() && checked(ReadCommand.EXISTS, reply).asLong() > 0;
+        return !reply.isRedirect()
+                && connection.checked(ReadCommand.EXISTS, reply).asLong() > 0;
     }
 
     void select(int db) {
@@ -142,7 +116,7 @@ final class MasterConnection implements AutoCloseable {
                         this + " has no database " + db
                                 + ", and keys of it would have to move there. Give it the same cluster-databases as the other masters.");
             }
-            checked(ReadCommand.SELECT, reply);
+            connection.checked(ReadCommand.SELECT, reply);
             database = db;
         }
     }
@@ -157,7 +131,8 @@ final class MasterConnection implements AutoCloseable {
             slots.forEach(slot -> send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, slot));
             List<Reply> replies = pacer.exchange(slots.size());
             for (int i = 0; i < slots.size(); i++) {
-                long count = checked(ReadCommand.CLUSTER_COUNTKEYSINSLOT, replies.get(i))
+                long count = connection
+                        .checked(ReadCommand.CLUSTER_COUNTKEYSINSLOT, replies.get(i))
                         .asLong();
                 if (count > 0) {
                     counts.computeIfAbsent(db, unused -> new LinkedHashMap<>()).put(slots.get(i), count);
@@ -175,7 +150,7 @@ final class MasterConnection implements AutoCloseable {
                 false);
         ClusterNodes.Line self = nodes.myself();
         if (self == null || !self.node().id().equals(id) || !self.isMaster()) {
-            throw passing(this + " is no longer the master " + id + ".");
+            throw NodeFailure.passing(this + " is no longer the master " + id + ".");
         }
         return new View(self, nodes);
     }
@@ -186,7 +161,8 @@ final class MasterConnection implements AutoCloseable {
             return nodes.lines().stream()
                     .filter(line -> line.node().id().equals(other.id))
                     .findFirst()
-                    .orElseThrow(() -> passing(self.node().address() + " does not know " + other + " yet."));
+                    .orElseThrow(
+                            () -> NodeFailure.passing(self.node().address() + " does not know " + other + " yet."));
         }
     }
 

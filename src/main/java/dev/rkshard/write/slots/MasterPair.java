@@ -2,6 +2,7 @@ package dev.rkshard.write.slots;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ServerFacts;
 import java.util.List;
 
@@ -44,6 +45,11 @@ final class MasterPair {
         targetView = view(target, move.to());
     }
 
+    /** Equal for the same two nodes. */
+    List<String> nodeIds() {
+        return List.of(source.id, target.id);
+    }
+
     /** What the two say by now. */
     MasterPair again() {
         return new MasterPair(masters, move);
@@ -62,12 +68,13 @@ final class MasterPair {
         String leavingTo = sourceView.self().partners().get(slot);
         String comingFrom = targetView.self().partners().get(slot);
         boolean onSource = sourceView.self().slots().contains(slot);
-        if ((leavingTo != null
-                        && (!masters.isOrWas(leavingTo, target)
-                                || !sourceView.self().migrating().contains(slot)))
-                || (comingFrom != null
-                        && (!masters.isOrWas(comingFrom, source)
-                                || !targetView.self().importing().contains(slot)))) {
+        boolean leavesAsPlanned = leavingTo == null
+                || (masters.isOrWas(leavingTo, target)
+                        && sourceView.self().migrating().contains(slot));
+        boolean comesAsPlanned = comingFrom == null
+                || (masters.isOrWas(comingFrom, source)
+                        && targetView.self().importing().contains(slot));
+        if (!leavesAsPlanned || !comesAsPlanned) {
             throw movedByAnother(slot);
         }
         if (targetView.self().slots().contains(slot)) {
@@ -90,14 +97,14 @@ final class MasterPair {
 
     boolean importsFromFormerSource(int slot) {
         String comingFrom = targetView.self().partners().get(slot);
-        return comingFrom != null && !comingFrom.equals(source.id());
+        return comingFrom != null && !comingFrom.equals(source.id);
     }
 
     /** For opening slots. Finishing open ones may be what brings a master back up. */
     void requireUp() {
         for (MasterConnection master : List.of(source, target)) {
             if (!master.isUp()) {
-                throw MasterConnection.passing(master + " says that the cluster is down.");
+                throw NodeFailure.passing(master + " says that the cluster is down.");
             }
         }
     }
@@ -110,9 +117,9 @@ final class MasterPair {
 
     /** A target rejects values in a newer format than its own, which would show only with the slot open. */
     void requireOneFormat() {
-        if (!ServerFacts.loadsValuesOf(target.build(), source.build())) {
-            throw Failure.refused(target + " runs " + target.build() + ", which cannot load the values of " + source
-                    + " with " + source.build() + ". Bring both to one version first.");
+        if (!ServerFacts.loadsValuesOf(target.build, source.build)) {
+            throw Failure.refused(target + " runs " + target.build + ", which cannot load the values of " + source
+                    + " with " + source.build + ". Bring both to one version first.");
         }
     }
 

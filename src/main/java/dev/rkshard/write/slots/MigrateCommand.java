@@ -12,8 +12,8 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
-import dev.rkshard.write.MoveCommand;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -22,6 +22,9 @@ import java.util.stream.Stream;
 
 /** How a source's MIGRATE reaches its target. */
 final class MigrateCommand {
+    private static final String PASSING_ERRORS =
+            "(IOERR|MOVED|READONLY|UNBLOCKED|NOREPLICAS).*|.*error: (MOVED|ASK|READONLY|LOADING|BUSY |CLUSTERDOWN|TRYAGAIN|NOREPLICAS).*";
+
     /**
      * What came of a MIGRATE.
      *
@@ -59,13 +62,13 @@ final class MigrateCommand {
 
     /** CLUSTER NODES gives the port for our kind of connection, but MIGRATE uses TLS exactly if tls-cluster is on. */
     private int port(int ours) {
-        if (!ServerFacts.CLUSTER_SHARDS.holdsFor(source.build())) {
+        if (!ServerFacts.CLUSTER_SHARDS.holdsFor(source.build)) {
             return ours;
         }
         Map<String, Reply> node = source.require(MoveCommand.CLUSTER_SHARDS).asList().stream()
                 .flatMap(shard -> requireNonNull(shard.asMap().get("nodes")).asList().stream())
                 .map(Reply::asMap)
-                .filter(fields -> requireNonNull(fields.get("id")).asText().equals(target.id()))
+                .filter(fields -> requireNonNull(fields.get("id")).asText().equals(target.id))
                 .findFirst()
                 .orElse(Map.of());
         Reply plain = node.get("port");
@@ -87,10 +90,8 @@ final class MigrateCommand {
         KeyName absent = KeyName.parse("{" + requireNonNullElse(inSlot.tag(), inSlot) + "}rkshard:no-such-key");
         target.send(MoveCommand.MIGRATE, address.host(), address.port(), absent, 0, 1, "COPY");
         target.send(ReadCommand.INFO, "commandstats");
-        return CommandCounters.of(
-                target,
-                ServerInfo.of(
-                        target.pacer().connection(), target.pacer().exchange(2).get(1)));
+        Reply counts = target.pacer.exchange(2).get(1);
+        return CommandCounters.of(target, ServerInfo.of(target.connection, counts));
     }
 
     /** The keys are of one slot, and of the selected database. */
@@ -99,36 +100,25 @@ final class MigrateCommand {
         send(keys.get(0).db(), keys.stream().map(DbKey::name).toList(), options);
         keys.forEach(key -> source.send(ReadCommand.EXISTS, key.name()));
         source.send(ReadCommand.INFO, "stats");
-        Iterator<Reply> replies = source.pacer().exchange(keys.size() + 3).iterator();
-        ServerInfo before = ServerInfo.of(source.pacer().connection(), replies.next());
+        Iterator<Reply> replies = source.pacer.exchange(keys.size() + 3).iterator();
+        ServerInfo before = ServerInfo.of(source.connection, replies.next());
         Reply reply = replies.next();
         List<DbKey> stayed =
                 keys.stream().filter(key -> source.exists(replies.next())).toList();
-        ServerInfo after = ServerInfo.of(source.pacer().connection(), replies.next());
+        ServerInfo after = ServerInfo.of(source.connection, replies.next());
         // An error from the target hides a timeout that follows it.
-        boolean timedOut = reply.isError() && source.pacer().lastBusyNanos() >= 0.9 * timeout.toNanos();
+        boolean timedOut = reply.isError() && source.pacer.lastBusyNanos() >= 0.9 * timeout.toNanos();
         // A long pipeline is read in parts, between which others are served. A redirect does not count as a command.
         double commands = requireNonNullElse(after.number("total_commands_processed"), 0.0)
                 - requireNonNullElse(before.number("total_commands_processed"), 0.0);
-        return new Result(
-                reply,
-                timedOut || String.valueOf(reply.error()).matches("IOERR.*|.*BUSYKEY.*"),
-                stayed,
-                commands == 2 + stayed.size(),
-                after);
+        boolean mayHaveCopied = timedOut || String.valueOf(reply.error()).matches("IOERR.*|.*BUSYKEY.*");
+        return new Result(reply, mayHaveCopied, stayed, commands == 2 + stayed.size(), after);
     }
 
     private void send(int db, List<KeyName> keys, List<String> options) {
-        source.send(
-                MoveCommand.MIGRATE,
-                Stream.of(
-                                List.of(address.host(), address.port(), "", db, timeout.toMillis()),
-                                options,
-                                credentials.forMigrate(),
-                                List.of("KEYS"),
-                                keys)
-                        .flatMap(List::stream)
-                        .toArray());
+        List<Object> arguments = new ArrayList<>(List.of(address.host(), address.port(), "", db, timeout.toMillis()));
+        Stream.of(options, credentials.forMigrate(), List.of("KEYS"), keys).forEach(arguments::addAll);
+        source.send(MoveCommand.MIGRATE, arguments.toArray());
     }
 
     /**
@@ -146,7 +136,7 @@ final class MigrateCommand {
                 .ifPresent(smallest -> {
                     source.require(ReadCommand.EXISTS, smallest.key());
                     send(db, List.of(smallest.key()), List.of("COPY"));
-                    Reply reply = source.pacer().exchange(1).get(0);
+                    Reply reply = source.pacer.exchange(1).get(0);
                     if (reply.isError() && !String.valueOf(reply.error()).contains("error: MOVED")) {
                         throw failure(reply);
                     }
@@ -165,11 +155,7 @@ final class MigrateCommand {
                     source
                             + " does not let this user run MIGRATE: add +migrate and ~* to its ACL. Most hosted services block it; there, use their own resharding.");
         }
-        return new NodeFailure(
-                "MIGRATE from " + source + " to " + address + " failed: " + error.replaceFirst("\\.?$", "."),
-                reply.isUnavailable()
-                        || error.matches(
-                                "(IOERR|MOVED|READONLY|UNBLOCKED|NOREPLICAS).*|.*error: (MOVED|ASK|READONLY|LOADING|BUSY |CLUSTERDOWN|TRYAGAIN|NOREPLICAS).*"),
-                null);
+        String message = "MIGRATE from " + source + " to " + address + " failed: " + error.replaceFirst("\\.?$", ".");
+        return new NodeFailure(message, reply.isUnavailable() || error.matches(PASSING_ERRORS), null);
     }
 }

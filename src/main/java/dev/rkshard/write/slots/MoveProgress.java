@@ -78,12 +78,9 @@ public final class MoveProgress {
             return "Checked " + Units.count(checked) + " of " + Units.count(planned, "slot");
         }
         double share = share();
-        return Units.percent(share) + "  " + Units.count(planned - slotsLeft) + " of " + Units.count(planned, "slot")
-                + ", " + Units.bytes(bytesDone + bytesUnderWay) + " moved"
-                + (share == 0
-                        ? ""
-                        : ", ETA "
-                                + Units.duration(Duration.ofSeconds(
-                                        (long) Math.ceil(elapsed().toMillis() / 1e3 * (1 - share) / share))));
+        String done = Units.percent(share) + "  " + Units.count(planned - slotsLeft) + " of "
+                + Units.count(planned, "slot") + ", " + Units.bytes(bytesDone + bytesUnderWay) + " moved";
+        long secondsLeft = (long) Math.ceil(elapsed().toMillis() / 1e3 * (1 - share) / share);
+        return share == 0 ? done : done + ", ETA " + Units.duration(Duration.ofSeconds(secondsLeft));
     }
 }

@@ -3,13 +3,13 @@ package dev.rkshard.write.slots;
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.write.slots.MasterPair.Stage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -21,7 +21,7 @@ final class MoveRound {
     private static final int MOST_IN_A_JOB = 256;
 
     private final ApplyRun run;
-    private final Handover handover;
+
     private final Set<DbKey> outdated = new HashSet<>();
     /** The slots that this run has opened and not closed. */
     private final Set<Integer> opened = new TreeSet<>();
@@ -30,7 +30,6 @@ final class MoveRound {
 
     MoveRound(ApplyRun run) {
         this.run = run;
-        handover = new Handover(run.waiting);
     }
 
     /** A target has no room for its next slot. It may have, once it has given some of its own. */
@@ -54,28 +53,23 @@ final class MoveRound {
         run.atomic.awaitIdle(run.masters.get(first.from()), run.plan);
         run.atomic.awaitIdle(run.masters.get(first.to()), run.plan);
         MasterPair pair = new MasterPair(run.masters, first);
-        Map<MasterPair.Stage, List<Integer>> stages = SlotPlan.slotsOf(moves).stream()
+        Map<Stage, List<Integer>> stages = SlotPlan.slotsOf(moves).stream()
                 .collect(Collectors.groupingBy(slot -> pair.stage(slot, opened.contains(slot))));
-        Function<MasterPair.Stage, List<Integer>> at = stage -> stages.getOrDefault(stage, List.of());
-        List<Integer> done = Stream.of(MasterPair.Stage.DONE, MasterPair.Stage.CLAIMED)
-                .flatMap(stage -> at.apply(stage).stream())
-                .toList();
+        List<Integer> done = at(stages, Stage.DONE, Stage.CLAIMED);
         if (!done.isEmpty()) {
             return release(pair, done);
         }
         pair.requireOneFormat();
         run.evictions.watch(first);
-        List<Integer> underWay = Stream.of(MasterPair.Stage.TORN, MasterPair.Stage.OPEN, MasterPair.Stage.ANNOUNCED)
-                .flatMap(stage -> at.apply(stage).stream())
-                .toList();
+        List<Integer> underWay = at(stages, Stage.TORN, Stage.OPEN, Stage.ANNOUNCED);
         if (underWay.isEmpty()) {
             return begin(pair, moves);
         }
-        StrayKeys.requireNoneVisible(pair, at.apply(MasterPair.Stage.ANNOUNCED));
-        if (run.journal.torn.addAll(at.apply(MasterPair.Stage.TORN))) {
+        StrayKeys.requireNoneVisible(pair, at(stages, Stage.ANNOUNCED));
+        if (run.journal.torn.addAll(at(stages, Stage.TORN))) {
             run.journal.save();
         }
-        List<Integer> torn = at.apply(MasterPair.Stage.TORN).stream()
+        List<Integer> torn = at(stages, Stage.TORN).stream()
                 .filter(slot -> !pair.sourceView.self().migrating().contains(slot))
                 .toList();
         if (!torn.isEmpty()) {
@@ -84,34 +78,31 @@ final class MoveRound {
                             + SlotSet.of(torn).brief()
                             + " were open. Until now, its clients missed the keys that had already moved, and could not delete them.");
         }
-        return migrate(pair, command(pair, first), underWay, new SourceKeys(pair.source, run.settings));
+        return migrate(pair, command(pair, first), underWay, new SourceKeys(pair.source));
+    }
+
+    private static List<Integer> at(Map<Stage, List<Integer>> slots, Stage... stages) {
+        return Stream.of(stages)
+                .flatMap(stage -> slots.getOrDefault(stage, List.of()).stream())
+                .toList();
     }
 
     private List<Integer> begin(MasterPair pair, List<SlotPlan.Move> moves) throws Full {
         pair.requireUp();
         run.libraries.requireOnTarget(pair);
-        SourceKeys keys = new SourceKeys(pair.source, run.settings);
+        SourceKeys keys = new SourceKeys(pair.source);
         boolean isAtomic = run.atomic.serves(pair);
-        List<SlotContents> contents = withinRoom(
-                pair,
-                SlotContents.weigh(
-                        keys,
-                        moves.subList(0, Math.min(moves.size(), isAtomic ? MOST_IN_A_JOB : MOST_OPEN)),
-                        isAtomic
-                                ? AtomicMigration.jobBytes(Headroom.of(pair.source, run.settings))
-                                : KeyMigration.BATCH_BYTES));
+        List<SlotPlan.Move> next = moves.subList(0, Math.min(moves.size(), isAtomic ? MOST_IN_A_JOB : MOST_OPEN));
+        long mostBytes = isAtomic ? AtomicMigration.jobBytes(Headroom.of(pair.source)) : KeyMigration.BATCH_BYTES;
+        List<SlotContents> contents = withinRoom(pair, SlotContents.weigh(keys, next, mostBytes));
         List<Integer> slots = contents.stream().map(one -> one.move().slot()).toList();
         contents.forEach(one -> one.databases().forEach(pair.target::select));
         run.lag.requireCaughtUp(pair.target);
         StrayKeys.requireNoneVisible(pair, slots);
         StrayKeys.requireNoneHidden(pair, slots);
         if (isAtomic) {
-            return run.atomic.move(
-                            pair,
-                            slots,
-                            contents.stream().mapToLong(SlotContents::bytes).sum())
-                    ? release(pair, slots)
-                    : List.of();
+            long bytes = contents.stream().mapToLong(SlotContents::bytes).sum();
+            return run.atomic.move(pair, slots, bytes) ? release(pair, slots) : List.of();
         }
         contents.forEach(one -> one.requireNoKeyOver(run.settings.maxKeyBytes()));
         run.journal.requireWritable();
@@ -121,7 +112,7 @@ final class MoveRound {
     }
 
     private List<SlotContents> withinRoom(MasterPair pair, List<SlotContents> contents) throws Full {
-        Headroom room = Headroom.of(pair.target, run.settings);
+        Headroom room = Headroom.of(pair.target);
         int count = 0;
         while (count < contents.size() && room.holds(contents.get(count))) {
             room = room.plus(contents.get(count++).bytes());
@@ -140,15 +131,16 @@ final class MoveRound {
     }
 
     private List<Integer> migrate(MasterPair pair, MigrateCommand migrate, List<Integer> slots, SourceKeys keys) {
-        handover.open(pair, slots);
+        Handover handover = new Handover(pair, slots, run.waiting);
+        handover.open();
         opened.addAll(slots);
         new KeyMigration(run, pair, migrate, outdated).empty(slots, keys);
-        handover.claim(pair, slots);
+        handover.claim();
         return release(pair, slots);
     }
 
     private List<Integer> release(MasterPair pair, List<Integer> slots) {
-        handover.release(pair, slots);
+        new Handover(pair, slots, run.waiting).release();
         slots.forEach(opened::remove);
         run.evictions.countOnSource(pair.source, pair.source.info("stats"));
         if (run.journal.torn.removeAll(Set.copyOf(slots))) {

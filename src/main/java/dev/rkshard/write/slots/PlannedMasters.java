@@ -8,8 +8,8 @@ import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.redis.ConnectionSettings;
 import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.NodeFailure;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class PlannedMasters implements AutoCloseable {
     private final Cluster cluster;
     private final SlotPlan plan;
-    private final double maxLoadPercent;
+    private final MoveSettings settings;
     private final Connector connector;
     private final Map<String, MasterConnection> connected = new HashMap<>();
     /** By the plan's name of each master that gives or takes, the slots that it gives or takes. */
@@ -30,10 +30,10 @@ final class PlannedMasters implements AutoCloseable {
     /** By the same name, how many other slots it has. */
     private final Map<String, Long> kept = new HashMap<>();
 
-    PlannedMasters(Cluster cluster, SlotPlan plan, double maxLoadPercent) {
+    PlannedMasters(Cluster cluster, SlotPlan plan, MoveSettings settings) {
         this.cluster = cluster;
         this.plan = plan;
-        this.maxLoadPercent = maxLoadPercent;
+        this.settings = settings;
         for (Outcome.Master master : plan.shards()) {
             String name = master.shard();
             List<SlotPlan.Move> moves = plan.moves().stream()
@@ -41,24 +41,15 @@ final class PlannedMasters implements AutoCloseable {
                     .toList();
             if (!moves.isEmpty()) {
                 traded.put(name, SlotSet.of(SlotPlan.slotsOf(moves)));
-                kept.put(
-                        name,
-                        master.slotsBefore()
-                                - moves.stream()
-                                        .filter(move -> move.from().equals(name))
-                                        .count());
+                long given =
+                        moves.stream().filter(move -> move.from().equals(name)).count();
+                kept.put(name, master.slotsBefore() - given);
             }
         }
-        ConnectionSettings given = cluster.settings();
+
         // Longer than MIGRATE waits, so that its outcome is heard.
-        connector = new Connector(
-                new ConnectionSettings(
-                        given.seeds(),
-                        given.credentials(),
-                        given.tls(),
-                        given.addressMap(),
-                        migrateTimeout().plus(given.timeout())),
-                cluster.cancellation());
+        Duration timeout = migrateTimeout().plus(cluster.settings().timeout());
+        connector = new Connector(cluster.settings().withTimeout(timeout), cluster.cancellation());
     }
 
     /** A MIGRATE that gives up may leave keys on both masters, so it waits long; by default, less than a failover takes. */
@@ -84,7 +75,7 @@ final class PlannedMasters implements AutoCloseable {
 
     /** The master that now stands for the plan's of this name. */
     MasterConnection get(String name) {
-        return connected.computeIfAbsent(name, unused -> new MasterConnection(find(name), connector, maxLoadPercent));
+        return connected.computeIfAbsent(name, unused -> new MasterConnection(find(name), connector, settings));
     }
 
     private Topology.Node find(String name) {
@@ -101,7 +92,7 @@ final class PlannedMasters implements AutoCloseable {
             return heirs.get(0).master();
         }
         throw shard != null
-                ? MasterConnection.passing(shard.name() + " is down.")
+                ? NodeFailure.passing(shard.name() + " is down.")
                 : new PlanMismatch("its master " + name
                         + " has left the cluster or is down, and no other master is clearly in its place");
     }
@@ -116,7 +107,7 @@ final class PlannedMasters implements AutoCloseable {
     /** Whether the node is this master, its replica, or gone as a crashed master is. */
     boolean isOrWas(String nodeId, MasterConnection master) {
         Topology.Shard shard = shardOf(nodeId);
-        return shard == null || shard.master().failed() || shard.master().id().equals(master.id());
+        return shard == null || shard.master().failed() || shard.master().id().equals(master.id);
     }
 
     private Topology.@Nullable Shard shardOf(@Nullable String nodeId) {

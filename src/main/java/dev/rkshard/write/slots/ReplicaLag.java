@@ -2,6 +2,7 @@ package dev.rkshard.write.slots;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
 import java.util.HashMap;
@@ -17,7 +18,7 @@ final class ReplicaLag {
     private final Map<String, Mark> marks = new HashMap<>();
 
     void requireCaughtUp(MasterConnection target) {
-        Mark mark = marks.get(target.id());
+        Mark mark = marks.get(target.id);
         if (mark != null && System.nanoTime() - mark.nanos() < ALLOWED.toNanos()) {
             return;
         }
@@ -28,8 +29,8 @@ final class ReplicaLag {
                         .filter(field ->
                                 field.matches("slave\\d+") && info.text(field).contains("state=online"))
                         .anyMatch(replica -> info.part(replica, "offset") < Math.min(offset, mark.offset()))) {
-            throw MasterConnection.passing("A replica of " + target + " is falling behind.");
+            throw NodeFailure.passing("A replica of " + target + " is falling behind.");
         }
-        marks.put(target.id(), new Mark(System.nanoTime(), offset));
+        marks.put(target.id, new Mark(System.nanoTime(), offset));
     }
 }

@@ -225,7 +225,7 @@ public final class SlotMover {
                 ClusterNodes.parse(node.require(ReadCommand.CLUSTER_NODES).asText(), "", false).lines().stream()
                         .collect(Collectors.toMap(line -> line.node().id(), ClusterNodes.Line::slots));
         return run.plan.moves().stream()
-                .allMatch(move -> owned.getOrDefault(run.masters.get(move.to()).id(), SlotSet.NONE)
+                .allMatch(move -> owned.getOrDefault(run.masters.get(move.to()).id, SlotSet.NONE)
                         .contains(move.slot()));
     }
 }

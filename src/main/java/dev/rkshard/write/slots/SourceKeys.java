@@ -3,6 +3,7 @@ package dev.rkshard.write.slots;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.SlotKeys;
@@ -44,29 +45,28 @@ final class SourceKeys {
     }
 
     final MasterConnection source;
-    private final long maxKeyBytes;
+
     private final long nameBytes;
 
     /** By database and slot, the length of the last listing. */
     private final Map<List<Integer>, Integer> fitted = new HashMap<>();
 
-    SourceKeys(MasterConnection source, MoveSettings settings) {
+    SourceKeys(MasterConnection source) {
         this.source = source;
-        maxKeyBytes = settings.maxKeyBytes();
+
         // Buffers count against maxmemory, hold each name several times and grow by doubling.
         nameBytes = Math.max(
-                LEAST_NAME_BYTES,
-                Math.min(MOST_NAME_BYTES, Headroom.of(source, settings).free() / 16));
+                LEAST_NAME_BYTES, Math.min(MOST_NAME_BYTES, Headroom.of(source).free() / 16));
     }
 
     /** Selects the database, and lists up to {@code most} keys. The listing grows only while names prove to be short. */
     List<KeyName> first(int db, int slot, long most) {
         source.select(db);
         long least = Math.max(1, fitted.getOrDefault(List.of(db, slot), (int) (nameBytes / LONG_NAME_BYTES)));
-        List<KeyName> names = SlotKeys.first(source.pacer(), slot, Math.min(least, most), most, nameBytes);
+        List<KeyName> names = SlotKeys.first(source.pacer, slot, Math.min(least, most), most, nameBytes);
         if (names == null) {
             source.require(ReadCommand.CLUSTER_GETKEYSINSLOT, slot, 1);
-            throw MasterConnection.passing(source + " would not list slot " + slot + ".");
+            throw NodeFailure.passing(source + " would not list slot " + slot + ".");
         }
         fitted.put(List.of(db, slot), names.size());
         return names;
@@ -75,12 +75,12 @@ final class SourceKeys {
     /** Exact up to the largest key that may move. A key that is gone has no bytes. */
     List<Sized> sized(List<KeyName> keys) {
         // A key with more elements is too large whatever they hold, so there is no need to visit them all.
-        long mostElements = Math.max(SAMPLES, maxKeyBytes / LEAST_ELEMENT_BYTES);
+        long mostElements = Math.max(SAMPLES, source.settings.maxKeyBytes() / LEAST_ELEMENT_BYTES);
         List<Sized> sized = new ArrayList<>();
         while (sized.size() < keys.size()) {
             List<KeyName> some = keys.subList(sized.size(), Math.min(keys.size(), sized.size() + MOST_AT_ONCE));
             some.forEach(key -> source.send(ReadCommand.MEMORY_USAGE, key, "SAMPLES", SAMPLES));
-            Iterator<Reply> replies = source.pacer().exchange(some.size()).iterator();
+            Iterator<Reply> replies = source.pacer.exchange(some.size()).iterator();
             for (KeyName key : some) {
                 long bytes = bytes(key, replies.next());
                 // A sample can miss one giant element, or make too much of it.
@@ -96,8 +96,7 @@ final class SourceKeys {
     private long bytes(KeyName key, Reply usage) {
         return usage.isNil() || usage.isError("ASK ")
                 ? 0
-                : source.pacer()
-                        .connection()
+                : source.connection
                         .checked(key, ReadCommand.MEMORY_USAGE, usage)
                         .asLong();
     }

@@ -5,7 +5,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
-import dev.rkshard.write.MoveCommand;
+import dev.rkshard.write.slots.MasterPair.Stage;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -35,11 +35,11 @@ final class StrayKeys {
         for (int from = 0; from < slots.size() && hidesThem(target); from += PROBED_AT_ONCE) {
             List<Integer> some = slots.subList(from, Math.min(slots.size(), from + PROBED_AT_ONCE));
             for (int slot : some) {
-                target.send(MoveCommand.CLUSTER_SETSLOT, slot, "IMPORTING", pair.source.id());
+                target.send(MoveCommand.CLUSTER_SETSLOT, slot, "IMPORTING", pair.source.id);
                 target.send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, slot);
                 target.send(MoveCommand.CLUSTER_SETSLOT, slot, "STABLE");
             }
-            Iterator<Reply> replies = target.pacer().exchange(3 * some.size()).iterator();
+            Iterator<Reply> replies = target.pacer.exchange(3 * some.size()).iterator();
             for (int slot : some) {
                 target.checkedSetSlot(replies.next());
                 long count = replies.next().asLong();
@@ -59,7 +59,7 @@ final class StrayKeys {
     }
 
     private static boolean hidesThem(MasterConnection master) {
-        return ServerFacts.HIDES_STRANDED_KEYS.holdsFor(master.build());
+        return ServerFacts.HIDES_STRANDED_KEYS.holdsFor(master.build);
     }
 
     /** The keys are stray only if the slot is still shut after they were counted. */
@@ -67,8 +67,7 @@ final class StrayKeys {
         MasterConnection target = pair.target;
         if (isInAJob(pair.source, slot)
                 || isInAJob(target, slot)
-                || !Set.of(MasterPair.Stage.WAITING, MasterPair.Stage.ANNOUNCED)
-                        .contains(pair.again().stage(slot, false))) {
+                || !Set.of(Stage.WAITING, Stage.ANNOUNCED).contains(pair.again().stage(slot, false))) {
             return Failure.refused("Something else, perhaps another apply, is moving slot " + slot + " to " + target
                     + " or has just done so. Let that finish, then run the same command again.");
         }

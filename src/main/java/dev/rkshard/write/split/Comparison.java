@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * meanwhile, no write is in flight and the difference is real. Only then is it repaired or reported, and a repaired member is a
  * suspect once more.
  */
-public final class Comparison {
+final class Comparison {
     private static final long MOST_WAITING_BYTES = 10 * Units.MIB;
     private static final int SUSPECT_BYTES = 240;
     private static final int CHANGES_UNTIL_BUSY = 3;
@@ -75,7 +75,7 @@ public final class Comparison {
     long unproven;
 
     /** Without a repair, it only reads. */
-    public Comparison(Split split, SplitKey key, LastSeen baseline, @Nullable Repair repair) {
+    Comparison(Split split, SplitKey key, LastSeen baseline, @Nullable Repair repair) {
         this.split = split;
         this.key = key;
         this.reader = new MemberReader(split, key);
@@ -84,7 +84,7 @@ public final class Comparison {
     }
 
     /** Goes over the source and then the pieces, and tells of each member once. The suspects stay until {@link #finish}. */
-    public void pass(Consumer<ComparedMember> listener) {
+    void pass(Consumer<ComparedMember> listener) {
         this.listener = listener;
         baseline.nextPass();
         reader.list(key.source(), key::route, this::compare);
@@ -94,7 +94,7 @@ public final class Comparison {
         }
     }
 
-    public void finish() {
+    void finish() {
         settle(0);
     }
 
@@ -146,8 +146,7 @@ public final class Comparison {
             long bytes = suspects.stream()
                     .mapToLong(suspect -> SUSPECT_BYTES + suspect.member.name().length())
                     .sum();
-            waiting.add(
-                    new Waiting(System.nanoTime() + split.settings().settle().toNanos(), suspects, bytes));
+            waiting.add(new Waiting(System.nanoTime() + split.settle.toNanos(), suspects, bytes));
             waitingBytes += bytes;
         }
     }
@@ -220,7 +219,7 @@ public final class Comparison {
         List<BusyMember> busy = suspects.stream()
                 .map(suspect -> new BusyMember(suspect.member, suspect.sourceNumber, baseline.prints))
                 .toList();
-        BusyMember.follow(busy, reader, split.cluster().cancellation());
+        BusyMember.follow(busy, reader, split.cluster.cancellation());
         List<Suspect> again = new ArrayList<>();
         for (int i = 0; i < suspects.size(); i++) {
             Suspect suspect = suspects.get(i);

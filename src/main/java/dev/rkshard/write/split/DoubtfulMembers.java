@@ -16,14 +16,14 @@ import java.util.stream.Collectors;
  *
  * @param lostPieces all that these lack is doubtful too
  */
-public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostPieces) {
+record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostPieces) {
     private static final Set<MemberStatus> ANY_DIFFERENCE = EnumSet.complementOf(EnumSet.of(MemberStatus.AGREED));
 
-    public static DoubtfulMembers none(PassResult pass) {
+    static DoubtfulMembers none(PassResult pass) {
         return new DoubtfulMembers(pass, Set.of(), new BitSet());
     }
 
-    public static DoubtfulMembers ofLostPieces(PassResult pass) {
+    static DoubtfulMembers ofLostPieces(PassResult pass) {
         return new DoubtfulMembers(pass, Set.of(), pass.lostPieces());
     }
 
@@ -32,7 +32,7 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
     }
 
     /** What would be lost with the source. A member written in both is fine, unless a write is known to have missed. */
-    public static DoubtfulMembers ofLosingSource(PassResult pass) {
+    static DoubtfulMembers ofLosingSource(PassResult pass) {
         if (!pass.baseline.isRecorded()) {
             return ofAnyDifference(pass);
         }
@@ -48,13 +48,13 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
     }
 
     /** Overwriting cannot be undone, so a member written in both is a conflict unless others show that writes went to both. */
-    public static DoubtfulMembers ofOverwritingSource(PassResult pass) {
+    static DoubtfulMembers ofOverwritingSource(PassResult pass) {
         DoubtfulMembers doubts = ofLosingSource(pass);
         return pass.dualWrites == 0 ? doubts.withBothWritten() : doubts;
     }
 
     /** What would be lost with the pieces. */
-    public static DoubtfulMembers ofLosingPieces(PassResult pass) {
+    static DoubtfulMembers ofLosingPieces(PassResult pass) {
         if (!pass.baseline.isRecorded() || pass.baseline.followedTo() == Side.PIECE) {
             return ofAnyDifference(pass);
         }
@@ -63,11 +63,10 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
                 EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED),
                 new BitSet());
         // Both were written, but the application may have moved on to the pieces rather than back to the source.
-        return pass.count(MemberStatus.PIECE_NEWER) > 0
-                        || (pass.dualWrites == 0 && pass.baseline.followedTo() == null)
-                        || pass.count(MemberStatus.SOURCE_NEWER) == 0
-                ? doubts.withBothWritten()
-                : doubts;
+        boolean mayHaveMovedOn = pass.count(MemberStatus.PIECE_NEWER) > 0
+                || (pass.dualWrites == 0 && pass.baseline.followedTo() == null)
+                || pass.count(MemberStatus.SOURCE_NEWER) == 0;
+        return mayHaveMovedOn ? doubts.withBothWritten() : doubts;
     }
 
     private DoubtfulMembers withBothWritten() {
@@ -76,7 +75,7 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
         return new DoubtfulMembers(pass, more, lostPieces);
     }
 
-    public DoubtfulMembers allowingLostPieces(boolean allowed) {
+    DoubtfulMembers allowingLostPieces(boolean allowed) {
         return allowed ? new DoubtfulMembers(pass, statuses, new BitSet()) : this;
     }
 
@@ -96,15 +95,7 @@ public record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSe
         }
         String kinds = statuses.stream()
                 .filter(status -> pass.count(status) > 0)
-                .map(status -> Units.count(pass.count(status), "member") + " "
-                        + switch (status) {
-                            case SOURCE_NEWER -> "changed in the old key alone";
-                            case PIECE_NEWER -> "changed in a piece alone";
-                            case BOTH_WRITTEN, AGREED -> "changed in both, and not alike";
-                            case OVERTAKEN -> "changed in the old key alone, and later in a piece";
-                            case UNRECORDED -> "that the record never saw agree";
-                            case MISPLACED -> "in the wrong piece";
-                        })
+                .map(status -> Units.count(pass.count(status), "member") + " " + status.meaning)
                 .collect(Collectors.joining("; "));
         if (statuses.contains(MemberStatus.SOURCE_NEWER)
                 && 2 * Math.min(pass.count(MemberStatus.SOURCE_NEWER), pass.count(Difference.EXTRA)) > pass.inPieces) {

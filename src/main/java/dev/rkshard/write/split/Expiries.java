@@ -5,19 +5,17 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.WriteCommand;
 import dev.rkshard.write.compare.LastSeen;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the pieces' TTLs with the source's, and with each other. A key expires whole, and so must its pieces. */
-public record Expiries(Split split, SplitKey key) {
-    public static final long NO_TTL = -1;
-    public static final long ABSENT = -2;
-    public static final String SLIDING =
+record Expiries(Split split, SplitKey key) {
+    static final long NO_TTL = -1;
+    static final long ABSENT = -2;
+    static final String SLIDING =
             "A TTL that is renewed must be renewed on every piece, or the others expire with their members.";
 
     /** An application gives the layouts their TTLs at different moments, in whole seconds, and perhaps by another clock. */
@@ -26,22 +24,26 @@ public record Expiries(Split split, SplitKey key) {
     private static final long LEAST_MOVE_MILLIS = 200;
 
     /** When a key expires, in milliseconds of this process's clock. How long the reading took is the doubt in it. */
-    private record End(KeyName key, double earliest, double latest) {}
+    private record End(KeyName key, double earliest, double latest) {
+        boolean isApartFrom(End source, double mostSooner, double mostLater) {
+            return source.earliest - latest > mostSooner || earliest - source.latest > mostLater;
+        }
+    }
 
     /** When the source expires, in Unix milliseconds of its master; or {@link #NO_TTL} or {@link #ABSENT}. */
-    public long ofSource() {
+    long ofSource() {
         return of(key.source());
     }
 
     private long of(KeyName name) {
-        List<Reply> replies = split.masters().run(List.of(time(name), Request.on(name, ReadCommand.PTTL)));
+        List<Reply> replies = split.client.run(List.of(time(name), Request.on(name, ReadCommand.PTTL)));
         long ttl = replies.get(1).asLong();
         return ttl < 0 ? ttl : millis(replies.get(0)) + ttl;
     }
 
     /** By the clock of the source's master. */
     long now() {
-        return millis(split.masters().call(time(key.source())));
+        return millis(split.client.call(time(key.source())));
     }
 
     private static Request time(KeyName name) {
@@ -55,7 +57,7 @@ public record Expiries(Split split, SplitKey key) {
     }
 
     /** The pieces whose TTL is wrong. If the source's is as recorded, theirs are newer; a later one loses nothing. */
-    public List<KeyName> unexplainedBy(LastSeen baseline) {
+    List<KeyName> unexplainedBy(LastSeen baseline) {
         if (!baseline.isRecorded()) {
             return differing();
         }
@@ -68,19 +70,19 @@ public record Expiries(Split split, SplitKey key) {
     }
 
     /** The pieces that have not gone along, if the source's expiry has been put off since it was {@code earlier}. */
-    public List<KeyName> leftBehindSince(long earlier) {
+    List<KeyName> leftBehindSince(long earlier) {
         long moved = earlier < 0 ? 0 : ofSource() - earlier;
         return moved < LEAST_MOVE_MILLIS ? List.of() : apart(LEAST_MOVE_MILLIS / 2.0, Double.POSITIVE_INFINITY);
     }
 
     /** The pieces that outlive the source, and not by the expiry that a copy gave them. */
-    public List<KeyName> renewedSince(@Nullable Long copied) {
+    List<KeyName> renewedSince(@Nullable Long copied) {
         return apart(Double.POSITIVE_INFINITY, SLACK_MILLIS).stream()
                 .filter(piece -> copied == null || Math.abs(of(piece) - copied) > SLACK_MILLIS)
                 .toList();
     }
 
-    public List<KeyName> differing() {
+    List<KeyName> differing() {
         return apart(SLACK_MILLIS, SLACK_MILLIS);
     }
 
@@ -89,28 +91,26 @@ public record Expiries(Split split, SplitKey key) {
         List<End> first = ends(List.of(key.source()));
         Supplier<List<KeyName>> reading = () -> {
             List<End> pieces = ends(key.pieces());
-            List<End> sources = Stream.concat(first.stream(), ends(List.of(key.source())).stream())
-                    .toList();
+            List<End> sources = new ArrayList<>(first);
+            sources.addAll(ends(List.of(key.source())));
             return pieces.stream()
                     .filter(piece -> !sources.isEmpty()
-                            && sources.stream()
-                                    .allMatch(source -> source.earliest() - piece.latest() > mostSooner
-                                            || piece.earliest() - source.latest() > mostLater))
+                            && sources.stream().allMatch(source -> piece.isApartFrom(source, mostSooner, mostLater)))
                     .map(End::key)
                     .toList();
         };
-        return reading.get().isEmpty() || !split.sleep(split.settings().settle()) ? List.of() : reading.get();
+        return reading.get().isEmpty() || !split.sleep(split.settle) ? List.of() : reading.get();
     }
 
     /** Refuses pieces of which some would expire before the others. */
-    public void requireTogether(String outcome) {
+    void requireTogether(String outcome) {
         double last =
                 ends(key.pieces()).stream().mapToDouble(End::earliest).max().orElse(0);
         Supplier<List<End>> early = () -> ends(key.pieces()).stream()
                 .filter(piece -> last - piece.latest() > SLACK_MILLIS)
                 .toList();
         if (!early.get().isEmpty()) {
-            split.sleep(split.settings().settle());
+            split.sleep(split.settle);
             early.get().stream().findFirst().ifPresent(piece -> {
                 throw Failure.refused(
                         outcome + " " + piece.key().abbreviated() + " expires sooner than other pieces. " + SLIDING);
@@ -122,26 +122,24 @@ public record Expiries(Split split, SplitKey key) {
         double before = System.nanoTime() / 1e6;
         List<Reply> ttls = split.ask(keys, ReadCommand.PTTL);
         double after = System.nanoTime() / 1e6;
-        return IntStream.range(0, keys.size())
-                .filter(i -> ttls.get(i).asLong() != ABSENT)
-                .mapToObj(i -> {
-                    double left = ttls.get(i).asLong() == NO_TTL
-                            ? Double.POSITIVE_INFINITY
-                            : ttls.get(i).asLong();
-                    return new End(keys.get(i), before + left, after + left);
-                })
-                .toList();
+        List<End> ends = new ArrayList<>();
+        for (int i = 0; i < keys.size(); i++) {
+            long ttl = ttls.get(i).asLong();
+            double left = ttl == NO_TTL ? Double.POSITIVE_INFINITY : ttl;
+            if (ttl != ABSENT) {
+                ends.add(new End(keys.get(i), before + left, after + left));
+            }
+        }
+        return ends;
     }
 
     /** Gives the pieces the source's TTL. */
-    public void align() {
-        set(
-                apart(LEAST_MOVE_MILLIS, SLACK_MILLIS),
-                split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong());
+    void align() {
+        set(apart(LEAST_MOVE_MILLIS, SLACK_MILLIS), split.ttl(key.source()));
     }
 
     /** Lets the source live as long as the last piece, whose TTL the application may have renewed. */
-    public void extendSource() {
+    void extendSource() {
         double source = ends(List.of(key.source())).stream()
                 .mapToDouble(End::latest)
                 .max()
@@ -149,20 +147,16 @@ public record Expiries(Split split, SplitKey key) {
         double last =
                 ends(key.pieces()).stream().mapToDouble(End::earliest).max().orElse(source);
         if (last - source > LEAST_MOVE_MILLIS) {
-            set(
-                    List.of(key.source()),
-                    Double.isInfinite(last) ? NO_TTL : (long) Math.max(1, last - System.nanoTime() / 1e6));
+            long ttl = Double.isInfinite(last) ? NO_TTL : (long) Math.max(1, last - System.nanoTime() / 1e6);
+            set(List.of(key.source()), ttl);
         }
     }
 
     private void set(List<KeyName> keys, long ttl) {
-        if (ttl != ABSENT) {
-            split.masters()
-                    .run(keys.stream()
-                            .map(name -> ttl == NO_TTL
-                                    ? Request.on(name, WriteCommand.PERSIST)
-                                    : Request.on(name, WriteCommand.PEXPIRE, ttl))
-                            .toList());
+        if (ttl == NO_TTL) {
+            split.ask(keys, WriteCommand.PERSIST);
+        } else if (ttl != ABSENT) {
+            split.ask(keys, WriteCommand.PEXPIRE, ttl);
         }
     }
 }

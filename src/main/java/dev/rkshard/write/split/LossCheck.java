@@ -32,28 +32,23 @@ public final class LossCheck {
         this.record = record;
         this.doubtList = doubtList;
         if (record != null) {
-            List<SplitKey> keys = split.keys();
-            new VerifyRecord(
-                            record,
-                            split.planId(),
-                            keys.size(),
-                            (i, members) -> split.baseline(keys.get(i), members, true))
-                    .read()
-                    .forEach(baseline -> baselines.put(baselines.size(), baseline));
+            VerifyRecord.Baselines empty = (i, members) -> split.baseline(split.keys.get(i), members, true);
+            List<LastSeen> recorded = new VerifyRecord(record, split.planId(), split.keys.size(), empty).read();
+            recorded.forEach(baseline -> baselines.put(baselines.size(), baseline));
         }
     }
 
-    public boolean hasRecord() {
+    boolean hasRecord() {
         return baselines.values().stream().anyMatch(LastSeen::isRecorded);
     }
 
     /** Without a record it is made on first use, since it takes room for every member. */
-    public LastSeen baseline(SplitKey key) {
+    LastSeen baseline(SplitKey key) {
         return baselines.computeIfAbsent(split.indexOf(key), unused -> split.emptyBaseline(key));
     }
 
     /** The record cannot explain what a copy has yet to write, or an abort has removed. */
-    public void requireFinishedCopy(SplitKey key) {
+    void requireFinishedCopy(SplitKey key) {
         if (split.state(key).isUnfinished()) {
             throw Failure.refused(
                     "The copy of " + key
@@ -62,34 +57,34 @@ public final class LossCheck {
     }
 
     /** Compares, and remembers what is doubtful by this step's rule. */
-    public PassResult compare(SplitKey key, Function<PassResult, DoubtfulMembers> rule) {
+    PassResult compare(SplitKey key, Function<PassResult, DoubtfulMembers> rule) {
         split.note("Comparing " + key + " with its pieces...");
         return judge(PassResult.read(split, key, baseline(key)), rule);
     }
 
-    public PassResult judge(PassResult pass, Function<PassResult, DoubtfulMembers> rule) {
+    PassResult judge(PassResult pass, Function<PassResult, DoubtfulMembers> rule) {
         doubts.put(pass.key, rule.apply(pass));
         doubts.values().removeIf(DoubtfulMembers::isEmpty);
         return pass;
     }
 
     /** Refuses, beginning with these words, if anything is doubtful. */
-    public void requireNoDoubt(String outcome) {
+    void requireNoDoubt(String outcome) {
         if (!doubts.isEmpty()) {
             throw Failure.refused(outcome + " " + describe() + " " + list());
         }
     }
 
-    public boolean hasDoubts() {
+    boolean hasDoubts() {
         return !doubts.isEmpty();
     }
 
-    public String describe() {
+    String describe() {
         return doubts.values().stream().map(DoubtfulMembers::describe).collect(Collectors.joining(" "));
     }
 
     /** Writes the list if one was asked for. Returns what the user can do next. */
-    public String list() {
+    String list() {
         if (doubts.keySet().stream().anyMatch(SplitKey::isRetired)) {
             boolean onlyLoss = hasRecord()
                     || doubts.values().stream()
@@ -134,15 +129,16 @@ public final class LossCheck {
     }
 
     /** Notes how all members stand now. */
-    public void save(OutputFile file) {
+    void save(OutputFile file) {
         // Against a source that is gone, every member would go down as deleted there.
         split.requireSource();
         VerifyRecord.write(
-                split.planId(), split.keys().stream().map(this::baseline).toList(), file);
+                split.planId(), split.keys.stream().map(this::baseline).toList(), file);
     }
 
     /** For a step that changes what the record explains. Null without a record. */
-    public @Nullable OutputFile recordToUpdate() {
+    @Nullable
+    OutputFile recordToUpdate() {
         if (record != null && !Files.isRegularFile(record)) {
             throw Failure.usage("This step keeps the record current, so " + record + " must be a file.");
         }

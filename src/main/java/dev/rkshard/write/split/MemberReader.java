@@ -28,15 +28,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the members of one collection, and their values in both layouts. */
-public final class MemberReader {
+final class MemberReader {
     private static final int MEMBERS_PER_READ = 250;
 
-    private final KeyClient masters;
+    private final KeyClient client;
     private final SplitKey key;
     private final Fingerprinter prints;
 
-    public MemberReader(Split split, SplitKey key) {
-        this.masters = split.masters();
+    MemberReader(Split split, SplitKey key) {
+        this.client = split.client;
         this.key = key;
         this.prints = split.fingerprinter(key);
     }
@@ -83,7 +83,7 @@ public final class MemberReader {
                 }
             }
         });
-        Iterator<Reply> replies = masters.run(requests).iterator();
+        Iterator<Reply> replies = client.run(requests).iterator();
         List<@Nullable MemberValue> values = new ArrayList<>(Collections.nCopies(members.size(), null));
         for (List<Integer> group : groups) {
             List<Reply> contents = replies.next().asList();
@@ -113,7 +113,7 @@ public final class MemberReader {
     }
 
     /** The digest of one piece as it is now, as a {@link PassResult} gives it. */
-    public String digest(int piece) {
+    String digest(int piece) {
         AtomicLong digest = new AtomicLong();
         list(key.piece(piece), name -> piece, members -> {
             List<@Nullable MemberValue> held = inPieces(members);
@@ -127,19 +127,18 @@ public final class MemberReader {
     /** Hands over the members of the old key or of a piece in batches, some perhaps twice. */
     void list(KeyName collection, ToIntFunction<KeyName> pieceOf, Consumer<List<Member>> batches) {
         Pager.inBatches(
-                masters,
+                client,
                 collection,
                 key.type(),
                 elements -> batches.accept(elements.stream()
-                        .map(element -> {
-                            KeyName name = requireNonNull(element.member());
-                            return member(
-                                    name, pieceOf.applyAsInt(name), element.memberLength() + element.valueLength());
-                        })
+                        .map(element -> member(element, pieceOf))
                         .toList()));
     }
 
-    private Member member(KeyName name, int piece, long bytes) {
+    private Member member(Pager.Element element, ToIntFunction<KeyName> pieceOf) {
+        KeyName name = requireNonNull(element.member());
+        int piece = pieceOf.applyAsInt(name);
+        long bytes = element.memberLength() + element.valueLength();
         boolean misplaced = key.route(name) != piece;
         return new Member(name, piece, misplaced, bytes, prints.fingerprint(name, null) + (misplaced ? piece + 1 : 0));
     }

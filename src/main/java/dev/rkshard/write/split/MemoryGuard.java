@@ -23,33 +23,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Keeps a copy from pushing a master to its maxmemory, where it would evict keys or refuse the application's writes. */
-public final class MemoryGuard {
+public record MemoryGuard(Split split, boolean enabled) {
     private static final double USABLE_SHARE = 0.95;
     /** Tables grow in steps, and replicas' buffers take a copy too. */
     private static final double MARGIN = 1.25;
 
     private static final int MEMBER_OVERHEAD = 100;
 
-    private final Split split;
-    private final boolean enabled;
-
-    public MemoryGuard(Split split, boolean enabled) {
-        this.split = split;
-        this.enabled = enabled;
-    }
-
     /** Refuses pieces that would not fit, or that could be evicted and are no {@code cache}. */
-    public void requirePiecesFit(boolean cache) {
+    void requirePiecesFit(boolean cache) {
         requireRoomForTheRest();
         if (!cache) {
-            split.keys().forEach(this::requireNoEviction);
+            split.keys.forEach(this::requireNoEviction);
         }
     }
 
     /** For all that is still to be copied, allowing for the sources' growth since the plan. */
     private void requireRoomForTheRest() {
         Map<KeyName, Double> needs = new HashMap<>();
-        for (SplitKey key : split.keys()) {
+        for (SplitKey key : split.keys) {
             double members = (double) split.length(key, List.of(key.source()));
             double planned = (double)
                     Math.max(1, requireNonNullElse(key.planned().source().elements(), 0L));
@@ -75,7 +67,7 @@ public final class MemoryGuard {
         boolean hasTtl = new Expiries(split, key).ofSource() >= 0;
         Map<Address, KeyName> masters = new LinkedHashMap<>();
         Stream.concat(key.pieces().stream(), Stream.of(key.source()))
-                .forEach(name -> masters.putIfAbsent(split.masters().ownerOf(name), name));
+                .forEach(name -> masters.putIfAbsent(split.client.ownerOf(name), name));
         masters.forEach((master, name) -> {
             ShardStats.Server server = memoryOf(name).server(null);
             if (server.mayEvict(hasTtl)) {
@@ -88,24 +80,23 @@ public final class MemoryGuard {
     }
 
     private ServerInfo memoryOf(KeyName name) {
-        KeyClient.Answer answer = split.masters().attempt(new Request(name, ReadCommand.INFO, List.of("memory")));
+        KeyClient.Answer answer = split.client.attempt(new Request(name, ReadCommand.INFO, List.of("memory")));
         return ServerInfo.of(answer.from(), answer.reply());
     }
 
     private void requireRoom(Map<KeyName, Double> needs) {
         Map<Address, List<KeyName>> byMaster = needs.keySet().stream()
                 .filter(name -> enabled && needs.getOrDefault(name, 0.0) > 0)
-                .collect(Collectors.groupingBy(split.masters()::ownerOf));
+                .collect(Collectors.groupingBy(split.client::ownerOf));
         for (List<KeyName> theirs : byMaster.values()) {
-            requireRoom(
-                    theirs.get(0),
-                    MARGIN * theirs.stream().mapToDouble(needs::get).sum());
+            double bytes = theirs.stream().mapToDouble(needs::get).sum();
+            requireRoom(theirs.get(0), MARGIN * bytes);
         }
     }
 
     private void requireRoom(KeyName piece, double bytes) {
         ServerInfo info = memoryOf(piece);
-        Address master = split.masters().ownerOf(piece);
+        Address master = split.client.ownerOf(piece);
         Double used = info.number("used_memory");
         Double max = info.number("maxmemory");
         if (used == null || max == null) {

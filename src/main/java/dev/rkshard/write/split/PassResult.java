@@ -5,6 +5,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.write.compare.ComparedMember;
 import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.LastSeen;
+import dev.rkshard.write.compare.Member;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.MemberValue;
@@ -12,6 +13,7 @@ import dev.rkshard.write.compare.Side;
 import dev.rkshard.write.compare.WritePattern;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,18 +24,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one comparison of a collection with its pieces and its baseline has found. */
-public final class PassResult implements Consumer<ComparedMember> {
+final class PassResult implements Consumer<ComparedMember> {
     private static final int EXAMPLES_OF_A_KIND = 3;
     private static final int MOST_TRIES = 5;
     private static final int FEWEST_FOR_A_PATTERN = 20;
 
     private final Split split;
-    public final SplitKey key;
-    public final LastSeen baseline;
+    final SplitKey key;
+    final LastSeen baseline;
     private final long lostConnections;
     private final Map<MemberStatus, Long> statuses = new EnumMap<>(MemberStatus.class);
     private final Map<Difference, Long> differences = new EnumMap<>(Difference.class);
-    private final Map<Difference, List<Verification.Example>> examples = new EnumMap<>(Difference.class);
+    private final List<Verification.Example> examples = new ArrayList<>();
     private long pieceChanges;
     private long rose;
     private long fell;
@@ -42,39 +44,39 @@ public final class PassResult implements Consumer<ComparedMember> {
     private boolean sawCertainMiss;
 
     /** Of the split, when the pass began. */
-    public final SplitState state;
+    final SplitState state;
 
-    public final PieceDigests digests;
-    public final PieceLoss loss;
-    public long inSource;
-    public long inPieces;
+    final PieceDigests digests;
+    final PieceLoss loss;
+    long inSource;
+    long inPieces;
 
     /** Members that the source has gained or changed since they were last noted. */
-    public long sourceWrites;
+    long sourceWrites;
 
     /** Those among them that the piece got too, which shows an application that writes both layouts. */
     long dualWrites;
 
     /** Members whose piece has changed since they were last noted, in a way that no write to both layouts explains. */
-    public long pieceWrites;
+    long pieceWrites;
 
     /** Numbers that are smaller in the piece, as after increments that found nothing there. */
-    public long partialCounts;
+    long partialCounts;
 
-    public boolean hasExpiringFields;
+    boolean hasExpiringFields;
 
-    public PassResult(Split split, SplitKey key, LastSeen baseline) {
+    PassResult(Split split, SplitKey key, LastSeen baseline) {
         this.split = split;
         this.key = key;
         this.baseline = baseline;
-        this.lostConnections = split.masters().lostConnections();
+        this.lostConnections = split.client.lostConnections();
         this.digests = new PieceDigests(key.pieceCount());
         this.state = split.state(key);
         this.loss = new PieceLoss(key);
     }
 
     /** {@code also} hears of each member too. */
-    public static PassResult run(
+    static PassResult run(
             Split split, SplitKey key, LastSeen baseline, @Nullable Repair repair, Consumer<ComparedMember> also) {
         PassResult pass = new PassResult(split, key, baseline);
         Comparison comparison = new Comparison(split, key, baseline, repair);
@@ -85,7 +87,7 @@ public final class PassResult implements Consumer<ComparedMember> {
     }
 
     /** Only reads, and starts again if a master was lost. But the next pass would take a lost piece for known deletions. */
-    public static PassResult read(Split split, SplitKey key, LastSeen baseline) {
+    static PassResult read(Split split, SplitKey key, LastSeen baseline) {
         for (int tries = 0; tries < MOST_TRIES; tries++) {
             PassResult pass = run(split, key, baseline, null, compared -> {});
             if (!pass.wasDisturbed()
@@ -126,11 +128,9 @@ public final class PassResult implements Consumer<ComparedMember> {
         MemberPair pair = compared.pair();
         Difference kind = Difference.of(pair);
         if (differences.merge(kind, 1L, Long::sum) <= EXAMPLES_OF_A_KIND) {
-            examples.computeIfAbsent(kind, unused -> new ArrayList<>())
-                    .add(new Verification.Example(
-                            kind,
-                            key.piece(pair.member().piece()),
-                            pair.member().name().abbreviated()));
+            Member member = pair.member();
+            examples.add(new Verification.Example(
+                    kind, key.piece(member.piece()), member.name().abbreviated()));
         }
         double lead = pair.lead();
         partialCounts += lead < 0 ? 1 : 0;
@@ -144,30 +144,30 @@ public final class PassResult implements Consumer<ComparedMember> {
             rose += lead > 0 ? 1 : 0;
             fell += lead < 0 ? 1 : 0;
             // Increments that cancel out give the piece a member and leave the source as it was.
-            pieceWrites +=
-                    compared.changed(Side.PIECE) && (compared.before().piece() != 0 || pair.source() == null) ? 1 : 0;
+            boolean mayCancelOut = compared.before().piece() == 0 && pair.source() != null;
+            pieceWrites += compared.changed(Side.PIECE) && !mayCancelOut ? 1 : 0;
         }
     }
 
     /** Whether a master may have failed meanwhile, and so may have lost what had already been compared. */
-    public boolean wasDisturbed() {
-        return split.masters().lostConnections() != lostConnections;
+    boolean wasDisturbed() {
+        return split.client.lostConnections() != lostConnections;
     }
 
-    public long count(MemberStatus status) {
+    long count(MemberStatus status) {
         return statuses.getOrDefault(status, 0L);
     }
 
-    public long count(Difference kind) {
+    long count(Difference kind) {
         return differences.getOrDefault(kind, 0L);
     }
 
-    public long differences() {
+    long differences() {
         return differences.values().stream().mapToLong(Long::longValue).sum();
     }
 
     /** The members of which only the pieces hold that value. */
-    public long onlyInPieces() {
+    long onlyInPieces() {
         return differences() - count(Difference.MISSING);
     }
 
@@ -179,11 +179,11 @@ public final class PassResult implements Consumer<ComparedMember> {
     }
 
     /** Whether that layout has gained or changed a member since the last pass. */
-    public boolean sawWritesTo(Side side) {
+    boolean sawWritesTo(Side side) {
         return (side == Side.SOURCE ? sourceWrites : pieceChanges) > 0;
     }
 
-    public BitSet lostPieces() {
+    BitSet lostPieces() {
         Set<WritePattern> excused = EnumSet.noneOf(WritePattern.class);
         if (2 * inPieces >= inSource) {
             excused.addAll(baseline.patterns);
@@ -194,7 +194,7 @@ public final class PassResult implements Consumer<ComparedMember> {
     }
 
     /** Only for a pass that found no piece lost. */
-    public Set<WritePattern> patterns() {
+    Set<WritePattern> patterns() {
         long many = Math.max(FEWEST_FOR_A_PATTERN, inSource / 100);
         Set<WritePattern> patterns = EnumSet.noneOf(WritePattern.class);
         patterns.addAll(baseline.patterns);
@@ -211,7 +211,7 @@ public final class PassResult implements Consumer<ComparedMember> {
     }
 
     /** What a step that passes still has to say, in sentences. */
-    public List<String> caveats() {
+    List<String> caveats() {
         List<String> caveats = new ArrayList<>();
         if (unproven > 0) {
             caveats.add(Units.count(unproven, "member") + " of " + key
@@ -227,13 +227,13 @@ public final class PassResult implements Consumer<ComparedMember> {
     }
 
     /** For example "3 missing, 1 extra". */
-    public String summary() {
+    String summary() {
         return differences.entrySet().stream()
                 .map(kind -> Units.count(kind.getValue()) + " " + kind.getKey().label)
                 .collect(Collectors.joining(", "));
     }
 
-    public Verification verification(long otherTtl) {
+    Verification verification(long otherTtl) {
         return new Verification(
                 key.planned().key(),
                 inSource,
@@ -242,6 +242,8 @@ public final class PassResult implements Consumer<ComparedMember> {
                 count(Difference.EXTRA),
                 count(Difference.MISPLACED),
                 otherTtl,
-                examples.values().stream().flatMap(List::stream).toList());
+                examples.stream()
+                        .sorted(Comparator.comparing(Verification.Example::kind))
+                        .toList());
     }
 }

@@ -12,12 +12,12 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** For each piece, the sum of its members' fingerprints. A later step tells from them whether anybody else has written it. */
-public final class PieceDigests {
+final class PieceDigests {
     private final long[] sums;
     /** The part of their total that is the expiries of fields, which the first release left out. */
     private long expiries;
 
-    public PieceDigests(int pieces) {
+    PieceDigests(int pieces) {
         sums = new long[pieces];
     }
 
@@ -25,7 +25,7 @@ public final class PieceDigests {
         sums[piece] += fingerprint;
     }
 
-    public String of(int piece) {
+    String of(int piece) {
         return Long.toHexString(sums[piece]);
     }
 
@@ -48,7 +48,7 @@ public final class PieceDigests {
     }
 
     /** Of each piece, as the state keeps them. */
-    public String format() {
+    String format() {
         return IntStream.range(0, sums.length).mapToObj(this::of).collect(Collectors.joining(","));
     }
 

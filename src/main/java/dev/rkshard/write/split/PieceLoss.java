@@ -13,7 +13,7 @@ import java.util.stream.LongStream;
  * spreads the members, so deletions thin all pieces alike: one that lacks far more than the others was lost, and so were all
  * if they all lack most. Counters that start again from nothing refill a lost piece, but with lower numbers.
  */
-public final class PieceLoss {
+final class PieceLoss {
     /** Chance alone passes this log-likelihood less than once in 100,000 comparisons. */
     private static final double SURPRISE = 12;
 
@@ -113,11 +113,11 @@ public final class PieceLoss {
                 + (share == 1 ? 0 : (1 - share) * Math.log((1 - share) / (1 - usual)));
     }
 
-    public long members(BitSet pieces) {
+    long members(BitSet pieces) {
         return sum(lackingOrLower, pieces.stream().toArray());
     }
 
-    public String describe(BitSet lost) {
+    String describe(BitSet lost) {
         int first = lost.nextSetBit(0);
         return Units.count(lost.cardinality(), "piece") + " of " + key + " may have been evicted or lost"
                 + (2 * lost.cardinality() > held.length

@@ -1,11 +1,13 @@
 package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.write.compare.ComparedMember;
@@ -18,17 +20,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one layout the other's value of a member, only if the application has not written it there since it was read. */
-public final class Repair {
+final class Repair {
     private static final int MOST_PASSES = 8;
     private static final int MEMBERS_PER_SCRIPT = 50;
     private static final int BYTES_PER_SCRIPT = 64 * 1024;
 
     /** Says whose value a member that differs is to get; null to leave it. */
-    public interface Rule {
+    interface Rule {
         @Nullable
         Side winner(ComparedMember compared);
     }
@@ -48,7 +49,7 @@ public final class Repair {
     private long removed;
 
     /** Unless it {@code trustsSource}, it removes nothing from pieces that hold far more than the source. */
-    public Repair(Split split, SplitKey key, Rule rule, MemoryGuard memory, boolean trustsSource) {
+    Repair(Split split, SplitKey key, Rule rule, MemoryGuard memory, boolean trustsSource) {
         this.split = split;
         this.key = key;
         this.rule = rule;
@@ -58,7 +59,7 @@ public final class Repair {
     }
 
     /** For a copy, whose pieces now have these digests: keeps them current in the state, so that it can be resumed. */
-    public Repair notingWrites(PieceDigests start) {
+    Repair notingWrites(PieceDigests start) {
         digests = start;
         return this;
     }
@@ -72,18 +73,15 @@ public final class Repair {
     long apply(List<ComparedMember> members) {
         attempted += members.size();
         long before = written + removed;
-        members.stream()
-                .collect(Collectors.groupingBy(
-                        compared -> requireNonNull(winner(compared)),
-                        Collectors.mapping(ComparedMember::pair, Collectors.toList())))
-                .forEach(this::apply);
+        Map<Side, List<MemberPair>> byWinner = members.stream()
+                .collect(groupingBy(one -> requireNonNull(winner(one)), mapping(ComparedMember::pair, toList())));
+        byWinner.forEach(this::apply);
         return written + removed - before;
     }
 
     private void apply(Side winner, List<MemberPair> pairs) {
         // Asked after the values were read: a source that is gone reads as empty, and must not empty the pieces.
-        long ttl =
-                split.masters().call(Request.on(key.source(), ReadCommand.PTTL)).asLong();
+        long ttl = split.ttl(key.source());
         if (ttl == Expiries.ABSENT && winner == Side.SOURCE) {
             throw Failure.refused(key + " does not exist, so its pieces were left as they are.");
         }
@@ -91,15 +89,15 @@ public final class Repair {
         if (digests == null && split.state(key).phase() != state.phase()) {
             throw SplitState.overtaken(key);
         }
-        Map<Boolean, List<MemberPair>> byRemoval =
-                pairs.stream().collect(Collectors.partitioningBy(pair -> pair.in(winner) == null));
-        List<MemberPair> writes = byRemoval.getOrDefault(false, List.of());
+        List<MemberPair> writes =
+                pairs.stream().filter(pair -> pair.in(winner) != null).toList();
         if (writes.size() < pairs.size() && !trustsSource) {
             split.requireSourceWhole(key);
         }
         memory.requireRoomFor(writes, pair -> target(winner, pair));
         written += run(winner, writes, ttl);
-        removed += run(winner, byRemoval.getOrDefault(true, List.of()), ttl);
+        removed += run(
+                winner, pairs.stream().filter(pair -> pair.in(winner) == null).toList(), ttl);
     }
 
     private KeyName target(Side winner, MemberPair pair) {
@@ -108,27 +106,23 @@ public final class Repair {
 
     private long run(Side winner, List<MemberPair> pairs, long ttl) {
         List<List<MemberPair>> scripts = new ArrayList<>();
-        pairs.stream()
-                .collect(Collectors.groupingBy(pair -> target(winner, pair)))
-                .values()
-                .forEach(theirs -> {
-                    for (int from = 0, to = 0; from < theirs.size(); from = to) {
-                        for (long bytes = 0;
-                                to < theirs.size() && to - from < MEMBERS_PER_SCRIPT && bytes < BYTES_PER_SCRIPT; ) {
-                            bytes += theirs.get(to++).member().bytes();
-                        }
-                        scripts.add(theirs.subList(from, to));
-                    }
-                });
+        for (List<MemberPair> theirs :
+                pairs.stream().collect(groupingBy(pair -> target(winner, pair))).values()) {
+            for (int from = 0, to = 0; from < theirs.size(); from = to) {
+                long bytes = 0;
+                while (to < theirs.size() && to - from < MEMBERS_PER_SCRIPT && bytes < BYTES_PER_SCRIPT) {
+                    bytes += theirs.get(to++).member().bytes();
+                }
+                scripts.add(theirs.subList(from, to));
+            }
+        }
         // The state is in another slot, so it first allows for a kill after any one of the scripts.
         PieceDigests noted = scripts.isEmpty() ? null : digests;
         if (noted != null) {
             state.advance(Phase.COPYING, "copying", noted.through(scripts, split.fingerprinter(key)));
         }
-        List<Reply> changed = split.masters()
-                .run(scripts.stream()
-                        .map(script -> request(winner, script, ttl))
-                        .toList());
+        List<Reply> changed = split.client.run(
+                scripts.stream().map(script -> request(winner, script, ttl)).toList());
         if (noted != null) {
             state.advance(Phase.COPYING, "copying", noted.format());
         }
@@ -153,7 +147,7 @@ public final class Repair {
     }
 
     /** Repeats passes until one finds nothing to do, and returns that one. {@code check} may refuse after each. */
-    public PassResult untilAgreed(LastSeen baseline, Consumer<PassResult> check) {
+    PassResult untilAgreed(LastSeen baseline, Consumer<PassResult> check) {
         for (int number = 1; number <= MOST_PASSES; number++) {
             attempted = 0;
             PassResult pass = PassResult.run(split, key, baseline, this, compared -> {});
@@ -169,7 +163,7 @@ public final class Repair {
                         + "writer writes to both layouts, the old key first and within --settle, then run this again.");
     }
 
-    public String summary(PassResult last) {
+    String summary(PassResult last) {
         return key + " and its pieces agree on " + Units.count(last.inSource, "member") + " (" + Units.count(written)
                 + " written, " + Units.count(removed) + " removed).";
     }

@@ -2,13 +2,12 @@ package dev.rkshard.write.split;
 
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.WriteCommand;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
 /** The writes that depend on what the server holds at that instant. Each can be repeated after a lost reply. */
-public final class Scripts {
+final class Scripts {
     /**
      * Changes members of a collection, each only if it is still as it was read. After the type and the source's TTL come six
      * arguments for each member: its name, whether it was there and with what, whether it should be and with what, and
@@ -50,7 +49,7 @@ public final class Scripts {
      * Takes the source, retired and state keys; the plan, the phase expected, and fields with values. The expiry is
      * recorded first, since a script that fails halfway is not undone. Returns 0 if nothing was done.
      */
-    public static final String RETIRE = """
+    static final String RETIRE = """
             local state = redis.call('HMGET', KEYS[3], 'plan', 'phase')
             local ttl, time = redis.call('PTTL', KEYS[1]), redis.call('TIME')
             if (state[1] and state[1] ~= ARGV[1]) or (state[2] or 'NONE') ~= ARGV[2] then return 0 end
@@ -67,7 +66,7 @@ public final class Scripts {
      * Takes the same three keys. Returns 0 if the name is taken, 1 when restored, 2 when restored without an expiry that has
      * passed, which would have freed the key on the spot, and 3 when restored without the state that held its expiry.
      */
-    public static final String RESTORE = """
+    static final String RESTORE = """
             local state = redis.call('HMGET', KEYS[3], 'phase', 'expiry')
             if (state[1] and state[1] ~= 'RETIRED') or redis.call('EXISTS', KEYS[2]) == 0 then return 1 end
             if redis.call('RENAMENX', KEYS[2], KEYS[1]) == 0 then return 0 end
@@ -80,7 +79,7 @@ public final class Scripts {
             """;
 
     /** Takes the same three keys, and whether the retired key was checked. Returns 0 if the source is there. */
-    public static final String PURGE = """
+    static final String PURGE = """
             if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
             if ARGV[1] == 'true' then redis.call('UNLINK', KEYS[2]) end
             redis.call('UNLINK', KEYS[3])
@@ -89,7 +88,7 @@ public final class Scripts {
 
     private Scripts() {}
 
-    public static Request request(String script, List<KeyName> keys, Object... rest) {
+    static Request request(String script, List<KeyName> keys, Object... rest) {
         List<Object> arguments = new ArrayList<>(List.of(script, keys.size()));
         arguments.addAll(keys);
         Collections.addAll(arguments, rest);

@@ -6,7 +6,6 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.split.SplitPlan;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.redis.ClusterIdentity;
 import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
@@ -18,6 +17,7 @@ import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -27,30 +27,40 @@ import java.util.stream.Collectors;
 public final class Split implements AutoCloseable {
     private static final int MANY_MEMBERS = 10;
 
-    private final Cluster cluster;
+    /**
+     * How a split treats the cluster.
+     *
+     * @param settle the longest that the application takes between its write to the source and its write to the piece
+     * @param retryFor how long to wait for a failover or a slot migration
+     */
+    public record Settings(double maxLoadPercent, Duration settle, Duration retryFor) {}
+
+    final Cluster cluster;
+    final KeyClient client;
+    final Duration settle;
+    /** The planned key, then the companions that are collections. */
+    final List<SplitKey> keys = new ArrayList<>();
+
     private final SplitPlan plan;
-    private final SplitSettings settings;
-    private final KeyClient masters;
-    private final List<SplitKey> keys = new ArrayList<>();
     private final List<LastSeen> baselines = new ArrayList<>();
     private final Operator operator;
     private final LongConsumer progress;
 
     /** Refuses another cluster, and a source of another type. {@code progress} hears how many more members were compared. */
-    public Split(Cluster cluster, SplitPlan plan, SplitSettings settings, Operator operator, LongConsumer progress) {
+    public Split(Cluster cluster, SplitPlan plan, Settings settings, Operator operator, LongConsumer progress) {
         this.cluster = cluster;
         this.plan = plan;
-        this.settings = settings;
+        this.settle = settings.settle();
         this.operator = operator;
         this.progress = progress;
-        this.masters = KeyClient.forWriting(cluster, plan.db(), settings.maxLoadPercent(), settings.retryFor());
+        this.client = KeyClient.forWriting(cluster, plan.db(), settings.maxLoadPercent(), settings.retryFor());
         for (SplitPlan.Companion planned : plan.allKeys()) {
             if (planned.type().isSplittable()) {
                 keys.add(new SplitKey(planned, plan.routing(), hasFieldExpiry(planned), false));
             }
         }
         // A split that has begun identifies its cluster even after every node was replaced or restarted.
-        if (Collections.disjoint(plan.nodeIds(), ClusterIdentity.of(cluster)) && !hasBegunHere()) {
+        if (Collections.disjoint(plan.nodeIds(), cluster.nodeIds()) && !hasBegunHere()) {
             throw Failure.usage("This plan was made for another cluster: none of its node ids is here."
                     + (cluster.topology().cluster() ? "" : " A standalone server gets a new id when it restarts."));
         }
@@ -64,7 +74,7 @@ public final class Split implements AutoCloseable {
     }
 
     private boolean hasBegunHere() {
-        Reply begun = masters.call(Request.on(keys.get(0).state(), ReadCommand.HMGET, "plan"))
+        Reply begun = client.call(Request.on(keys.get(0).state(), ReadCommand.HMGET, "plan"))
                 .asList()
                 .get(0);
         return begun.isNil() ? exists(keys.get(0).retired()) : begun.asText().equals(plan.id());
@@ -74,7 +84,7 @@ public final class Split implements AutoCloseable {
         if (!planned.type().equals(KeyType.HASH)) {
             return false;
         }
-        Reply reply = masters.attempt(Request.on(planned.key(), ReadCommand.HPEXPIRETIME, "FIELDS", 1, ""))
+        Reply reply = client.attempt(Request.on(planned.key(), ReadCommand.HPEXPIRETIME, "FIELDS", 1, ""))
                 .reply();
         // Where the command is only denied, the first use fails, which beats dropping the expiries.
         return !reply.isError("ERR unknown command");
@@ -96,7 +106,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** Says what is about to be written, and returns only if that is agreed to. */
-    public void confirm(String action) {
+    void confirm(String action) {
         operator.confirm(action);
     }
 
@@ -104,24 +114,12 @@ public final class Split implements AutoCloseable {
         operator.note(message);
     }
 
-    public Cluster cluster() {
-        return cluster;
-    }
-
     /** Returns false if the user has cancelled. */
-    public boolean sleep(Duration time) {
+    boolean sleep(Duration time) {
         return cluster.cancellation().sleep(time);
     }
 
-    SplitSettings settings() {
-        return settings;
-    }
-
-    public KeyClient masters() {
-        return masters;
-    }
-
-    public int db() {
+    int db() {
         return plan.db();
     }
 
@@ -129,39 +127,39 @@ public final class Split implements AutoCloseable {
         return plan.id();
     }
 
-    /** The planned key, then the companions that are collections. */
-    public List<SplitKey> keys() {
-        return keys;
-    }
-
-    public int indexOf(SplitKey key) {
+    int indexOf(SplitKey key) {
         return keys.stream().map(SplitKey::state).toList().indexOf(key.state());
     }
 
-    public SplitState state(SplitKey key) {
+    SplitState state(SplitKey key) {
         return SplitState.read(this, key);
     }
 
-    public List<SplitState> states() {
+    List<SplitState> states() {
         return keys.stream().map(this::state).toList();
     }
 
-    public boolean exists(KeyName name) {
-        return masters.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
+    boolean exists(KeyName name) {
+        return client.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
+    }
+
+    long ttl(KeyName name) {
+        return client.call(Request.on(name, ReadCommand.PTTL)).asLong();
     }
 
     String typeOf(KeyName name) {
-        return masters.call(Request.on(name, ReadCommand.TYPE)).asText();
+        return client.call(Request.on(name, ReadCommand.TYPE)).asText();
     }
 
     /** Runs one of the {@link Scripts}. */
-    public long eval(String script, List<KeyName> names, Object... arguments) {
-        return masters.call(Scripts.request(script, names, arguments)).asLong();
+    long eval(String script, List<KeyName> names, Object... arguments) {
+        return client.call(Scripts.request(script, names, arguments)).asLong();
     }
 
     /** The same command for each key. */
-    public List<Reply> ask(List<KeyName> names, RedisCommand command) {
-        return masters.run(names.stream().map(name -> Request.on(name, command)).toList());
+    List<Reply> ask(List<KeyName> names, RedisCommand command, Object... rest) {
+        return client.run(
+                names.stream().map(name -> Request.on(name, command, rest)).toList());
     }
 
     /** How many members these hold together. */
@@ -170,11 +168,11 @@ public final class Split implements AutoCloseable {
     }
 
     Fingerprinter fingerprinter(SplitKey key) {
-        return new Fingerprinter(plan.id() + " " + indexOf(key) + " ", key.type(), settings.settle());
+        return new Fingerprinter(plan.id() + " " + indexOf(key) + " ", key.type(), settle);
     }
 
     /** A baseline with nothing in it, for a comparison without a record. */
-    public LastSeen emptyBaseline(SplitKey key) {
+    LastSeen emptyBaseline(SplitKey key) {
         return baseline(key, 0, false);
     }
 
@@ -187,7 +185,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** The pieces that exist. Refuses one of another type. */
-    public List<KeyName> existingPieces(SplitKey key) {
+    List<KeyName> existingPieces(SplitKey key) {
         List<Reply> types = ask(key.pieces(), ReadCommand.TYPE);
         List<KeyName> existing = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
@@ -203,7 +201,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** Refuses once the source is retired or gone. A companion may be absent, since an empty collection is. */
-    public void requireSource() {
+    void requireSource() {
         for (SplitKey key : keys) {
             if (state(key).phase() == Phase.RETIRED) {
                 throw Failure.refused(key + " is retired. Go on with split purge, or back with split abort.");
@@ -215,7 +213,7 @@ public final class Split implements AutoCloseable {
     }
 
     /** A source that was evicted or expired comes back, nearly empty, with its next write. It is no truth to go by. */
-    public void requireSourceWhole(SplitKey key) {
+    void requireSourceWhole(SplitKey key) {
         long inPieces = length(key, key.pieces());
         long inSource = length(key, List.of(key.source()));
         if (inPieces >= MANY_MEMBERS && inPieces > 2 * inSource) {
@@ -224,18 +222,32 @@ public final class Split implements AutoCloseable {
         }
     }
 
+    /** Returns a check that no piece has shrunk since now. One may be lost after its comparison, while a step waits or asks. */
+    Runnable watchLengths(SplitKey key, String outcome) {
+        List<Reply> before = ask(key.pieces(), key.lengthCommand());
+        return () -> {
+            List<Reply> now = ask(key.pieces(), key.lengthCommand());
+            for (int i = 0; i < now.size(); i++) {
+                if (2 * now.get(i).asLong() < before.get(i).asLong()) {
+                    throw Failure.refused(outcome + " " + key.piece(i).abbreviated()
+                            + " has just lost most of its members. Run this again to compare it.");
+                }
+            }
+        };
+    }
+
     /** What a step says first when the user has let it discard data. */
-    public static String discarding(long members) {
+    static String discarding(long members) {
         return Units.count(members, "member") + (members == 1 ? " will lose its" : " will lose their") + " only copy.";
     }
 
-    public static String names(List<SplitKey> keys) {
+    static String names(Collection<SplitKey> keys) {
         return keys.stream().map(SplitKey::toString).collect(Collectors.joining(", "));
     }
 
     @Override
     public void close() {
-        masters.close();
+        client.close();
         baselines.forEach(LastSeen::close);
     }
 }

@@ -17,16 +17,16 @@ import java.util.stream.IntStream;
  * @param fieldExpiry whether it is a hash on a server whose fields can expire
  * @param isRetired whether the source goes by its retired name
  */
-public record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpiry, boolean isRetired) {
-    public KeyName source() {
+record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fieldExpiry, boolean isRetired) {
+    KeyName source() {
         return isRetired ? retired() : planned.key();
     }
 
-    public SplitKey asRetired() {
+    SplitKey asRetired() {
         return new SplitKey(planned, routing, fieldExpiry, true);
     }
 
-    public int pieceCount() {
+    int pieceCount() {
         return planned.targets().size();
     }
 
@@ -34,15 +34,15 @@ public record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fie
         return planned.type();
     }
 
-    public ReadCommand lengthCommand() {
+    ReadCommand lengthCommand() {
         return requireNonNull(ReadCommand.lengthOf(type()));
     }
 
-    public List<KeyName> pieces() {
+    List<KeyName> pieces() {
         return planned.targets().stream().map(SplitPlan.Target::key).toList();
     }
 
-    public KeyName piece(int index) {
+    KeyName piece(int index) {
         return planned.targets().get(index).key();
     }
 
@@ -50,15 +50,15 @@ public record SplitKey(SplitPlan.Companion planned, Routing routing, boolean fie
         return routing.piece(member, pieceCount());
     }
 
-    public KeyName retired() {
+    KeyName retired() {
         return beside(planned.key(), "rkshard-retired");
     }
 
-    public KeyName state() {
+    KeyName state() {
         return beside(planned.key(), "rkshard-split");
     }
 
-    public List<KeyName> scriptKeys() {
+    List<KeyName> scriptKeys() {
         return List.of(planned.key(), retired(), state());
     }
 

@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How far the split of one collection has come. It is kept in the cluster, so that any machine can carry on. */
-public record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fields) {
+record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fields) {
     private static final List<String> FIELDS =
             List.of("plan", "phase", "digest", "copying", "copiedExpiry", "habits", "unchecked", "expiry", "onlyBegun");
 
     /** The names are stored. */
-    public enum Phase {
+    enum Phase {
         NONE,
         COPYING,
         COPIED,
@@ -30,10 +30,8 @@ public record SplitState(Split split, SplitKey key, Phase phase, Map<String, Str
 
     /** Refuses the state of another plan. Where the state is lost, a retired key still shows how far the split had come. */
     static SplitState read(Split split, SplitKey key) {
-        Iterator<Reply> replies = split.masters()
-                .call(Request.on(key.state(), ReadCommand.HMGET, FIELDS.toArray()))
-                .asList()
-                .iterator();
+        Request request = Request.on(key.state(), ReadCommand.HMGET, FIELDS.toArray());
+        Iterator<Reply> replies = split.client.call(request).asList().iterator();
         Map<String, String> fields = new HashMap<>();
         for (String name : FIELDS) {
             Reply reply = replies.next();
@@ -65,34 +63,35 @@ public record SplitState(Split split, SplitKey key, Phase phase, Map<String, Str
     }
 
     /** Whether the pieces are just as a copy or an abort left them, so that they hold no write of the application's. */
-    public boolean accountsFor(PieceDigests now) {
+    boolean accountsFor(PieceDigests now) {
         return now.addUpTo(text("digest"))
                 || (phase == Phase.COPYING && now.areAmong(text("copying"), false))
                 || (phase == Phase.ABORTING && now.areAmong(text("digest"), true));
     }
 
     /** Whether a copy has finished, or an abort has checked the pieces. */
-    public boolean hasDigest() {
+    boolean hasDigest() {
         return !text("digest").isEmpty();
     }
 
     /** Whether a copy has started, and noted its writes. That of the first release noted none. */
-    public boolean notesWrites() {
+    boolean notesWrites() {
         return phase == Phase.COPYING && !text("copying").isEmpty();
     }
 
     /** Whether no copy has started yet. */
-    public boolean onlyBegun() {
+    boolean onlyBegun() {
         return text("onlyBegun").equals("true");
     }
 
     /** The source's expiry when a copy last gave it to the pieces. */
-    public @Nullable Long copiedExpiry() {
+    @Nullable
+    Long copiedExpiry() {
         return number("copiedExpiry");
     }
 
     /** Whether the source is retired without proof that nobody wrote it after the comparison. */
-    public boolean unchecked() {
+    boolean unchecked() {
         return text("unchecked").equals("true");
     }
 
@@ -108,7 +107,7 @@ public record SplitState(Split split, SplitKey key, Phase phase, Map<String, Str
     }
 
     /** Moves on and stores these fields and values, unless another process has moved elsewhere since this state was read. */
-    public void advance(Phase next, Object... fields) {
+    void advance(Phase next, Object... fields) {
         Object[] arguments = Stream.concat(Stream.of(split.planId(), phase, next), Arrays.stream(fields))
                 .toArray();
         if (split.eval(Scripts.ADVANCE, List.of(key.state()), arguments) == 0) {
@@ -116,27 +115,27 @@ public record SplitState(Split split, SplitKey key, Phase phase, Map<String, Str
         }
     }
 
-    public void startCopy(PieceDigests digests) {
+    void startCopy(PieceDigests digests) {
         long expiry = new Expiries(split, key).ofSource();
         advance(Phase.COPYING, "onlyBegun", false, "copying", digests.format(), "copiedExpiry", expiry);
     }
 
     /** After a pass that found the layouts equal. */
-    public void finishCopy(PieceDigests digests) {
+    void finishCopy(PieceDigests digests) {
         advance(Phase.COPIED, "digest", digests.total(), "copiedExpiry", new Expiries(split, key).ofSource());
     }
 
     /** After a comparison of the retired source. Refuses if it is no longer retired. */
-    public static void vouchForRetired(Split split, SplitKey key) {
+    static void vouchForRetired(Split split, SplitKey key) {
         new SplitState(split, key, Phase.RETIRED, Map.of()).advance(Phase.RETIRED, "unchecked", false);
     }
 
     /** The pieces are being filled or removed, so what they lack says nothing. */
-    public boolean isUnfinished() {
+    boolean isUnfinished() {
         return phase == Phase.COPYING || phase == Phase.ABORTING;
     }
 
-    public static Failure overtaken(SplitKey key) {
+    static Failure overtaken(SplitKey key) {
         return Failure.refused("The state of the split of " + key + " changed meanwhile, through another rkshard split "
                 + "or a failover. Run this command again.");
     }

@@ -30,16 +30,9 @@ public record Verification(
     }
 
     public Verification withoutMembers() {
-        return new Verification(
-                key,
-                members,
-                missing,
-                different,
-                extra,
-                misplaced,
-                otherTtl,
-                examples.stream()
-                        .map(example -> new Example(example.kind(), example.piece(), null))
-                        .toList());
+        List<Example> nameless = examples.stream()
+                .map(example -> new Example(example.kind(), example.piece(), null))
+                .toList();
+        return new Verification(key, members, missing, different, extra, misplaced, otherTtl, nameless);
     }
 }

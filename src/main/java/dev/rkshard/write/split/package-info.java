@@ -1,4 +1,4 @@
-/** A split plan on its cluster: its state, and comparing and repairing its keys while the application writes. */
+/** Carries out a split plan: a class for each step of docs/split.md, and the comparing and repairing that they share. */
 @NullMarked
 package dev.rkshard.write.split;
 

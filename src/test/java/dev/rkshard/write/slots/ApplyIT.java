@@ -20,6 +20,7 @@ import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -247,8 +248,10 @@ class ApplyIT {
         Moves moves = loaded();
         SlotPlan plan = PlanFile.slots(moves.file);
         int slot = moves.slots.get(0);
+        MoveSettings settings = new MoveSettings(
+                100, plan.maxKeyBytes(), Duration.ZERO, false, false, false, Path.of(moves.file + ".journal"));
         try (Cluster connected = Cluster.connect(cluster.settings(), new Cancellation());
-                PlannedMasters masters = new PlannedMasters(connected, plan, 100)) {
+                PlannedMasters masters = new PlannedMasters(connected, plan, settings)) {
             MasterPair outdated = new MasterPair(masters, plan.moves().get(0));
             Runnable check = () -> assertThatThrownBy(() -> StrayKeys.requireNoneVisible(outdated, List.of(slot)))
                     .hasMessageContaining("another apply")

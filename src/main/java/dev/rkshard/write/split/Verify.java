@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -6,13 +6,6 @@ import dev.rkshard.base.Units;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.write.compare.Side;
-import dev.rkshard.write.split.DoubtfulMembers;
-import dev.rkshard.write.split.Expiries;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
-import dev.rkshard.write.split.Verification;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,11 +28,11 @@ public record Verify(Split split, LossCheck check) {
     public Outcome run(@Nullable OutputFile record) {
         split.requireSource();
         Map<SplitKey, Long> expiries = new HashMap<>();
-        split.keys().forEach(key -> expiries.put(key, new Expiries(split, key).ofSource()));
+        split.keys.forEach(key -> expiries.put(key, new Expiries(split, key).ofSource()));
         Outcome outcome = compare(Side.PIECE);
         if (outcome.passed()) {
             // Resuming a copy overwrites the pieces, so the application must get no green light before it ends.
-            split.keys().forEach(check::requireFinishedCopy);
+            split.keys.forEach(check::requireFinishedCopy);
             expiries.forEach((key, expiry) -> check.baseline(key).becomeRecord(expiry));
             if (record != null) {
                 check.save(record);
@@ -53,7 +46,7 @@ public record Verify(Split split, LossCheck check) {
         List<String> caveats = new ArrayList<>();
         List<Verification> found = new ArrayList<>();
         List<String> notes = new ArrayList<>();
-        for (SplitKey key : split.keys()) {
+        for (SplitKey key : split.keys) {
             Expiries expiries = new Expiries(split, key);
             long expiry = expiries.ofSource();
             PassResult pass = check.compare(

@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
@@ -12,7 +12,6 @@ import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerInfo;
-import dev.rkshard.write.split.Split;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -61,11 +60,11 @@ final class UseWatch {
     Outcome watch(Duration time) {
         Set<Node> nodes = nodes();
         List<String> gaps = new ArrayList<>();
-        try (Cancellation.Registration unused = split.cluster().cancellation().onCancel(stop::cancel)) {
+        try (Cancellation.Registration unused = split.cluster.cancellation().onCancel(stop::cancel)) {
             Parallel.map(List.copyOf(nodes), MOST_THREADS, node -> gapOn(node, time))
                     .forEach(gaps::addAll);
         }
-        split.cluster().cancellation().throwIfCancelled();
+        split.cluster.cancellation().throwIfCancelled();
         nodes().stream()
                 .filter(node ->
                         nodes.stream().noneMatch(known -> known.address().equals(node.address())))
@@ -75,7 +74,7 @@ final class UseWatch {
 
     /** A replica that the cluster calls failed is among them, since a client may still reach it. */
     private Set<Node> nodes() {
-        Topology topology = split.cluster().refresh(null);
+        Topology topology = split.cluster.refresh(null);
         Set<Node> nodes = new LinkedHashSet<>();
         for (KeyName key : keys) {
             Topology.Shard shard = topology.ownerOf(key.slot());
@@ -93,7 +92,7 @@ final class UseWatch {
 
     private void addWithReplicas(Node node, Set<Node> nodes) {
         if (nodes.size() < MOST_THREADS && nodes.add(node)) {
-            try (NodeConnection connection = split.cluster().open(node.address())) {
+            try (NodeConnection connection = split.cluster.open(node.address())) {
                 ServerInfo.read(connection, "replication")
                         .replicas()
                         .forEach(replica -> addWithReplicas(new Node(replica, node.slots()), nodes));
@@ -106,14 +105,14 @@ final class UseWatch {
     private List<String> gapOn(Node node, Duration time) {
         List<KeyName> served =
                 keys.stream().filter(key -> node.slots().contains(key.slot())).toList();
-        try (NodeConnection connection = split.masters().open(node.address())) {
+        try (NodeConnection connection = split.client.open(node.address())) {
             connection.call(ReadCommand.READONLY);
             String noIdleTime = watchIdleTimes(connection, served, time);
             if (noIdleTime == null || hasNoHits(connection, time) || stop.isCancelled()) {
                 return List.of();
             }
             KeyUseWatch.Result heard =
-                    KeyUseWatch.listen(split.cluster(), node.address(), node.slots(), split.db(), served, time, stop);
+                    KeyUseWatch.listen(split.cluster, node.address(), node.slots(), split.db(), served, time, stop);
             if (heard.used() != null) {
                 inUse(heard.used(), connection);
             }

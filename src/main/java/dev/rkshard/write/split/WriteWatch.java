@@ -1,16 +1,15 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.NodeConnection;
-import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.RedisCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.WriteCommand;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,21 +22,17 @@ final class WriteWatch implements AutoCloseable {
     private final Cancellation closed = new Cancellation();
     private @Nullable Failure lost;
 
-    WriteWatch(KeyClient masters, KeyName key) {
+    WriteWatch(KeyClient client, KeyName key) {
         this.key = key;
-        this.connection = masters.open(
-                masters.attempt(Request.on(key, ReadCommand.EXISTS)).from().address());
+        this.connection = client.open(
+                client.attempt(Request.on(key, ReadCommand.EXISTS)).from().address());
         require(WriteCommand.WATCH, connection.call(WriteCommand.WATCH, key));
         // A server with a timeout would drop the idle connection, and the watch with it.
-        Thread pinger = new Thread(
-                () -> {
-                    while (closed.sleep(KEEP_ALIVE)) {
-                        ping();
-                    }
-                },
-                "rkshard-keep-alive");
-        pinger.setDaemon(true);
-        pinger.start();
+        Parallel.inBackground("rkshard-keep-alive", () -> {
+            while (closed.sleep(KEEP_ALIVE)) {
+                ping();
+            }
+        });
     }
 
     private synchronized void ping() {
@@ -73,10 +68,7 @@ final class WriteWatch implements AutoCloseable {
                     "The slot of " + key.abbreviated() + " is moving or failing over, so the key was left "
                             + "as it is. Run this again when the cluster is calm.");
         }
-        if (reply.isError()) {
-            throw NodeFailure.refusal(connection.address(), command, reply);
-        }
-        return reply;
+        return connection.checked(command, reply);
     }
 
     @Override

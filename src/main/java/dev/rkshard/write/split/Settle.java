@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
@@ -9,12 +9,6 @@ import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.RecordEntry;
 import dev.rkshard.write.compare.RecordTable;
 import dev.rkshard.write.compare.Side;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.MemoryGuard;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Repair;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,24 +16,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the choices in a {@link DoubtsFile}: each member gets the chosen layout's value in both. */
-public final class Settle {
-    private Settle() {}
+public record Settle(Split split, LossCheck check, MemoryGuard memory) {
 
     /** Returns what happened, in sentences. The record learns of the settled members, and of nothing else. */
-    public static List<String> run(Split split, Path file, LossCheck check, MemoryGuard memory) {
+    public List<String> run(Path file) {
         split.requireSource();
         OutputFile record = check.recordToUpdate();
-        try (DoubtsFile list = new DoubtsFile(file, split.planId(), split.keys().size())) {
+        try (DoubtsFile list = new DoubtsFile(file, split.planId(), split.keys.size())) {
             if (list.chosen == 0) {
                 throw Failure.usage(file + " settles nothing. Replace the ? before a member with old or piece.");
             }
             split.confirm(Split.discarding(list.discards) + " This settles " + Units.count(list.chosen, "member")
                     + " as " + file + " says"
                     + (record == null ? "." : ", and updates " + record.path() + "."));
-            long settled = split.keys().stream()
-                    .mapToLong(
-                            key -> settle(split, key, list.choicesFor(split.indexOf(key)), check.baseline(key), memory))
-                    .sum();
+            long settled =
+                    split.keys.stream().mapToLong(key -> settle(key, list)).sum();
             if (record != null) {
                 check.save(record);
             }
@@ -55,7 +46,9 @@ public final class Settle {
         }
     }
 
-    private static long settle(Split split, SplitKey key, RecordTable choices, LastSeen record, MemoryGuard memory) {
+    private long settle(SplitKey key, DoubtsFile list) {
+        RecordTable choices = list.choicesFor(split.indexOf(key));
+        LastSeen record = check.baseline(key);
         AtomicLong settled = new AtomicLong();
         LastSeen now = split.emptyBaseline(key);
         Repair.Rule rule =

@@ -1,17 +1,8 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Request;
-import dev.rkshard.write.WriteCommand;
-import dev.rkshard.write.split.DoubtfulMembers;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.MemberReader;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Scripts;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
-import dev.rkshard.write.split.SplitState;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,7 +84,7 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
         long discards =
                 passes.values().stream().mapToLong(PassResult::onlyInPieces).sum();
         split.confirm((sourceWins ? Split.discarding(discards) + " " : "") + "This removes the pieces of "
-                + Split.names(split.keys())
+                + Split.names(split.keys)
                 + " with UNLINK, and the split's state. The application must no longer use them.");
         passes.forEach((state, pass) -> state.advance(Phase.ABORTING, "digest", pass.digests.format()));
         List<String> results = new ArrayList<>();
@@ -101,13 +92,13 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
             IntStream.range(0, pass.key.pieceCount()).forEach(piece -> remove(pass.key, piece, pass.digests.of(piece)));
             results.add("Removed the pieces of " + pass.key + ".");
         }
-        split.keys().stream()
-                .flatMap(key -> split.existingPieces(key).stream())
-                .findFirst()
-                .ifPresent(piece -> {
-                    throw stillWritten(piece);
-                });
-        split.ask(split.keys().stream().map(SplitKey::state).toList(), WriteCommand.UNLINK);
+        for (SplitKey key : split.keys) {
+            List<KeyName> left = split.existingPieces(key);
+            if (!left.isEmpty()) {
+                throw stillWritten(left.get(0));
+            }
+        }
+        split.ask(split.keys.stream().map(SplitKey::state).toList(), WriteCommand.UNLINK);
         return results.isEmpty() ? List.of("There were no pieces. Removed the split's state.") : results;
     }
 
@@ -135,7 +126,7 @@ public record Abort(Split split, LossCheck check, boolean sourceWins) {
         if (!split.exists(piece)) {
             return;
         }
-        try (WriteWatch watch = new WriteWatch(split.masters(), piece)) {
+        try (WriteWatch watch = new WriteWatch(split.client, piece)) {
             String now = new MemberReader(split, key).digest(index);
             // The source may have expired while the user was asked.
             split.requireSource();

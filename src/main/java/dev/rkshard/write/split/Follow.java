@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,11 +6,6 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.compare.Side;
-import dev.rkshard.write.split.Comparison;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
@@ -34,16 +29,16 @@ public record Follow(Split split, LossCheck check, Side kept) {
         split.note("Recorded. The application may now stop writing " + leaving
                 + ". Following until there has been no write there for " + Units.duration(quietFor) + "...");
         Map<SplitKey, Comparison> comparisons = new LinkedHashMap<>();
-        split.keys().forEach(key -> comparisons.put(key, new Comparison(split, key, check.baseline(key), null)));
+        split.keys.forEach(key -> comparisons.put(key, new Comparison(split, key, check.baseline(key), null)));
         Instant start = Instant.now();
         Instant written = start;
         Instant saved = start;
         for (boolean quiet = false; !quiet; ) {
             Instant begun = Instant.now();
-            for (SplitKey key : split.keys()) {
-                written = pass(key, requireNonNull(comparisons.get(key))).sawWritesTo(kept.other())
-                        ? Instant.now()
-                        : written;
+            for (SplitKey key : split.keys) {
+                if (pass(key, requireNonNull(comparisons.get(key))).sawWritesTo(kept.other())) {
+                    written = Instant.now();
+                }
             }
             quiet = begun.isAfter(written.plus(quietFor));
             if (Instant.now().isAfter(saved.plus(BETWEEN_SAVES))) {
@@ -58,7 +53,7 @@ public record Follow(Split split, LossCheck check, Side kept) {
         }
         comparisons.values().forEach(Comparison::finish);
         check.save(record);
-        split.keys().forEach(key -> check.baseline(key).followed(kept));
+        split.keys.forEach(key -> check.baseline(key).followed(kept));
         return new Verify(split, check).compare(kept);
     }
 

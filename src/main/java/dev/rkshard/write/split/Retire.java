@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,20 +7,13 @@ import dev.rkshard.base.Units;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.Request;
 import dev.rkshard.write.compare.WritePattern;
-import dev.rkshard.write.split.DoubtfulMembers;
-import dev.rkshard.write.split.Expiries;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Scripts;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
-import dev.rkshard.write.split.SplitState;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Takes the sources out of service by renaming them, if nothing is lost by that and nobody uses them. */
 public final class Retire {
@@ -42,9 +35,8 @@ public final class Retire {
 
     /** Returns what happened, in sentences. */
     public List<String> run() {
-        List<SplitKey> keys =
-                split.keys().stream().filter(this::isStillToRetire).toList();
-        SplitKey main = split.keys().get(0);
+        List<SplitKey> keys = split.keys.stream().filter(this::isStillToRetire).toList();
+        SplitKey main = split.keys.get(0);
         if (keys.contains(main) && !split.exists(main.source())) {
             throw Failure.refused(
                     main
@@ -54,12 +46,12 @@ public final class Retire {
         try {
             keys.stream()
                     .filter(key -> split.exists(key.source()))
-                    .forEach(key -> watches.put(key, new WriteWatch(split.masters(), key.source())));
+                    .forEach(key -> watches.put(key, new WriteWatch(split.client, key.source())));
             if (watches.isEmpty()) {
                 return List.of(main + " is already retired.");
             }
-            List<PieceLengths> lengths =
-                    keys.stream().map(key -> PieceLengths.now(split, key)).toList();
+            List<Runnable> lengthChecks =
+                    keys.stream().map(key -> split.watchLengths(key, REFUSED)).toList();
             Map<SplitKey, PassResult> passes = new LinkedHashMap<>();
             keys.forEach(key -> passes.put(key, compare(key)));
             check.requireNoDoubt(REFUSED);
@@ -71,9 +63,9 @@ public final class Retire {
                     + "The pieces hold all that counts of " + Split.names(keys) + ". This watches for "
                     + Units.duration(terms.quietFor())
                     + " that nobody uses it, and renames it. split abort undoes that.");
-            requireUnused(
-                    List.copyOf(watches.keySet()), passes.values().stream().anyMatch(pass -> pass.hasExpiringFields));
-            lengths.forEach(before -> before.requireNoneShrank(REFUSED));
+            boolean fieldsExpire = passes.values().stream().anyMatch(pass -> pass.hasExpiringFields);
+            requireUnused(watches.keySet(), fieldsExpire);
+            lengthChecks.forEach(Runnable::run);
             renameAll(watches, passes);
             return results;
         } finally {
@@ -113,7 +105,7 @@ public final class Retire {
         return pass;
     }
 
-    private void requireUnused(List<SplitKey> keys, boolean fieldsExpire) {
+    private void requireUnused(Set<SplitKey> keys, boolean fieldsExpire) {
         if (terms.quietFor().isZero() && terms.assumeUnused()) {
             results.add("Reads were not watched.");
             return;
@@ -146,7 +138,7 @@ public final class Retire {
                 boolean byComparison = done == null && pass.hasExpiringFields;
                 if (byComparison) {
                     requireUnwritten(key);
-                    done = split.masters().call(rename(key, pass, true));
+                    done = split.client.call(rename(key, pass, true));
                 }
                 if (done == null) {
                     throw written(key);
@@ -173,15 +165,8 @@ public final class Retire {
 
     private Request rename(SplitKey key, PassResult pass, boolean unchecked) {
         String patterns = WritePattern.format(pass.patterns());
-        return Scripts.request(
-                Scripts.RETIRE,
-                key.scriptKeys(),
-                split.planId(),
-                pass.state.phase(),
-                "habits",
-                patterns,
-                "unchecked",
-                unchecked);
+        Object[] arguments = {split.planId(), pass.state.phase(), "habits", patterns, "unchecked", unchecked};
+        return Scripts.request(Scripts.RETIRE, key.scriptKeys(), arguments);
     }
 
     private void requireUnwritten(SplitKey key) {

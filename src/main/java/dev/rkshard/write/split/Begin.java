@@ -1,19 +1,15 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.write.split.MemoryGuard;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitState;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.util.List;
 
 /** Notes that the pieces were empty before the application wrote them, so that a copy may overwrite what it finds there. */
-public final class Begin {
-    private Begin() {}
+public record Begin(Split split, MemoryGuard memory, boolean cache) {
 
     /** Returns what happened, in sentences. */
-    public static List<String> run(Split split, MemoryGuard memory, boolean cache) {
+    public List<String> run() {
         split.requireSource();
         List<SplitState> fresh = split.states().stream()
                 .filter(state -> state.phase() == Phase.NONE)
@@ -27,12 +23,12 @@ public final class Begin {
             }
         }
         if (fresh.isEmpty()) {
-            return List.of("The split of " + split.keys().get(0) + " has already begun.");
+            return List.of("The split of " + split.keys.get(0) + " has already begun.");
         }
         memory.requirePiecesFit(cache);
-        split.confirm("This writes the split's state to "
-                + split.keys().get(0).state().abbreviated() + ", and nothing else.");
+        split.confirm(
+                "This writes the split's state to " + split.keys.get(0).state().abbreviated() + ", and nothing else.");
         fresh.forEach(state -> state.advance(Phase.COPYING, "onlyBegun", true));
-        return List.of("The split of " + split.keys().get(0) + " has begun, and its pieces fit.");
+        return List.of("The split of " + split.keys.get(0) + " has begun, and its pieces fit.");
     }
 }

@@ -1,10 +1,10 @@
-package dev.rkshard.write;
+package dev.rkshard.write.split;
 
 import dev.rkshard.redis.RedisCommand;
 import java.util.List;
 
 /** What only a split sends. Its other writes are inside its scripts. */
-public enum WriteCommand implements RedisCommand {
+enum WriteCommand implements RedisCommand {
     EVAL,
     WATCH,
     MULTI,

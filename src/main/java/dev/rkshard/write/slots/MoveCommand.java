@@ -1,10 +1,10 @@
-package dev.rkshard.write;
+package dev.rkshard.write.slots;
 
 import dev.rkshard.redis.RedisCommand;
 import java.util.List;
 
 /** What only slot moves send. */
-public enum MoveCommand implements RedisCommand {
+enum MoveCommand implements RedisCommand {
     CLUSTER_SETSLOT,
     MIGRATE,
     /** Only for what a MIGRATE that broke off has left on the target: a copy, and a connection. */

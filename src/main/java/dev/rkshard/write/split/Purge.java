@@ -1,35 +1,25 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.write.split.DoubtfulMembers;
-import dev.rkshard.write.split.Expiries;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Scripts;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
-import dev.rkshard.write.split.SplitState;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Frees the retired sources in the background, unless a piece has been lost since, and forgets the split. */
-public final class Purge {
+public record Purge(Split split, LossCheck check, boolean allowEmptyPieces) {
     private static final String REFUSED = "Nothing was purged.";
 
-    private Purge() {}
-
     /** Returns what happened, in sentences. */
-    public static List<String> run(Split split, LossCheck check, boolean allowEmptyPieces) {
+    public List<String> run() {
         List<SplitState> states = split.states();
         List<SplitKey> retired =
-                states.stream().filter(Purge::isRetired).map(SplitState::key).toList();
+                states.stream().filter(this::isRetired).map(SplitState::key).toList();
         if (states.stream().allMatch(state -> state.phase() == Phase.NONE)) {
-            return List.of("Nothing of " + split.keys().get(0) + " is left to purge.");
+            return List.of("Nothing of " + split.keys.get(0) + " is left to purge.");
         }
         long lost = 0;
-        List<PieceLengths> lengths =
-                retired.stream().map(key -> PieceLengths.now(split, key)).toList();
+        List<Runnable> lengthChecks =
+                retired.stream().map(key -> split.watchLengths(key, REFUSED)).toList();
         for (SplitKey key : retired) {
             // Once retire has passed, the retired key is itself the record: all that differs is newer in the pieces.
             PassResult pass = check.compare(key.asRetired(), found -> (found.state.unchecked()
@@ -45,11 +35,11 @@ public final class Purge {
                         ? "The old key is gone without having been retired. This removes the split's state."
                         : (allowEmptyPieces ? Split.discarding(lost) + " " : "") + "This frees the retired "
                                 + Split.names(retired) + " with UNLINK. That cannot be undone.");
-        lengths.forEach(before -> before.requireNoneShrank(REFUSED));
+        lengthChecks.forEach(Runnable::run);
         List<String> results = new ArrayList<>();
         // The first key's state goes last, since it is what identifies the cluster.
-        for (int i = split.keys().size() - 1; i >= 0; i--) {
-            SplitKey key = split.keys().get(i);
+        for (int i = split.keys.size() - 1; i >= 0; i--) {
+            SplitKey key = split.keys.get(i);
             if (split.eval(Scripts.PURGE, key.scriptKeys(), retired.contains(key)) == 0) {
                 throw reappeared(key);
             }
@@ -60,8 +50,7 @@ public final class Purge {
         return results.isEmpty() ? List.of("Removed the split's state.") : results;
     }
 
-    private static boolean isRetired(SplitState state) {
-        Split split = state.split();
+    private boolean isRetired(SplitState state) {
         SplitKey key = state.key();
         boolean retired = state.phase() == Phase.RETIRED;
         if (split.exists(key.source())) {

@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,14 +8,6 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.Side;
-import dev.rkshard.write.split.Expiries;
-import dev.rkshard.write.split.MemoryGuard;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.PieceDigests;
-import dev.rkshard.write.split.Repair;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
-import dev.rkshard.write.split.SplitState;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,10 +51,10 @@ public final class Copy {
     /** Returns what happened, in sentences. */
     public List<String> run() {
         split.requireSource();
-        split.keys().forEach(Copy::requireHeap);
+        split.keys.forEach(Copy::requireHeap);
         Map<SplitKey, Work> work = new LinkedHashMap<>();
         List<String> results = new ArrayList<>();
-        for (SplitKey key : split.keys()) {
+        for (SplitKey key : split.keys) {
             SplitState state = split.state(key);
             PieceDigests digests = piecesToCopyOver(key, state);
             if (digests != null) {
@@ -76,8 +68,8 @@ public final class Copy {
         }
         memory.requirePiecesFit(permissions.cache());
         split.confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "")
-                + "This copies " + Split.names(List.copyOf(work.keySet())) + " into "
-                + Units.count(split.keys().get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
+                + "This copies " + Split.names(work.keySet()) + " into "
+                + Units.count(split.keys.get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
                 + (discards > 0 && !permissions.sourceWins()
                         ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
                         : "")

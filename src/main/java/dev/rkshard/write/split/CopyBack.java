@@ -1,4 +1,4 @@
-package dev.rkshard.write.split.steps;
+package dev.rkshard.write.split;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,14 +8,6 @@ import dev.rkshard.write.compare.ComparedMember;
 import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.Side;
-import dev.rkshard.write.split.DoubtfulMembers;
-import dev.rkshard.write.split.Expiries;
-import dev.rkshard.write.split.LossCheck;
-import dev.rkshard.write.split.MemoryGuard;
-import dev.rkshard.write.split.PassResult;
-import dev.rkshard.write.split.Repair;
-import dev.rkshard.write.split.Split;
-import dev.rkshard.write.split.SplitKey;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -23,20 +15,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The way back after the cutover: carries the pieces' newer writes and deletions to the source. */
-public final class CopyBack {
+public record CopyBack(Split split, LossCheck check, boolean dualWrite, MemoryGuard memory) {
     private static final Set<MemberStatus> CARRIED =
             EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.BOTH_WRITTEN, MemberStatus.OVERTAKEN);
 
-    private CopyBack() {}
-
     /** Returns what happened, in sentences. The record is kept current, or a second run would take these writes for the application's. */
-    public static List<String> run(Split split, LossCheck check, boolean dualWrite, MemoryGuard memory) {
+    public List<String> run() {
         split.requireSource();
-        split.keys().forEach(check::requireFinishedCopy);
+        split.keys.forEach(check::requireFinishedCopy);
         OutputFile record = requireNonNull(check.recordToUpdate());
         long changes = 0;
         long removals = 0;
-        for (SplitKey key : split.keys()) {
+        for (SplitKey key : split.keys) {
             PassResult pass = check.compare(
                     key, dualWrite ? DoubtfulMembers::ofLosingSource : DoubtfulMembers::ofOverwritingSource);
             changes += pass.differences();
@@ -44,10 +34,10 @@ public final class CopyBack {
         }
         check.requireNoDoubt("Nothing was copied back.");
         split.confirm("This carries " + Units.count(changes - removals, "write") + " and "
-                + Units.count(removals, "deletion") + " from the pieces to " + Split.names(split.keys())
+                + Units.count(removals, "deletion") + " from the pieces to " + Split.names(split.keys)
                 + ", with any that follow, and updates " + record.path() + ".");
         List<String> results = new ArrayList<>();
-        for (SplitKey key : split.keys()) {
+        for (SplitKey key : split.keys) {
             Repair repair = new Repair(split, key, CopyBack::winner, memory, true);
             new Expiries(split, key).extendSource();
             PassResult pass = repair.untilAgreed(check.baseline(key), found -> {
