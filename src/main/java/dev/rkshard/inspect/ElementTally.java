@@ -84,28 +84,24 @@ final class ElementTally {
                 .toList();
         long most = members.isEmpty() ? 0 : members.get(0).bytes();
         List<KeyProfile.MemberPattern> patterns = patterns();
+        List<KeyProfile.Band> bands = IntStream.range(0, BANDS)
+                .filter(band -> bandElements[band] > 0)
+                .mapToObj(this::band)
+                .toList();
+        long inPatterns =
+                patterns.stream().mapToLong(KeyProfile.MemberPattern::elements).sum();
+        long bytes = Arrays.stream(bandBytes).sum();
+        long least = Math.min(smallest, most);
+        long p50 = Math.min(most, sizes.getValueAtPercentile(50));
+        long p90 = Math.min(most, sizes.getValueAtPercentile(90));
+        long p99 = Math.min(most, sizes.getValueAtPercentile(99));
         return new KeyProfile.Contents(
-                count(),
-                Arrays.stream(bandBytes).sum(),
-                Math.min(smallest, most),
-                Math.min(most, sizes.getValueAtPercentile(50)),
-                Math.min(most, sizes.getValueAtPercentile(90)),
-                Math.min(most, sizes.getValueAtPercentile(99)),
-                most,
-                IntStream.range(0, BANDS)
-                        .filter(band -> bandElements[band] > 0)
-                        .mapToObj(band -> new KeyProfile.Band(
-                                band == 0 ? 0 : 1L << (2 * band),
-                                (4L << (2 * band)) - 1,
-                                bandElements[band],
-                                bandBytes[band]))
-                        .toList(),
-                members,
-                patterns,
-                named
-                        - patterns.stream()
-                                .mapToLong(KeyProfile.MemberPattern::elements)
-                                .sum());
+                count(), bytes, least, p50, p90, p99, most, bands, members, patterns, named - inPatterns);
+    }
+
+    private KeyProfile.Band band(int band) {
+        long least = band == 0 ? 0 : 1L << (2 * band);
+        return new KeyProfile.Band(least, (4L << (2 * band)) - 1, bandElements[band], bandBytes[band]);
     }
 
     /** A pattern without a variable part is a name, and so is shown only on request. */

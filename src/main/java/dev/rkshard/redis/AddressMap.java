@@ -24,9 +24,9 @@ public record AddressMap(Map<Address, Address> addresses, Map<String, String> ho
             if (hasPort(sides[0])) {
                 addresses.put(Address.parse(sides[0]), Address.parse(sides[1]));
             } else {
-                hosts.put(
-                        sides[0].equals("*") ? "*" : Address.parse(sides[0]).host(),
-                        Address.parse(sides[1]).host());
+                String announced =
+                        sides[0].equals("*") ? "*" : Address.parse(sides[0]).host();
+                hosts.put(announced, Address.parse(sides[1]).host());
             }
         }
         return new AddressMap(addresses, hosts);

@@ -21,7 +21,7 @@ public final class Cluster implements AutoCloseable {
 
     private Cluster(Connector connector) {
         this.connector = connector;
-        this.lastAnswered = connector.settings().seeds().get(0);
+        this.lastAnswered = connector.settings.seeds().get(0);
     }
 
     /** Learns the topology from the first seed that answers. */
@@ -41,7 +41,7 @@ public final class Cluster implements AutoCloseable {
         List<NodeFailure> failures = new ArrayList<>();
         for (Address candidate : candidates) {
             try (NodeConnection connection = connector.open(candidate)) {
-                topology = Discovery.topology(connection, connector.settings());
+                topology = Discovery.topology(connection, connector.settings);
                 lastAnswered = candidate;
                 return;
             } catch (NodeFailure e) {
@@ -99,11 +99,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     public ConnectionSettings settings() {
-        return connector.settings();
+        return connector.settings;
     }
 
     public Cancellation cancellation() {
-        return connector.cancellation();
+        return connector.cancellation;
     }
 
     @Override

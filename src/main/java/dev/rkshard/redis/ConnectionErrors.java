@@ -68,7 +68,7 @@ final class ConnectionErrors {
                             ? ": the user name or password is wrong; check --user and --pass, --askpass or REDISCLI_AUTH."
                             : ": it needs a password; give it in REDISCLI_AUTH, or with --askpass or --pass.");
         }
-        return new NodeFailure(message, false, null);
+        return NodeFailure.lasting(message);
     }
 
     private static String tlsCause(IOException cause) {

@@ -15,8 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Connector implements AutoCloseable {
     public static final String CLIENT_NAME = "rkshard";
 
-    private final ConnectionSettings settings;
-    private final Cancellation cancellation;
+    final ConnectionSettings settings;
+    public final Cancellation cancellation;
     private final Set<Wire> wires = ConcurrentHashMap.newKeySet();
     private final Cancellation closing = new Cancellation();
     private final Cancellation.Registration abortOnCancel;
@@ -26,14 +26,6 @@ public final class Connector implements AutoCloseable {
         this.cancellation = cancellation;
         this.abortOnCancel = cancellation.onCancel(() -> wires.forEach(Wire::close));
         Parallel.inBackground("rkshard-watchdog", this::abortStalledWrites);
-    }
-
-    public ConnectionSettings settings() {
-        return settings;
-    }
-
-    public Cancellation cancellation() {
-        return cancellation;
     }
 
     /** Connects to a seed as it was typed, or to an announced address through the address map. */

@@ -5,6 +5,7 @@ import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.SlotSet;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -35,20 +36,16 @@ public final class Discovery {
         ServerInfo info = ServerInfo.read(connection);
         if (info.text("redis_mode").equals("sentinel")
                 || info.text("server_mode").equals("sentinel")) {
-            throw new NodeFailure(
-                    connection.address() + " is a Sentinel, which holds no keys: give the address of its master.",
-                    false,
-                    null);
+            throw NodeFailure.lasting(
+                    connection.address() + " is a Sentinel, which holds no keys: give the address of its master.");
         }
         if (!info.text("cluster_enabled").equals("0")
                 && !CLUSTER_DISABLED.matcher(String.valueOf(slots.error())).find()) {
             throw NodeFailure.refusal(
                     connection.address(), ReadCommand.CLUSTER_NODES, connection.call(ReadCommand.CLUSTER_NODES));
         }
-        return new Topology(
-                false,
-                List.of(new Topology.Shard(
-                        new Topology.Node(STANDALONE, connection.address(), false), List.of(), SlotSet.ALL)));
+        Topology.Node server = new Topology.Node(STANDALONE, connection.address(), false);
+        return new Topology(false, List.of(new Topology.Shard(server, List.of(), SlotSet.ALL)));
     }
 
     /** Null where CLUSTER NODES is not available. */
@@ -58,9 +55,8 @@ public final class Discovery {
             throw NodeFailure.refusal(connection.address(), ReadCommand.CLUSTER_NODES, reply);
         }
         boolean useHostnames = settings.tls() != null && settings.tls().verifiesEachAddress();
-        return reply.isError()
-                ? null
-                : ClusterNodes.parse(reply.asText(), connection.address().host(), useHostnames);
+        String askedHost = connection.address().host();
+        return reply.isError() ? null : ClusterNodes.parse(reply.asText(), askedHost, useHostnames);
     }
 
     private static Topology fromSlots(Reply reply, String askedHost) {
@@ -79,11 +75,9 @@ public final class Discovery {
                     (known, more) -> new Topology.Shard(
                             known.master(), known.replicas(), known.slots().union(more.slots())));
         }
-        return new Topology(
-                true,
-                shards.values().stream()
-                        .sorted(Comparator.comparingInt(shard -> shard.slots().first()))
-                        .toList());
+        List<Topology.Shard> inOrder = new ArrayList<>(shards.values());
+        inOrder.sort(Comparator.comparingInt(shard -> shard.slots().first()));
+        return new Topology(true, inOrder);
     }
 
     private static Topology.Node node(List<Reply> fields, String askedHost) {

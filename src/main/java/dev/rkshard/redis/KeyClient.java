@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -40,30 +39,29 @@ public final class KeyClient implements AutoCloseable {
     private final int db;
     private final double maxLoadPercent;
     private final Duration retryFor;
-    private final BiConsumer<NodeConnection, ServerInfo> noTouch;
+    private final boolean writes;
     private final Map<Address, Pacer> pacers = new HashMap<>();
     private final Map<Integer, Address> owners = new HashMap<>();
     private long lostConnections;
 
-    private KeyClient(
-            Cluster cluster,
-            int db,
-            double maxLoadPercent,
-            Duration retryFor,
-            BiConsumer<NodeConnection, ServerInfo> noTouch) {
+    private KeyClient(Cluster cluster, int db, double maxLoadPercent, Duration retryFor, boolean writes) {
         this.cluster = cluster;
         this.db = db;
         this.maxLoadPercent = maxLoadPercent;
         this.retryFor = retryFor;
-        this.noTouch = noTouch;
+        this.writes = writes;
     }
 
     public static KeyClient forReading(Cluster cluster, int db, double maxLoadPercent) {
-        return new KeyClient(cluster, db, maxLoadPercent, READERS_RETRY_FOR, NoTouch::forReading);
+        return new KeyClient(cluster, db, maxLoadPercent, READERS_RETRY_FOR, false);
     }
 
     public static KeyClient forWriting(Cluster cluster, int db, double maxLoadPercent, Duration retryFor) {
-        return new KeyClient(cluster, db, maxLoadPercent, retryFor, NoTouch::forWriting);
+        return new KeyClient(cluster, db, maxLoadPercent, retryFor, true);
+    }
+
+    public Reply call(KeyName key, RedisCommand command, Object... rest) {
+        return call(Request.on(key, command, rest));
     }
 
     public Reply call(Request request) {
@@ -129,7 +127,7 @@ public final class KeyClient implements AutoCloseable {
         if (db != 0) {
             connection.require(ReadCommand.SELECT, db);
         }
-        noTouch.accept(connection, ServerInfo.read(connection));
+        connection.switchOnNoTouch(ServerInfo.read(connection), writes);
         return connection;
     }
 
@@ -224,10 +222,9 @@ public final class KeyClient implements AutoCloseable {
             Map<Destination, List<Integer>> open = new HashMap<>();
             for (int i = 0; i < replies.length; i++) {
                 if (replies[i] == null) {
+                    KeyName key = requests.get(i).key();
                     Destination redirect = redirects.remove(i);
-                    destinations[i] = redirect != null
-                            ? redirect
-                            : new Destination(ownerOf(requests.get(i).key()), false);
+                    destinations[i] = redirect != null ? redirect : new Destination(ownerOf(key), false);
                     open.computeIfAbsent(destinations[i], unused -> new ArrayList<>())
                             .add(i);
                 }
@@ -285,10 +282,9 @@ public final class KeyClient implements AutoCloseable {
             ClusterNodes.Line myself = nodes == null ? null : nodes.myself();
             if (nodes != null && myself != null) {
                 String partner = myself.partners().get(slot);
+                boolean asks = redirect.startsWith("ASK ");
                 for (ClusterNodes.Line line : nodes.lines()) {
-                    if (redirect.startsWith("ASK ")
-                            ? line.node().id().equals(partner)
-                            : line.slots().contains(slot)) {
+                    if (asks ? line.node().id().equals(partner) : line.slots().contains(slot)) {
                         return line.node().address();
                     }
                 }

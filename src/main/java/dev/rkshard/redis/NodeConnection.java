@@ -71,6 +71,16 @@ public final class NodeConnection implements AutoCloseable {
         asking = on;
     }
 
+    /**
+     * Switches CLIENT NO-TOUCH on only where it cannot crash the server, and returns whether it is on. A migration can begin
+     * at any time, so this goes by version rather than by trying.
+     */
+    public boolean switchOnNoTouch(ServerInfo info, boolean writes) {
+        boolean safe = info.has(ServerFacts.NO_TOUCH_IS_SAFE)
+                || (!writes && info.text("cluster_enabled").equals("0"));
+        return safe && !call(ReadCommand.CLIENT_NO_TOUCH, "ON").isError();
+    }
+
     /** Queues a command. An argument is a byte array, a {@link KeyName}, or anything whose text is meant. */
     public void send(RedisCommand command, Object... arguments) {
         try {
@@ -257,9 +267,9 @@ public final class NodeConnection implements AutoCloseable {
 
     private Failure broken(Exception cause) {
         close();
-        return connector.cancellation().isCancelled()
+        return connector.cancellation.isCancelled()
                 ? Failure.interrupted()
-                : ConnectionErrors.whileTalking(address, everAnswered, connector.settings(), cause);
+                : ConnectionErrors.whileTalking(address, everAnswered, connector.settings, cause);
     }
 
     public boolean isClosed() {

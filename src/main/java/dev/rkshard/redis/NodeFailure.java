@@ -20,6 +20,10 @@ public final class NodeFailure extends Failure {
         return new NodeFailure(message, true, null);
     }
 
+    public static NodeFailure lasting(String message) {
+        return new NodeFailure(message, false, null);
+    }
+
     /** Explains an error reply that ends the work. */
     public static NodeFailure refusal(Address node, RedisCommand command, Reply reply) {
         String name = String.join(" ", command.words());

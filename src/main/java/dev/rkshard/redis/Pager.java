@@ -305,11 +305,9 @@ public final class Pager {
         List<Reply> items = list.asList();
         List<Element> page = new ArrayList<>(items.size());
         for (int i = 0; i < items.size(); i += pairs ? 2 : 1) {
-            page.add(new Element(
-                    content(items.get(i)),
-                    length(items.get(i)),
-                    pairs ? content(items.get(i + 1)) : null,
-                    pairs ? length(items.get(i + 1)) : 0));
+            Reply member = items.get(i);
+            KeyName value = pairs ? content(items.get(i + 1)) : null;
+            page.add(new Element(content(member), length(member), value, pairs ? length(items.get(i + 1)) : 0));
         }
         return page;
     }

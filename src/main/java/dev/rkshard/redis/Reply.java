@@ -49,11 +49,10 @@ public record Reply(@Nullable Object value, @Nullable String error) {
 
     /** The command is unknown here or forbidden to this user, whatever the key. */
     public boolean isCommandDenied() {
-        return error != null
-                && (isError("NOPERM")
-                        ? !isKeyDenied()
-                        : error.toLowerCase(Locale.ROOT)
-                                .matches("err .*(unknown|not allowed|disabled|unsupported|not supported).*"));
+        String cause = error == null ? "" : error.toLowerCase(Locale.ROOT);
+        return isError("NOPERM")
+                ? !isKeyDenied()
+                : cause.matches("err .*(unknown|not allowed|disabled|unsupported|not supported).*");
     }
 
     public boolean isKeyDenied() {
@@ -106,10 +105,9 @@ public record Reply(@Nullable Object value, @Nullable String error) {
 
     private <T> T as(Class<T> type, String expected) {
         if (!type.isInstance(value)) {
-            throw new NodeFailure(
-                    error != null ? "The server answered: " + error : "The server's answer is not " + expected + ".",
-                    isUnavailable(),
-                    null);
+            String message =
+                    error != null ? "The server answered: " + error : "The server's answer is not " + expected + ".";
+            throw new NodeFailure(message, isUnavailable(), null);
         }
         return type.cast(value);
     }

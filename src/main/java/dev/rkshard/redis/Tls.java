@@ -49,10 +49,8 @@ public final class Tls {
         }
         try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(
-                    certificate == null || key == null ? null : identity(certificate, key),
-                    authorities == null ? null : trust(authorities),
-                    null);
+            KeyManager[] identity = certificate == null || key == null ? null : identity(certificate, key);
+            context.init(identity, authorities == null ? null : trust(authorities), null);
             return new Tls(context, serverName);
         } catch (GeneralSecurityException | IOException e) {
             throw new Failure(ExitCode.USAGE, "Cannot set up TLS from the given files: " + e.getMessage() + ".", e);

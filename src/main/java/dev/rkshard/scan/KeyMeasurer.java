@@ -57,8 +57,8 @@ final class KeyMeasurer {
 
     /** Measures keys in round trips of their own. */
     void measure(List<Measurement> keys, boolean withLfu) {
-        readFirstLook(
-                keys, withLfu, pacer.exchange(queueFirstLook(keys, withLfu)).iterator());
+        List<Reply> replies = pacer.exchange(queueFirstLook(keys, withLfu));
+        readFirstLook(keys, withLfu, replies.iterator());
         finish(keys);
     }
 

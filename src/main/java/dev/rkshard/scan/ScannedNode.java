@@ -1,7 +1,6 @@
 package dev.rkshard.scan;
 
 import dev.rkshard.model.keys.KeyType;
-import dev.rkshard.redis.NoTouch;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -40,7 +39,7 @@ final class ScannedNode {
         // A command is looked up and permitted before its key is, so any key will do, on any node.
         memoryUsage =
                 !connection.call(ReadCommand.MEMORY_USAGE, "rkshard:probe").isCommandDenied();
-        noTouch = NoTouch.forReading(connection, info);
+        noTouch = connection.switchOnNoTouch(info, false);
         leanSets = info.has(ServerFacts.LEAN_SETS);
         leanTables = info.has(ServerFacts.LEAN_TABLES);
     }

@@ -163,10 +163,8 @@ final class ShardScan {
         Map<Integer, Long> keys = keysByDatabase(connection, now);
         if (walk != null) {
             if (++restarts > MOST_RESTARTS) {
-                throw new NodeFailure(
-                        connection.address() + " restarted or failed over more than " + MOST_RESTARTS + " times.",
-                        false,
-                        null);
+                throw NodeFailure.lasting(
+                        connection.address() + " restarted or failed over more than " + MOST_RESTARTS + " times.");
             }
             walk.discard();
             notes.add("The scan of " + shard.name() + " began again after a restart, failover or change of node.");
@@ -244,17 +242,9 @@ final class ShardScan {
                 walk.counts.uncheckedLengths);
         ShardStats.Status status = trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL;
         ShardStats.Server server = master.server(shard.master().id());
+        long keys = walk.tally.keys();
         return new ShardStats(
-                name(),
-                status,
-                walk.tally.keys(),
-                walk.tally.bytes(),
-                server,
-                Rates.UNKNOWN,
-                null,
-                slots,
-                coverage,
-                trouble);
+                name(), status, keys, walk.tally.bytes(), server, Rates.UNKNOWN, null, slots, coverage, trouble);
     }
 
     private static long total(Map<Integer, Long> keys) {

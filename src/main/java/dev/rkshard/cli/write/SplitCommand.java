@@ -60,12 +60,9 @@ public final class SplitCommand {
         @Override
         public ExitCode call(Invocation invocation) {
             run(invocation, split -> new Begin(split, memory.guard(split), memory.cache).run());
-            return options.suggest(
-                    invocation,
-                    "Once every writer writes to both layouts, the old key first, run:",
-                    "copy",
-                    "--dual-write" + (memory.cache ? " --cache" : "")
-                            + (memory.skipCheck ? " --skip-memory-check" : ""));
+            String advice = "Once every writer writes to both layouts, the old key first, run:";
+            String vouched = (memory.cache ? " --cache" : "") + (memory.skipCheck ? " --skip-memory-check" : "");
+            return options.suggest(invocation, advice, "copy", "--dual-write" + vouched);
         }
     }
 
@@ -95,11 +92,8 @@ public final class SplitCommand {
         public ExitCode call(Invocation invocation) {
             Copy.Permissions permissions = new Copy.Permissions(dualWrite, sourceWins, memory.cache);
             run(invocation, split -> new Copy(split, permissions, memory.guard(split)).run());
-            return options.suggest(
-                    invocation,
-                    "Before the application reads from the pieces, check that they stay equal:",
-                    "verify",
-                    "");
+            String advice = "Before the application reads from the pieces, check that they stay equal:";
+            return options.suggest(invocation, advice, "verify", "");
         }
     }
 
@@ -218,11 +212,10 @@ public final class SplitCommand {
                         "split copy-back needs --verified FILE: only the record of a verify tells which layout is newer.");
             }
             run(invocation, split -> new CopyBack(split, evidence.check(split), dualWrite, memory.guard(split)).run());
-            return options.suggest(
-                    invocation,
-                    "Move the application's reads to the old key. Just before it stops writing the pieces, run:",
-                    "verify",
-                    "--record " + ShellWords.quote(evidence.verified.toString()) + " --follow-back");
+            String advice =
+                    "Move the application's reads to the old key. Just before it stops writing the pieces, run:";
+            String record = ShellWords.quote(evidence.verified.toString());
+            return options.suggest(invocation, advice, "verify", "--record " + record + " --follow-back");
         }
     }
 

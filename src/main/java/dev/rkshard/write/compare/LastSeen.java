@@ -117,14 +117,11 @@ public final class LastSeen implements AutoCloseable {
         MemberValue value =
                 pair.source() == null && patterns.contains(WritePattern.MISSES) ? pair.piece() : pair.source();
         boolean number = recorded && before.status() != MemberStatus.AGREED && value != null && value.number() != null;
+        boolean sourceWritten = before.wasWrittenBy(now, Side.SOURCE);
+        boolean pieceWritten = before.wasWrittenBy(now, Side.PIECE);
         MemberStatus status = pair.member().misplaced()
                 ? (equal ? MemberStatus.AGREED : MemberStatus.MISPLACED)
-                : before.status()
-                        .next(
-                                equal,
-                                before.wasWrittenBy(now, Side.SOURCE),
-                                before.wasWrittenBy(now, Side.PIECE),
-                                number);
+                : before.status().next(equal, sourceWritten, pieceWritten, number);
         return new ComparedMember(pair, equal, before, now.with(status));
     }
 

@@ -55,10 +55,8 @@ public final class RecordTable implements AutoCloseable {
                 chunks.add(file.map(FileChannel.MapMode.READ_WRITE, first * SLOT_BYTES, bytes));
             }
         } catch (IOException e) {
-            throw Failure.access(
-                    Failure.file("keep " + Units.bytes(slots * SLOT_BYTES) + " of fingerprints in", folder, e)
-                                    .getMessage()
-                            + " Choose another folder with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.");
+            Failure cause = Failure.file("keep " + Units.bytes(slots * SLOT_BYTES) + " of fingerprints in", folder, e);
+            throw Failure.access(cause.getMessage() + " Choose another folder with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.");
         }
     }
 

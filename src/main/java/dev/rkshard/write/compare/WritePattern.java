@@ -16,11 +16,8 @@ public enum WritePattern {
     MISSES;
 
     public static String format(Set<WritePattern> patterns) {
-        return patterns.isEmpty()
-                ? "none"
-                : patterns.stream()
-                        .map(pattern -> pattern.name().toLowerCase(Locale.ROOT))
-                        .collect(Collectors.joining("+"));
+        String names = patterns.stream().map(WritePattern::name).collect(Collectors.joining("+"));
+        return patterns.isEmpty() ? "none" : names.toLowerCase(Locale.ROOT);
     }
 
     public static Set<WritePattern> parse(String text) {

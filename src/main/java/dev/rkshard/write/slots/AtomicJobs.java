@@ -55,12 +55,8 @@ enum AtomicJobs {
         String state = text(job, "state");
         if (this == VALKEY) {
             boolean running = !state.matches("success|cancelled|failed");
-            return new Job(
-                    text(job, "name"),
-                    slots(job, "slot_ranges"),
-                    running,
-                    state.equals("success"),
-                    text(job, "message"));
+            boolean succeeded = state.equals("success");
+            return new Job(text(job, "name"), slots(job, "slot_ranges"), running, succeeded, text(job, "message"));
         }
         // The target starts a failed import again.
         boolean ended = state.matches("completed|canceled")

@@ -16,11 +16,9 @@ record CommandCounters(String runId, long migrates, long failedMigrates, long as
 
     static CommandCounters of(MasterConnection master, ServerInfo info) {
         boolean counted = info.text("cmdstat_info").contains("failed_calls=");
-        return new CommandCounters(
-                master.runId(),
-                (long) info.part("cmdstat_migrate", "calls"),
-                counted ? (long) info.part("cmdstat_migrate", "failed_calls") : -1,
-                (long) info.part("cmdstat_asking", "calls"));
+        long migrates = (long) info.part("cmdstat_migrate", "calls");
+        long failed = counted ? (long) info.part("cmdstat_migrate", "failed_calls") : -1;
+        return new CommandCounters(master.runId(), migrates, failed, (long) info.part("cmdstat_asking", "calls"));
     }
 
     static CommandCounters parse(String stored) {

@@ -22,10 +22,13 @@ import java.util.stream.Stream;
 final class FitCheck {
     private static final int SLOTS_AT_ONCE = 256;
 
+    /** A line for each source and target. */
+    final List<String> pairs = new ArrayList<>();
+
     private final ApplyRun run;
     private final Map<Integer, SlotContents> contents = new HashMap<>();
     private final Set<Integer> underWay = new TreeSet<>();
-    private final List<String> pairs = new ArrayList<>();
+
     /** By the plan's name, the most bytes that a cache has to evict. */
     private final Map<String, Long> overflows = new LinkedHashMap<>();
 
@@ -146,11 +149,6 @@ final class FitCheck {
             }
         }
         return evicted;
-    }
-
-    /** A line for each source and target. */
-    List<String> pairs() {
-        return pairs;
     }
 
     SlotSet underWay() {

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Function libraries belong to a master, and do not move with its slots. */
@@ -65,11 +64,11 @@ final class FunctionLibraries {
         }
         for (Reply library :
                 master.connection.checked(MoveCommand.FUNCTION_LIST, reply).asList()) {
-            libraries.put(
-                    field(library, "library_name").asText(),
-                    field(library, "functions").asList().stream()
-                            .map(function -> field(function, "name").asText())
-                            .collect(Collectors.toSet()));
+            Set<String> functions = new HashSet<>();
+            field(library, "functions")
+                    .asList()
+                    .forEach(one -> functions.add(field(one, "name").asText()));
+            libraries.put(field(library, "library_name").asText(), functions);
         }
         return libraries;
     }

@@ -24,13 +24,10 @@ record Headroom(String master, long used, long max, boolean mayEvict, boolean fr
             throw Failure.refused(master
                     + " does not say how much memory it has left (INFO memory), so no slot can be moved there safely.");
         }
-        boolean cache = info.text("maxmemory_policy").startsWith("allkeys-");
-        return new Headroom(
-                master.toString(),
-                Math.round(used - requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0)),
-                max.longValue(),
-                cache && master.settings.allowEviction(),
-                requireNonNullElse(info.number("lazyfree_pending_objects"), 0.0) > 0);
+        long counted = Math.round(used - requireNonNullElse(info.number("mem_not_counted_for_evict"), 0.0));
+        boolean mayEvict = info.text("maxmemory_policy").startsWith("allkeys-") && master.settings.allowEviction();
+        boolean freeing = requireNonNullElse(info.number("lazyfree_pending_objects"), 0.0) > 0;
+        return new Headroom(master.toString(), counted, max.longValue(), mayEvict, freeing);
     }
 
     Headroom plus(long bytes) {

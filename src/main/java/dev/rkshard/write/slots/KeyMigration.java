@@ -52,12 +52,10 @@ final class KeyMigration {
 
     /** Returns only if the target's copies of the keys that both have may be replaced. */
     private void settle(List<Integer> slots) {
-        long untried = pair.source.countKeys(slots).values().stream()
-                        .flatMap(inDb -> inDb.values().stream())
-                        .mapToLong(count -> count)
-                        .sum()
-                - twice.size()
-                - large.size();
+        long left = pair.source.countKeys(slots).values().stream()
+                .flatMap(inDb -> inDb.values().stream())
+                .reduce(0L, Long::sum);
+        long untried = left - twice.size() - large.size();
         String conflict = "After the failover, " + pair.source + " and " + pair.target + " each have a copy of "
                 + DbKey.brief("conflict", twice) + ". Clients see that on " + pair.source
                 + ", which may lack what was written before. "

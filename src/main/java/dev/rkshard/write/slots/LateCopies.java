@@ -6,7 +6,6 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
-import dev.rkshard.redis.Request;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -104,9 +103,7 @@ final class LateCopies {
         for (int db : journal.late.stream().map(DbKey::db).distinct().toList()) {
             try (KeyClient client = KeyClient.forReading(run.cluster, db, run.settings.maxLoadPercent())) {
                 journal.late.removeIf(key -> key.db() == db
-                        && client.call(Request.on(key.name(), ReadCommand.EXISTS))
-                                        .asLong()
-                                == 0);
+                        && client.call(key.name(), ReadCommand.EXISTS).asLong() == 0);
             }
         }
         journal.save();

@@ -40,7 +40,7 @@ final class MasterConnection implements AutoCloseable {
                 throw Failure.refused(this + " does not say which version it runs, so no slot can be moved safely.");
             }
             build = reported;
-            pacer = new Pacer(connection, settings.maxLoadPercent(), connector.cancellation());
+            pacer = new Pacer(connection, settings.maxLoadPercent(), connector.cancellation);
         } catch (RuntimeException e) {
             connection.close();
             throw e;
@@ -131,11 +131,9 @@ final class MasterConnection implements AutoCloseable {
             slots.forEach(slot -> send(ReadCommand.CLUSTER_COUNTKEYSINSLOT, slot));
             List<Reply> replies = pacer.exchange(slots.size());
             for (int i = 0; i < slots.size(); i++) {
-                long count = connection
-                        .checked(ReadCommand.CLUSTER_COUNTKEYSINSLOT, replies.get(i))
-                        .asLong();
-                if (count > 0) {
-                    counts.computeIfAbsent(db, unused -> new LinkedHashMap<>()).put(slots.get(i), count);
+                Reply count = connection.checked(ReadCommand.CLUSTER_COUNTKEYSINSLOT, replies.get(i));
+                if (count.asLong() > 0) {
+                    counts.computeIfAbsent(db, unused -> new LinkedHashMap<>()).put(slots.get(i), count.asLong());
                 }
             }
         }
@@ -144,10 +142,8 @@ final class MasterConnection implements AutoCloseable {
 
     /** What it knows of the cluster, provided that it is still the same node and a master. */
     View view() {
-        ClusterNodes nodes = ClusterNodes.parse(
-                require(ReadCommand.CLUSTER_NODES).asText(),
-                connection.address().host(),
-                false);
+        String text = require(ReadCommand.CLUSTER_NODES).asText();
+        ClusterNodes nodes = ClusterNodes.parse(text, connection.address().host(), false);
         ClusterNodes.Line self = nodes.myself();
         if (self == null || !self.node().id().equals(id) || !self.isMaster()) {
             throw NodeFailure.passing(this + " is no longer the master " + id + ".");

@@ -74,7 +74,7 @@ public final class SlotMover {
                     : "Nothing to do: every planned slot is on its new master.";
         }
         String amount = FitCheck.amount(pending.values());
-        check.pairs().forEach(run.operator::note);
+        check.pairs.forEach(run.operator::note);
         run.operator.confirm(action(amount, check));
         run.progress.begin(pending.values());
         try {

@@ -94,7 +94,8 @@ final class SourceKeys {
     }
 
     private long bytes(KeyName key, Reply usage) {
-        return usage.isNil() || usage.isError("ASK ")
+        boolean gone = usage.isNil() || usage.isError("ASK ");
+        return gone
                 ? 0
                 : source.connection
                         .checked(key, ReadCommand.MEMORY_USAGE, usage)

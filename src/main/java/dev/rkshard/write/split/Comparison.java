@@ -117,23 +117,23 @@ final class Comparison {
             }
         }
         enqueue(suspects);
-        split.countCompared(batch.size());
+        split.progress.accept(batch.size());
     }
 
     /** A write in flight can only look like one that missed its piece, once there is a record to go by. */
     private boolean isBeyondDoubt(ComparedMember compared) {
+        boolean knownGap = baseline.expectsGaps
+                && compared.pair().piece() == null
+                && compared.before().piece() == 0;
+        boolean mayBeInFlight = compared.status() == MemberStatus.SOURCE_NEWER && compared.changed(Side.SOURCE);
         return compared.status() == MemberStatus.AGREED
                 || key.isRetired()
-                || (baseline.expectsGaps
-                        && compared.pair().piece() == null
-                        && compared.before().piece() == 0)
-                || (baseline.isRecorded()
-                        && winner(compared) == null
-                        && (compared.status() != MemberStatus.SOURCE_NEWER || !compared.changed(Side.SOURCE)));
+                || knownGap
+                || (baseline.isRecorded() && winner(compared) == null && !mayBeInFlight);
     }
 
     private @Nullable Side winner(ComparedMember compared) {
-        return repair == null || compared.equal() ? null : repair.winner(compared);
+        return repair == null || compared.equal() ? null : repair.rule.winner(compared);
     }
 
     private void conclude(ComparedMember compared) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.Side;
 import dev.rkshard.write.split.SplitState.Phase;
@@ -34,9 +33,6 @@ public final class Copy {
      */
     public record Permissions(boolean dualWrite, boolean sourceWins, boolean cache) {}
 
-    /** A collection to copy, as it was found. */
-    private record Work(SplitState state, PieceDigests digests) {}
-
     private final Split split;
     private final Permissions permissions;
     private final MemoryGuard memory;
@@ -52,13 +48,13 @@ public final class Copy {
     public List<String> run() {
         split.requireSource();
         split.keys.forEach(Copy::requireHeap);
-        Map<SplitKey, Work> work = new LinkedHashMap<>();
+        Map<SplitState, PieceDigests> work = new LinkedHashMap<>();
         List<String> results = new ArrayList<>();
         for (SplitKey key : split.keys) {
             SplitState state = split.state(key);
             PieceDigests digests = piecesToCopyOver(key, state);
             if (digests != null) {
-                work.put(key, new Work(state, digests));
+                work.put(state, digests);
             } else {
                 results.add(key + " and its pieces already agree.");
             }
@@ -67,16 +63,16 @@ public final class Copy {
             return results;
         }
         memory.requirePiecesFit(permissions.cache());
-        split.confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "")
-                + "This copies " + Split.names(work.keySet()) + " into "
-                + Units.count(split.keys.get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "")
+        String what = Split.names(work.keySet().stream().map(SplitState::key).toList()) + " into "
+                + Units.count(split.keys.get(0).pieceCount(), "piece") + (work.size() > 1 ? " each" : "");
+        split.confirm((permissions.sourceWins() ? Split.discarding(discards) + " " : "") + "This copies " + what
                 + (discards > 0 && !permissions.sourceWins()
                         ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
                         : "")
                 + ". The old key is not changed.");
-        work.values().forEach(found -> found.state().startCopy(found.digests()));
+        work.forEach(SplitState::startCopy);
         List<PassResult> passes = new ArrayList<>();
-        work.forEach((key, found) -> passes.add(reconcile(key, found.digests(), results)));
+        work.forEach((state, digests) -> passes.add(reconcile(state.key(), digests, results)));
         passes.forEach(pass -> pass.state.finishCopy(pass.digests));
         return results;
     }
@@ -158,13 +154,12 @@ public final class Copy {
     }
 
     private static Failure mayBeNewer(PassResult pass, String why) {
-        return Failure.refused("The pieces of " + pass.key + " differ from it ("
-                + pass.summary() + "). " + why
+        String resume = pass.state.isUnfinished()
+                ? " If it has not moved on, run this again while it writes both layouts."
+                : "";
+        return Failure.refused("The pieces of " + pass.key + " differ from it (" + pass.summary() + "). " + why
                 + ", so the application may have moved on, and a copy would undo its writes. split verify --doubts FILE lists "
-                + "these members, to settle them one by one."
-                + (pass.state.isUnfinished()
-                        ? " If it has not moved on, run this again while it writes both layouts."
-                        : ""));
+                + "these members, to settle them one by one." + resume);
     }
 
     private static Failure misplaced(SplitKey key) {

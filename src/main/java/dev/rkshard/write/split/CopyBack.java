@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Units;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.compare.ComparedMember;
-import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.Side;
 import java.util.ArrayList;

@@ -1,7 +1,6 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.MemberPair;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.Side;
@@ -17,7 +16,6 @@ import java.util.stream.Collectors;
  * @param lostPieces all that these lack is doubtful too
  */
 record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostPieces) {
-    private static final Set<MemberStatus> ANY_DIFFERENCE = EnumSet.complementOf(EnumSet.of(MemberStatus.AGREED));
 
     static DoubtfulMembers none(PassResult pass) {
         return new DoubtfulMembers(pass, Set.of(), new BitSet());
@@ -28,7 +26,7 @@ record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostP
     }
 
     private static DoubtfulMembers ofAnyDifference(PassResult pass) {
-        return new DoubtfulMembers(pass, ANY_DIFFERENCE, new BitSet());
+        return new DoubtfulMembers(pass, EnumSet.complementOf(EnumSet.of(MemberStatus.AGREED)), new BitSet());
     }
 
     /** What would be lost with the source. A member written in both is fine, unless a write is known to have missed. */
@@ -58,10 +56,9 @@ record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostP
         if (!pass.baseline.isRecorded() || pass.baseline.followedTo() == Side.PIECE) {
             return ofAnyDifference(pass);
         }
-        DoubtfulMembers doubts = new DoubtfulMembers(
-                pass,
-                EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED),
-                new BitSet());
+        Set<MemberStatus> doubtful =
+                EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED);
+        DoubtfulMembers doubts = new DoubtfulMembers(pass, doubtful, new BitSet());
         // Both were written, but the application may have moved on to the pieces rather than back to the source.
         boolean mayHaveMovedOn = pass.count(MemberStatus.PIECE_NEWER) > 0
                 || (pass.dualWrites == 0 && pass.baseline.followedTo() == null)

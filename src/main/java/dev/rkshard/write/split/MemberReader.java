@@ -126,20 +126,18 @@ final class MemberReader {
 
     /** Hands over the members of the old key or of a piece in batches, some perhaps twice. */
     void list(KeyName collection, ToIntFunction<KeyName> pieceOf, Consumer<List<Member>> batches) {
-        Pager.inBatches(
-                client,
-                collection,
-                key.type(),
-                elements -> batches.accept(elements.stream()
-                        .map(element -> member(element, pieceOf))
-                        .toList()));
+        Pager.inBatches(client, collection, key.type(), elements -> batches.accept(members(elements, pieceOf)));
     }
 
-    private Member member(Pager.Element element, ToIntFunction<KeyName> pieceOf) {
-        KeyName name = requireNonNull(element.member());
-        int piece = pieceOf.applyAsInt(name);
-        long bytes = element.memberLength() + element.valueLength();
-        boolean misplaced = key.route(name) != piece;
-        return new Member(name, piece, misplaced, bytes, prints.fingerprint(name, null) + (misplaced ? piece + 1 : 0));
+    private List<Member> members(List<Pager.Element> elements, ToIntFunction<KeyName> pieceOf) {
+        List<Member> members = new ArrayList<>();
+        for (Pager.Element element : elements) {
+            KeyName name = requireNonNull(element.member());
+            int piece = pieceOf.applyAsInt(name);
+            boolean misplaced = key.route(name) != piece;
+            long id = prints.fingerprint(name, null) + (misplaced ? piece + 1 : 0);
+            members.add(new Member(name, piece, misplaced, element.memberLength() + element.valueLength(), id));
+        }
+        return members;
     }
 }

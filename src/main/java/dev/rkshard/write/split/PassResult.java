@@ -3,7 +3,6 @@ package dev.rkshard.write.split;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.write.compare.ComparedMember;
-import dev.rkshard.write.compare.Difference;
 import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.Member;
 import dev.rkshard.write.compare.MemberPair;
@@ -234,6 +233,7 @@ final class PassResult implements Consumer<ComparedMember> {
     }
 
     Verification verification(long otherTtl) {
+        examples.sort(Comparator.comparing(Verification.Example::kind));
         return new Verification(
                 key.planned().key(),
                 inSource,
@@ -242,8 +242,6 @@ final class PassResult implements Consumer<ComparedMember> {
                 count(Difference.EXTRA),
                 count(Difference.MISPLACED),
                 otherTtl,
-                examples.stream()
-                        .sorted(Comparator.comparing(Verification.Example::kind))
-                        .toList());
+                List.copyOf(examples));
     }
 }

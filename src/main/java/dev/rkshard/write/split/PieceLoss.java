@@ -119,14 +119,12 @@ final class PieceLoss {
 
     String describe(BitSet lost) {
         int first = lost.nextSetBit(0);
-        return Units.count(lost.cardinality(), "piece") + " of " + key + " may have been evicted or lost"
-                + (2 * lost.cardinality() > held.length
-                        ? ", unless the application itself has changed that much: "
-                        : ": ")
-                + key.piece(first).abbreviated()
-                + " lacks " + (lackingOrLower[first] > lacking[first] ? "or has a lower number in " : "")
-                + Units.count(lackingOrLower[first]) + " of its "
-                + Units.count(held[first], "member") + ". The old key may have the only copy of "
+        String unless =
+                2 * lost.cardinality() > held.length ? ", unless the application itself has changed that much" : "";
+        String lacks = lackingOrLower[first] > lacking[first] ? " lacks or has a lower number in " : " lacks ";
+        String share = Units.count(lackingOrLower[first]) + " of its " + Units.count(held[first], "member");
+        return Units.count(lost.cardinality(), "piece") + " of " + key + " may have been evicted or lost" + unless
+                + ": " + key.piece(first).abbreviated() + lacks + share + ". The old key may have the only copy of "
                 + Units.count(members(lost), "member") + ".";
     }
 }

@@ -34,9 +34,11 @@ final class Repair {
         Side winner(ComparedMember compared);
     }
 
+    final Rule rule;
+
     private final Split split;
     private final SplitKey key;
-    private final Rule rule;
+
     private final MemoryGuard memory;
     private final boolean trustsSource;
     private final SplitState state;
@@ -64,17 +66,12 @@ final class Repair {
         return this;
     }
 
-    @Nullable
-    Side winner(ComparedMember compared) {
-        return rule.winner(compared);
-    }
-
     /** Returns how many members were changed. */
     long apply(List<ComparedMember> members) {
         attempted += members.size();
         long before = written + removed;
         Map<Side, List<MemberPair>> byWinner = members.stream()
-                .collect(groupingBy(one -> requireNonNull(winner(one)), mapping(ComparedMember::pair, toList())));
+                .collect(groupingBy(one -> requireNonNull(rule.winner(one)), mapping(ComparedMember::pair, toList())));
         byWinner.forEach(this::apply);
         return written + removed - before;
     }

@@ -38,13 +38,13 @@ public final class Split implements AutoCloseable {
     final Cluster cluster;
     final KeyClient client;
     final Duration settle;
+    final LongConsumer progress;
     /** The planned key, then the companions that are collections. */
     final List<SplitKey> keys = new ArrayList<>();
 
     private final SplitPlan plan;
     private final List<LastSeen> baselines = new ArrayList<>();
     private final Operator operator;
-    private final LongConsumer progress;
 
     /** Refuses another cluster, and a source of another type. {@code progress} hears how many more members were compared. */
     public Split(Cluster cluster, SplitPlan plan, Settings settings, Operator operator, LongConsumer progress) {
@@ -74,7 +74,7 @@ public final class Split implements AutoCloseable {
     }
 
     private boolean hasBegunHere() {
-        Reply begun = client.call(Request.on(keys.get(0).state(), ReadCommand.HMGET, "plan"))
+        Reply begun = client.call(keys.get(0).state(), ReadCommand.HMGET, "plan")
                 .asList()
                 .get(0);
         return begun.isNil() ? exists(keys.get(0).retired()) : begun.asText().equals(plan.id());
@@ -99,10 +99,6 @@ public final class Split implements AutoCloseable {
             operator.note("The application's job: " + names
                     + ". rkshard neither fills the pieces of these nor removes them.");
         }
-    }
-
-    void countCompared(int members) {
-        progress.accept(members);
     }
 
     /** Says what is about to be written, and returns only if that is agreed to. */
@@ -140,15 +136,15 @@ public final class Split implements AutoCloseable {
     }
 
     boolean exists(KeyName name) {
-        return client.call(Request.on(name, ReadCommand.EXISTS)).asLong() > 0;
+        return client.call(name, ReadCommand.EXISTS).asLong() > 0;
     }
 
     long ttl(KeyName name) {
-        return client.call(Request.on(name, ReadCommand.PTTL)).asLong();
+        return client.call(name, ReadCommand.PTTL).asLong();
     }
 
     String typeOf(KeyName name) {
-        return client.call(Request.on(name, ReadCommand.TYPE)).asText();
+        return client.call(name, ReadCommand.TYPE).asText();
     }
 
     /** Runs one of the {@link Scripts}. */

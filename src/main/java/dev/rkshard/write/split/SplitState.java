@@ -3,11 +3,9 @@ package dev.rkshard.write.split;
 import dev.rkshard.base.Failure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
-import dev.rkshard.redis.Request;
 import dev.rkshard.write.compare.WritePattern;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,12 +28,10 @@ record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fi
 
     /** Refuses the state of another plan. Where the state is lost, a retired key still shows how far the split had come. */
     static SplitState read(Split split, SplitKey key) {
-        Request request = Request.on(key.state(), ReadCommand.HMGET, FIELDS.toArray());
-        Iterator<Reply> replies = split.client.call(request).asList().iterator();
+        Reply stored = split.client.call(key.state(), ReadCommand.HMGET, FIELDS.toArray());
         Map<String, String> fields = new HashMap<>();
-        for (String name : FIELDS) {
-            Reply reply = replies.next();
-            fields.put(name, reply.isNil() ? "" : reply.asText());
+        for (Reply value : stored.asList()) {
+            fields.put(FIELDS.get(fields.size()), value.isNil() ? "" : value.asText());
         }
         if (!List.of("", split.planId()).contains(fields.get("plan"))) {
             throw Failure.refused("Another plan is being carried out on " + key + ". Finish or abort that one first. "

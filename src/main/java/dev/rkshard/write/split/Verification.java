@@ -1,7 +1,6 @@
 package dev.rkshard.write.split;
 
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.write.compare.Difference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,6 @@
-package dev.rkshard.write.compare;
+package dev.rkshard.write.split;
+
+import dev.rkshard.write.compare.MemberPair;
 
 /** How a piece can differ from the source. */
 public enum Difference {
