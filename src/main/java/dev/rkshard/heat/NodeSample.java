@@ -5,7 +5,6 @@ import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.TrafficBuilder;
 import dev.rkshard.heat.source.TrafficSource;
 import dev.rkshard.model.traffic.Heat;
-import dev.rkshard.model.traffic.Traffic;
 import java.util.List;
 
 /**
@@ -34,6 +33,6 @@ record NodeSample(NodeWindow window, List<TrafficSource> sources, boolean failed
     void addTo(TrafficBuilder traffic) {
         NodeTraffic node = new NodeTraffic(traffic, window);
         sources.forEach(source -> source.addTo(node));
-        traffic.addNode(window.shard.name(), new Traffic.Shard(node.rates, node.load, node.keysSampled));
+        node.finish();
     }
 }

@@ -10,6 +10,7 @@ import dev.rkshard.heat.source.SamplingSetup;
 import dev.rkshard.heat.source.TrafficSource;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.redis.NodeFailure;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +26,6 @@ final class NodeSampler {
     private static final double LONGEST_PERIOD_SECONDS = 0.25;
 
     final MonitorHistory history = new MonitorHistory();
-    final SlowLogSource.Position slowLog = new SlowLogSource.Position();
 
     private final SamplingSetup setup;
     private final Address node;
@@ -39,7 +39,13 @@ final class NodeSampler {
     /** Every source. Where two give the same figure, the better one comes first. */
     private List<TrafficSource> sources(NodeWindow window, MonitorSource monitor) {
         return List.of(
-                monitor, new InfoSource(window), new SlotStatsSource(window), new SlowLogSource(window, slowLog));
+                new HotKeysSource(window),
+                new ClientListSource(window),
+                monitor,
+                new InfoSource(window),
+                new SlotStatsSource(window),
+                new SlowLogSource(window, Heat.Kind.COMMANDLOG),
+                new SlowLogSource(window, Heat.Kind.SLOWLOG));
     }
 
     /** Takes a short look at INFO. Returns whether the node can wait for a walk, which one that fails cannot. */

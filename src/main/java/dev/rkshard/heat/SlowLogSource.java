@@ -5,79 +5,122 @@ import dev.rkshard.heat.source.LoggedCommand;
 import dev.rkshard.heat.source.NodeTraffic;
 import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.TrafficSource;
+import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.traffic.Heat;
-import java.util.ArrayList;
+import dev.rkshard.redis.ServerFacts;
+import dev.rkshard.redis.ServerInfo;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The recent entries of a node's SLOWLOG, reduced to their keys. */
+/** What a node logged during the window: slow commands, and on Valkey large replies. */
 final class SlowLogSource implements TrafficSource {
-    /** SLOWLOG cuts longer arguments. */
+    /** The log cuts longer arguments. */
     private static final int LONGEST_ARGUMENT = 128;
 
-    /** How far earlier windows have read a node's log, so that an entry counts once. */
-    static final class Position {
-        private long beforeWindow = -1;
-        private long newestId = -1;
-
-        /** Has the next window count the entries of the last one, which it is to replace. */
-        void rewind() {
-            newestId = beforeWindow;
-        }
-    }
-
     private final NodeWindow window;
-    private final Position position;
+    private final Heat.Kind kind;
+    private long newestBefore = -1;
+    private @Nullable List<LoggedCommand> entries;
+    /** What each entry stands for: more than itself if the log has lost the window's first ones. */
+    private double weight = 1;
 
-    /** The first key of each entry that has one. */
-    private final List<KeyId> keys = new ArrayList<>();
-
-    private @Nullable Long entries;
-
-    SlowLogSource(NodeWindow window, Position position) {
+    /** The kind is SLOWLOG or COMMANDLOG. */
+    SlowLogSource(NodeWindow window, Heat.Kind kind) {
         this.window = window;
-        this.position = position;
+        this.kind = kind;
     }
 
     @Override
     public Heat.Kind kind() {
-        return Heat.Kind.SLOWLOG;
+        return kind;
+    }
+
+    @Override
+    public void begin() {
+        if (kind == Heat.Kind.SLOWLOG) {
+            newestBefore = LoggedCommand.newestId(LoggedCommand.slow(window.connection(), 1));
+        }
     }
 
     @Override
     public void end() {
-        position.beforeWindow = position.newestId;
-        List<LoggedCommand> log = LoggedCommand.slow(window.connection());
+        ServerInfo first = window.soFar().before();
+        List<LoggedCommand> log = kind == Heat.Kind.SLOWLOG
+                ? LoggedCommand.slow(window.connection())
+                : first.has(ServerFacts.COMMANDLOG) && window.hasWorkToExplain()
+                        ? LoggedCommand.largeReplies(window.connection())
+                        : null;
         if (log == null) {
             return;
         }
-        long since = LoggedCommand.now(window.soFar().after())
-                - window.setup.slowLogReach().toSeconds();
-        List<LoggedCommand> recent = log.stream()
-                .filter(entry -> entry.id() > position.beforeWindow && entry.epochSecond() >= since && !entry.own())
+        List<LoggedCommand> within = log.stream()
+                .filter(entry -> entry.id() > newestBefore && entry.epochSecond() >= LoggedCommand.now(first))
                 .toList();
-        position.newestId = log.stream().mapToLong(LoggedCommand::id).max().orElse(-1);
-        entries = (long) recent.size();
-        for (LoggedCommand entry : recent) {
-            CommandTable.Entry command = window.setup.commands().find(entry.name(), entry.arguments());
-            if (command != null) {
-                command.keys(entry.arguments()).stream()
-                        .limit(1)
-                        .filter(key -> key.length() <= LONGEST_ARGUMENT)
-                        .forEach(key -> keys.add(new KeyId(0, key)));
-            }
+        if (newestBefore >= 0 && !within.isEmpty()) {
+            weight = (double) (LoggedCommand.newestId(log) - newestBefore) / within.size();
         }
+        entries = within.stream().filter(entry -> !entry.own()).toList();
     }
 
     @Override
     public void addTo(NodeTraffic node) {
-        node.cluster.addSlowCommands(keys);
-        node.rates = node.rates.withSlowCommands(entries);
-        if (window.isMaster() && entries != null) {
-            node.used(kind(), null);
-        } else if (window.isMaster()) {
-            node.unused(kind(), "SLOWLOG is not available to this user, or could not be read");
+        if (entries == null) {
+            if (window.isMaster() && kind == Heat.Kind.SLOWLOG) {
+                node.unused(kind, "SLOWLOG is not available to this user, or could not be read");
+            }
+            return;
         }
+        Map<NodeWork.Kind, List<LoggedCommand>> byKind = entries.stream().collect(Collectors.groupingBy(this::kindOf));
+        boolean slow = kind == Heat.Kind.SLOWLOG;
+        byKind.forEach((of, same) -> {
+            double amount = weight
+                    * (double) same.stream().mapToLong(LoggedCommand::amount).sum();
+            node.exact.add(new NodeWork.Exact(
+                    of.command(),
+                    of.script(),
+                    of.key(),
+                    of.client(),
+                    weight * same.size(),
+                    slow ? amount : 0,
+                    slow ? 0 : amount,
+                    false));
+            if (slow && of.key() != null) {
+                node.cluster.addSlowCommands(Collections.nCopies(same.size(), of.key()));
+            }
+        });
+        if (slow) {
+            node.rates = node.rates.withSlowCommands(Math.round(weight * entries.size()));
+        }
+        if (window.isMaster()) {
+            node.used(kind, null);
+        }
+    }
+
+    private NodeWork.Kind kindOf(LoggedCommand entry) {
+        CommandTable.Entry command = window.setup.commands().find(entry.name(), entry.arguments());
+        KeyId key = command == null
+                ? null
+                : command.keys(entry.arguments()).stream()
+                        .limit(1)
+                        .filter(name -> name.length() <= LONGEST_ARGUMENT
+                                && window.setup.scope().includes(name, name.slot()))
+                        .map(name -> new KeyId(0, name))
+                        .findFirst()
+                        .orElse(null);
+        // The log has only the start of a long script, which would give another SHA1.
+        boolean whole = entry.arguments().size() > 1 && entry.arguments().get(1).length <= LONGEST_ARGUMENT;
+        return new NodeWork.Kind(
+                CommandTable.fullName(entry.name(), entry.arguments()),
+                whole ? CommandTable.scriptOf(entry.name(), entry.arguments()) : null,
+                false,
+                false,
+                key,
+                entry.address().matches(".*:[1-9]\\d*")
+                        ? window.clients.sender(entry.address(), entry.clientName())
+                        : null);
     }
 }

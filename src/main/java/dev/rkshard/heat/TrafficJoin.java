@@ -1,8 +1,12 @@
 package dev.rkshard.heat;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.heat.cost.CostSheet;
+import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyId;
@@ -19,6 +23,7 @@ import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.KeyUsage;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
 import java.util.Comparator;
@@ -29,6 +34,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +42,8 @@ import org.jspecify.annotations.Nullable;
 /** Puts sampled traffic beside the sizes of a survey. */
 public final class TrafficJoin {
     private static final int PATTERNS_WITHOUT_KEYS = 20;
+    private static final int FURTHER_KEYS = 20;
+    private static final double NOTABLE_CPU_PERCENT = 0.5;
     private static final int LISTED_BOUNDARIES = 200;
 
     private final Survey survey;
@@ -45,14 +53,27 @@ public final class TrafficJoin {
     private final ShardStats[] owners = new ShardStats[Slots.COUNT];
     private final Map<KeyId, Traffic.Key> keys;
     private final TrafficPatterns patterns;
+    private final List<KeyStats> sized;
+    private final CostSheet costs;
 
-    private TrafficJoin(Survey survey, Traffic traffic, int top) {
+    private TrafficJoin(Survey survey, Traffic traffic, List<KeyStats> sized, int top) {
+        this.sized = sized;
         this.survey = survey;
         this.keyspace = survey.keyspace();
         this.traffic = traffic;
         this.top = top;
         survey.shards().forEach(shard -> shard.slotRanges().stream().forEach(slot -> owners[slot] = shard));
         keys = traffic.keys().stream().collect(Collectors.toMap(Traffic.Key::id, key -> key));
+        costs = new CostSheet(
+                traffic,
+                Stream.concat(keyspace.bigKeys().stream(), sized.stream())
+                        .collect(Collectors.toMap(
+                                KeyStats::id,
+                                key -> Boolean.FALSE.equals(key.exists())
+                                        ? key.size().withBytes(0, true)
+                                        : key.size(),
+                                (a, b) -> a)),
+                slot -> owners[slot] == null ? null : owners[slot].shard());
         patterns = new TrafficPatterns(
                 keyspace.patterns(),
                 Stream.of(
@@ -62,25 +83,56 @@ public final class TrafficJoin {
                                 notableKeys(traffic, top).stream()
                                         .map(key -> key.id().key()),
                                 traffic.tags().stream().limit(top).map(Traffic.Tag::example),
+                                costs.names(false),
                                 traffic.slowCommands().stream().map(KeyId::key))
                         .flatMap(names -> names));
     }
 
-    /** The hot keys whose sizes a report needs. */
+    /** The keys whose sizes a report needs: those with the most requests, then those with a peak or a cost. */
     public static List<Traffic.Key> notableKeys(Traffic traffic, int top) {
-        return traffic.keys().stream().limit(top).toList();
+        Map<KeyId, Traffic.Key> notable = new LinkedHashMap<>();
+        traffic.keys().stream().limit(top).forEach(key -> notable.put(key.id(), key));
+        ToDoubleFunction<Traffic.Key> peak =
+                key -> requireNonNullElse(key.figures().get(Figure.PEAK_OPS_PER_SEC), 0.0);
+        traffic.keys().stream()
+                .filter(key -> peak.applyAsDouble(key) > 2 * key.rates().weight())
+                .sorted(Comparator.comparingDouble(peak).reversed())
+                .limit(FURTHER_KEYS)
+                .forEach(key -> notable.putIfAbsent(key.id(), key));
+        for (KeyId id :
+                new CostSheet(traffic, Map.of(), slot -> null).costliestKeys(FURTHER_KEYS, NOTABLE_CPU_PERCENT)) {
+            notable.computeIfAbsent(id, unused -> traffic.keys().stream()
+                    .filter(key -> key.id().equals(id))
+                    .findFirst()
+                    .orElse(new Traffic.Key(
+                            id,
+                            id.key().slot(),
+                            Rates.UNKNOWN,
+                            Figures.NONE,
+                            new KeyUsage(List.of(), false, List.of()))));
+        }
+        return List.copyOf(notable.values());
     }
 
     /** Returns the survey with traffic; {@code sized} holds what is known of the {@link #notableKeys}. */
     public static Survey join(Survey survey, Traffic traffic, List<KeyStats> sized, int top) {
-        return traffic.heat().sources().isEmpty() ? survey : new TrafficJoin(survey, traffic, top).survey(sized);
+        return traffic.heat().sources().isEmpty() ? survey : new TrafficJoin(survey, traffic, sized, top).survey();
     }
 
-    private Survey survey(List<KeyStats> sized) {
+    private Survey survey() {
+        List<NodeCpu> ledgers = costs.nodes();
+        TrafficPatterns channels = new TrafficPatterns(List.of(), costs.names(true));
         List<ShardStats> shards = survey.shards().stream()
                 .map(shard -> {
                     Traffic.Shard load = traffic.shards().get(shard.shard());
-                    return load == null ? shard : shard.withTraffic(load.rates(), load.load());
+                    return load == null
+                            ? shard
+                            : shard.withTraffic(
+                                    load.rates(),
+                                    load.load(),
+                                    ledgers.stream()
+                                            .filter(node -> node.shard().equals(shard.shard()))
+                                            .toList());
                 })
                 .toList();
         Heat heat = new Heat(
@@ -103,13 +155,20 @@ public final class TrafficJoin {
                 heat,
                 new Keyspace(
                         keyspace.bigKeys().stream().map(this::withTraffic).toList(),
-                        hotKeys(sized),
+                        hotKeys(),
                         tags(),
                         patterns(),
                         keyspace.unlistedPatterns(),
                         keyspace.tagFamilies(),
                         keyspace.budgets(),
-                        slots()));
+                        slots()),
+                costs.costs(
+                        patterns::of,
+                        channels::of,
+                        sized.stream()
+                                .filter(key -> Boolean.FALSE.equals(key.exists()))
+                                .map(KeyStats::id)
+                                .collect(Collectors.toSet())));
     }
 
     private List<String> unsampledShards() {
@@ -144,11 +203,11 @@ public final class TrafficJoin {
         Traffic.Key seen = keys.get(key.id());
         Rates rates = complete(seen == null ? null : seen.rates(), key.slot(), slowCommands(key.key()::equals));
         Figures used = seen != null ? seen.figures() : rates.opsPerSec() != null ? Figures.IDLE : Figures.NONE;
-        return key.with(rates, key.figures().with(used));
+        return costs.charged(key.with(rates, key.figures().with(used)).with(seen == null ? null : seen.usage()));
     }
 
     /** By rate; then the big keys whose reads cost bandwidth; then, by LFU counter, those of shards without rates. */
-    private List<KeyStats> hotKeys(List<KeyStats> sized) {
+    private List<KeyStats> hotKeys() {
         Map<KeyId, KeyStats> probed = sized.stream().collect(Collectors.toMap(KeyStats::id, key -> key, (a, b) -> a));
         Map<KeyId, KeyStats> counted = keyspace.bigKeys().stream().collect(Collectors.toMap(KeyStats::id, key -> key));
         Map<KeyId, KeyStats> hot = new LinkedHashMap<>();
@@ -167,7 +226,8 @@ public final class TrafficJoin {
                                 known == null ? null : known.exists(),
                                 known == null ? KeySize.UNKNOWN : known.size(),
                                 Rates.UNKNOWN,
-                                probe != null ? probe.figures() : known == null ? Figures.NONE : known.figures())));
+                                probe != null ? probe.figures() : known == null ? Figures.NONE : known.figures(),
+                                null)));
             }
         }
         keyspace.bigKeys().stream()
@@ -214,10 +274,13 @@ public final class TrafficJoin {
                     KeyName name = tag.tag().name();
                     Traffic.Tag used = seen.get(name);
                     return tag.withTraffic(
-                            complete(
-                                    used == null ? null : used.rates(),
-                                    tag.slot(),
-                                    slowCommands(key -> name.equals(key.tag()))),
+                            costs.ofTag(
+                                    tag.shard(),
+                                    name,
+                                    complete(
+                                            used == null ? null : used.rates(),
+                                            tag.slot(),
+                                            slowCommands(key -> name.equals(key.tag())))),
                             hottestKeys.get(name));
                 })
                 .toList();
@@ -254,12 +317,14 @@ public final class TrafficJoin {
                                 null,
                                 null,
                                 Rates.UNKNOWN)));
+        Map<KeyPattern, Double> cpu = costs.byPattern(patterns::of);
         Map<KeyPattern, Long> slow = traffic.slowCommands().stream()
                 .collect(Collectors.groupingBy(id -> patterns.of(id.key()), Collectors.counting()));
         return all.values().stream()
-                .map(pattern ->
-                        pattern.withRates(rates.getOrDefault(pattern.pattern(), allSampled ? Rates.ZERO : Rates.UNKNOWN)
-                                .withSlowCommands(slowLogRead ? slow.getOrDefault(pattern.pattern(), 0L) : null)))
+                .map(pattern -> pattern.withRates(rates.getOrDefault(
+                                pattern.pattern(), allSampled ? Rates.ZERO : Rates.UNKNOWN)
+                        .withCpu(cpu == null ? null : cpu.getOrDefault(pattern.pattern(), allSampled ? 0.0 : null))
+                        .withSlowCommands(slowLogRead ? slow.getOrDefault(pattern.pattern(), 0L) : null)))
                 .toList();
     }
 
@@ -268,7 +333,7 @@ public final class TrafficJoin {
                 .collect(Collectors.groupingBy(id -> id.key().slot(), Collectors.counting()));
         Map<Integer, SlotStats> slots = new TreeMap<>();
         keyspace.slots().forEach(slot -> slots.put(slot.slot(), slot));
-        Stream.of(traffic.slots().keySet(), traffic.slotUsage().keySet(), slow.keySet())
+        Stream.of(traffic.slots().keySet(), traffic.slotUsage().keySet(), costs.slots(), slow.keySet())
                 .flatMap(Set::stream)
                 .filter(slot -> owners[slot] != null && survey.scope().slots().contains(slot))
                 .forEach(slot -> {
@@ -278,7 +343,13 @@ public final class TrafficJoin {
                 });
         return slots.values().stream()
                 .map(slot -> slot.withTraffic(
-                        complete(traffic.slots().get(slot.slot()), slot.slot(), slow.getOrDefault(slot.slot(), 0L)),
+                        costs.ofSlot(
+                                slot.shard(),
+                                slot.slot(),
+                                complete(
+                                        traffic.slots().get(slot.slot()),
+                                        slot.slot(),
+                                        slow.getOrDefault(slot.slot(), 0L))),
                         traffic.slotUsage().get(slot.slot())))
                 .toList();
     }

@@ -42,12 +42,11 @@ public final class TrafficSampler {
 
     private List<Target> waiting = List.of();
 
-    /** A slow command counts once, if it ran within {@code slowLogReach} before the end of a window. */
-    public TrafficSampler(Cluster cluster, HeatMode mode, Scope scope, Duration slowLogReach) {
+    public TrafficSampler(Cluster cluster, HeatMode mode, Scope scope) {
         int nodes = cluster.topology().shards().stream()
                 .mapToInt(shard -> 1 + shard.replicas().size())
                 .sum();
-        setup = new SamplingSetup(cluster, mode, scope, commandTable(cluster), Math.max(1, nodes), slowLogReach);
+        setup = new SamplingSetup(cluster, mode, scope, commandTable(cluster), Math.max(1, nodes));
     }
 
     private static CommandTable commandTable(Cluster cluster) {
@@ -132,7 +131,6 @@ public final class TrafficSampler {
             return last;
         }
         List<Target> cleared = cleared();
-        cleared.forEach(target -> target.sampler().slowLog.rewind());
         sample(cleared, window, patienceIn(window)).forEach((target, sample) -> {
             if (!sample.failed()) {
                 unfinished.put(target, sample);

@@ -19,8 +19,10 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.NameTransformer;
 import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cost.Client;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.keys.Channel;
 import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.HashTag;
@@ -29,6 +31,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.ShardStats;
@@ -48,8 +51,14 @@ import org.jspecify.annotations.Nullable;
  * are written as fields of whatever holds them, which keeps the format flat and the model free of annotations.
  */
 public final class Json {
-    private static final Set<Class<?>> INLINED =
-            Set.of(Rates.class, KeySize.class, ShardStats.Server.class, Measure.class, Figures.class);
+    private static final Set<Class<?>> INLINED = Set.of(
+            Rates.class,
+            KeySize.class,
+            ShardStats.Server.class,
+            Measure.class,
+            Figures.class,
+            ShardStats.Accounts.class,
+            Client.class);
     private static final MathContext PRECISION = new MathContext(6);
 
     /** Thread-safe, and slow to build. */
@@ -83,6 +92,8 @@ public final class Json {
         SimpleModule module = new SimpleModule();
         asText(module, KeyName.class, KeyName::parse);
         asText(module, HashTag.class, HashTag::parse);
+        asText(module, Channel.class, Channel::parse);
+        asText(module, Label.class, Label::parse);
         asText(module, KeyFilter.class, KeyFilter::new);
         asText(module, Text.class, Text::saved);
         asText(module, FindingCode.class, FindingCode::new);

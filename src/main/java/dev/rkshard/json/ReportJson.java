@@ -1,6 +1,9 @@
 package dev.rkshard.json;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.model.cost.ClientStats;
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.Costs;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.keys.Text;
@@ -50,6 +53,8 @@ public final class ReportJson {
             List<SavedFinding> findings,
             List<ShardStats> shards,
             Heat heat,
+            @Nullable List<Cost> costs,
+            @Nullable List<ClientStats> clients,
             List<KeyStats> bigKeys,
             List<KeyStats> hotKeys,
             List<TagStats> tags,
@@ -82,6 +87,8 @@ public final class ReportJson {
                         report.findings().stream().map(SavedFinding::of).toList(),
                         survey.shards(),
                         survey.heat(),
+                        survey.costs().calls(),
+                        survey.costs().clients(),
                         keys.bigKeys(),
                         keys.hotKeys(),
                         keys.tags(),
@@ -130,6 +137,7 @@ public final class ReportJson {
                                 saved.unlistedPatterns(),
                                 saved.tagFamilies(),
                                 saved.budgets(),
-                                saved.slots())));
+                                saved.slots()),
+                        new Costs(saved.costs(), saved.clients())));
     }
 }

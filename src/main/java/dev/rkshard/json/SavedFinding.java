@@ -6,10 +6,12 @@ import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.findings.Subject;
+import dev.rkshard.model.keys.Channel;
 import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +58,9 @@ record SavedFinding(
                     case KEY -> KeyName.parse(subject);
                     case TAG -> HashTag.parse(subject);
                     case PATTERN -> pattern != null ? pattern : new KeyFilter(subject);
-                    case SLOT, SHARD -> subject;
+                    case CHANNEL -> Channel.parse(subject);
+                    case SCRIPT -> Label.parse(subject);
+                    case SLOT, SHARD, COMMAND -> subject;
                 };
         String ending = ending(command);
         Text bareAdvice =

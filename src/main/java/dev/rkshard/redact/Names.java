@@ -1,21 +1,28 @@
 package dev.rkshard.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.keys.Channel;
 import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.keys.PatternIndex;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,7 +38,8 @@ final class Names {
     private final Map<KeyName, KeyName> tagExamples = new HashMap<>();
     private final PatternIndex index;
 
-    Names(Secrets secrets, Placeholders placeholders, Keyspace keyspace) {
+    Names(Secrets secrets, Placeholders placeholders, Survey survey) {
+        Keyspace keyspace = survey.keyspace();
         this.secrets = secrets;
         this.placeholders = placeholders;
         Stream.concat(keyspace.bigKeys().stream(), keyspace.hotKeys().stream())
@@ -41,6 +49,11 @@ final class Names {
         for (TagStats tag : keyspace.tags()) {
             learn(tag.example(), tag.pattern());
             tagExamples.put(tag.tag().name(), tag.example());
+        }
+        for (Cost cost : requireNonNullElse(survey.costs().calls(), List.<Cost>of())) {
+            Stream.of(cost.key(), cost.channel() == null ? null : cost.channel().name())
+                    .filter(Objects::nonNull)
+                    .forEach(name -> learn(name, cost.pattern()));
         }
         index = new PatternIndex(
                 keyspace.patterns().stream().map(PatternStats::pattern).toList());
@@ -58,6 +71,12 @@ final class Names {
         }
         if (name instanceof HashTag tag) {
             return new HashTag(tag(tag.name()));
+        }
+        if (name instanceof Channel channel) {
+            return new Channel(key(channel.name()));
+        }
+        if (name instanceof Label label) {
+            return Label.of(glob(new String(label.name().bytes(), UTF_8), secrets, placeholders::brief));
         }
         return name instanceof KeyPattern pattern
                 ? pattern(pattern)

@@ -41,9 +41,11 @@ public final class Redactor {
                     .toList();
             return new Report(report.verdict(), report.sizing(), true, findings, plain);
         }
-        Names names = new Names(secrets, placeholders, plain.keyspace());
-        // The keyspace first, which is how sentences learn what to look for.
-        new RedactedCopy(names, prose(plain)).of(plain.keyspace());
+        Names names = new Names(secrets, placeholders, plain);
+        // The names first, which is how sentences learn what to look for.
+        RedactedCopy learning = new RedactedCopy(names, prose(plain));
+        learning.of(plain.keyspace());
+        learning.of(plain.costs());
         boolean saved = report.verdict().isSaved()
                 || report.findings().stream()
                         .anyMatch(finding -> finding.explanation().message().isSaved());
@@ -58,7 +60,7 @@ public final class Redactor {
 
     /** For all the keys of a survey, in constant memory. Its placeholders are longer, and start as the report's do. */
     public UnaryOperator<KeyName> everyKeyOf(Survey plain) {
-        return new Names(secrets, placeholders, plain.keyspace())::anyKey;
+        return new Names(secrets, placeholders, plain)::anyKey;
     }
 
     /** An error that starts with the address of a node, and may quote a key. */

@@ -18,6 +18,7 @@ public enum ReadCommand implements RedisCommand {
     CLIENT_NO_TOUCH,
     CLIENT_ID,
     CLIENT_INFO,
+    CLIENT_LIST,
     /** Only ever for the id of our own MONITOR connection. */
     CLIENT_KILL,
     INFO,
@@ -29,6 +30,11 @@ public enum ReadCommand implements RedisCommand {
     SLOWLOG_GET,
     COMMANDLOG_GET,
     LATENCY_HISTOGRAM,
+    HOTKEYS_GET,
+    /** Always with a DURATION, and never over somebody else's run or results. The other two only end our own. */
+    HOTKEYS_START,
+    HOTKEYS_STOP,
+    HOTKEYS_RESET,
     CLUSTER_INFO,
     CLUSTER_NODES,
     CLUSTER_SLOTS,

@@ -18,6 +18,8 @@ public enum ServerFacts {
     NO_TOUCH_IS_SAFE("7.2..7.3 7.4..7.4.2 8.2.7..8.3 8.4..", "8.0..8.0.2 8.1.4..", false),
     /** The server dies under MONITOR when a module calls it from a worker thread. */
     MONITOR_CRASHES_WITH_MODULES("8.0..8.1", "", false),
+    /** Valkey has a command of this name that works otherwise. */
+    HOTKEYS("8.6..", "", false),
     COMMANDLOG("", "8.1..", false),
     /** MEMORY USAGE is exact at once, whatever SAMPLES says, for all types but those of modules. */
     KEEPS_SIZES("8.4..", "", false),

@@ -16,6 +16,7 @@ import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -126,10 +127,15 @@ public final class BigKeyRule implements Rule {
         Severity severity = !sure
                 ? Severity.INFO
                 : covered.stream().anyMatch(other -> isCritical(other, limits)) ? Severity.CRITICAL : Severity.WARNING;
+        List<KeyStats> together = KeyGroups.of(survey, key);
+        KeyStats worst = Collections.max(together, Comparator.comparingDouble(member -> limits.excess(member.size())));
         Text advice = Text.of(advice(key, limits))
                 .plusIf(survey.mayBeTooLong(key), " Its length was not asked, and may call for more pieces.");
         return new Draft(topic(survey, key), severity, measure, message, advice)
-                .command(NextCommand.planSplit(survey, key));
+                .command(NextCommand.planSplit(survey, key))
+                .causedBy(
+                        Topic.of(CostlyCommandRule.CODE, together.get(0)),
+                        group != null || worst.id().equals(key.id()) ? null : Topic.of(CODE, worst));
     }
 
     private static boolean isCritical(KeySize size, Limits limits) {

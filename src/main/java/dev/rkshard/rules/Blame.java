@@ -7,12 +7,14 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +37,12 @@ record Blame(
                 .filter(candidate -> candidate.slot() == slot.slot() && load.of(candidate) >= half)
                 .findFirst();
         if (key.isPresent()) {
-            return new Blame(load, slot, key.get(), null, load.of(key.get()));
+            return new Blame(
+                    load,
+                    slot,
+                    load == Load.BYTES ? key.get() : KeyGroups.lead(survey, key.get()),
+                    null,
+                    load.of(key.get()));
         }
         return survey.keyspace().tags().stream()
                 .filter(tag -> tag.slot() == slot.slot()
@@ -101,13 +108,14 @@ record Blame(
                         : Text.of(keysKnown() ? "unrelated keys that share slot " : "something in slot ", slot.slot());
     }
 
-    /** Of the finding about the culprit, if there is one. */
-    @Nullable
-    Topic culpritTopic(Survey survey) {
-        if (key == null) {
-            return tag == null ? null : Topic.of(WideTagRule.CODE, load, tag);
-        }
-        return load == Load.BYTES ? BigKeyRule.topic(survey, key) : Topic.of(HotKeyRule.CODE, key);
+    /** Of the findings that the culprit may have, the most fitting first. */
+    Topic[] culpritTopics(Survey survey) {
+        Stream<Topic> topics = key == null
+                ? Stream.ofNullable(tag).map(wide -> Topic.of(WideTagRule.CODE, load, wide))
+                : load == Load.BYTES
+                        ? Stream.of(BigKeyRule.topic(survey, key))
+                        : Stream.of(Topic.of(HotKeyRule.CODE, key), Topic.of(CostlyCommandRule.CODE, key));
+        return topics.toArray(Topic[]::new);
     }
 
     Diagnosis diagnosis(double whole, boolean movingHelps) {
@@ -124,14 +132,22 @@ record Blame(
     @Nullable
     Text command(Survey survey) {
         return key != null
-                ? NextCommand.planSplit(survey, key)
+                ? load == Load.BYTES
+                        ? NextCommand.planSplit(survey, key)
+                        : HotKeyAdvice.of(survey, key).command()
                 : tag != null ? TagAdvice.of(survey, tag).command() : null;
     }
 
     /** A standalone server has no slots yet, so their skew is only a forecast. */
     Severity severity(Survey survey) {
-        return !survey.source().cluster()
-                ? Severity.INFO
-                : load.isCritical(survey.shard(slot.shard()), survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
+        if (!survey.source().cluster()
+                || (load == Load.REQUESTS && key != null && HotKeyRule.isHarmless(survey, key))) {
+            return Severity.INFO;
+        }
+        ShardStats shard = survey.shard(slot.shard());
+        boolean critical = load == Load.BYTES
+                ? load.isCritical(shard, survey.limits())
+                : Load.isCritical(shard, slot.rates(), survey.limits());
+        return critical ? Severity.CRITICAL : Severity.WARNING;
     }
 }

@@ -5,37 +5,38 @@ import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A finding before it has its id.
  *
- * @param cause the finding that this one would follow from, which may not have fired
+ * @param causes findings that this one would follow from; the first that has fired is its cause
  */
-record Draft(
-        Topic topic,
-        Severity severity,
-        Measure measure,
-        Finding.Explanation explanation,
-        @Nullable Topic cause) {
+record Draft(Topic topic, Severity severity, Measure measure, Finding.Explanation explanation, List<Topic> causes) {
 
     Draft(Topic topic, Severity severity, Measure measure, Text message, Text advice) {
-        this(topic, severity, measure, new Finding.Explanation(message, advice, null, null), null);
+        this(topic, severity, measure, new Finding.Explanation(message, advice, null, null), List.of());
     }
 
     Draft command(@Nullable Text next) {
-        return with(next, explanation.diagnosis(), cause);
+        return with(next, explanation.diagnosis(), causes);
     }
 
     Draft diagnosis(Diagnosis why) {
-        return with(explanation.command(), why, cause);
+        return with(explanation.command(), why, causes);
     }
 
-    Draft causedBy(@Nullable Topic other) {
-        return with(explanation.command(), explanation.diagnosis(), other);
+    Draft causedBy(@Nullable Topic... others) {
+        return with(
+                explanation.command(),
+                explanation.diagnosis(),
+                Arrays.stream(others).filter(Objects::nonNull).toList());
     }
 
-    private Draft with(@Nullable Text command, @Nullable Diagnosis why, @Nullable Topic from) {
+    private Draft with(@Nullable Text command, @Nullable Diagnosis why, List<Topic> from) {
         return new Draft(
                 topic,
                 severity,

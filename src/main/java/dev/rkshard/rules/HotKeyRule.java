@@ -7,16 +7,20 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
-import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keys that take too many requests, or too much bandwidth. */
 final class HotKeyRule implements Rule {
@@ -27,6 +31,9 @@ final class HotKeyRule implements Rule {
     private static final int NOTABLE_LFU = 12;
 
     private static final int MOST_BY_LFU = 3;
+    private static final int MOST_PARTNERS = 3;
+    /** A peak this many times the mean is worth a word. */
+    private static final double WAVE = 2;
 
     @Override
     public FindingCode code() {
@@ -41,8 +48,17 @@ final class HotKeyRule implements Rule {
     @Override
     public Stream<Draft> apply(Survey survey) {
         List<KeyStats> keys = survey.keyspace().hotKeys();
+        Map<KeyId, Cause> causes = new LinkedHashMap<>();
+        Causes.notable(survey).stream()
+                .filter(cause -> cause.key() != null)
+                .forEach(cause -> causes.putIfAbsent(requireNonNull(cause.key()).id(), cause));
+        Stream<KeyStats> byCost =
+                causes.values().stream().filter(cause -> !cause.isCostly()).map(cause -> requireNonNull(cause.key()));
         return Stream.concat(
-                keys.stream().filter(key -> isHot(survey, key)).map(key -> byRate(survey, key)),
+                Stream.concat(
+                                byCost,
+                                keys.stream().filter(key -> isHot(survey, key)).map(key -> KeyGroups.lead(survey, key)))
+                        .map(key -> finding(survey, key, causes.get(key.id()))),
                 keys.stream()
                         .filter(key -> key.rates().weight() == 0 && key.lfu() != null && key.lfu() >= NOTABLE_LFU)
                         .limit(MOST_BY_LFU)
@@ -50,15 +66,29 @@ final class HotKeyRule implements Rule {
     }
 
     static boolean isHot(Survey survey, KeyStats key) {
-        return takesManyRequests(survey, key) || takesBandwidth(survey, key);
+        return peak(key) >= survey.limits().get(Limit.MAX_KEY_OPS)
+                || hasLargeShare(survey, key)
+                || takesBandwidth(survey, key);
     }
 
-    private static boolean takesManyRequests(Survey survey, KeyStats key) {
-        Limits limits = survey.limits();
-        double rate = key.rates().weight();
-        return rate >= limits.get(Limit.MAX_KEY_OPS)
-                || (rate >= limits.get(Limit.MIN_HOT_OPS)
-                        && shareOfShard(survey, key) >= limits.share(Limit.MAX_KEY_SHARE));
+    private static double peak(KeyStats key) {
+        return Math.max(key.rates().weight(), requireNonNullElse(key.figures().get(Figure.PEAK_OPS_PER_SEC), 0.0));
+    }
+
+    private static boolean hasLargeShare(Survey survey, KeyStats key) {
+        return key.rates().weight() >= survey.limits().get(Limit.MIN_HOT_OPS)
+                && shareOfShard(survey, key) >= survey.limits().share(Limit.MAX_KEY_SHARE);
+    }
+
+    /** Whether it is hot by no more than its share of a shard that is known to be calm and in line with the others. */
+    static boolean isHarmless(Survey survey, KeyStats key) {
+        ShardStats shard = survey.shard(key.shard());
+        return shard != null
+                && shard.cpuShare() != null
+                && shard.cpuShare() < survey.limits().share(Limit.BUSY_CPU)
+                && peak(key) < survey.limits().get(Limit.MAX_KEY_OPS)
+                && !takesBandwidth(survey, key)
+                && !SkewedShardRule.hasSkewedTraffic(survey, shard);
     }
 
     static boolean takesBandwidth(Survey survey, KeyStats key) {
@@ -80,62 +110,55 @@ final class HotKeyRule implements Rule {
         return all == 0 ? 0 : Math.min(1, key.rates().weight() / all);
     }
 
-    private static Draft byRate(Survey survey, KeyStats key) {
+    /** The cause is null unless the key is notable for its CPU. */
+    private static Draft finding(Survey survey, KeyStats key, @Nullable Cause cause) {
         Limits limits = survey.limits();
         double rate = key.rates().weight();
-        double readShare = requireNonNullElse(key.rates().readsPerSec(), 0.0) / rate;
+        double mostOps = limits.get(Limit.MAX_KEY_OPS);
         boolean bandwidth = takesBandwidth(survey, key);
-        boolean missing = Boolean.FALSE.equals(key.exists()) && readShare >= 0.5;
+        boolean inWaves = peak(key) >= mostOps && peak(key) >= WAVE * rate;
         Measure measure = bandwidth
                 ? new Measure(key.readBandwidth(), limits.get(Limit.MAX_KEY_BANDWIDTH), Measure.Unit.BYTES_PER_SEC, 1L)
-                : new Measure(
-                        rate,
-                        limits.get(rate >= limits.get(Limit.MAX_KEY_OPS) ? Limit.MAX_KEY_OPS : Limit.MIN_HOT_OPS),
-                        Measure.Unit.OPS_PER_SEC,
-                        1L);
-        Text message = Text.of(
-                key.key(),
-                " takes about " + Units.rate(rate) + " requests a second ("
-                        + Units.percent(readShare) + " reads), "
-                        + Units.percent(shareOfShard(survey, key)) + " of the requests on " + key.shard() + "."
-                        + (bandwidth
-                                ? " It is read whole, which at "
-                                        + Units.bytes(key.size().bytes()) + " costs about "
-                                        + Units.bytes(key.readBandwidth())
-                                        + " a second."
-                                : "")
-                        + (missing ? " The key does not exist: this is a cache miss storm." : ""));
-        Text command = null;
-        Topic cause = null;
-        String advice;
-        if (missing) {
-            advice = "Cache the absence for a short time, and let one caller load the value while the others wait.";
-        } else if (bandwidth) {
-            advice =
-                    "Read only the part that is needed (HMGET, SISMEMBER, a range), or keep a local copy for a short time.";
-            command = key.size().type() != null && key.size().type().isSplittable()
-                    ? NextCommand.planSplit(survey, key)
-                    : null;
-            cause = BigKeyRule.topic(survey, key);
-        } else if (readShare >= 0.5) {
-            advice =
-                    "Keep a local cache of it for a second or so, coalesce concurrent requests for it, and send its reads to replicas.";
-        } else {
-            PieceCount count = PieceCount.of(key.size(), rate, limits);
-            boolean queue = KeyType.LIST.equals(key.size().type())
-                    || KeyType.STREAM.equals(key.size().type());
-            advice = "Spread its writes over " + count.pieces()
-                    + " buckets with distinct first tags, chosen by a stable id (" + count.arithmetic() + "). "
-                    + (queue
-                            ? "Order then holds within each bucket, and consumers read them all."
-                            : "Readers add up the buckets of a counter, and a lock or queue becomes one for each group of ids.");
-            command = NextCommand.planSplit(survey, key);
-        }
-        Severity severity =
-                Load.REQUESTS.isCritical(survey.shard(key.shard()), limits) ? Severity.CRITICAL : Severity.WARNING;
-        return new Draft(Topic.of(CODE, key), severity, measure, message, Text.of(advice))
-                .command(command)
-                .causedBy(cause);
+                : cause != null && !isHot(survey, key)
+                        ? cause.measure(limits)
+                        : new Measure(
+                                rate >= mostOps || peak(key) < mostOps ? rate : peak(key),
+                                peak(key) >= mostOps ? mostOps : limits.get(Limit.MIN_HOT_OPS),
+                                Measure.Unit.OPS_PER_SEC,
+                                1L);
+        HotKeyAdvice advice = HotKeyAdvice.of(survey, key);
+        List<KeyName> partners = KeyGroups.of(survey, key).stream()
+                .filter(other -> !other.id().equals(key.id()) && Boolean.TRUE.equals(other.exists()))
+                .map(KeyStats::key)
+                .toList();
+        Text message = rate == 0 && cause != null
+                ? cause.message(survey)
+                : Text.of(
+                                key.key(),
+                                " takes about " + Units.rate(rate) + " requests a second ("
+                                        + Units.percent(
+                                                requireNonNullElse(key.rates().readsPerSec(), 0.0) / rate) + " reads), "
+                                        + Units.percent(shareOfShard(survey, key)) + " of the requests on "
+                                        + key.shard() + ".")
+                        .plusIf(
+                                inWaves || (rate < mostOps && peak(key) >= mostOps),
+                                " At its peak it takes about " + Units.rate(peak(key)) + " a second.")
+                        .plusIf(
+                                !partners.isEmpty(),
+                                " It is used together with ",
+                                Text.join(", ", partners.stream().limit(MOST_PARTNERS)),
+                                ".")
+                        .plus(advice.remark());
+        Severity severity = cause != null
+                ? cause.severity(limits)
+                : isHarmless(survey, key)
+                        ? Severity.INFO
+                        : Load.isCritical(survey.shard(key.shard()), key.rates(), limits)
+                                ? Severity.CRITICAL
+                                : Severity.WARNING;
+        return new Draft(Topic.of(CODE, key), severity, measure, message, Text.of(advice.text()))
+                .command(advice.command())
+                .causedBy(Topic.of(CostlyCommandRule.CODE, key), bandwidth ? BigKeyRule.topic(survey, key) : null);
     }
 
     private static Draft byRank(KeyStats key) {

@@ -63,6 +63,12 @@ enum Load {
         return used != null && used > limits.share(this == BYTES ? Limit.CRITICAL_MEMORY : Limit.CRITICAL_CPU);
     }
 
+    /** Whether traffic at these rates is a notable part of what has brought a shard to its limit, or may be. */
+    static boolean isCritical(@Nullable ShardStats shard, Rates rates, Limits limits) {
+        return REQUESTS.isCritical(shard, limits)
+                && (rates.cpuPercent() == null || rates.cpuPercent() >= limits.get(Limit.MIN_CAUSE_CPU));
+    }
+
     /** How close the shard is to its capacity, as a sentence; empty if unknown. */
     String pressure(@Nullable ShardStats shard) {
         Double used = shard == null ? null : this == BYTES ? shard.memoryShare() : shard.cpuShare();

@@ -15,25 +15,36 @@ import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.cluster.ClusterPlanner;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies every rule to a survey. */
 public final class Rules {
     /** Findings of one severity come in this order. */
-    private static final List<Rule> ALL = List.of(
-            new HotKeyRule(),
-            new BigKeyRule(),
-            new WideTagRule(),
-            new SkewedShardRule(),
-            new BusyShardRule(),
-            new SkewedSlotRule(),
-            new IgnoredTagRule(),
-            new StrandedKeysRule(),
-            new OverBudgetRule(),
-            new MissingTtlRule());
+    private static final List<Rule> ALL = Stream.concat(
+                    LedgerPartRule.ALL.stream(),
+                    Stream.of(
+                            new CostlyCommandRule(),
+                            new KeylessCommandRule(),
+                            new HotChannelRule(),
+                            new HotKeyRule(),
+                            new BigKeyRule(),
+                            new WideTagRule(),
+                            new SkewedShardRule(),
+                            new BusyShardRule(),
+                            new SkewedSlotRule(),
+                            new IgnoredTagRule(),
+                            new StrandedKeysRule(),
+                            new OverBudgetRule(),
+                            new MissingTtlRule()))
+            .toList();
 
     private Rules() {}
 
@@ -109,7 +120,10 @@ public final class Rules {
         return drafts.values().stream()
                 .map(draft -> {
                     Topic root = null;
-                    for (Draft cause = drafts.get(draft.cause()); cause != null; cause = drafts.get(cause.cause())) {
+                    Set<Topic> seen = new HashSet<>(Set.of(draft.topic()));
+                    for (Draft cause = causeOf(draft, drafts);
+                            cause != null && seen.add(cause.topic());
+                            cause = causeOf(cause, drafts)) {
                         root = cause.topic();
                     }
                     return new Finding(
@@ -123,6 +137,14 @@ public final class Rules {
                             null);
                 })
                 .toList();
+    }
+
+    private static @Nullable Draft causeOf(Draft draft, Map<Topic, Draft> fired) {
+        return draft.causes().stream()
+                .map(fired::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     private static List<KeyStats> withSuggestions(Survey survey, List<KeyStats> keys) {

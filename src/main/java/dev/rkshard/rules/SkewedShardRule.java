@@ -1,8 +1,11 @@
 package dev.rkshard.rules;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Diagnosis;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
@@ -12,9 +15,14 @@ import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Shards that carry more than their part, each with one diagnosis. */
 final class SkewedShardRule implements Rule {
@@ -29,9 +37,80 @@ final class SkewedShardRule implements Rule {
 
     @Override
     public Stream<Draft> apply(Survey survey) {
-        return Stream.of(Load.REQUESTS, Load.BYTES).flatMap(load -> load.comparableShards(survey).stream()
-                .filter(shard -> isSkewed(survey, load, shard))
-                .map(shard -> finding(survey, load, shard)));
+        // A shard has one finding about its traffic: by CPU, else by network, else by requests.
+        Map<Topic, Draft> findings = new LinkedHashMap<>();
+        List<NodeCpu> nodes = Causes.nodes(survey);
+        Stream.of(
+                        nodes.stream()
+                                .filter(node -> Causes.isSkewed(survey, node))
+                                .map(node -> byCpu(survey, node)),
+                        nodes.stream().map(node -> byNetwork(survey, node)).filter(Objects::nonNull),
+                        Stream.of(Load.REQUESTS, Load.BYTES).flatMap(load -> load.comparableShards(survey).stream()
+                                .filter(shard -> isSkewed(survey, load, shard))
+                                .map(shard -> finding(survey, load, shard))))
+                .flatMap(drafts -> drafts)
+                .forEachOrdered(draft -> findings.putIfAbsent(draft.topic(), draft));
+        return findings.values().stream();
+    }
+
+    private static Topic trafficTopic(Survey survey, NodeCpu node) {
+        return Topic.of(CODE, Load.REQUESTS, requireNonNull(survey.shard(node.shard())));
+    }
+
+    private static Severity severity(Survey survey, NodeCpu node) {
+        return node.percent() > survey.limits().get(Limit.CRITICAL_CPU) ? Severity.CRITICAL : Severity.WARNING;
+    }
+
+    private static Draft byCpu(Survey survey, NodeCpu node) {
+        double others = requireNonNull(Causes.othersPercent(survey, node));
+        return new NodeDiagnosis(survey, Causes.of(survey, node).get(0))
+                .draft(
+                        trafficTopic(survey, node),
+                        severity(survey, node),
+                        new Measure(
+                                node.percent(),
+                                others + survey.limits().get(Limit.MAX_CPU_GAP),
+                                Measure.Unit.CPU_PERCENT,
+                                null),
+                        BusyShardRule.standing(node, others));
+    }
+
+    /** Null unless the node's network is out of line. */
+    private static @Nullable Draft byNetwork(Survey survey, NodeCpu node) {
+        List<NodeCpu> others = node.isMaster() ? Causes.otherMasters(survey, node) : List.of();
+        double own = bandwidth(node);
+        double usual = others.stream()
+                .mapToDouble(SkewedShardRule::bandwidth)
+                .average()
+                .orElse(own);
+        double even = (own + usual * others.size()) / (others.size() + 1);
+        double limit = Math.max(
+                even * survey.limits().get(Limit.MAX_SHARD_RATIO),
+                even + survey.limits().get(Limit.MIN_SKEW_BANDWIDTH));
+        if (own <= even || own < limit) {
+            return null;
+        }
+        Cause cause = Collections.max(
+                Causes.of(survey, node), Comparator.comparingDouble(each -> each.sum(Cost::bytesPerSec)));
+        return new NodeDiagnosis(survey, cause)
+                .draft(
+                        trafficTopic(survey, node),
+                        severity(survey, node),
+                        new Measure(own, limit, Measure.Unit.BYTES_PER_SEC, null),
+                        node.node() + " moves " + Units.bytes(own) + " a second over the network, the others "
+                                + Units.bytes(usual) + ".");
+    }
+
+    private static double bandwidth(NodeCpu node) {
+        return requireNonNullElse(node.load().inputBytesPerSec(), 0.0)
+                + requireNonNullElse(node.load().outputBytesPerSec(), 0.0);
+    }
+
+    /** Whether it is out of line by any measure of traffic. */
+    static boolean hasSkewedTraffic(Survey survey, ShardStats shard) {
+        return (Load.REQUESTS.comparableShards(survey).contains(shard) && isSkewed(survey, Load.REQUESTS, shard))
+                || shard.ledgers().stream()
+                        .anyMatch(node -> Causes.isSkewed(survey, node) || byNetwork(survey, node) != null);
     }
 
     static boolean isSkewed(Survey survey, Load load, ShardStats shard) {
@@ -59,6 +138,19 @@ final class SkewedShardRule implements Rule {
         Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
         String message = shard.shard() + " " + load.carries(amount) + ", " + Units.decimal(amount / even) + " times "
                 + evenShards.name() + "." + load.pressure(shard);
+        Cause costliest = load == Load.BYTES
+                ? null
+                : Causes.nodes(survey).stream()
+                        .filter(node -> node.node().equals(shard.shard()))
+                        .map(node -> Causes.of(survey, node).get(0))
+                        .findFirst()
+                        .orElse(null);
+        // The most requests may go to a decoy.
+        if (costliest != null
+                && (costliest.isCostly() || costliest.kind() == Cause.Kind.KEYLESS)
+                && Causes.notable(survey).contains(costliest)) {
+            return new NodeDiagnosis(survey, costliest).draft(topic, severity, measure, message);
+        }
         // A plan needs the load of every master.
         boolean plannable = survey.shards().stream()
                         .filter(other -> !other.slotRanges().isEmpty())
@@ -82,14 +174,17 @@ final class SkewedShardRule implements Rule {
                             severity,
                             measure,
                             Text.of(
-                                    message + lead,
-                                    worst.phrase(),
-                                    ", with " + Units.percent(share) + " of its " + load.noun() + "."),
+                                            message + lead,
+                                            worst.phrase(),
+                                            ", with " + Units.percent(share) + " of its " + load.noun() + ".")
+                                    .plus(sender(worst, costliest)),
                             Text.of(advice))
                     .diagnosis(worst.diagnosis(amount, !oneSlot))
                     .command(oneSlot ? worst.command(survey) : planSlots)
-                    .causedBy(requireNonNullElse(
-                            worst.culpritTopic(survey), Topic.of(SkewedSlotRule.CODE, load, worst.slot())));
+                    .causedBy(
+                            worst.culprit() == null
+                                    ? new Topic[] {Topic.of(SkewedSlotRule.CODE, load, worst.slot())}
+                                    : worst.culpritTopics(survey));
         }
         double slotRatio = shard.slotRanges().size()
                 / size
@@ -132,5 +227,13 @@ final class SkewedShardRule implements Rule {
                         share,
                         true,
                         true));
+    }
+
+    /** The command and client, if what has the requests also has the cost. */
+    private static Text sender(Blame blame, @Nullable Cause costliest) {
+        Text culprit = blame.culprit();
+        return costliest == null || culprit == null || !Objects.equals(culprit.name(), costliest.target())
+                ? Text.EMPTY
+                : Text.of(" That is ", costliest.operations(), costliest.from(), ".");
     }
 }

@@ -52,7 +52,7 @@ final class SkewedSlotRule implements Rule {
                         Text.of("A slot cannot be divided between masters, so ")
                                 .plusIf(blamed, "the remedy lies with ", blame.phrase(), ".")
                                 .plusIf(!blamed, "give some of its keys other names or tags. To see them:"))
-                .causedBy(blame.culpritTopic(survey))
+                .causedBy(blame.culpritTopics(survey))
                 .diagnosis(blame.diagnosis(load.of(slot), false))
                 .command(blamed ? blame.command(survey) : NextCommand.of(survey, "scan --slot " + slot.slot()));
     }

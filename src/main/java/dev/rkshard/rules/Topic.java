@@ -2,7 +2,10 @@ package dev.rkshard.rules;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyName;
@@ -13,6 +16,7 @@ import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -74,6 +78,40 @@ record Topic(FindingCode code, Subject subject, String outline) {
                                 + (shard.slotRanges().isEmpty()
                                         ? shard.shard()
                                         : shard.slotRanges().first())));
+    }
+
+    /** A master's is that of its shard. */
+    static Topic of(FindingCode code, Survey survey, NodeCpu node) {
+        Topic ofShard = of(code, null, requireNonNull(survey.shard(node.shard())));
+        return node.isMaster()
+                ? ofShard
+                : new Topic(
+                        code,
+                        new Subject(Subject.Kind.SHARD, Text.of(node.node()), node.shard(), null),
+                        "replica " + ofShard.outline);
+    }
+
+    /** Of a cause that has calls. It is the same on every node. */
+    static Topic of(FindingCode code, Cause cause) {
+        Name target = cause.target();
+        Cost row = cause.first();
+        if (cause.key() != null) {
+            return of(code, cause.key());
+        }
+        if (cause.tag() != null) {
+            return of(code, Load.REQUESTS, cause.tag());
+        }
+        if (target instanceof KeyPattern pattern) {
+            return of(code, pattern);
+        }
+        Name name = target != null ? target : row.script();
+        Subject.Kind kind =
+                target != null ? Subject.Kind.CHANNEL : name != null ? Subject.Kind.SCRIPT : Subject.Kind.COMMAND;
+        Text subject = name != null ? Text.of(name) : row.operation();
+        return new Topic(
+                code,
+                new Subject(kind, subject, row.shard(), row.pattern()),
+                kind + " " + KeyName.utf8(subject.toString()).weakChecksum());
     }
 
     private static Topic ofKeys(FindingCode code, String aspect, Name keys, @Nullable KeyPattern pattern) {

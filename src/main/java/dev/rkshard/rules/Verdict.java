@@ -27,7 +27,12 @@ final class Verdict {
         List<Report.Problem> all = Report.problems(findings);
         Finding lead = Report.lead(all);
         if (lead == null) {
-            return Text.of(incomplete + noProblems(survey, findings));
+            return Text.of(incomplete + noProblems(survey, findings))
+                    .plus(findings.stream()
+                            .filter(finding -> finding.code().equals(BusyShardRule.CODE) && finding.accepted() == null)
+                            .findFirst()
+                            .map(busiest -> Text.of(" ", busiest.explanation().message()))
+                            .orElse(Text.EMPTY));
         }
         long critical = all.stream()
                 .filter(problem -> problem.severity() == Severity.CRITICAL)

@@ -53,6 +53,8 @@ final class WideTagRule implements Rule {
                                         + " of an even shard. " + single + "."),
                         advice.text())
                 .command(advice.command())
-                .causedBy(load == Load.REQUESTS ? Topic.of(CODE, Load.BYTES, tag) : null);
+                .causedBy(
+                        Topic.of(CostlyCommandRule.CODE, Load.REQUESTS, tag),
+                        load == Load.REQUESTS ? Topic.of(CODE, Load.BYTES, tag) : null);
     }
 }

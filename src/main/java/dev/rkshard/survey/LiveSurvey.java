@@ -49,8 +49,6 @@ public record LiveSurvey(
         boolean preferReplicas,
         Duration retryFor,
         @Nullable Duration maxDuration) {
-    /** Slow commands are rare, so a scan counts them from before its own window too. */
-    private static final Duration SLOW_LOG_REACH = Duration.ofMinutes(10);
     /** With fewer requests sampled on a shard, its LFU counters say more than its rates. */
     private static final double TOO_QUIET_REQUESTS = 100;
 
@@ -64,9 +62,8 @@ public record LiveSurvey(
         }
         heat.checkWindow();
         Scope scope = choice.in(cluster.topology());
-        TrafficSampler sampler = heat.liveMode() == HeatMode.OFF
-                ? null
-                : new TrafficSampler(cluster, heat.mode(), scope, SLOW_LOG_REACH);
+        TrafficSampler sampler =
+                heat.liveMode() == HeatMode.OFF ? null : new TrafficSampler(cluster, heat.mode(), scope);
         // Under a time limit, the scan might leave no time for a window.
         boolean keysFirst = sampler != null && maxDuration == null && sampler.isCalmAndSmall();
         Traffic traffic = Traffic.NONE;

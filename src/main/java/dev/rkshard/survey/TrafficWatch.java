@@ -16,7 +16,7 @@ public record TrafficWatch(Cluster cluster, Scope scope, TrafficSettings heat, l
     public void run(Consumer<Traffic> show) {
         Cancellation stop = cluster.cancellation();
         Duration window = heat.window();
-        TrafficSampler sampler = new TrafficSampler(cluster, heat.mode(), scope, window);
+        TrafficSampler sampler = new TrafficSampler(cluster, heat.mode(), scope);
         CalmNodes calm = new CalmNodes(cluster, sampler, Pacer.DEFAULT_PERCENT, false);
         boolean keysFirst = sampler.isCalmAndSmall();
         for (long shown = 0; shown < windows && !stop.isCancelled(); shown++) {

@@ -51,7 +51,7 @@ class TrafficIT {
         Traffic traffic;
         try (Workload load = Workload.of(cluster, keys.size(), perSecond, i -> List.of("GET", keys.get(i)));
                 Cluster connected = Cluster.connect(cluster.settings(), new Cancellation())) {
-            TrafficSampler sampler = new TrafficSampler(connected, HeatMode.AUTO, Scope.ALL, Duration.ZERO);
+            TrafficSampler sampler = new TrafficSampler(connected, HeatMode.AUTO, Scope.ALL);
 
             traffic = sampler.sample(Duration.ofSeconds(3));
         }

@@ -112,7 +112,7 @@ public final class MadeUpCluster {
                 held,
                 new ShardStats.Server(null, null, held + overhead, maxMemories.get(master), "noeviction"),
                 rates(slots.stream().mapToDouble(slot -> requests[slot]).sum()),
-                new NodeLoad(cpuPercent, null, null, null, null, null, null, null, List.of()),
+                new NodeLoad(cpuPercent, null, null, null, null, null, null, null, null, null, null, null, List.of()),
                 SlotSet.of(slots),
                 ShardStats.Coverage.NONE,
                 null);

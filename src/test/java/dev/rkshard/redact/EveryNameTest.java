@@ -7,14 +7,16 @@ import dev.rkshard.base.Nameless;
 import dev.rkshard.base.Records;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.Channel;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Text;
-import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Survey;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.lang.invoke.MethodType;
@@ -64,6 +66,8 @@ class EveryNameTest {
                 String.class, () -> field.isAnnotationPresent(Nameless.class) ? "plain" : "Refused '" + marker() + "'.",
                 Instant.class, () -> Instant.EPOCH,
                 SlotSet.class, () -> SlotSet.ALL));
+        leaves.put(Channel.class, () -> Channel.parse(marker()));
+        leaves.put(Label.class, () -> Label.of(marker()));
         Stream.of(1, 1L, 1.0, true).forEach(value -> leaves.put(value.getClass(), () -> value));
         Supplier<Object> leaf = leaves.get(MethodType.methodType(type).wrap().returnType());
         if (leaf != null) {
@@ -108,7 +112,7 @@ class EveryNameTest {
         Placeholders placeholders = new Placeholders();
         Secrets secrets = new Secrets(new Vocabulary(List.of()));
         RedactedCopy copy = new RedactedCopy(
-                new Names(secrets, placeholders, fill(Keyspace.class)), new Prose(secrets, placeholders, Set.of()));
+                new Names(secrets, placeholders, fill(Survey.class)), new Prose(secrets, placeholders, Set.of()));
 
         assertThatThrownBy(() -> copy.of(new Forgotten("worker"))).hasMessageContaining("Forgotten.client");
     }

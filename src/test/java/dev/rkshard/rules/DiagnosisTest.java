@@ -28,7 +28,6 @@ import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -69,7 +68,8 @@ class DiagnosisTest {
                 true,
                 new KeySize(KeyType.HASH, bytes, true, fields, KeySize.NO_TTL),
                 reads(requests),
-                Figures.NONE.with(Figure.WHOLE_READS_PER_SEC, requests)));
+                Figures.NONE.with(Figure.WHOLE_READS_PER_SEC, requests),
+                null));
     }
 
     private Report judge() {
@@ -86,7 +86,20 @@ class DiagnosisTest {
                             bytes,
                             new ShardStats.Server(null, null, bytes, maxMebibytes[index] * Units.MIB, null),
                             own.stream().map(SlotStats::rates).reduce(Rates.ZERO, Rates::plus),
-                            new NodeLoad(cpu[index], null, null, 3e8, null, null, null, null, List.of()),
+                            new NodeLoad(
+                                    cpu[index],
+                                    null,
+                                    null,
+                                    3e8,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    null,
+                                    List.of()),
                             SlotSet.range(index * 5000, index * 5000 + 4999),
                             ShardStats.Coverage.NONE,
                             null);
@@ -206,29 +219,13 @@ class DiagnosisTest {
     }
 
     @Test
-    void aBigKeyReadWholeExplainsABusyShardWithFewRequests() {
+    void aBusyShardWithoutALedgerIsUnexplained() {
         cpu[0] = 95;
-        key(0, 8 * Units.MIB, 90_000, 30);
 
         Report report = judge();
 
-        assertThat(only(report, "busy-shard").diagnosis().culprit()).hasToString("key0");
-        assertThat(report.problems())
-                .singleElement()
-                .satisfies(problem -> assertThat(problem.cause().code()).hasToString("big-key"));
-        assertThat(only(report, "big-key").severity())
-                .as("18 times the limit, but under 10 MiB")
-                .isEqualTo(Severity.WARNING);
-    }
-
-    @Test
-    void evenlyBusyShardsNeedMoreMasters() {
-        Arrays.fill(cpu, 90);
-
-        assertThat(judge().findings())
-                .hasSize(3)
-                .allMatch(finding -> finding.diagnosis().addingMastersHelps()
-                        && !finding.diagnosis().movingSlotsHelps());
+        assertThat(only(report, "busy-shard").diagnosis()).isEqualTo(Diagnosis.UNKNOWN);
+        assertThat(report.verdict().toString()).contains("shard0 is at 95% CPU").doesNotContain("No problems");
     }
 
     @ParameterizedTest

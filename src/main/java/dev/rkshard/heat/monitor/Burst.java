@@ -117,7 +117,7 @@ final class Burst implements AutoCloseable {
         inputBytes += line.inputBytes();
         listener.accept(line);
         trackStep(line);
-        callsInScript = line.client().equals("lua") ? callsInScript + 1 : 0;
+        callsInScript = line.isInScript() ? callsInScript + 1 : 0;
         if (careful && callsInScript > MOST_CALLS_IN_A_SCRIPT) {
             giveUp("a script of over 10,000 calls, since MONITOR slows it down");
         }
@@ -130,7 +130,7 @@ final class Burst implements AutoCloseable {
         } else if (name.equals("exec") || name.equals("discard")) {
             inTransaction.remove(line.client());
         }
-        boolean inStep = line.client().equals("lua") || inTransaction.contains(line.client());
+        boolean inStep = line.isInScript() || inTransaction.contains(line.client());
         stepLines = inStep ? stepLines + 1 : 0;
         stepBytes = inStep ? stepBytes + line.inputBytes() : 0;
     }

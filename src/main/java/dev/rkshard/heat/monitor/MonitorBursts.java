@@ -128,7 +128,7 @@ final class MonitorBursts {
 
     /** What the bursts have added to the node's counters. */
     OwnLoad ownLoad() {
-        return new OwnLoad(bursts * COMMANDS_PER_BURST, timer == null ? 0 : timer.ownReads(), outputBytes);
+        return new OwnLoad(bursts * COMMANDS_PER_BURST, timer == null ? 0 : timer.ownReads(), outputBytes, bursts);
     }
 
     /** All that they have given so far. */

@@ -3,6 +3,7 @@ package dev.rkshard.heat.monitor;
 import dev.rkshard.heat.source.CallCounts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
@@ -12,6 +13,8 @@ final class MonitorCoverage {
     private static final double SURGE = 2;
     /** MONITOR takes up to half of a saturated node's throughput. */
     private static final double GREATEST_SLOWDOWN = 2.5;
+
+    private static final double USUAL_SLOWDOWN = 1.3;
     /** Fewer lines do not tell how much MONITOR slowed the node. */
     private static final int TELLING_LINES = 200;
 
@@ -43,6 +46,25 @@ final class MonitorCoverage {
     record Period(Kind kind, double seconds, CallCounts calls, Sample sample) {}
 
     private final List<Period> periods = new ArrayList<>();
+
+    private int inEarlierSeconds;
+
+    /** If a second has passed, or the window: the requests a second that each one sampled in that time stands for. */
+    Optional<Double> endSecond(boolean last) {
+        List<Period> latest = periods.subList(inEarlierSeconds, periods.size());
+        double seconds = sum(latest, Period::seconds);
+        if (seconds < 1 && !last) {
+            return Optional.empty();
+        }
+        inEarlierSeconds = periods.size();
+        double lines = sum(latest, period -> (double) period.sample().keyedLines());
+        double byCounters = Math.max(1, sum(latest, period -> period.calls().keyed()) / Math.max(1, lines));
+        // A batch that the bursts missed is in the counters too, but not in the time.
+        return Optional.of(
+                latest.isEmpty()
+                        ? 0
+                        : Math.min(byCounters, USUAL_SLOWDOWN / shareOfTime(latest)) / Math.max(1, seconds));
+    }
 
     void add(Period period) {
         periods.add(period);
@@ -98,6 +120,13 @@ final class MonitorCoverage {
                 ? 1
                 : shareOfTime(steady) * sum(steady, period -> period.calls().all()) / lines;
         return Math.min(1, shareOfTime(heard) / Math.min(GREATEST_SLOWDOWN, Math.max(1 / GREATEST_SLOWDOWN, slowdown)));
+    }
+
+    /** Of the heard periods, with keys or without: by the counters, as far as MONITOR can have slowed the node. */
+    double callsPerLine() {
+        List<Period> heard = of(Kind.HEARD);
+        double lines = sum(heard, period -> (double) period.sample().lines());
+        return Math.min(calls(Kind.HEARD).all() / Math.max(1, lines), GREATEST_SLOWDOWN / shareOfTime(heard));
     }
 
     private static double rate(Period period) {

@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 record MonitorLine(long micros, int db, String client, List<byte[]> arguments, long inputBytes) {
     private static final int FRAMING_PER_ARGUMENT = 6;
 
+    boolean isInScript() {
+        return client.equals("lua");
+    }
+
     /**
      * Reads a line without its end, with or without the protocol's leading plus. Null if it is no such line.
      *

@@ -7,6 +7,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
 import dev.rkshard.files.TextFile;
+import dev.rkshard.heat.source.ClientDirectory;
 import dev.rkshard.heat.source.CommandTable;
 import dev.rkshard.heat.source.TrafficBuilder;
 import dev.rkshard.model.keys.SlotSet;
@@ -35,12 +36,13 @@ public final class MonitorLog {
     private long lines;
     private long unreadableLines;
     private long firstMicros = Long.MAX_VALUE;
+    private long secondStart;
     private long lastMicros = Long.MIN_VALUE;
 
     private MonitorLog(Path file, CommandTable commands, Scope scope, int files) {
         this.file = file;
         this.tally = new TrafficTally(scope, files);
-        this.assembler = new RequestAssembler(commands, tally, false);
+        this.assembler = new RequestAssembler(commands, tally, new ClientDirectory(), false);
     }
 
     public static Traffic read(
@@ -74,7 +76,8 @@ public final class MonitorLog {
                 traffic.tags(),
                 traffic.requests(),
                 traffic.groups(),
-                traffic.slowCommands());
+                traffic.slowCommands(),
+                traffic.work());
     }
 
     private void parse(Cancellation cancellation) {
@@ -106,6 +109,7 @@ public final class MonitorLog {
         }
         splitter.endLine();
         assembler.endOfBurst();
+        tally.endSecond(1);
         return total;
     }
 
@@ -115,6 +119,10 @@ public final class MonitorLog {
             lines++;
             firstMicros = Math.min(firstMicros, line.micros());
             lastMicros = Math.max(lastMicros, line.micros());
+            if (line.micros() - secondStart >= 1_000_000) {
+                tally.endSecond(1);
+                secondStart = line.micros();
+            }
             assembler.add(line);
         } else if (!new String(bytes, 0, length, UTF_8).matches("\\s*(OK)?\\s*")) {
             unreadableLines++;

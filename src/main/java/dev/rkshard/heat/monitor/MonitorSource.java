@@ -48,7 +48,10 @@ public final class MonitorSource implements TrafficSource {
         this.history = history;
         tally = new TrafficTally(window.setup.scope(), window.setup.nodes());
         guard = new MonitorGuard(
-                window, history, new RequestAssembler(window.setup.commands(), tally, !window.isMaster()), patience);
+                window,
+                history,
+                new RequestAssembler(window.setup.commands(), tally, window.clients, !window.isMaster()),
+                patience);
     }
 
     @Override
@@ -82,10 +85,12 @@ public final class MonitorSource implements TrafficSource {
                 CallCounts.of(period, window.setup.commands(), window.isMaster()),
                 guard.sample().minus(sampled)));
         sampled = guard.sample();
+        coverage.endSecond(false).ifPresent(tally::endSecond);
     }
 
     @Override
     public void end() {
+        coverage.endSecond(true).ifPresent(tally::endSecond);
         history.stopped = guard.endedForGood();
     }
 
@@ -111,6 +116,7 @@ public final class MonitorSource implements TrafficSource {
 
     @Override
     public void addTo(NodeTraffic node) {
+        node.monitorLines = (double) guard.sample().lines();
         MonitorBursts bursts = guard.bursts();
         long seen = guard.sample().keyedLines();
         double seconds = window.soFar().seconds();
@@ -148,6 +154,8 @@ public final class MonitorSource implements TrafficSource {
         tally.addTo(node.cluster, scale, window.isMaster() || node.cluster.hasKeysOf(shard));
         node.rates = window.coversEveryKey() ? withUnheardCalls(scale) : tally.total(scale);
         node.keysSampled = true;
+        node.calls = tally.calls.calls();
+        node.callsPerHeard = Math.max(scale.perSec() * seconds, coverage.callsPerLine() * seconds / coverage.seconds(HEARD));
     }
 
     /** The calls of batches that bursts missed, which must not be put down to the keys that they heard. */

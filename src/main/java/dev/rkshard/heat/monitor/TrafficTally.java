@@ -14,8 +14,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.function.Supplier;
 
 /** Aggregates the requests sampled on one node, in bounded memory. It keeps key names and nothing of values. */
 final class TrafficTally {
@@ -25,32 +25,11 @@ final class TrafficTally {
     private static final int MOST_KINDS_OF_GROUP = 200;
     private static final int EXAMPLES_PER_KIND = 16;
 
-    /** A uniform sample of a stream. */
-    private final class Reservoir<T> {
-        final List<T> items = new ArrayList<>();
-        final int capacity;
-        long offered;
+    final Scope scope;
+    final CallTally calls;
+    /** The requests a second that one sampled in each second of the window stands for. */
+    private final List<Double> seconds = new ArrayList<>();
 
-        Reservoir(int capacity) {
-            this.capacity = capacity;
-        }
-
-        void offer(Supplier<T> item) {
-            long place = offered < capacity ? offered : random.nextLong(offered + 1);
-            offered++;
-            if (items.size() < capacity) {
-                items.add(item.get());
-            } else if (place < capacity) {
-                items.set((int) place, item.get());
-            }
-        }
-
-        double weightOfEach() {
-            return (double) offered / items.size();
-        }
-    }
-
-    private final Scope scope;
     private final SplittableRandom random = new SplittableRandom(1);
     private final Skeleton skeleton = new Skeleton();
     private final HeavyHitters<KeyId, RequestCounts> keys;
@@ -66,7 +45,8 @@ final class TrafficTally {
         int rows = Math.max(256, Math.min(8192, ROWS / nodes));
         keys = new HeavyHitters<>(rows, evicted -> {});
         tags = new HeavyHitters<>(rows / 2, evicted -> {});
-        uses = new Reservoir<>(rows);
+        uses = new Reservoir<>(rows, random);
+        calls = new CallTally(rows);
     }
 
     /** A request counts once for each key, tag and slot that it uses. */
@@ -76,7 +56,7 @@ final class TrafficTally {
         for (KeyAccess use : all) {
             if (scope.includes(use.key(), use.slot())) {
                 KeyId id = new KeyId(db, use.key().abbreviated());
-                count(keys, id, use);
+                count(keys, id, use).addOfKey(use, seconds);
                 uses.offer(() -> new Traffic.Request(id, use.slot(), use.write(), use.writeBytes(), 0));
                 KeyName tag = use.key().tag();
                 if (tag != null) {
@@ -91,24 +71,37 @@ final class TrafficTally {
         requests += bySlot.isEmpty() ? 0 : 1;
     }
 
-    private static <K> void count(HeavyHitters<K, RequestCounts> table, K item, KeyAccess use) {
-        RequestCounts counts = table.get(item);
-        (counts != null ? counts : table.put(item, new RequestCounts(use))).add(use);
+    private static <K> RequestCounts count(HeavyHitters<K, RequestCounts> table, K item, KeyAccess use) {
+        RequestCounts known = table.get(item);
+        RequestCounts counts = known != null ? known : table.put(item, new RequestCounts(use));
+        counts.add(use);
+        return counts;
     }
 
     /** Examples are kept by kind, so that a rare transaction is not crowded out by a common one. */
-    void addGroup(String operation, Collection<KeyName> members) {
+    void addGroup(int db, String operation, Collection<KeyName> members) {
         if (members.size() < 2 || members.stream().noneMatch(key -> scope.includes(key, key.slot()))) {
             return;
         }
         List<KeyName> kept =
                 members.stream().limit(KEYS_PER_GROUP).map(KeyName::abbreviated).toList();
+        if (operation.equals("script") || operation.equals("multi")) {
+            kept.stream()
+                    .map(key -> keys.get(new KeyId(db, key)))
+                    .filter(Objects::nonNull)
+                    .forEach(counts -> counts.usedWith(kept));
+        }
         String kind =
                 operation + kept.stream().map(skeleton::of).distinct().sorted().toList();
         groups.computeIfAbsent(
                         groups.size() < MOST_KINDS_OF_GROUP || groups.containsKey(kind) ? kind : "",
-                        name -> new Reservoir<>(name.isEmpty() ? 16 * EXAMPLES_PER_KIND : EXAMPLES_PER_KIND))
+                        name -> new Reservoir<>(name.isEmpty() ? 16 * EXAMPLES_PER_KIND : EXAMPLES_PER_KIND, random))
                 .offer(() -> new Traffic.Group(operation, kept, 0, 0));
+    }
+
+    /** Ends a stretch of about a second, in which each sampled request stands for so many a second. */
+    void endSecond(double perSec) {
+        seconds.add(perSec);
     }
 
     long requests() {
@@ -118,8 +111,8 @@ final class TrafficTally {
     /** Adds this sample to the traffic of the whole cluster. Plans take a slot's rate for all of it, so a part is left out. */
     void addTo(TrafficBuilder traffic, SampleScale scale, boolean withSlots) {
         keys.entries()
-                .forEach((id, counts) ->
-                        traffic.add(new Traffic.Key(id, counts.slot, counts.rates(scale), counts.figures(scale))));
+                .forEach((id, counts) -> traffic.add(new Traffic.Key(
+                        id, counts.slot, counts.rates(scale), counts.figures(scale, seconds), counts.usage())));
         tags.entries()
                 .forEach((tag, counts) ->
                         traffic.add(new Traffic.Tag(tag, counts.slot, counts.example, counts.rates(scale))));

@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Label;
 import dev.rkshard.redis.Reply;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,6 +52,25 @@ public final class CommandTable {
         return name.startsWith("eval") || name.startsWith("fcall");
     }
 
+    private static final Set<String> CONTAINERS = Set.of(
+            "acl",
+            "client",
+            "cluster",
+            "command",
+            "commandlog",
+            "config",
+            "function",
+            "hotkeys",
+            "latency",
+            "memory",
+            "module",
+            "object",
+            "pubsub",
+            "script",
+            "slowlog",
+            "xgroup",
+            "xinfo");
+    private static final int SHOWN_OF_SHA = 8;
     private static final int FIELDS_BEFORE_ACL = 6;
     private static final int KEY_SPECS_FIELD = 8;
     private static final int SUBCOMMANDS_FIELD = 9;
@@ -186,5 +209,34 @@ public final class CommandTable {
 
     public static String lowerCase(byte[] word) {
         return new String(word, 0, Math.min(word.length, 64), ISO_8859_1).toLowerCase(Locale.ROOT);
+    }
+
+    /** The name in commandstats, which has a subcommand after a bar. */
+    public static String fullName(String name, List<byte[]> arguments) {
+        return CONTAINERS.contains(name) && arguments.size() > 1 ? name + "|" + lowerCase(arguments.get(1)) : name;
+    }
+
+    /** A name from commandstats as people write it. */
+    public static String shown(String name) {
+        return name.toUpperCase(Locale.ROOT).replace('|', ' ');
+    }
+
+    /** The function's name or the start of the script's SHA1; null for a command that runs neither. */
+    public static @Nullable Label scriptOf(String name, List<byte[]> arguments) {
+        if (!runsScript(name) || arguments.size() < 2) {
+            return null;
+        }
+        if (name.startsWith("fcall")) {
+            return new Label(KeyName.of(arguments.get(1)).abbreviated());
+        }
+        try {
+            String sha = name.startsWith("evalsha")
+                    ? lowerCase(arguments.get(1))
+                    : HexFormat.of()
+                            .formatHex(MessageDigest.getInstance("SHA-1").digest(arguments.get(1)));
+            return Label.of(sha.substring(0, Math.min(sha.length(), SHOWN_OF_SHA)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

@@ -6,32 +6,42 @@ import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.redis.ServerInfo;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a node's counters did between two INFO replies, less what sampling added to them. */
 public record InfoDelta(ServerInfo before, ServerInfo after, double seconds, OwnLoad own) {
     private static final String COMMAND = "cmdstat_";
-    /** What sampling sends, and what replication adds to it. */
-    private static final Set<String> OWN_COMMANDS = Set.of(
-            "info",
-            "monitor",
-            "wait",
-            "quit",
-            "auth",
-            "replconf",
-            "readonly",
-            "command",
-            "client|setname",
-            "client|id",
-            "client|info",
-            "client|kill",
-            "commandlog|get",
-            "latency|histogram",
-            "slowlog|get",
-            "cluster|nodes",
-            "cluster|slot-stats");
+    /** What sampling sends, and what replication adds to it. Others' calls of these count where they far outnumber ours. */
+    private static final Pattern OWN_COMMANDS = Pattern.compile(
+            "info|monitor|wait|quit|auth|replconf|readonly|command|client\\|(setname|id|info|kill|list)|commandlog\\|get"
+                    + "|latency\\|histogram|slowlog\\|get|cluster\\|(nodes|info|slot-stats)|hotkeys\\|.*");
+    /** Our own calls that are not counted one by one. */
+    private static final int OWN_SLACK = 10;
+    /** A script can make up an error's code, which may then be a value. */
+    private static final List<String> ERRORS = List.of(
+            "MOVED",
+            "ASK",
+            "OOM",
+            "NOPERM",
+            "NOAUTH",
+            "WRONGPASS",
+            "READONLY",
+            "CROSSSLOT",
+            "CLUSTERDOWN",
+            "TRYAGAIN",
+            "LOADING",
+            "BUSY",
+            "MASTERDOWN",
+            "MISCONF",
+            "NOREPLICAS",
+            "NOSCRIPT",
+            "WRONGTYPE",
+            "ERR");
     /** No server runs this many commands in less than a tick of its CPU clock. */
     private static final int COMMANDS_THAT_TAKE_CPU = 20_000;
 
@@ -96,18 +106,25 @@ public record InfoDelta(ServerInfo before, ServerInfo after, double seconds, Own
         double calls = clientCalls();
         boolean detailed = countsEachCommand();
         Double cpu = eachSecond(cpuSeconds());
+        Double connects = perSec("total_connections_received");
         return new NodeLoad(
                 cpu == null ? null : Math.min(100, cpu * 100),
                 calls / seconds,
                 eachSecond(inputBytes()),
                 eachSecond(outputBytes()),
-                detailed && calls > 0 ? sum(names, "usec") / calls : null,
-                detailed ? sum(names, "rejected_calls") / seconds : null,
+                detailed && calls > 0 ? names.stream().mapToDouble(this::micros).sum() / calls : null,
+                detailed ? rejected() / seconds : null,
                 perSec("total_error_replies"),
                 perSec("evicted_keys"),
+                perSec("expired_keys"),
+                connects == null ? null : Math.max(0, connects - (double) own.connections() / seconds),
+                most(after.namesAfter(COMMAND), name -> growth(name, "rejected_calls"))
+                        .map(CommandTable::shown)
+                        .orElse(null),
+                most(ERRORS, this::errors).orElse(null),
                 names.stream()
                         .filter(name -> calls(name) > 0)
-                        .sorted(Comparator.comparingDouble(name -> -growth(name, "usec")))
+                        .sorted(Comparator.comparingDouble(name -> -micros(name)))
                         .limit(3)
                         .map(name -> new NodeLoad.CommandLoad(
                                 name, calls(name) / seconds, growth(name, "usec") / growth(name, "calls")))
@@ -118,14 +135,47 @@ public record InfoDelta(ServerInfo before, ServerInfo after, double seconds, Own
         return amount == null ? null : amount / seconds;
     }
 
-    private List<String> clientCommands() {
+    /** A call of an unknown command has an error, but no line in commandstats. */
+    private double rejected() {
+        List<String> names = after.namesAfter(COMMAND);
+        return Math.max(
+                sum(names, "rejected_calls"),
+                Math.min(errors("ERR"), growth("total_error_replies") - sum(names, "failed_calls") - OWN_SLACK));
+    }
+
+    private double errors(String code) {
+        String field = "errorstat_" + code.toLowerCase(Locale.ROOT);
+        return after.part(field, "count") - before.part(field, "count");
+    }
+
+    private static Optional<String> most(List<String> names, ToDoubleFunction<String> count) {
+        return names.stream()
+                .filter(name -> count.applyAsDouble(name) > OWN_SLACK)
+                .max(Comparator.comparingDouble(count));
+    }
+
+    List<String> clientCommands() {
         return after.namesAfter(COMMAND).stream()
-                .filter(name -> !OWN_COMMANDS.contains(name))
+                .filter(name -> !OWN_COMMANDS.matcher(name).matches() || calls(name) > 0)
                 .toList();
     }
 
-    private double calls(String command) {
-        return Math.max(0, growth(command, "calls") - (command.equals("xread") ? own.reads() : 0));
+    /** Those of others. */
+    double calls(String command) {
+        double ours = OWN_COMMANDS.matcher(command).matches()
+                ? (double) own.commands() + OWN_SLACK * Math.max(1, seconds)
+                : command.equals("xread") ? (double) own.reads() : 0;
+        return Math.max(0, growth(command, "calls") - ours);
+    }
+
+    double micros(String command) {
+        return growth(command, "usec") * calls(command) / Math.max(1, growth(command, "calls"));
+    }
+
+    double ownMicros() {
+        return after.namesAfter(COMMAND).stream()
+                .mapToDouble(name -> growth(name, "usec") - micros(name))
+                .sum();
     }
 
     /** How much one figure of these commands' statistics grew. */

@@ -1,6 +1,7 @@
 package dev.rkshard.heat.source;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.redis.Connector;
@@ -21,16 +22,38 @@ import org.jspecify.annotations.Nullable;
  *
  * @param amount microseconds, or bytes in the log of large requests
  * @param arguments the command's name and arguments, as far as the log keeps them
- * @param own whether rkshard sent it
+ * @param address of the client; empty if the log has none
  */
-public record LoggedCommand(long id, long epochSecond, long amount, List<byte[]> arguments, boolean own) {
+public record LoggedCommand(
+        long id, long epochSecond, long amount, List<byte[]> arguments, String address, String clientName) {
     private static final int MOST_ENTRIES = 128;
     private static final Pattern CUT = Pattern.compile("\\.\\.\\. \\((\\d{1,12}) more (bytes|arguments)\\)$");
     private static final int LEAST_ARGUMENT_BYTES = 8;
 
     /** Null where the log is denied, or no entry has a known shape. */
     public static @Nullable List<LoggedCommand> slow(NodeConnection connection) {
-        return entries(connection.call(ReadCommand.SLOWLOG_GET, MOST_ENTRIES));
+        return slow(connection, MOST_ENTRIES);
+    }
+
+    public static @Nullable List<LoggedCommand> slow(NodeConnection connection, int newest) {
+        return entries(connection.call(ReadCommand.SLOWLOG_GET, newest));
+    }
+
+    /** Null where the log is missing or denied. */
+    public static @Nullable List<LoggedCommand> largeReplies(NodeConnection connection) {
+        return entries(connection.call(ReadCommand.COMMANDLOG_GET, MOST_ENTRIES, "large-reply"));
+    }
+
+    /** Below 0 for a log without entries. */
+    public static long newestId(@Nullable List<LoggedCommand> log) {
+        return log == null
+                ? -1
+                : log.stream().mapToLong(LoggedCommand::id).max().orElse(-1);
+    }
+
+    /** Whether rkshard sent it. */
+    public boolean own() {
+        return clientName.equals(Connector.CLIENT_NAME);
     }
 
     /** Null where the log is missing or denied. */
@@ -55,10 +78,10 @@ public record LoggedCommand(long id, long epochSecond, long amount, List<byte[]>
 
     /** Redis logs what a script ran without a sender, just before the script. Ours names that command in its arguments. */
     private LoggedCommand loggedBefore(LoggedCommand next) {
-        boolean ranByOurScript = next.own
+        boolean ranByOurScript = next.own()
                 && CommandTable.runsScript(next.name())
                 && next.arguments.stream().anyMatch(word -> Arrays.equals(word, arguments.get(0)));
-        return ranByOurScript ? new LoggedCommand(id, epochSecond, amount, arguments, true) : this;
+        return ranByOurScript ? new LoggedCommand(id, epochSecond, amount, arguments, address, next.clientName) : this;
     }
 
     /** Redis Enterprise puts a string before the arguments, so they are found by their shape. */
@@ -74,14 +97,20 @@ public record LoggedCommand(long id, long epochSecond, long amount, List<byte[]>
             if (fields.get(i) instanceof List<?> words
                     && !words.isEmpty()
                     && words.stream().allMatch(byte[].class::isInstance)) {
-                boolean own = i + 2 < fields.size()
-                        && fields.get(i + 2) instanceof byte[] client
-                        && new String(client, ISO_8859_1).equals(Connector.CLIENT_NAME);
                 return new LoggedCommand(
-                        id, time, amount, words.stream().map(byte[].class::cast).toList(), own);
+                        id,
+                        time,
+                        amount,
+                        words.stream().map(byte[].class::cast).toList(),
+                        text(fields, i + 1),
+                        text(fields, i + 2));
             }
         }
         return null;
+    }
+
+    private static String text(List<?> fields, int index) {
+        return index < fields.size() && fields.get(index) instanceof byte[] bytes ? new String(bytes, UTF_8) : "";
     }
 
     /** The time to compare entries with: by the server's own clock, where it tells. */

@@ -1,6 +1,7 @@
 package dev.rkshard.heat.source;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
@@ -13,10 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One window on one node: the connection that its sources share, and the readings of INFO that cut it into periods. */
 public final class NodeWindow implements AutoCloseable {
+    private static final double NOTABLE_CPU = 0.1;
+    private static final double NOTABLE_CALLS = 100;
+    /** A first use of a command takes the server this much for its statistics. */
+    private static final long HISTOGRAM_BYTES = 25_000;
+
     public final SamplingSetup setup;
     public final Topology.Shard shard;
     public final Address node;
     public final double seconds;
+    public final ClientDirectory clients = new ClientDirectory();
 
     private @Nullable NodeConnection connection;
     private @Nullable NodeFailure lost;
@@ -93,6 +100,25 @@ public final class NodeWindow implements AutoCloseable {
     /** INFO alone then shows that no key is hot. */
     public boolean isIdle() {
         return soFar().countsEachCommand() && calls().keyed() == 0;
+    }
+
+    /** Whether the node has done enough so far for sources that cost it something to be worth asking. */
+    public boolean hasWorkToExplain() {
+        InfoDelta delta = soFar();
+        return delta.seconds() == 0
+                ? requireNonNullElse(delta.after().number("instantaneous_ops_per_sec"), 0.0) >= 2 * NOTABLE_CALLS
+                : delta.clientCalls() >= NOTABLE_CALLS * delta.seconds() || isWorking();
+    }
+
+    /** Whether its CPU is notable so far. */
+    public boolean isWorking() {
+        return requireNonNullElse(soFar().cpuSeconds(), 0.0) >= NOTABLE_CPU * Math.max(0.2, soFar().seconds());
+    }
+
+    /** Whether a reply of this size evicts nothing and refuses no write, or is a drop in what a working cache evicts anyway. */
+    public boolean hasRoomFor(long replyBytes) {
+        return soFar().after().freeMemory() >= (double) (2 * replyBytes + 4 * HISTOGRAM_BYTES)
+                || (isWorking() && soFar().growth("evicted_keys") > 0);
     }
 
     public boolean coversEveryKey() {

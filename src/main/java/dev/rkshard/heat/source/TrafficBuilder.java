@@ -1,5 +1,6 @@
 package dev.rkshard.heat.source;
 
+import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Heat;
@@ -29,6 +30,11 @@ public final class TrafficBuilder {
     private final List<Traffic.Request> requests = new ArrayList<>();
     private final List<Traffic.Group> groups = new ArrayList<>();
     private final List<KeyId> slowCommands = new ArrayList<>();
+    private final List<NodeWork> work = new ArrayList<>();
+
+    void add(NodeWork node) {
+        work.add(node);
+    }
 
     public void add(Heat.Source source) {
         sources.add(source);
@@ -39,7 +45,11 @@ public final class TrafficBuilder {
                 key.id(),
                 key,
                 (a, b) -> new Traffic.Key(
-                        a.id(), a.slot(), a.rates().plus(b.rates()), a.figures().plus(b.figures())));
+                        a.id(),
+                        a.slot(),
+                        a.rates().plus(b.rates()),
+                        a.figures().plus(b.figures()),
+                        a.usage().plus(b.usage())));
     }
 
     public void add(Traffic.Tag tag) {
@@ -134,6 +144,7 @@ public final class TrafficBuilder {
                         .toList(),
                 requests,
                 groups,
-                slowCommands);
+                slowCommands,
+                work);
     }
 }

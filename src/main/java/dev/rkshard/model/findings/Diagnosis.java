@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a shard or slot carries too much.
  *
- * @param culprit the key or tag to blame
+ * @param culprit the key, tag, pattern or channel to blame
  * @param culpritShare its part of the subject's load
  * @param slotShare the heaviest slot's part of it
  */
@@ -28,6 +28,15 @@ public record Diagnosis(
         /** Unrelated keys that happen to hash alike. */
         SHARED_SLOT,
         SLOT_ASSIGNMENT,
+        COSTLY_COMMAND,
+        KEYLESS_COMMAND,
+        HOT_CHANNEL,
+        CONNECTIONS,
+        REJECTED_CALLS,
+        EXPIRY,
+        EVICTION,
+        /** Forks, replication, or messages between nodes. */
+        BACKGROUND_WORK,
         /** The load per key or slot could not be measured. */
         UNKNOWN
     }

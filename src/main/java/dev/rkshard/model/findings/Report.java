@@ -38,8 +38,11 @@ public record Report(
                     .filter(finding -> finding.isAbout(Subject.Kind.SHARD));
         }
 
-        private boolean overloadsShard() {
-            return aboutShards().anyMatch(finding -> finding.measure().isTraffic());
+        /** Below 0 unless it overloads a shard; else the CPU that it is known to bring one to. */
+        private double urgency() {
+            return severity() == Severity.INFO
+                    ? -1
+                    : aboutShards().mapToDouble(Report::urgency).max().orElse(-1);
         }
     }
 
@@ -56,8 +59,7 @@ public record Report(
         return findings.stream()
                 .filter(finding -> !ids.contains(finding.causedBy()))
                 .map(cause -> new Problem(cause, effects.getOrDefault(cause.id(), List.of())))
-                .sorted(Comparator.comparing(
-                                (Problem problem) -> problem.overloadsShard() && problem.severity() != Severity.INFO)
+                .sorted(Comparator.comparingDouble(Problem::urgency)
                         .thenComparing(Problem::severity)
                         .reversed())
                 .toList();
@@ -69,8 +71,13 @@ public record Report(
                 .filter(problem -> problem.severity() != Severity.INFO)
                 .findFirst()
                 .map(first -> first.aboutShards()
-                        .max(Comparator.comparing(finding -> finding.measure().isTraffic()))
+                        .max(Comparator.comparingDouble(Report::urgency))
                         .orElse(first.cause()))
                 .orElse(null);
+    }
+
+    private static double urgency(Finding aboutShard) {
+        Measure measure = aboutShard.measure();
+        return measure.unit() == Measure.Unit.CPU_PERCENT ? measure.value() : measure.isTraffic() ? 0 : -1;
     }
 }

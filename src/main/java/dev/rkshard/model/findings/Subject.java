@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a finding is about.
  *
- * @param text a name, a slot's number or a shard
+ * @param text a name, a slot's number, a node or a command
  * @param pattern the family of a key
  */
 public record Subject(
@@ -23,10 +23,13 @@ public record Subject(
         TAG,
         SLOT,
         SHARD,
-        PATTERN
+        PATTERN,
+        CHANNEL,
+        COMMAND,
+        SCRIPT
     }
 
-    /** The name that it is, or null for a slot or shard. */
+    /** The name that it is, or null for a slot, node or command. */
     public @Nullable Name name() {
         return text.name();
     }

@@ -7,6 +7,10 @@ import java.util.function.Function;
 public enum Figure {
     /** Reads that return the whole value, such as GET and HGETALL. */
     WHOLE_READS_PER_SEC("wholeReadsPerSec", "Read whole", true, perSec -> Units.rate(perSec) + " times a second"),
+    /** The part of its CPU that is spent inside commands. */
+    COMMAND_PERCENT("commandPercent", "In commands", false, percent -> Units.percent(percent / 100) + " CPU"),
+    /** In its busiest second, where the sample can tell that from its mean. */
+    PEAK_OPS_PER_SEC("peakOpsPerSec", "Peak", true, perSec -> Units.rate(perSec) + " requests a second"),
     /** The LFU counter: a rank, not a rate. */
     LFU("lfu", "LFU", false, Units::count),
     /** Known only for a key that is over a limit. */

@@ -65,6 +65,16 @@ public record KeyPattern(List<KeyName> literals, List<String> parts) implements 
         return values != null && values.stream().noneMatch(KeyPattern::hasStructure) ? values : null;
     }
 
+    /** Whether a key of this pattern can have that hash tag. */
+    public boolean mayHaveTag(KeyName tag) {
+        String text = toString();
+        int open = text.indexOf('{');
+        int close = text.indexOf('}', open + 1);
+        return open >= 0
+                && close > open
+                && parse(text.substring(open + 1, close)).captureLoosely(tag) != null;
+    }
+
     public int literalLength() {
         return literals.stream().mapToInt(KeyName::length).sum();
     }

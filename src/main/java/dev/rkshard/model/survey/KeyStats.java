@@ -11,6 +11,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.traffic.KeyUsage;
 import dev.rkshard.model.traffic.Rates;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +29,22 @@ public record KeyStats(
         @Nullable Boolean exists,
         KeySize size,
         Rates rates,
-        Figures figures) {
+        Figures figures,
+        @Nullable KeyUsage usage) {
 
     /** A key that a source saw, before its traffic is known. */
     public static KeyStats of(KeySample seen, String shard, @Nullable KeyPattern pattern, @Nullable Boolean exists) {
         return new KeyStats(
-                seen.key(), seen.db(), seen.slot(), shard, pattern, exists, seen.size(), Rates.UNKNOWN, seen.figures());
+                seen.key(),
+                seen.db(),
+                seen.slot(),
+                shard,
+                pattern,
+                exists,
+                seen.size(),
+                Rates.UNKNOWN,
+                seen.figures(),
+                null);
     }
 
     public KeyId id() {
@@ -52,6 +63,10 @@ public record KeyStats(
     }
 
     public KeyStats with(Rates newRates, Figures newFigures) {
-        return new KeyStats(key, db, slot, shard, pattern, exists, size, newRates, newFigures);
+        return new KeyStats(key, db, slot, shard, pattern, exists, size, newRates, newFigures, usage);
+    }
+
+    public KeyStats with(@Nullable KeyUsage newUsage) {
+        return new KeyStats(key, db, slot, shard, pattern, exists, size, rates, figures, newUsage);
     }
 }

@@ -1,7 +1,10 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.limits.Budget;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys, seen from every side. Each list comes heaviest first, except {@code slots}, which is in order.
@@ -21,5 +24,13 @@ public record Keyspace(
         List<SlotStats> slots) {
     public Keyspace withKeys(List<KeyStats> big, List<KeyStats> hot) {
         return new Keyspace(big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots);
+    }
+
+    /** Null unless it is one of the hottest or biggest. */
+    public @Nullable KeyStats key(KeyId id) {
+        return Stream.concat(hotKeys.stream(), bigKeys.stream())
+                .filter(key -> key.db() == id.db() && key.key().equals(id.key()))
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -1,11 +1,17 @@
 package dev.rkshard.model.survey;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.base.Nameless;
 import dev.rkshard.base.Sentence;
 import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.cost.CpuPart;
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +31,35 @@ public record ShardStats(
         @Nullable NodeLoad load,
         SlotSet slotRanges,
         Coverage coverage,
-        @Sentence @Nullable String problem) {
+        @Sentence @Nullable String problem,
+        Accounts accounts) {
+
+    /** Before its traffic is known. */
+    public ShardStats(
+            String shard,
+            Status status,
+            @Nullable Long keys,
+            @Nullable Long bytes,
+            Server server,
+            Rates rates,
+            @Nullable NodeLoad load,
+            SlotSet slotRanges,
+            Coverage coverage,
+            @Nullable String problem) {
+        this(shard, status, keys, bytes, server, rates, load, slotRanges, coverage, problem, Accounts.NONE);
+    }
+
+    /**
+     * Where the shard's resources go. Null is "not measured".
+     *
+     * @param cpuParts the master's ledger, the largest part first
+     * @param replicas the ledgers of those that were sampled
+     */
+    public record Accounts(
+            @Nullable List<CpuPart> cpuParts, @Nullable List<NodeCpu> replicas) {
+        public static final Accounts NONE = new Accounts(null, null);
+    }
+
     /** How much of the shard was read. */
     public enum Status {
         COMPLETE,
@@ -97,7 +131,28 @@ public record ShardStats(
                 : (double) server.usedMemory() / server.maxMemory();
     }
 
-    public ShardStats withTraffic(Rates newRates, @Nullable NodeLoad newLoad) {
-        return new ShardStats(shard, status, keys, bytes, server, newRates, newLoad, slotRanges, coverage, problem);
+    /** The master's, if it has one, and then the replicas'. */
+    public List<NodeCpu> ledgers() {
+        return Stream.concat(
+                        load == null || accounts.cpuParts == null
+                                ? Stream.empty()
+                                : Stream.of(new NodeCpu(shard, shard, load, accounts.cpuParts)),
+                        requireNonNullElse(accounts.replicas, List.<NodeCpu>of()).stream())
+                .toList();
+    }
+
+    public ShardStats withTraffic(Rates newRates, @Nullable NodeLoad newLoad, List<NodeCpu> ledgers) {
+        Accounts charged = new Accounts(
+                ledgers.stream()
+                        .filter(NodeCpu::isMaster)
+                        .map(NodeCpu::cpuParts)
+                        .findFirst()
+                        .orElse(null),
+                ledgers.isEmpty()
+                        ? null
+                        : ledgers.stream().filter(node -> !node.isMaster()).toList());
+        Rates withCpu = newRates.withCpu(newLoad == null ? null : newLoad.cpuPercent());
+        return new ShardStats(
+                shard, status, keys, bytes, server, withCpu, newLoad, slotRanges, coverage, problem, charged);
     }
 }

@@ -3,6 +3,7 @@ package dev.rkshard.model.survey;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Sentence;
+import dev.rkshard.model.cost.Costs;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
@@ -28,8 +29,35 @@ public record Survey(
         @Sentence List<String> notes,
         List<ShardStats> shards,
         Heat heat,
-        Keyspace keyspace) {
+        Keyspace keyspace,
+        Costs costs) {
     private static final int USUAL_ELEMENT_BYTES = 64;
+
+    /** Before its traffic is known. */
+    public Survey(
+            Instant startedAt,
+            double durationSeconds,
+            Source source,
+            Scope scope,
+            Limits limits,
+            List<String> gaps,
+            List<String> notes,
+            List<ShardStats> shards,
+            Heat heat,
+            Keyspace keyspace) {
+        this(
+                startedAt,
+                durationSeconds,
+                source,
+                scope,
+                limits,
+                gaps,
+                notes,
+                shards,
+                heat,
+                keyspace,
+                Costs.NOT_MEASURED);
+    }
 
     public boolean complete() {
         return gaps.isEmpty();
@@ -68,11 +96,12 @@ public record Survey(
     }
 
     public Survey with(Limits newLimits) {
-        return new Survey(startedAt, durationSeconds, source, scope, newLimits, gaps, notes, shards, heat, keyspace);
+        return new Survey(
+                startedAt, durationSeconds, source, scope, newLimits, gaps, notes, shards, heat, keyspace, costs);
     }
 
     public Survey with(List<ShardStats> newShards, Heat newHeat, Keyspace newKeyspace) {
         return new Survey(
-                startedAt, durationSeconds, source, scope, limits, gaps, notes, newShards, newHeat, newKeyspace);
+                startedAt, durationSeconds, source, scope, limits, gaps, notes, newShards, newHeat, newKeyspace, costs);
     }
 }

@@ -20,12 +20,15 @@ public record Heat(boolean measured, @Nullable Double windowSeconds, List<Source
 
     /** A kind of source, what a sentence calls it, and the figures that it gives. */
     public enum Kind {
-        MONITOR("MONITOR", "request rates of keys, tags, patterns and slots"),
+        MONITOR("MONITOR", "request rates and CPU of keys, tags, patterns, slots and clients"),
         MONITOR_LOG("The MONITOR capture", "request rates of keys, tags, patterns, slots and shards"),
         SLOT_STATS("CLUSTER SLOT-STATS", "CPU and network per slot"),
+        HOTKEYS("HOTKEYS", "CPU and network of the costliest keys"),
+        CLIENT_LIST("CLIENT LIST", "the names of clients"),
+        COMMANDLOG("COMMANDLOG", "large replies"),
         LFU("LFU counters", "a ranking of keys"),
         SLOWLOG("SLOWLOG", "slow commands"),
-        INFO("INFO", "each shard's CPU, requests, network and errors");
+        INFO("INFO", "each shard's CPU by command, and its requests, network and errors");
 
         private final String title;
         private final String figures;

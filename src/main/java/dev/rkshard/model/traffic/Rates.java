@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The traffic of a key, tag, pattern, slot or shard. Null is "not measured".
  *
  * @param opsError the 95% sampling error of {@code opsPerSec}
- * @param slowCommands recent SLOWLOG entries
+ * @param slowCommands SLOWLOG entries of the window
+ * @param cpuPercent of one core: all that its master is charged for it, network included
  */
 public record Rates(
         @Nullable Double opsPerSec,
@@ -16,9 +17,21 @@ public record Rates(
         @Nullable Double readsPerSec,
         @Nullable Double writesPerSec,
         @Nullable Double writeBytesPerSec,
-        @Nullable Long slowCommands) {
+        @Nullable Long slowCommands,
+        @Nullable Double cpuPercent) {
     public static final Rates UNKNOWN = new Rates(null, null, null, null, null, null);
-    public static final Rates ZERO = new Rates(0.0, 0.0, 0.0, 0.0, 0.0, null);
+    public static final Rates ZERO = new Rates(0.0, 0.0, 0.0, 0.0, 0.0, null, 0.0);
+
+    /** Requests that have not been charged yet. */
+    public Rates(
+            @Nullable Double opsPerSec,
+            @Nullable Double opsError,
+            @Nullable Double readsPerSec,
+            @Nullable Double writesPerSec,
+            @Nullable Double writeBytesPerSec,
+            @Nullable Long slowCommands) {
+        this(opsPerSec, opsError, readsPerSec, writesPerSec, writeBytesPerSec, slowCommands, null);
+    }
 
     /** For ranking and sums only: an unknown rate weighs nothing. */
     public double weight() {
@@ -39,11 +52,16 @@ public record Rates(
                 sum(readsPerSec, other.readsPerSec),
                 sum(writesPerSec, other.writesPerSec),
                 sum(writeBytesPerSec, other.writeBytesPerSec),
-                slow);
+                slow,
+                sum(cpuPercent, other.cpuPercent));
     }
 
     public Rates withSlowCommands(@Nullable Long count) {
-        return new Rates(opsPerSec, opsError, readsPerSec, writesPerSec, writeBytesPerSec, count);
+        return new Rates(opsPerSec, opsError, readsPerSec, writesPerSec, writeBytesPerSec, count, cpuPercent);
+    }
+
+    public Rates withCpu(@Nullable Double percent) {
+        return new Rates(opsPerSec, opsError, readsPerSec, writesPerSec, writeBytesPerSec, slowCommands, percent);
     }
 
     private static @Nullable Double sum(@Nullable Double a, @Nullable Double b) {

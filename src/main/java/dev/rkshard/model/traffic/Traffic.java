@@ -1,5 +1,6 @@
 package dev.rkshard.model.traffic;
 
+import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param keys the busiest keys, hottest first
  * @param requests an unbiased sample of the uses of all keys
  * @param groups examples of every kind of operation that used several keys at once
- * @param slowCommands the keys of recent SLOWLOG entries, one for each entry
+ * @param slowCommands the keys of the window's SLOWLOG entries, one for each entry
+ * @param work of each node whose INFO was read
  */
 public record Traffic(
         Heat heat,
@@ -25,9 +27,19 @@ public record Traffic(
         List<Tag> tags,
         List<Request> requests,
         List<Group> groups,
-        List<KeyId> slowCommands) {
+        List<KeyId> slowCommands,
+        List<NodeWork> work) {
     public static final Traffic NONE = new Traffic(
-            Heat.NOT_MEASURED, Map.of(), Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+            Heat.NOT_MEASURED,
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of());
 
     /**
      * A master with its replicas' reads.
@@ -37,7 +49,7 @@ public record Traffic(
     public record Shard(Rates rates, @Nullable NodeLoad load, boolean keysSampled) {}
 
     /** One key's traffic. */
-    public record Key(KeyId id, int slot, Rates rates, Figures figures) {}
+    public record Key(KeyId id, int slot, Rates rates, Figures figures, KeyUsage usage) {}
 
     /** One tag's traffic. */
     public record Tag(KeyName tag, int slot, KeyName example, Rates rates) {}

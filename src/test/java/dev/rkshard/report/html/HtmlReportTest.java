@@ -79,7 +79,8 @@ class HtmlReportTest {
                         true,
                         new KeySize(KeyType.HASH, 1L << 30, true, 9L, null),
                         BUSY,
-                        Figures.NONE))
+                        Figures.NONE,
+                        null))
                 .toList();
         Keyspace keyspace = new Keyspace(
                 keys,

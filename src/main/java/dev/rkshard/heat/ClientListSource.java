@@ -1,0 +1,121 @@
+package dev.rkshard.heat;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.heat.source.NodeTraffic;
+import dev.rkshard.heat.source.NodeWindow;
+import dev.rkshard.heat.source.OwnLoad;
+import dev.rkshard.heat.source.TrafficSource;
+import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** CLIENT LIST: who is behind the addresses that other sources show. It is asked only of a node with work to explain. */
+final class ClientListSource implements TrafficSource {
+    /** A client takes the server about 3 microseconds and 350 bytes to describe. */
+    private static final int CLIENTS_PER_CALL = 500;
+
+    private static final int BYTES_PER_CLIENT = 350;
+    private static final int MOST_CLIENTS = 10_000;
+    /** With more clients than one call may describe, so many of the newest ids are asked for. */
+    private static final int MOST_IDS = 50_000;
+
+    private static final double SECONDS_BETWEEN_LISTS = 2;
+
+    private final NodeWindow window;
+    private double nextList;
+    private OwnLoad own = OwnLoad.NONE;
+    private boolean used;
+    private @Nullable String note;
+
+    ClientListSource(NodeWindow window) {
+        this.window = window;
+    }
+
+    @Override
+    public Heat.Kind kind() {
+        return Heat.Kind.CLIENT_LIST;
+    }
+
+    @Override
+    public double during(double seconds) {
+        if (window.soFar().seconds() < nextList || !window.clients.isOutdated() || !window.hasWorkToExplain()) {
+            return seconds;
+        }
+        ServerInfo info = window.soFar().after();
+        long clients = requireNonNullElse(info.number("connected_clients"), (double) MOST_CLIENTS)
+                .longValue();
+        nextList = Double.POSITIVE_INFINITY;
+        if (!window.hasRoomFor(Math.min(clients, CLIENTS_PER_CALL) * BYTES_PER_CLIENT)) {
+            note = "left out, since the node has no memory to spare for the reply";
+        } else if (clients <= CLIENTS_PER_CALL) {
+            list(page(List.of()));
+            nextList = used ? window.soFar().seconds() + SECONDS_BETWEEN_LISTS : nextList;
+        } else {
+            list(byIds(clients));
+        }
+        return seconds;
+    }
+
+    private void list(@Nullable List<String> lines) {
+        if (lines == null) {
+            note = "CLIENT LIST is not available to this user, so clients are known by their hosts";
+        } else {
+            window.clients.list(lines.stream());
+            used = true;
+        }
+    }
+
+    private @Nullable List<String> byIds(long clients) {
+        Long newest = window.connection().call(ReadCommand.CLIENT_ID).longOrNull();
+        if (newest == null) {
+            return null;
+        }
+        List<String> lines = new ArrayList<>();
+        for (long last = newest;
+                last > Math.max(0, newest - MOST_IDS) && lines.size() < Math.min(clients, MOST_CLIENTS);
+                last -= CLIENTS_PER_CALL) {
+            List<String> page = page(Stream.<Object>concat(
+                            Stream.of("ID"),
+                            LongStream.rangeClosed(Math.max(1, last - CLIENTS_PER_CALL + 1), last)
+                                    .boxed())
+                    .toList());
+            if (page == null) {
+                return null;
+            }
+            lines.addAll(page);
+        }
+        if (lines.size() < 0.9 * (double) clients) {
+            note = "it lists only the newest " + Units.count(lines.size()) + " of " + Units.count(clients, "connection")
+                    + "; the others are known by their hosts";
+        }
+        return lines;
+    }
+
+    private @Nullable List<String> page(List<Object> arguments) {
+        Reply reply = window.connection().call(ReadCommand.CLIENT_LIST, arguments.toArray());
+        own = own.plus(new OwnLoad(1, 0, reply.isError() ? 0 : reply.asBytes().length));
+        return reply.isError() ? null : reply.asText().lines().toList();
+    }
+
+    @Override
+    public OwnLoad ownLoad() {
+        return own;
+    }
+
+    @Override
+    public void addTo(NodeTraffic node) {
+        if (used) {
+            node.used(kind(), note);
+        } else if (note != null) {
+            node.unused(kind(), note);
+        }
+    }
+}

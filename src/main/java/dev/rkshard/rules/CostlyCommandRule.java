@@ -1,0 +1,36 @@
+package dev.rkshard.rules;
+
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.survey.Survey;
+import java.util.stream.Stream;
+
+/** Commands and scripts whose work takes a busy node's CPU, on keys of any size. */
+final class CostlyCommandRule implements Rule {
+    static final FindingCode CODE = new FindingCode("costly-command");
+
+    @Override
+    public FindingCode code() {
+        return CODE;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
+        return Causes.notable(survey).stream()
+                .filter(cause -> cause.kind() == Cause.Kind.KEY
+                        || cause.kind() == Cause.Kind.TAG
+                        || cause.kind() == Cause.Kind.FAMILY)
+                // A big key that is read whole has findings of its own.
+                .filter(cause ->
+                        cause.isCostly() && (cause.key() == null || !HotKeyRule.takesBandwidth(survey, cause.key())))
+                .map(cause -> new Draft(
+                        Topic.of(CODE, cause),
+                        cause.severity(survey.limits()),
+                        cause.measure(survey.limits()),
+                        cause.message(survey),
+                        Text.of(CommandAdvice.of(cause))
+                                .plusIf(
+                                        cause.target() == null,
+                                        " Its keys were not sampled; the report's traffic sources say why.")));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.rkshard.rules;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.PieceCount;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.KeyUsage;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do about a hot key, going by the commands that it was seen in.
+ *
+ * @param remark what the message should add, or nothing
+ */
+record HotKeyAdvice(String remark, String text, @Nullable Text command) {
+    private static final Pattern POLL = Pattern.compile(
+            "B?[LR]M?POP.*|BRPOPLPUSH|B?LMOVE|B?ZM?POP.*|SPOP|XREAD.*|LLEN|XLEN|ZCARD|SCARD|LRANGE|LINDEX|ZRANGE(BYSCORE)?");
+    private static final Pattern CACHE_READ = Pattern.compile("M?GET|GETEX|HM?GET|HGETALL|JSON\\.M?GET");
+    private static final Pattern LOCK_NAME =
+            Pattern.compile("(?i).*(?<![a-z])(red)?(locks?|mutex|lease|semaphore)(?![a-z]).*", Pattern.DOTALL);
+    /** A call that runs this long is worth making cheaper. */
+    private static final double LONG_MICROS = 8;
+
+    static HotKeyAdvice of(Survey survey, KeyStats key) {
+        KeyUsage usage = key.usage();
+        String command = usage == null ? "" : usage.mainCommand();
+        double rate = key.rates().weight();
+        boolean read = requireNonNullElse(key.rates().readsPerSec(), 0.0) >= rate / 2;
+        boolean absent = Boolean.FALSE.equals(key.exists());
+        boolean coordinated = (usage != null && usage.coordinated())
+                || LOCK_NAME.matcher(new String(key.key().bytes(), ISO_8859_1)).matches();
+        boolean splittable = key.size().type() != null && key.size().type().isSplittable();
+        if (absent && POLL.matcher(command).matches()) {
+            return new HotKeyAdvice(
+                    " It is an empty queue that is being polled.",
+                    "Have its consumers wait in a blocking command with a timeout of seconds, or pause longer each time that they find nothing.",
+                    null);
+        }
+        if (HotKeyRule.takesBandwidth(survey, key)) {
+            return new HotKeyAdvice(
+                    " It is read whole, which at " + Units.bytes(key.size().bytes()) + " costs about "
+                            + Units.bytes(key.readBandwidth()) + " a second.",
+                    "Read only the part that is needed (HMGET, SISMEMBER, a range)"
+                            + (coordinated ? "." : ", or keep a local copy for a short time."),
+                    splittable && !coordinated ? NextCommand.planSplit(survey, key) : null);
+        }
+        if (coordinated) {
+            return new HotKeyAdvice(
+                    "",
+                    "Clients coordinate through it, so every call must reach its master. If they contend for it, have each wait longer after every failed try, with jitter, or wait for a message. If the work can be divided, give each part a key of its own, chosen by a stable id.",
+                    null);
+        }
+        if (absent && read && (usage == null || CACHE_READ.matcher(command).matches())) {
+            return new HotKeyAdvice(
+                    " The key does not exist: this is a cache miss storm.",
+                    "Cache the absence for a short time, and let one caller load the value while the others wait.",
+                    null);
+        }
+        double micros = 1e4 * requireNonNullElse(key.figures().get(Figure.COMMAND_PERCENT), 0.0) / Math.max(1, rate);
+        String cheaper = micros >= LONG_MICROS ? CommandAdvice.of(command) : null;
+        String first = cheaper == null ? "" : cheaper + " ";
+        if (read) {
+            return new HotKeyAdvice(
+                    "",
+                    first
+                            + "If its readers can bear a value that is a second old, keep a local cache of it, coalesce concurrent requests for it, and send its reads to replicas.",
+                    null);
+        }
+        PieceCount count = PieceCount.of(key.size(), rate, survey.limits());
+        boolean queue = KeyType.LIST.equals(key.size().type())
+                || KeyType.STREAM.equals(key.size().type());
+        return new HotKeyAdvice(
+                "",
+                first + "Spread its writes over " + count.pieces()
+                        + " buckets with distinct first tags, chosen by a stable id (" + count.arithmetic() + "). "
+                        + (queue
+                                ? "Order then holds within each bucket, and consumers read them all."
+                                : "Readers add up the buckets of a counter, and a lock or queue becomes one for each group of ids."),
+                NextCommand.planSplit(survey, key));
+    }
+}

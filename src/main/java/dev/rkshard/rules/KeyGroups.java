@@ -1,0 +1,37 @@
+package dev.rkshard.rules;
+
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Survey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Keys that a script or transaction uses together are one problem. */
+final class KeyGroups {
+    private KeyGroups() {}
+
+    /** The key with those that it is mostly used with, and they with it. Those that exist come first, the one with the shortest name foremost. */
+    static List<KeyStats> of(Survey survey, KeyStats key) {
+        return Stream.concat(
+                        Stream.of(key),
+                        partners(key).stream()
+                                .map(name -> survey.keyspace().key(new KeyId(key.db(), name)))
+                                .filter(other ->
+                                        other != null && partners(other).contains(key.key())))
+                .sorted(Comparator.comparing((KeyStats member) -> Boolean.FALSE.equals(member.exists()))
+                        .thenComparingInt(member -> member.key().length())
+                        .thenComparing(KeyStats::key))
+                .toList();
+    }
+
+    /** The member that findings name. */
+    static KeyStats lead(Survey survey, KeyStats key) {
+        return of(survey, key).get(0);
+    }
+
+    private static List<KeyName> partners(KeyStats key) {
+        return key.usage() == null ? List.of() : key.usage().with();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.rkshard.rules;
+
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.survey.Survey;
+import java.util.stream.Stream;
+
+/** Commands without a key, such as KEYS or CLUSTER SLOTS, that take a busy node's CPU. */
+final class KeylessCommandRule implements Rule {
+    static final FindingCode CODE = new FindingCode("keyless-command");
+
+    @Override
+    public FindingCode code() {
+        return CODE;
+    }
+
+    @Override
+    public Stream<Draft> apply(Survey survey) {
+        return Causes.notable(survey).stream()
+                .filter(cause -> cause.kind() == Cause.Kind.KEYLESS)
+                .map(cause -> new Draft(
+                        Topic.of(CODE, cause),
+                        cause.severity(survey.limits()),
+                        cause.measure(survey.limits()),
+                        cause.message(survey),
+                        Text.of(CommandAdvice.of(cause))));
+    }
+}
