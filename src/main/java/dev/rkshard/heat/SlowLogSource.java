@@ -57,11 +57,13 @@ final class SlowLogSource implements TrafficSource {
         if (log == null) {
             return;
         }
+        long firstSecond = LoggedCommand.now(first);
         List<LoggedCommand> within = log.stream()
-                .filter(entry -> entry.id() > newestBefore && entry.epochSecond() >= LoggedCommand.now(first))
+                .filter(entry -> entry.epochSecond() > firstSecond
+                        || (entry.epochSecond() == firstSecond && entry.id() > newestBefore))
                 .toList();
         if (newestBefore >= 0 && !within.isEmpty()) {
-            weight = (double) (LoggedCommand.newestId(log) - newestBefore) / within.size();
+            weight = Math.max(1, (double) (LoggedCommand.newestId(log) - newestBefore) / within.size());
         }
         entries = within.stream().filter(entry -> !entry.own()).toList();
     }

@@ -1,28 +1,30 @@
 package dev.rkshard.bench;
 
-import java.util.ArrayList;
-import dev.rkshard.support.Await;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.stream.IntStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.support.Await;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Program;
+import dev.rkshard.support.Run;
+import dev.rkshard.support.TestCluster;
+import dev.rkshard.support.Workload;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.rkshard.support.Nodes;
-import java.nio.file.Path;
-import dev.rkshard.support.Program;
-import dev.rkshard.support.Run;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.rkshard.support.TestCluster;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.rkshard.support.Workload;
 import org.apache.commons.io.function.Uncheck;
 
 /** How right CPU per key is without HOTKEYS, which is the truth here, and what sampling costs a saturated node. */
 final class CpuBenchmark {
-    private static final List<String> KEYS = List.of("cart:big", "rank:all", "rank:top", "jobs:active", "flags", "quota");
+    private static final List<String> KEYS =
+            List.of("cart:big", "rank:all", "rank:top", "jobs:active", "flags", "quota");
     private static final Duration PHASE = Duration.ofSeconds(4);
 
     private CpuBenchmark() {}
@@ -68,9 +70,24 @@ final class CpuBenchmark {
 
     private static void shares(TestCluster cluster, String name, int perSecond) {
         SplittableRandom random = new SplittableRandom(1);
-        List<Workload.Call> calls = Stream.generate(() -> new Workload.Call(0, call(random))).limit(20_000).toList();
-        List<Workload> clients = Stream.generate(() -> new Workload(cluster, calls, perSecond == Workload.FLAT_OUT ? 50 : 5, perSecond / 2)).limit(2).toList();
-        try (Program scan = Program.start(Map.of(), "scan", "--cluster", cluster.seed(), "--user", "limited", "--pass", "secret", "--format", "json")) {
+        List<Workload.Call> calls = Stream.generate(() -> new Workload.Call(0, call(random)))
+                .limit(20_000)
+                .toList();
+        List<Workload> clients = Stream.generate(
+                        () -> new Workload(cluster, calls, perSecond == Workload.FLAT_OUT ? 50 : 5, perSecond / 2))
+                .limit(2)
+                .toList();
+        try (Program scan = Program.start(
+                Map.of(),
+                "scan",
+                "--cluster",
+                cluster.seed(),
+                "--user",
+                "limited",
+                "--pass",
+                "secret",
+                "--format",
+                "json")) {
             Await.until("sampling begins", () -> scan.errSoFar().contains("Sampling"));
             hotKeys(cluster, "START", "METRICS", "1", "CPU", "COUNT", "20", "DURATION", "5");
             JsonNode report = scan.finish().expect(0).json();
@@ -78,16 +95,24 @@ final class CpuBenchmark {
             hotKeys(cluster, "STOP");
             hotKeys(cluster, "RESET");
             List<?> byKey = (List<?>) valueOf(run, "by-cpu-time-us");
-            double commands = Nodes.one(report.at("/shards/0/cpuParts"), "part", "commands").get("percent").asDouble();
+            double commands = Nodes.one(report.at("/shards/0/cpuParts"), "part", "commands")
+                    .get("percent")
+                    .asDouble();
             StringBuilder pairs = new StringBuilder();
             double worst = 0;
             for (String key : KEYS) {
                 double truth = 100.0 * (Long) valueOf(byKey, key) / (Long) valueOf(run, "all-commands-all-slots-us");
-                double found = 100 * Nodes.one(report.get("hotKeys"), "key", key).get("commandPercent").asDouble() / commands;
+                double found = 100
+                        * Nodes.one(report.get("hotKeys"), "key", key)
+                                .get("commandPercent")
+                                .asDouble()
+                        / commands;
                 worst = Math.max(worst, Math.abs(found - truth));
                 pairs.append(String.format(Locale.ROOT, " %s %.1f (%.1f)", key, found, truth));
             }
-            Bench.say("Shares of command time, %s (%.0f%% CPU): worst off by %.1f points;%s", name, report.at("/shards/0/cpuPercent").asDouble(), worst, pairs);
+            Bench.say(
+                    "Shares of command time, %s (%.0f%% CPU): worst off by %.1f points;%s",
+                    name, report.at("/shards/0/cpuPercent").asDouble(), worst, pairs);
             Bench.target("each key's share of command time within 5 points, " + name, worst <= 5);
         } finally {
             clients.forEach(Workload::close);
@@ -108,7 +133,21 @@ final class CpuBenchmark {
 
     /** GETs for each second of the server's own CPU, since rkshard and the load compete for the cores here. */
     private static void throughput(TestCluster cluster, int pipeline) {
-        Process load = Uncheck.get(() -> new ProcessBuilder(Run.words("timeout", 120, "redis-benchmark", "-p", cluster.server(0).address().port(), "-n", 2_000_000_000, "-q", "-P", pipeline, "-r", 5000, "GET", "k:__rand_int__"))
+        Process load = Uncheck.get(() -> new ProcessBuilder(Run.words(
+                        "timeout",
+                        120,
+                        "redis-benchmark",
+                        "-p",
+                        cluster.server(0).address().port(),
+                        "-n",
+                        2_000_000_000,
+                        "-q",
+                        "-P",
+                        pipeline,
+                        "-r",
+                        5000,
+                        "GET",
+                        "k:__rand_int__"))
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start());
@@ -119,13 +158,18 @@ final class CpuBenchmark {
                 double alone = getsPerCpuSecond(cluster, () -> Await.pause(PHASE));
                 try (Program scan = Program.start(Map.of(), "scan", "--cluster", cluster.seed())) {
                     Await.until("sampling begins", () -> scan.errSoFar().contains("Sampling"));
-                    double sampled = getsPerCpuSecond(cluster, () -> Await.until("sampling ends", () -> scan.errSoFar().contains("Scanning")));
+                    double sampled = getsPerCpuSecond(
+                            cluster,
+                            () -> Await.until(
+                                    "sampling ends", () -> scan.errSoFar().contains("Scanning")));
                     losses.add(100 * (1 - sampled / alone));
                     scan.finish().expect(0);
                 }
             }
             double loss = Trial.median(losses, Double::doubleValue);
-            Bench.say("Sampling with every source, GETs in pipelines of %d: %.1f%% fewer for the same CPU; runs %s", pipeline, loss, losses.stream().map(Math::round).toList());
+            Bench.say(
+                    "Sampling with every source, GETs in pipelines of %d: %.1f%% fewer for the same CPU; runs %s",
+                    pipeline, loss, losses.stream().map(Math::round).toList());
             Bench.target("sampling costs a saturated node at most 5%, with pipelines of " + pipeline, loss <= 5);
         } finally {
             load.destroy();
@@ -140,13 +184,16 @@ final class CpuBenchmark {
     }
 
     private static double[] counters(TestCluster cluster) {
-        Map<String, String> info = cluster.node(0).info().lines()
+        Map<String, String> info = cluster.node(0)
+                .info()
+                .lines()
                 .map(line -> line.split(":", 2))
                 .filter(pair -> pair.length == 2)
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (a, b) -> a));
         return new double[] {
             Double.parseDouble(info.get("keyspace_misses")),
-            Double.parseDouble(info.get("used_cpu_sys_main_thread")) + Double.parseDouble(info.get("used_cpu_user_main_thread"))
+            Double.parseDouble(info.get("used_cpu_sys_main_thread"))
+                    + Double.parseDouble(info.get("used_cpu_user_main_thread"))
         };
     }
 }

@@ -14,6 +14,7 @@ import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.support.Caller;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.ReportSchema;
 import dev.rkshard.support.Run;
@@ -28,7 +29,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import redis.clients.jedis.Jedis;
 
 /** Hot keys and diagnoses from real traffic, under the default eviction policy. */
 class TrafficIT {
@@ -189,20 +189,29 @@ class TrafficIT {
     @Test
     void slowCommandsAreJoinedToTheirKeys() {
         cluster.load(6000, i -> List.of("HSET", "wide", i, i));
-        Jedis node = cluster.owner("wide");
-        node.configSet("slowlog-log-slower-than", "0");
-        node.slowlogReset();
-        node.hset("wide", "field", "private-value");
-        node.configSet("slowlog-log-slower-than", "10000");
+        String slow = "for i = 1, 5000000 do end return redis.call('HSET', KEYS[1], 'field', ARGV[1])";
+        try (Caller writer = Caller.of(
+                cluster,
+                cluster.indexOf("wide"),
+                "app",
+                1,
+                Duration.ofMillis(100),
+                "EVAL",
+                slow,
+                1,
+                "wide",
+                "private-value")) {
+            JsonNode report = cluster.scan("--heat", "lfu", "--heat-window", "1s")
+                    .expect(0)
+                    .json();
 
-        JsonNode report = cluster.scan("--heat", "auto", "--heat-window", "200ms")
-                .expect(0)
-                .json();
-
-        assertThat(Stream.of("/bigKeys/0", "/slots/0", "/patterns/0")
-                        .map(path -> report.at(path + "/slowCommands").asInt()))
-                .containsOnly(1);
-        assertThat(report.toString()).doesNotContain("private-value");
+            assertThat(Stream.of("/bigKeys/0", "/slots/0", "/patterns/0")
+                            .map(path -> report.at(path + "/slowCommands").asInt())
+                            .distinct())
+                    .singleElement()
+                    .matches(count -> count > 0);
+            assertThat(report.toString()).doesNotContain("private-value");
+        }
     }
 
     @Test

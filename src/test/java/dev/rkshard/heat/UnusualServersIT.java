@@ -135,7 +135,7 @@ class UnusualServersIT {
     void oneOddSourceLeavesTheOthers() {
         String enterpriseEntry = array(List.of(
                 ":7\r\n",
-                ":" + Instant.now().getEpochSecond() + "\r\n",
+                ":" + Instant.now().plusSeconds(60).getEpochSecond() + "\r\n",
                 ":15000\r\n",
                 bulk("Complexity info: N:1"),
                 array(List.of(bulk("GET"), bulk("flag")))));

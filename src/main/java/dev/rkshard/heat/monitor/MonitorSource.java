@@ -155,7 +155,8 @@ public final class MonitorSource implements TrafficSource {
         node.rates = window.coversEveryKey() ? withUnheardCalls(scale) : tally.total(scale);
         node.keysSampled = true;
         node.calls = tally.calls.calls();
-        node.callsPerHeard = Math.max(scale.perSec() * seconds, coverage.callsPerLine() * seconds / coverage.seconds(HEARD));
+        node.callsPerHeard =
+                Math.max(scale.perSec() * seconds, coverage.callsPerLine() * seconds / coverage.seconds(HEARD));
     }
 
     /** The calls of batches that bursts missed, which must not be put down to the keys that they heard. */

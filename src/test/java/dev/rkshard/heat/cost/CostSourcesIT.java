@@ -1,24 +1,25 @@
 package dev.rkshard.heat.cost;
 
-import java.util.ArrayList;
-import dev.rkshard.support.Caller;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.rkshard.model.keys.KeyName;
-import java.util.List;
-import dev.rkshard.support.Nodes;
-import java.nio.file.Path;
-import dev.rkshard.support.ReportSchema;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import dev.rkshard.support.TestCluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.support.Caller;
+import dev.rkshard.support.Nodes;
+import dev.rkshard.support.ReportSchema;
+import dev.rkshard.support.TestCluster;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** The sources of cost that are not always there, or must not always be used. */
 @SuppressWarnings("try")
@@ -36,7 +37,9 @@ class CostSourcesIT {
     }
 
     private static JsonNode scan(TestCluster cluster, String heat) {
-        return ReportSchema.check(cluster.scan("--heat", heat, "--heat-window", "2s", "--busy-cpu", 5).expect(0).json());
+        return ReportSchema.check(cluster.scan("--heat", heat, "--heat-window", "2s", "--busy-cpu", 5)
+                .expect(0)
+                .json());
     }
 
     private static JsonNode source(JsonNode report, String name) {
@@ -67,7 +70,8 @@ class CostSourcesIT {
             hotKeys(cluster, "STOP");
             Object theirs = keysOfRun(cluster);
 
-            assertThat(source(scan(cluster, "lfu"), "hotkeys").get("note").asText()).contains("somebody else's");
+            assertThat(source(scan(cluster, "lfu"), "hotkeys").get("note").asText())
+                    .contains("somebody else's");
             assertThat(keysOfRun(cluster)).usingRecursiveComparison().isEqualTo(theirs);
         }
     }
@@ -75,16 +79,24 @@ class CostSourcesIT {
     @Test
     @Tag("extra")
     void slotStatsNamesTheSlotWithoutMonitor() {
-        try (TestCluster cluster = withQueue(Path.of(System.getenv("RKSHARD_VALKEY_9")), 0, "--cluster-slot-stats-enabled", "yes", "--slowlog-log-slower-than", "-1");
+        try (TestCluster cluster = withQueue(
+                        Path.of(System.getenv("RKSHARD_VALKEY_9")),
+                        0,
+                        "--cluster-slot-stats-enabled",
+                        "yes",
+                        "--slowlog-log-slower-than",
+                        "-1");
                 Caller load = searcher(cluster)) {
-            assertThat(scan(cluster, "lfu").get("verdict").asText()).contains("LPOS", "in slot " + KeyName.utf8(QUEUE).slot());
+            assertThat(scan(cluster, "lfu").get("verdict").asText())
+                    .contains("LPOS", "in slot " + KeyName.utf8(QUEUE).slot());
         }
     }
 
     @Test
     void theSlowLogNamesTheKeyAndClientWithoutMonitor() {
         try (TestCluster cluster = withQueue(TestCluster.program(), 0);
-                Caller load = Caller.of(cluster, 0, "report", 1, Duration.ofMillis(5), "EVAL", "for i = 1, 5000000 do end", 1, QUEUE)) {
+                Caller load = Caller.of(
+                        cluster, 0, "report", 1, Duration.ofMillis(5), "EVAL", "for i = 1, 5000000 do end", 1, QUEUE)) {
             assertThat(scan(cluster, "lfu").get("verdict").asText()).contains("EVAL", "on " + QUEUE, "from report");
         }
     }
@@ -95,7 +107,9 @@ class CostSourcesIT {
         try (TestCluster cluster = withQueue(TestCluster.program(), 0);
                 Caller load = searcher(cluster)) {
             for (int i = 0; i < 1200; i++) {
-                idle.add(new Socket(InetAddress.getLoopbackAddress(), cluster.server(0).address().port()));
+                idle.add(new Socket(
+                        InetAddress.getLoopbackAddress(),
+                        cluster.server(0).address().port()));
             }
 
             JsonNode report = scan(cluster, "auto");
@@ -116,7 +130,8 @@ class CostSourcesIT {
                 client.readonly();
                 IntStream.range(0, 20).forEach(i -> client.lpos(QUEUE, "none"));
             })) {
-                assertThat(scan(cluster, "auto").get("verdict").asText()).contains(cluster.address(1) + ", a replica", "LPOS on " + QUEUE);
+                assertThat(scan(cluster, "auto").get("verdict").asText())
+                        .contains(cluster.address(1) + ", a replica", "LPOS on " + QUEUE);
             }
         }
     }
