@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "slots",
-        description = "Plan the slot moves that even out bytes and requests.",
+        description = "Plan the slot moves that even out bytes and CPU or requests.",
         footer = {
             "%nExamples:",
             "  rkshard plan slots --cluster 10.0.0.1:7001",
@@ -35,8 +35,9 @@ final class PlanSlotsCommand extends Subcommand {
 
     @Option(
             names = "--by",
-            paramLabel = "bytes|requests|both",
-            description = "What to even out. Default: both where traffic is known, else bytes.")
+            paramLabel = "bytes|cpu|requests|both",
+            description =
+                    "What to even out; both is bytes and CPU, or requests where CPU is unknown. Default: both where traffic is known, else bytes.")
     @Nullable
     Balance by;
 

@@ -55,7 +55,7 @@ public final class LiveKeys implements KeySource, AutoCloseable {
                             .longOrNull();
             KeySizer.Sized sized = sizer(pacer).measure(key, new KeySize(type, null, false, elements, null));
             sizes.put(key, sized);
-            return new SourceKey(key, type, sized.size(), null);
+            return new SourceKey(key, type, sized.size(), null, null);
         });
     }
 

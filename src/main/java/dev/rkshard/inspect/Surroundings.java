@@ -10,6 +10,7 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.plan.split.TargetCluster;
 import dev.rkshard.redis.Cluster;
@@ -31,7 +32,8 @@ public final class Surroundings {
             ShardStats seen = survey == null || !survey.scope().equals(Scope.ALL) ? null : survey.shard(shard.name());
             masters.add(
                     seen == null
-                            ? new TargetCluster.Master(shard.name(), shard.slots(), null, null, keys.server(shard))
+                            ? new TargetCluster.Master(
+                                    shard.name(), shard.slots(), null, null, null, keys.server(shard))
                             : master(seen, shard.slots()));
         }
         return new TargetCluster(topology.cluster(), masters, cluster.nodeIds(), gaps);
@@ -46,7 +48,7 @@ public final class Surroundings {
                         .map(shard -> survey.scope().equals(Scope.ALL)
                                 ? master(shard, shard.slotRanges())
                                 : new TargetCluster.Master(
-                                        shard.shard(), shard.slotRanges(), null, null, shard.server()))
+                                        shard.shard(), shard.slotRanges(), null, null, null, shard.server()))
                         .toList(),
                 survey.shards().stream()
                         .flatMap(shard -> Stream.ofNullable(shard.server().nodeId()))
@@ -67,6 +69,7 @@ public final class Surroundings {
                 slots,
                 shard.status() == ShardStats.Status.COMPLETE ? shard.bytes() : null,
                 shard.rates().opsPerSec(),
+                SlotCpu.of(shard),
                 shard.server());
     }
 
@@ -87,7 +90,13 @@ public final class Surroundings {
                 .flatMap(stats -> Stream.ofNullable(stats.rates().opsPerSec()))
                 .findFirst()
                 .orElse(wasListenedFor(key.key(), survey) ? Double.valueOf(0) : null);
-        return new SourceKey(key.key(), key.type(), size, ops);
+        boolean charged = survey.shards().stream()
+                .anyMatch(shard -> shard.slotRanges().contains(key.key().slot()) && SlotCpu.of(shard) != null);
+        Double cpu = listed.stream()
+                .flatMap(stats -> Stream.ofNullable(stats.rates().cpuPercent()))
+                .findFirst()
+                .orElse(charged && ops != null && ops == 0 ? Double.valueOf(0) : null);
+        return new SourceKey(key.key(), key.type(), size, ops, cpu);
     }
 
     private static boolean wasListenedFor(KeyName key, Survey survey) {

@@ -1,8 +1,11 @@
 package dev.rkshard.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.model.keys.Slots;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Loads per slot and the masters that carry them, at one time: before a plan or after it. */
 public final class SlotAssignment {
@@ -10,12 +13,15 @@ public final class SlotAssignment {
     private final int[] owners;
     private final double[] bytes;
     private final double[] requests;
+    private final double @Nullable [] cpu;
 
-    public SlotAssignment(SlotLoads loads, int[] owners, double[] bytes, double[] requests) {
+    /** {@code cpu} is null where it is unknown. */
+    public SlotAssignment(SlotLoads loads, int[] owners, double[] bytes, double[] requests, double @Nullable [] cpu) {
         this.loads = loads;
         this.owners = owners;
         this.bytes = bytes;
         this.requests = requests;
+        this.cpu = cpu;
     }
 
     public Outcome changedTo(SlotAssignment after) {
@@ -36,6 +42,8 @@ public final class SlotAssignment {
         double[] bytesAfter = loads.byMaster(after.bytes, after.owners);
         double[] requestsBefore = loads.byMaster(requests, owners);
         double[] requestsAfter = loads.byMaster(after.requests, after.owners);
+        double[] cpuBefore = cpuByMaster();
+        double[] cpuAfter = after.cpuByMaster();
         return new Outcome(
                 IntStream.range(0, loads.masters.size())
                         .mapToObj(i -> new Outcome.Master(
@@ -47,13 +55,36 @@ public final class SlotAssignment {
                                 Math.round(bytesAfter[i]),
                                 loads.trafficKnown ? requestsBefore[i] : null,
                                 loads.trafficKnown ? requestsAfter[i] : null,
+                                cpuBefore == null ? null : cpuBefore[i],
+                                cpuAfter == null ? null : cpuAfter[i],
+                                cpu == null ? null : loads.cpu.unslotted.get(i).cpuPercent(),
                                 loads.masters.get(i).server().usedMemory(),
                                 loads.masters.get(i).server().maxMemory()))
                         .toList(),
                 new Outcome.Change(skew(bytes, sizes), after.skew(after.bytes, sizes)),
                 loads.trafficKnown
                         ? new Outcome.Change(skew(requests, equalSizes()), after.skew(after.requests, equalSizes()))
-                        : null);
+                        : null,
+                cpu == null ? null : new Outcome.Change(cpuSkew(cpu), after.cpuSkew(requireNonNull(after.cpu))));
+    }
+
+    private double @Nullable [] cpuByMaster() {
+        if (cpu == null) {
+            return null;
+        }
+        double[] sums = loads.byMaster(cpu, owners);
+        Arrays.setAll(
+                sums, master -> sums[master] + loads.cpu.unslotted.get(master).cpuPercent());
+        return sums;
+    }
+
+    private Outcome.Skew cpuSkew(double[] perSlot) {
+        return new Outcome.Skew(
+                SlotLoads.max(requireNonNull(cpuByMaster())),
+                loads.cpu.mean(perSlot),
+                SlotLoads.heaviest(perSlot),
+                SlotLoads.max(perSlot),
+                loads.cpu.floor(perSlot, loads.owners, loads.byMaster(perSlot, loads.owners)));
     }
 
     private Outcome.Skew skew(double[] perSlot, double[] sizes) {
@@ -61,6 +92,7 @@ public final class SlotAssignment {
                 SlotLoads.fullest(loads.byMaster(perSlot, owners), sizes),
                 SlotLoads.sum(perSlot) / loads.masters.size(),
                 SlotLoads.heaviest(perSlot),
-                SlotLoads.max(perSlot) / SlotLoads.max(sizes));
+                SlotLoads.max(perSlot) / SlotLoads.max(sizes),
+                null);
     }
 }

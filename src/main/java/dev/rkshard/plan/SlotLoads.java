@@ -27,7 +27,7 @@ public final class SlotLoads {
     public static final double FULL = 0.9;
 
     /** With under this part of the busiest master's requests, it hardly matters which of its slots take them. */
-    private static final double CALM_SHARE = 0.1;
+    static final double CALM_SHARE = 0.1;
 
     public final List<ShardStats> masters;
     public final int[] owners = new int[Slots.COUNT];
@@ -40,6 +40,8 @@ public final class SlotLoads {
     public final double[] requestErrors = new double[Slots.COUNT];
 
     public final boolean trafficKnown;
+
+    public final SlotCpu cpu;
     /** For each calm master whose requests are known only in total, a sentence that says so. */
     public final List<String> trafficNotes = new ArrayList<>();
     /** Null unless every master has a maxmemory, and they differ. */
@@ -103,7 +105,10 @@ public final class SlotLoads {
             if (owners[slot] == NO_OWNER) {
                 owners[slot] = indexes.getOrDefault(stats.shard(), NO_OWNER);
             }
-            if (owners[slot] == NO_OWNER || stats.weight() < 0 || stats.rates().weight() < 0) {
+            if (owners[slot] == NO_OWNER
+                    || stats.weight() < 0
+                    || stats.rates().weight() < 0
+                    || requireNonNullElse(stats.rates().cpuPercent(), 0.0) < 0) {
                 throw Failure.usage("The report is damaged: slot " + slot + " has no master or a negative figure.");
             }
             keys[slot] = requireNonNullElse(stats.keys(), 0L);
@@ -118,6 +123,7 @@ public final class SlotLoads {
                         seconds > 0 ? 1.96 * Math.sqrt(requests[slot] / seconds) : 0);
             }
         }
+        cpu = new SlotCpu(survey, masters);
     }
 
     /** The requests per slot of the calm masters among those that MONITOR spared. */
@@ -180,12 +186,7 @@ public final class SlotLoads {
         return sums;
     }
 
-    /** The least that the heaviest master can carry: the mean, or the heaviest slot if that is more. */
-    public double best(double[] perSlot) {
-        return Math.max(sum(perSlot) / masters.size(), max(perSlot));
-    }
-
-    /** Like {@link #best} for bytes, each master's counted as they would be on one of the mean size. */
+    /** The fewest bytes that the heaviest master can hold, counted as they would be on one of the mean size. */
     public double bestBytes() {
         return Math.max(sum(bytes) / masters.size(), max(bytes) / max(sizes));
     }

@@ -26,7 +26,8 @@ record DumpKeys(List<DumpFile> files, SurveyResult dumps, int db, Set<KeyName> s
         implements KeySource {
     SourceKey describe(KeyName name) {
         KeySize size = find(name).size();
-        return Surroundings.join(new SourceKey(name, requireNonNull(size.type()), size, null), db, dumps.survey());
+        return Surroundings.join(
+                new SourceKey(name, requireNonNull(size.type()), size, null, null), db, dumps.survey());
     }
 
     private KeyStats find(KeyName name) {

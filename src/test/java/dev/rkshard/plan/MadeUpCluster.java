@@ -1,5 +1,8 @@
 package dev.rkshard.plan;
 
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.Costs;
+import dev.rkshard.model.cost.CpuPart;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.limits.Limits;
@@ -31,11 +34,18 @@ public final class MadeUpCluster {
     public final long[] bytes = new long[Slots.COUNT];
     public final long[] largestKeys = new long[Slots.COUNT];
     public final double[] requests = new double[Slots.COUNT];
+    public final double[] cpu = new double[Slots.COUNT];
+    /** By master, the CPU that KEYS takes. */
+    public final Map<Integer, Double> keyless = new HashMap<>();
+    /** What rkshard takes of the first master. */
+    public double sampling;
+
     public final Map<Integer, Long> maxMemories = new HashMap<>();
     /** What each server uses besides keys. */
     public long overhead;
 
     boolean trafficKnown;
+    private boolean cpuKnown;
     public Double windowSeconds;
     public Double cpuPercent;
     public List<String> gaps = List.of();
@@ -52,6 +62,18 @@ public final class MadeUpCluster {
         largestKeys[slot] = Math.min(slotBytes, 1000);
         requests[slot] = slotRequests;
         trafficKnown |= slotRequests > 0;
+        return this;
+    }
+
+    public MadeUpCluster charge(int slot, double percent) {
+        cpu[slot] = percent;
+        cpuKnown = true;
+        return this;
+    }
+
+    /** Spreads this much CPU evenly over all slots. */
+    public MadeUpCluster chargeAll(double percent) {
+        IntStream.range(0, Slots.COUNT).forEach(slot -> charge(slot, percent / Slots.COUNT));
         return this;
     }
 
@@ -83,7 +105,7 @@ public final class MadeUpCluster {
                         1 + bytes[slot] / 1000,
                         bytes[slot],
                         largestKeys[slot],
-                        rates(requests[slot]),
+                        rates(requests[slot]).withCpu(cpuKnown ? cpu[slot] : null),
                         null))
                 .toList();
         Map<Integer, List<Integer>> owned =
@@ -100,11 +122,33 @@ public final class MadeUpCluster {
                         .mapToObj(master -> shard(master, owned.getOrDefault(master, List.of())))
                         .toList(),
                 new Heat(trafficKnown, windowSeconds, List.of(), List.of()),
-                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots));
+                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots),
+                new Costs(
+                        keyless.entrySet().stream()
+                                .map(master -> new Cost(
+                                        "m" + master.getKey(),
+                                        "m" + master.getKey(),
+                                        "KEYS",
+                                        null,
+                                        null,
+                                        true,
+                                        null,
+                                        0,
+                                        null,
+                                        null,
+                                        null,
+                                        10,
+                                        master.getValue(),
+                                        master.getValue(),
+                                        0))
+                                .toList(),
+                        null));
     }
 
     private ShardStats shard(int master, List<Integer> slots) {
         long held = slots.stream().mapToLong(slot -> bytes[slot]).sum();
+        double commands = slots.stream().mapToDouble(slot -> cpu[slot]).sum() + keyless.getOrDefault(master, 0.0);
+        double own = master == 0 ? sampling : 0;
         return new ShardStats(
                 "m" + master,
                 ShardStats.Status.COMPLETE,
@@ -112,10 +156,30 @@ public final class MadeUpCluster {
                 held,
                 new ShardStats.Server(null, null, held + overhead, maxMemories.get(master), "noeviction"),
                 rates(slots.stream().mapToDouble(slot -> requests[slot]).sum()),
-                new NodeLoad(cpuPercent, null, null, null, null, null, null, null, null, null, null, null, List.of()),
+                new NodeLoad(
+                        cpuKnown ? Double.valueOf(commands + own) : cpuPercent,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        List.of()),
                 SlotSet.of(slots),
                 ShardStats.Coverage.NONE,
-                null);
+                null,
+                cpuKnown
+                        ? new ShardStats.Accounts(
+                                List.of(
+                                        new CpuPart(CpuPart.Kind.COMMANDS, commands),
+                                        new CpuPart(CpuPart.Kind.SAMPLING, own)),
+                                List.of())
+                        : ShardStats.Accounts.NONE);
     }
 
     private Rates rates(double perSec) {
@@ -152,6 +216,6 @@ public final class MadeUpCluster {
     }
 
     private double weight(Balance measure, int slot) {
-        return measure == Balance.BYTES ? (double) bytes[slot] : requests[slot];
+        return measure == Balance.BYTES ? (double) bytes[slot] : measure == Balance.CPU ? cpu[slot] : requests[slot];
     }
 }

@@ -10,6 +10,7 @@ import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.SlotLoads;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +35,8 @@ public final class ClusterPlanner {
     /** Below this CPU use, idle work and small batches make a master's limit look far lower than it is. */
     private static final double TELLING_CPU = 0.5;
 
+    private static final Double WHOLE_CORE = 100.0;
+
     private final Survey survey;
     private final MasterCapacity capacity;
     private final double growth;
@@ -45,10 +48,14 @@ public final class ClusterPlanner {
 
     private final double[] memory = new double[Slots.COUNT];
     private final double[] requests = new double[Slots.COUNT];
+    private final double[] cpu = new double[Slots.COUNT];
+    private final boolean cpuJudged;
+    private final double cpuRoom;
     private final double memoryRoom;
     private final double requestRoom;
     private final FreshPacking byMemory;
     private final FreshPacking byRequests;
+    private final FreshPacking byCpu;
     private final Map<Integer, ClusterPlan.Candidate> candidates = new HashMap<>();
 
     private ClusterPlanner(Survey survey, MasterCapacity capacity) {
@@ -69,11 +76,16 @@ public final class ClusterPlanner {
         Arrays.setAll(requests, slot -> growth * loads.requests[slot]);
         memoryRoom = capacity.usable(memoryPerMaster) - baseMemory;
         requestRoom = capacity.usable(opsPerMaster);
-        boolean both = memoryPerMaster != null && opsPerMaster != null && memoryRoom > 0;
-        byMemory = both
-                ? new FreshPacking(shares(memory, memoryRoom), shares(requests, requestRoom))
-                : new FreshPacking(memory);
-        byRequests = both ? byMemory : new FreshPacking(requests);
+        Arrays.setAll(cpu, slot -> loads.cpu.isKnown() ? growth * loads.cpu.slots[slot] : 0);
+        cpuJudged = loads.cpu.isKnown() && showsItsCpu(loads.masters);
+        cpuRoom = capacity.usable(cpuJudged ? WHOLE_CORE : null);
+        double[] load = new double[Slots.COUNT];
+        Arrays.setAll(load, slot -> Math.max(requests[slot] / requestRoom, cpu[slot] / cpuRoom));
+        boolean loadJudged = opsPerMaster != null || cpuJudged;
+        boolean both = memoryPerMaster != null && loadJudged && memoryRoom > 0;
+        byMemory = both ? new FreshPacking(shares(memory, memoryRoom), load) : new FreshPacking(memory);
+        byRequests = both ? byMemory : new FreshPacking(loadJudged ? load : requests);
+        byCpu = loadJudged ? byRequests : new FreshPacking(cpu);
     }
 
     public static ClusterPlan plan(Survey survey, MasterCapacity capacity) {
@@ -93,27 +105,32 @@ public final class ClusterPlanner {
         if (SlotLoads.refusal(survey) != null || survey.totals().keys() == 0) {
             return null;
         }
-        if (smallestMaxMemory(survey.shards()) != null || saturatingRate(survey.shards()) != null) {
+        if (smallestMaxMemory(survey.shards()) != null
+                || saturatingRate(survey.shards()) != null
+                || showsItsCpu(survey.shards())) {
             ClusterPlanner planner =
                     new ClusterPlanner(survey, new MasterCapacity(null, null, MasterCapacity.DEFAULT_HEADROOM, null));
             if (planner.memoryRoom > 0 && planner.knowsCapacity()) {
                 return planner.plan(false).summary();
             }
         }
-        return "How many are needed depends on their size: see plan cluster --memory SIZE." + ceiling(survey);
+        SlotLoads loads = new SlotLoads(survey);
+        return "How many are needed depends on their size: see plan cluster --memory SIZE."
+                + ceiling(loads, survey.limits()) + ClusterPlan.beyondMasters(loads.cpu.mostUnslotted());
     }
 
     /** Where one slot soon puts an end to scaling, whatever the masters' size. */
-    private static String ceiling(Survey survey) {
-        SlotLoads loads = new SlotLoads(survey);
-        Limits limits = survey.limits();
+    private static String ceiling(SlotLoads loads, Limits limits) {
+        boolean costly = loads.cpu.isKnown() && SlotLoads.max(loads.cpu.slots) >= limits.get(Limit.MIN_CAUSE_CPU);
         return Stream.of(
                         SlotLoads.max(loads.bytes) < limits.get(Limit.MIN_SKEW_BYTES)
                                 ? null
                                 : plateau(loads.bytes, Double.POSITIVE_INFINITY, 0),
-                        SlotLoads.max(loads.requests) < limits.get(Limit.MIN_SKEW_OPS)
-                                ? null
-                                : plateau(loads.requests, Double.POSITIVE_INFINITY, 0))
+                        costly
+                                ? plateau(loads.cpu.slots, Double.POSITIVE_INFINITY, 0)
+                                : SlotLoads.max(loads.requests) < limits.get(Limit.MIN_SKEW_OPS)
+                                        ? null
+                                        : plateau(loads.requests, Double.POSITIVE_INFINITY, 0))
                 .filter(Objects::nonNull)
                 .min(Comparator.comparingInt(ClusterPlan.Plateau::masters))
                 .map(plateau -> " More than " + plateau.masters() + " cannot help, since slot " + plateau.slot()
@@ -129,11 +146,17 @@ public final class ClusterPlanner {
                 .orElse(null);
     }
 
-    /** The rate at which the busiest master would use a whole core. */
+    private static boolean showsItsCpu(List<ShardStats> masters) {
+        return masters.stream()
+                .anyMatch(master -> requireNonNullElse(SlotCpu.of(master), 0.0) >= TELLING_CPU * WHOLE_CORE);
+    }
+
+    /** The rate at which the busiest master would use a whole core, for a survey that does not say where CPU goes. */
     private static @Nullable Double saturatingRate(List<ShardStats> masters) {
         return masters.stream()
                 .filter(master -> requireNonNullElse(master.cpuShare(), 0.0) >= TELLING_CPU
-                        && master.rates().weight() > 0)
+                        && master.rates().weight() > 0
+                        && SlotCpu.of(master) == null)
                 .max(Comparator.comparingDouble(master -> requireNonNull(master.cpuShare())))
                 .map(master -> master.rates().weight() / requireNonNull(master.cpuShare()))
                 .orElse(null);
@@ -144,17 +167,20 @@ public final class ClusterPlanner {
     }
 
     private boolean knowsCapacity() {
-        return memoryPerMaster != null || opsPerMaster != null;
+        return memoryPerMaster != null || opsPerMaster != null || cpuJudged;
     }
 
     private ClusterPlan plan(boolean withCandidates) {
         double forMemory = SlotLoads.sum(memory) / memoryRoom;
-        double forRequests = SlotLoads.sum(requests) / requestRoom;
-        int ifEven = (int) Math.max(FEWEST_MASTERS, Math.ceil(Math.max(forMemory, forRequests)));
-        boolean slotsFit = SlotLoads.max(memory) <= memoryRoom && SlotLoads.max(requests) <= requestRoom;
+        double forLoad = Math.max(SlotLoads.sum(requests) / requestRoom, SlotLoads.sum(cpu) / cpuRoom);
+        int ifEven = (int) Math.max(FEWEST_MASTERS, Math.ceil(Math.max(forMemory, forLoad)));
+        boolean slotsFit = SlotLoads.max(memory) <= memoryRoom
+                && SlotLoads.max(requests) <= requestRoom
+                && SlotLoads.max(cpu) <= cpuRoom;
         Integer needed = knowsCapacity() && slotsFit ? fewestThatFit(ifEven) : null;
         ClusterPlan.Plateau memoryPlateau = plateau(memory, memoryRoom, baseMemory);
         ClusterPlan.Plateau requestsPlateau = plateau(requests, requestRoom, 0);
+        ClusterPlan.Plateau cpuPlateau = plateau(cpu, cpuRoom, 0);
         return new ClusterPlan(
                 1,
                 "cluster",
@@ -166,15 +192,24 @@ public final class ClusterPlanner {
                 memoryPerMaster,
                 opsPerMaster,
                 opsPerMaster != null && capacity.opsPerSec() == null,
+                cpuJudged,
                 capacity.headroomPercent(),
                 growth,
                 Math.round(SlotLoads.sum(loads.bytes)),
                 loads.trafficKnown ? SlotLoads.sum(loads.requests) : null,
+                loads.cpu.isKnown()
+                        ? loads.masters.stream()
+                                .mapToDouble(master -> requireNonNull(SlotCpu.of(master)))
+                                .max()
+                                .orElseThrow()
+                        : null,
+                loads.cpu.mostUnslotted(),
                 memoryPlateau,
                 requestsPlateau,
+                cpuPlateau,
                 notes(),
                 withCandidates
-                        ? counts(needed, memoryPlateau, requestsPlateau)
+                        ? counts(needed, memoryPlateau, requestsPlateau, cpuPlateau)
                                 .mapToObj(this::candidate)
                                 .toList()
                         : List.of());
@@ -190,9 +225,11 @@ public final class ClusterPlanner {
             return ClusterPlan.Decider.MINIMUM;
         }
         ClusterPlan.Candidate tooFew = candidate(needed - 1);
-        return (tooFew.memory() - baseMemory) / memoryRoom >= requireNonNullElse(tooFew.opsPerSec(), 0.0) / requestRoom
+        double ofRequests = requireNonNullElse(tooFew.opsPerSec(), 0.0) / requestRoom;
+        double ofCpu = requireNonNullElse(tooFew.slotCpuPercent(), 0.0) / cpuRoom;
+        return (tooFew.memory() - baseMemory) / memoryRoom >= Math.max(ofRequests, ofCpu)
                 ? ClusterPlan.Decider.MEMORY
-                : ClusterPlan.Decider.REQUESTS;
+                : ofCpu > ofRequests ? ClusterPlan.Decider.CPU : ClusterPlan.Decider.REQUESTS;
     }
 
     /** Steps up in growing strides from a count that nothing can beat, then bisects. */
@@ -225,15 +262,21 @@ public final class ClusterPlanner {
         return candidates.computeIfAbsent(count, masters -> {
             int[] places = byMemory.deal(masters);
             double mostMemory = FreshPacking.heaviest(memory, places, masters);
-            double mostRequests = FreshPacking.heaviest(
-                    requests, byRequests.equals(byMemory) ? places : byRequests.deal(masters), masters);
+            int[] forRequests = byRequests.equals(byMemory) ? places : byRequests.deal(masters);
+            double mostRequests = FreshPacking.heaviest(requests, forRequests, masters);
+            double mostCpu =
+                    FreshPacking.heaviest(cpu, byCpu.equals(byRequests) ? forRequests : byCpu.deal(masters), masters);
             return new ClusterPlan.Candidate(
                     masters,
                     Math.round(FreshPacking.heaviest(loads.bytes, places, masters)),
                     Math.round(FreshPacking.heaviest(loads.bytes, FreshPacking.equalRanges(masters), masters)),
                     Math.round(mostMemory + baseMemory),
                     loads.trafficKnown ? mostRequests : null,
-                    knowsCapacity() ? mostMemory <= memoryRoom && mostRequests <= requestRoom : null);
+                    loads.cpu.isKnown() ? mostCpu : null,
+                    loads.cpu.isKnown() ? mostCpu + SlotLoads.max(loads.cpu.staying()) : null,
+                    knowsCapacity()
+                            ? mostMemory <= memoryRoom && mostRequests <= requestRoom && mostCpu <= cpuRoom
+                            : null);
         });
     }
 
@@ -268,10 +311,14 @@ public final class ClusterPlanner {
             notes.add("Memory is not judged: no maxmemory is known. Give a master's memory with --memory.");
         }
         notes.addAll(loads.trafficNotes);
+        if (!loads.cpu.isKnown() && showsItsCpu(loads.masters)) {
+            notes.add("CPU is not judged: " + loads.cpu.gap + ".");
+        }
         if (!loads.trafficKnown) {
             notes.add("Requests are not judged: they were not measured per slot on every master.");
-        } else if (opsPerMaster == null) {
-            notes.add("Requests are not judged: no master is busy enough to show its limit. Give it with --ops.");
+        } else if (opsPerMaster == null && !showsItsCpu(loads.masters)) {
+            notes.add((loads.cpu.isKnown() ? "CPU and requests" : "Requests")
+                    + " are not judged: no master is busy enough to show its limit. Give it with --ops.");
         }
         if (survey.totals().unexplainedBytes() == null) {
             notes.add("Memory counts keys alone: what a server uses besides them is unknown here.");

@@ -23,6 +23,7 @@ public record RenamePlan(
         List<Outcome.Master> shards,
         Outcome.Change bytes,
         Outcome.@Nullable Change requests,
+        Outcome.@Nullable Change cpu,
         Collisions collisions,
         @Nullable CrossSlot crossSlot) {
 
@@ -87,6 +88,6 @@ public record RenamePlan(
             String operation, List<KeyPattern> patterns, long observed, double perSec, List<Key> example) {}
 
     public Outcome outcome() {
-        return new Outcome(shards, bytes, requests);
+        return new Outcome(shards, bytes, requests, cpu);
     }
 }

@@ -124,7 +124,7 @@ public final class RenamePlanner implements KeyListener {
         long nearMisses =
                 shards.values().stream().mapToLong(shard -> shard.nearMisses).sum();
         KeyName nearMiss = least(shards.values().stream().map(shard -> shard.nearMiss));
-        RenamedTraffic requests = new RenamedTraffic(loads, traffic, renames);
+        RenamedTraffic requests = RenamedTraffic.requests(loads, traffic, renames);
         if (rules.stream().allMatch(rule -> rule.keys() == 0) && !requests.anyRenamed()) {
             throw Failure.usage("No key fits --from " + renames.from(0) + ". "
                     + (nearMiss == null
@@ -138,8 +138,13 @@ public final class RenamePlanner implements KeyListener {
                 .anyMatch(slot -> loads.owners[slot] == SlotLoads.NO_OWNER && bytes[slot] > 0)) {
             throw new Failure(ExitCode.INCOMPLETE, "Some new names fall into slots whose master is not known.", null);
         }
-        Outcome outcome = new SlotAssignment(loads, loads.owners, loads.bytes, requests.before)
-                .changedTo(new SlotAssignment(loads, loads.owners, bytes, requests.after));
+        RenamedTraffic cpu = loads.trafficKnown && loads.cpu.isKnown()
+                ? RenamedTraffic.cpu(loads, survey.keyspace(), traffic, renames)
+                : null;
+        Outcome outcome = new SlotAssignment(
+                        loads, loads.owners, loads.bytes, requests.before, cpu == null ? null : cpu.before)
+                .changedTo(
+                        new SlotAssignment(loads, loads.owners, bytes, requests.after, cpu == null ? null : cpu.after));
         return new RenamePlan(
                 1,
                 "rename",
@@ -150,6 +155,7 @@ public final class RenamePlanner implements KeyListener {
                 outcome.shards(),
                 outcome.bytes(),
                 outcome.requests(),
+                outcome.cpu(),
                 // Where every new name leads back to its key and no other key looks like one, nothing rests on a
                 // sample.
                 shards.values().stream().anyMatch(shard -> shard.mayCollide)

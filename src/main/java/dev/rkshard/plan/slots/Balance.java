@@ -4,5 +4,7 @@ package dev.rkshard.plan.slots;
 public enum Balance {
     BYTES,
     REQUESTS,
+    CPU,
+    /** Bytes, and CPU where it is known, or else requests. */
     BOTH
 }

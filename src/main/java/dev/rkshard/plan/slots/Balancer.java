@@ -1,8 +1,8 @@
 package dev.rkshard.plan.slots;
 
 import static dev.rkshard.plan.slots.RebalanceProblem.BYTES;
+import static dev.rkshard.plan.slots.RebalanceProblem.LOAD;
 import static dev.rkshard.plan.slots.RebalanceProblem.MEASURES;
-import static dev.rkshard.plan.slots.RebalanceProblem.REQUESTS;
 
 import dev.rkshard.model.keys.Slots;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ final class Balancer {
     private static final int FEW_MOVES = 1000;
 
     /** To save moves, the heaviest master is left at most this far above the best possible. */
-    private static final double MOST_LEFT = 0.25;
+    static final double MOST_LEFT = 0.25;
 
     /** The number of looser limits that are tried in the search for a shorter plan. */
     private static final int STEPS = 12;
@@ -42,12 +42,12 @@ final class Balancer {
 
     private final Balance by;
 
-    /** {@code requestTolerance} is wider than {@link #TOLERANCE} where traffic was thinly sampled. */
-    Balancer(RebalanceProblem problem, Balance by, double requestTolerance) {
+    /** {@code loadTolerance} is wider than {@link #TOLERANCE} where traffic was thinly sampled. */
+    Balancer(RebalanceProblem problem, Balance by, double loadTolerance) {
         this.problem = problem;
         this.by = by;
         for (int measure = 0; measure < MEASURES; measure++) {
-            double tolerance = measure == BYTES ? TOLERANCE : requestTolerance;
+            double tolerance = measure == BYTES ? TOLERANCE : loadTolerance;
             double fixed = problem.highest(problem.fixedLoads, measure);
             double floor = fixed > 1 + tolerance ? fixed : 1;
             now[measure] = problem.highest(problem.loads, measure);
@@ -68,11 +68,11 @@ final class Balancer {
         if (uneven.isEmpty()) {
             return problem.homes;
         }
-        double[] ceilings = {Math.max(now[BYTES], goals[BYTES]), Math.max(now[REQUESTS], goals[REQUESTS])};
+        double[] ceilings = {Math.max(now[BYTES], goals[BYTES]), Math.max(now[LOAD], goals[LOAD])};
         int[] places = reachGoals(ceilings);
         if (places == null && by != Balance.BOTH) {
             // The measure that was not asked for gives way, but only now that it has to.
-            ceilings[by == Balance.BYTES ? REQUESTS : BYTES] = Double.POSITIVE_INFINITY;
+            ceilings[by == Balance.BYTES ? LOAD : BYTES] = Double.POSITIVE_INFINITY;
             places = reachGoals(ceilings);
         }
         return places != null ? places : comeClose(ceilings);

@@ -1,8 +1,8 @@
 package dev.rkshard.plan.slots;
 
 import static dev.rkshard.plan.slots.RebalanceProblem.BYTES;
+import static dev.rkshard.plan.slots.RebalanceProblem.LOAD;
 import static dev.rkshard.plan.slots.RebalanceProblem.MEASURES;
-import static dev.rkshard.plan.slots.RebalanceProblem.REQUESTS;
 
 import dev.rkshard.model.keys.Slots;
 import java.util.Map;
@@ -64,7 +64,7 @@ final class Packing {
         while (!pool.isEmpty()) {
             int slot = pool.remove();
             pooled[BYTES] -= problem.weights[BYTES][slot];
-            pooled[REQUESTS] -= problem.weights[REQUESTS][slot];
+            pooled[LOAD] -= problem.weights[LOAD][slot];
             int master = masterWithRoom(slot);
             master = master >= 0 ? master : cheapestToClear(slot);
             if (master < 0 || slotsWeighed > MOST_SLOTS_WEIGHED) {
@@ -104,7 +104,7 @@ final class Packing {
             }
         }
         slotsWeighed += problem.movable[master].length;
-        while ((excess[BYTES] > 0 || excess[REQUESTS] > 0) && !offers.isEmpty()) {
+        while ((excess[BYTES] > 0 || excess[LOAD] > 0) && !offers.isEmpty()) {
             Offer offer = offers.remove();
             int slot = offer.slot();
             // Values only fall as the excess does, so one that still holds at the head of the queue is the best.
@@ -127,13 +127,13 @@ final class Packing {
         return RebalanceProblem.isWithin(master, loads, capacities);
     }
 
-    /** Requests that need not move count as a cost, since they take up room elsewhere. */
+    /** Load that need not move counts as a cost, since it takes up room elsewhere. */
     private double value(int slot, double[] excess, double leeway) {
         double bytes = problem.weights[BYTES][slot];
-        double requests = problem.weights[REQUESTS][slot];
+        double load = problem.weights[LOAD][slot];
         double usefulBytes = Math.min(bytes, excess[BYTES]);
-        return (usefulBytes + Math.min(requests, excess[REQUESTS]))
-                / (Math.max(usefulBytes, bytes - leeway) + problem.costPerSlot + (excess[REQUESTS] > 0 ? 0 : requests));
+        return (usefulBytes + Math.min(load, excess[LOAD]))
+                / (Math.max(usefulBytes, bytes - leeway) + problem.costPerSlot + (excess[LOAD] > 0 ? 0 : load));
     }
 
     /** Its own master if it fits there again, else the one that is lightest where the slot is heavy; or -1. */
@@ -145,7 +145,7 @@ final class Packing {
         double least = Double.POSITIVE_INFINITY;
         for (int master = 0; master < problem.masters; master++) {
             double crowding = loads[BYTES][master] / problem.sizes[master] * problem.weights[BYTES][slot]
-                    + loads[REQUESTS][master] * problem.weights[REQUESTS][slot];
+                    + loads[LOAD][master] * problem.weights[LOAD][slot];
             if (crowding < least && problem.fits(slot, master, loads, capacities)) {
                 chosen = master;
                 least = crowding;

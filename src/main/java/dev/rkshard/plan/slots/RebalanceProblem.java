@@ -16,7 +16,10 @@ import java.util.stream.IntStream;
 /** The balancing problem. Both measures are scaled so that the best possible heaviest master carries 1. */
 final class RebalanceProblem {
     static final int BYTES = 0;
-    static final int REQUESTS = 1;
+
+    /** CPU or requests. */
+    static final int LOAD = 1;
+
     static final int MEASURES = 2;
 
     /** Absorbs the rounding of sums. */
@@ -45,18 +48,27 @@ final class RebalanceProblem {
     final double[] sizes;
 
     private final double[] room;
+    private final double[] unslotted;
 
-    RebalanceProblem(SlotLoads slots, double[] requests, long maxKeyBytes) {
+    /**
+     * The load is CPU or requests.
+     *
+     * @param load by slot
+     * @param staying by master, the load that belongs to no slot
+     * @param best the least load that the busiest master can end with
+     */
+    RebalanceProblem(SlotLoads slots, double[] load, double[] staying, double best, long maxKeyBytes) {
         masters = slots.masters.size();
         homes = slots.owners;
         sizes = slots.sizes;
         double byteUnit = Math.max(1, slots.bestBytes());
-        double requestUnit = Math.max(EPSILON, slots.best(requests));
+        double loadUnit = Math.max(EPSILON, best);
+        unslotted = Arrays.stream(staying).map(part -> part / loadUnit).toArray();
         weights = new double[][] {
             Arrays.stream(slots.bytes).map(bytes -> bytes / byteUnit).toArray(),
-            Arrays.stream(requests).map(rate -> rate / requestUnit).toArray()
+            Arrays.stream(load).map(rate -> rate / loadUnit).toArray()
         };
-        loads = new double[][] {slots.byMaster(weights[BYTES], homes), slots.byMaster(weights[REQUESTS], homes)};
+        loads = loadsAfter(homes);
         Map<Integer, List<Integer>> owned =
                 IntStream.range(0, Slots.COUNT).boxed().collect(Collectors.groupingBy(slot -> homes[slot]));
         movable = new int[masters][];
@@ -74,9 +86,7 @@ final class RebalanceProblem {
             Arrays.stream(movable[master]).forEach(slot -> fixedHomes[slot] = SlotLoads.NO_OWNER);
             room[master] = room(slots.masters.get(master), loads[BYTES][master] * byteUnit) / byteUnit;
         }
-        fixedLoads = new double[][] {
-            slots.byMaster(weights[BYTES], fixedHomes), slots.byMaster(weights[REQUESTS], fixedHomes)
-        };
+        fixedLoads = loadsAfter(fixedHomes);
         double[] filled = Arrays.stream(weights[BYTES])
                 .filter(bytes -> bytes > 0)
                 .sorted()
@@ -103,7 +113,7 @@ final class RebalanceProblem {
     }
 
     double[][] loadsAfter(int[] places) {
-        double[][] carried = new double[MEASURES][masters];
+        double[][] carried = {new double[masters], unslotted.clone()};
         IntStream.range(0, Slots.COUNT)
                 .filter(slot -> places[slot] != SlotLoads.NO_OWNER)
                 .forEach(slot -> add(slot, places[slot], carried, 1));
@@ -117,7 +127,7 @@ final class RebalanceProblem {
     }
 
     double size(int slot) {
-        return Math.max(weights[BYTES][slot], weights[REQUESTS][slot]);
+        return Math.max(weights[BYTES][slot], weights[LOAD][slot]);
     }
 
     /** By measure and master, the most that it may carry under these limits. */
@@ -126,24 +136,23 @@ final class RebalanceProblem {
             IntStream.range(0, masters)
                     .mapToDouble(master -> Math.min(room[master], limits[BYTES] * sizes[master]) + EPSILON)
                     .toArray(),
-            Arrays.stream(room).map(unused -> limits[REQUESTS] + EPSILON).toArray()
+            Arrays.stream(room).map(unused -> limits[LOAD] + EPSILON).toArray()
         };
     }
 
     boolean fits(int slot, int master, double[][] carried, double[][] capacities) {
         return carried[BYTES][master] + weights[BYTES][slot] <= capacities[BYTES][master]
-                && carried[REQUESTS][master] + weights[REQUESTS][slot] <= capacities[REQUESTS][master];
+                && carried[LOAD][master] + weights[LOAD][slot] <= capacities[LOAD][master];
     }
 
     /** Adds the slot to a master's load, or with a sign of -1 takes it off. */
     void add(int slot, int master, double[][] carried, int sign) {
         carried[BYTES][master] += sign * weights[BYTES][slot];
-        carried[REQUESTS][master] += sign * weights[REQUESTS][slot];
+        carried[LOAD][master] += sign * weights[LOAD][slot];
     }
 
     static boolean isWithin(int master, double[][] carried, double[][] capacities) {
-        return carried[BYTES][master] <= capacities[BYTES][master]
-                && carried[REQUESTS][master] <= capacities[REQUESTS][master];
+        return carried[BYTES][master] <= capacities[BYTES][master] && carried[LOAD][master] <= capacities[LOAD][master];
     }
 
     Comparator<Integer> largestFirst() {
@@ -172,6 +181,6 @@ final class RebalanceProblem {
     }
 
     static double[][] copy(double[][] loads) {
-        return new double[][] {loads[BYTES].clone(), loads[REQUESTS].clone()};
+        return new double[][] {loads[BYTES].clone(), loads[LOAD].clone()};
     }
 }

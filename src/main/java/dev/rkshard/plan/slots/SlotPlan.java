@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotCpu;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param id a checksum of what is carried out; null in a plan of the first release
  * @param meanMaxMemory not null if bytes are evened out by share of maxmemory; {@code bytes} then has each master's as they
  *     would be on a master of this size
+ * @param load what is evened out besides bytes, or instead: CPU or requests; null if neither, and in the first release
  * @param reached whether the heaviest master ends within the tolerance of the best possible, in all that is evened out
  * @param unfixable the slots that keep the cluster uneven whatever moves
+ * @param unfixableMasters those that CPU which belongs to no slot keeps above the others; null where CPU is not evened out
  */
 public record SlotPlan(
         int schemaVersion,
@@ -29,6 +32,7 @@ public record SlotPlan(
         @Nullable String id,
         Instant scannedAt,
         Balance by,
+        @Nullable Balance load,
         boolean reached,
         long movedBytes,
         long movedKeys,
@@ -38,7 +42,9 @@ public record SlotPlan(
         List<Outcome.Master> shards,
         Outcome.Change bytes,
         Outcome.@Nullable Change requests,
+        Outcome.@Nullable Change cpu,
         List<Unfixable> unfixable,
+        @Nullable List<SlotCpu.Unslotted> unfixableMasters,
         List<Move> moves) {
     public static final int VERSION = 1;
     public static final String KIND = "slots";
@@ -54,7 +60,8 @@ public record SlotPlan(
             long bytes,
             long keys,
             long largestKeyBytes,
-            @Nullable Double opsPerSec) {}
+            @Nullable Double opsPerSec,
+            @Nullable Double cpuPercent) {}
 
     /** Why moving a slot is no remedy. */
     public enum Reason {
@@ -62,6 +69,8 @@ public record SlotPlan(
         TOO_HEAVY,
         /** It takes more requests than an even master would. */
         TOO_BUSY,
+        /** It takes more CPU than an even master would. */
+        TOO_COSTLY,
         /** Migrating its largest key would stall both masters. */
         KEY_TOO_LARGE
     }
@@ -79,6 +88,7 @@ public record SlotPlan(
             long bytes,
             long largestKeyBytes,
             @Nullable Double opsPerSec,
+            @Nullable Double cpuPercent,
             @Nullable KeyName key,
             @Nullable KeyName tag) {}
 
@@ -136,6 +146,6 @@ public record SlotPlan(
     }
 
     public Outcome outcome() {
-        return new Outcome(shards, bytes, requests);
+        return new Outcome(shards, bytes, requests, cpu);
     }
 }

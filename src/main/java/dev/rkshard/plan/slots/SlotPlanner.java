@@ -10,8 +10,10 @@ import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotAssignment;
+import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.SlotLoads;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,11 +21,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the slot moves that even out bytes, requests or both. */
+/** Plans the slot moves that even out bytes, load or both. Load is CPU or requests. */
 public final class SlotPlanner {
     /** A key or tag with this part of its slot's load is to blame for it. */
     private static final double CULPRIT_SHARE = 0.5;
@@ -31,9 +34,12 @@ public final class SlotPlanner {
     private final Survey survey;
     private final SlotLoads loads;
     private final double[] requests;
+    private final double @Nullable [] cpu;
     private final Balance by;
+    private final boolean byCpu;
+    private final Outcome.@Nullable Change loadNow;
     private final long maxKeyBytes;
-    private final double requestTolerance;
+    private final double loadTolerance;
 
     private SlotPlanner(Survey survey, @Nullable Balance asked, long maxKeyBytes) {
         this.survey = survey;
@@ -43,14 +49,49 @@ public final class SlotPlanner {
             throw Failure.usage(
                     "A standalone server has no slots to move. To see how it would shard, run plan cluster.");
         }
-        if (asked != null && asked != Balance.BYTES && !loads.trafficKnown) {
+        if (asked == Balance.CPU && !loads.cpu.isKnown()) {
+            throw Failure.usage("CPU per slot is not known, so it cannot be evened out: " + loads.cpu.gap
+                    + ". Use --by " + (loads.trafficKnown ? "requests" : "bytes")
+                    + ", or scan the running cluster with --heat monitor.");
+        }
+        byCpu = loads.cpu.isKnown() && asked != Balance.REQUESTS;
+        if (asked != null && asked != Balance.BYTES && !byCpu && !loads.trafficKnown) {
             throw Failure.usage("Requests per slot were not measured on every master, so they cannot be evened out. "
                     + "Use --by bytes, or scan with --heat monitor or --monitor-log.");
         }
         requests = SteadyRates.of(loads);
-        double best = loads.best(requests);
-        by = asked != null ? asked : best > 0 ? Balance.BOTH : Balance.BYTES;
-        requestTolerance = Math.max(Balancer.TOLERANCE, best > 0 ? SteadyRates.noise(loads) / best : 0);
+        cpu = loads.cpu.isKnown() ? SteadyRates.ofCpu(loads) : null;
+        loadNow = load(outcome(loads.owners));
+        boolean anyLoad = SlotLoads.max(load()) > 0 || (byCpu && loads.cpu.mostUnslotted() != null);
+        by = asked != null ? asked : anyLoad ? Balance.BOTH : Balance.BYTES;
+        double noise = byCpu
+                ? Math.max(SlotCpu.NOISE, SteadyRates.noise(loads, SteadyRates.cpuErrors(loads)))
+                : SteadyRates.noise(loads, loads.requestErrors);
+        loadTolerance = Math.max(Balancer.TOLERANCE, bestLoad() > 0 ? noise / bestLoad() : 0);
+    }
+
+    private double[] load() {
+        return byCpu ? requireNonNull(cpu) : requests;
+    }
+
+    private Outcome.@Nullable Change load(Outcome outcome) {
+        return byCpu ? outcome.cpu() : outcome.requests();
+    }
+
+    private double bestLoad() {
+        return loadNow == null ? 0 : loadNow.before().best();
+    }
+
+    private String loadName() {
+        return byCpu ? "CPU" : "requests";
+    }
+
+    private boolean evensBytes() {
+        return by == Balance.BYTES || by == Balance.BOTH;
+    }
+
+    private boolean evensCpu() {
+        return byCpu && by != Balance.BYTES;
     }
 
     /**
@@ -66,15 +107,16 @@ public final class SlotPlanner {
     }
 
     private SlotPlan plan(@Nullable Long maxMoves) {
-        RebalanceProblem problem = new RebalanceProblem(loads, requests, maxKeyBytes);
-        Balancer balancer = new Balancer(problem, by, requestTolerance);
+        RebalanceProblem problem = new RebalanceProblem(
+                loads, load(), byCpu ? loads.cpu.staying() : new double[loads.masters.size()], bestLoad(), maxKeyBytes);
+        Balancer balancer = new Balancer(problem, by, loadTolerance);
         int[] thorough = balancer.solve();
         int[] places =
                 maxMoves == null ? balancer.withoutSmallGains(thorough) : balancer.withinMoves(thorough, maxMoves);
         Outcome outcome = outcome(places);
         List<SlotPlan.Move> moves = inSafeOrder(places);
-        boolean reached = (by == Balance.REQUESTS || isWithin(outcome.bytes(), Balancer.TOLERANCE))
-                && (by == Balance.BYTES || isWithin(requireNonNull(outcome.requests()), requestTolerance));
+        boolean reached = (!evensBytes() || isWithin(outcome.bytes(), Balancer.TOLERANCE))
+                && (by == Balance.BYTES || isWithin(requireNonNull(load(outcome)), loadTolerance));
         int saved = problem.moves(thorough) - moves.size();
         List<String> notes = notes(outcome, reached || saved > 0);
         if (!reached && saved > 0) {
@@ -86,6 +128,7 @@ public final class SlotPlanner {
                 SlotPlan.idOf(maxKeyBytes, outcome.shards(), moves),
                 survey.startedAt(),
                 by,
+                by == Balance.BYTES ? null : byCpu ? Balance.CPU : Balance.REQUESTS,
                 reached,
                 moves.stream().mapToLong(SlotPlan.Move::bytes).sum(),
                 moves.stream().mapToLong(SlotPlan.Move::keys).sum(),
@@ -95,22 +138,28 @@ public final class SlotPlanner {
                 outcome.shards(),
                 outcome.bytes(),
                 outcome.requests(),
+                outcome.cpu(),
                 unfixable(),
+                evensCpu()
+                        ? loads.cpu.unslotted.stream()
+                                .filter(loads.cpu::isBeyondMoves)
+                                .toList()
+                        : null,
                 moves);
     }
 
     private Outcome outcome(int[] places) {
-        return new SlotAssignment(loads, loads.owners, loads.bytes, requests)
-                .changedTo(new SlotAssignment(loads, places, loads.bytes, requests), loads.sizes);
+        return new SlotAssignment(loads, loads.owners, loads.bytes, requests, cpu)
+                .changedTo(new SlotAssignment(loads, places, loads.bytes, requests, cpu), loads.sizes);
     }
 
     private String thoroughNote(Outcome thorough, int moves) {
         List<String> gains = new ArrayList<>();
-        if (by != Balance.REQUESTS) {
+        if (evensBytes()) {
             gains.add(Units.percent(overBest(thorough.bytes())) + " in bytes");
         }
         if (by != Balance.BYTES) {
-            gains.add(Units.percent(overBest(requireNonNull(thorough.requests()))) + " in requests");
+            gains.add(Units.percent(overBest(requireNonNull(load(thorough)))) + " in " + loadName());
         }
         return "Going on until the heaviest master is above the best possible by " + String.join(" and ", gains)
                 + " would take " + Units.count(moves, "move") + " in all. For that plan, give --max-moves "
@@ -160,7 +209,8 @@ public final class SlotPlanner {
                     (long) loads.bytes[slot],
                     loads.keys[slot],
                     loads.largestKeys[slot],
-                    loads.trafficKnown ? requests[slot] : null));
+                    loads.trafficKnown ? requests[slot] : null,
+                    cpu == null ? null : cpu[slot]));
         }
         return moves;
     }
@@ -170,14 +220,16 @@ public final class SlotPlanner {
                 * SlotLoads.sum(loads.bytes)
                 / loads.masters.size()
                 * SlotLoads.max(loads.sizes);
-        double evenRequests = (1 + requestTolerance) * SlotLoads.sum(requests) / loads.masters.size();
+        double meanLoad = loadNow == null ? 0 : loadNow.before().mean();
+        double evenLoad =
+                meanLoad + (byCpu ? Math.max(SlotCpu.NOISE, Balancer.TOLERANCE * meanLoad) : loadTolerance * meanLoad);
         List<SlotPlan.Unfixable> slots = new ArrayList<>();
         for (int slot = 0; slot < Slots.COUNT; slot++) {
-            if (by != Balance.REQUESTS && loads.bytes[slot] > evenBytes) {
+            if (evensBytes() && loads.bytes[slot] > evenBytes) {
                 slots.add(blame(slot, SlotPlan.Reason.TOO_HEAVY));
             }
-            if (by != Balance.BYTES && requests[slot] > evenRequests) {
-                slots.add(blame(slot, SlotPlan.Reason.TOO_BUSY));
+            if (by != Balance.BYTES && load()[slot] > evenLoad) {
+                slots.add(blame(slot, byCpu ? SlotPlan.Reason.TOO_COSTLY : SlotPlan.Reason.TOO_BUSY));
             }
             if (loads.largestKeys[slot] > maxKeyBytes) {
                 slots.add(blame(slot, SlotPlan.Reason.KEY_TOO_LARGE));
@@ -188,23 +240,24 @@ public final class SlotPlanner {
     }
 
     private SlotPlan.Unfixable blame(int slot, SlotPlan.Reason reason) {
-        boolean busy = reason == SlotPlan.Reason.TOO_BUSY;
+        boolean busy = reason == SlotPlan.Reason.TOO_BUSY || reason == SlotPlan.Reason.TOO_COSTLY;
+        ToDoubleFunction<Rates> load = rates -> byCpu ? requireNonNullElse(rates.cpuPercent(), 0.0) : rates.weight();
         double least = reason == SlotPlan.Reason.KEY_TOO_LARGE
                 ? (double) maxKeyBytes
-                : CULPRIT_SHARE * (busy ? requests[slot] : loads.bytes[slot]);
+                : CULPRIT_SHARE * (busy ? load()[slot] : loads.bytes[slot]);
         KeyName key = (busy ? survey.keyspace().hotKeys() : survey.keyspace().bigKeys())
                 .stream()
                         .filter(stats -> stats.slot() == slot
                                 && (busy
-                                                ? stats.rates().weight()
+                                                ? load.applyAsDouble(stats.rates())
                                                 : (double) stats.size().weight())
                                         >= least)
                         .map(KeyStats::key)
                         .findFirst()
                         .orElse(null);
         KeyName tag = survey.keyspace().tags().stream()
-                .filter(stats ->
-                        stats.slot() == slot && (busy ? stats.rates().weight() : (double) stats.weight()) >= least)
+                .filter(stats -> stats.slot() == slot
+                        && (busy ? load.applyAsDouble(stats.rates()) : (double) stats.weight()) >= least)
                 .map(stats -> stats.tag().name())
                 .findFirst()
                 .orElse(null);
@@ -215,25 +268,36 @@ public final class SlotPlanner {
                 (long) loads.bytes[slot],
                 loads.largestKeys[slot],
                 loads.trafficKnown ? requests[slot] : null,
+                cpu == null ? null : cpu[slot],
                 key,
                 key == null && reason != SlotPlan.Reason.KEY_TOO_LARGE ? tag : null);
     }
 
     private List<String> notes(Outcome outcome, boolean asFarAsWanted) {
         List<String> notes = new ArrayList<>(loads.trafficNotes);
-        if (!loads.trafficKnown) {
+        if (evensCpu()) {
+            notes.addAll(cpuNotes(outcome));
+        } else if (!loads.trafficKnown && !byCpu) {
             notes.add("Requests per slot were not measured, and even memory is not even load.");
-        } else if (by != Balance.BYTES && requestTolerance > Balancer.TOLERANCE) {
-            notes.add("So few requests were sampled that masters within " + Units.percent(requestTolerance)
+        } else if (by != Balance.BYTES && loadTolerance > Balancer.TOLERANCE) {
+            notes.add("So few requests were sampled that masters within " + Units.percent(loadTolerance)
                     + " of the best count as even. A longer --heat-window narrows that.");
         }
-        Outcome.Change other =
-                by == Balance.BYTES ? outcome.requests() : by == Balance.REQUESTS ? outcome.bytes() : null;
+        if (by == Balance.BOTH && !byCpu && loads.masters.stream().anyMatch(master -> SlotCpu.of(master) != null)) {
+            notes.add("Requests stand in for CPU, since " + loads.cpu.gap + ".");
+        }
+        Outcome.Change cpuChange = outcome.cpu();
+        if (by == Balance.REQUESTS
+                && cpuChange != null
+                && cpuChange.after().heaviestMaster() > cpuChange.before().heaviestMaster() + SlotCpu.NOISE) {
+            notes.add("These moves make CPU less even than it is now. --by cpu does not.");
+        }
+        Outcome.Change other = by == Balance.BYTES ? load(outcome) : evensBytes() ? null : outcome.bytes();
         if (other != null
-                && !isWithin(other, by == Balance.BYTES ? requestTolerance : Balancer.TOLERANCE)
+                && !isWithin(other, by == Balance.BYTES ? loadTolerance : Balancer.TOLERANCE)
                 && other.after().heaviestMaster() > other.before().heaviestMaster() * (1 + 1e-9)) {
-            notes.add("These moves make " + (by == Balance.BYTES ? "requests" : "bytes")
-                    + " less even than they are now. --by both does not.");
+            notes.add("These moves make " + (by == Balance.BYTES ? loadName() : "bytes") + " less even than "
+                    + (by == Balance.BYTES && byCpu ? "it is" : "they are") + " now. --by both does not.");
         }
         List<String> full = IntStream.range(0, loads.masters.size())
                 .filter(master -> RebalanceProblem.room(loads.masters.get(master), (double)
@@ -248,8 +312,8 @@ public final class SlotPlanner {
                             + full.get(0) + (full.size() > 1 ? " and " + (full.size() - 1) + " more." : "."));
         }
         if (!asFarAsWanted && by == Balance.BOTH) {
-            notes.add(
-                    "Bytes and requests can pull different ways: --by bytes or --by requests may get one of them closer.");
+            notes.add("Bytes and " + loadName() + " can pull different ways: --by bytes or --by "
+                    + (byCpu ? "cpu" : "requests") + " may get one of them closer.");
         }
         if (!loads.stranded.isEmpty()) {
             notes.add("Slots " + loads.stranded.brief()
@@ -260,6 +324,25 @@ public final class SlotPlanner {
                         loads.masters.get(master).server(), outcome.shards().get(master)))) {
             notes.add(
                     "These moves add keys to a cache that is full, and would evict as much. apply refuses that, so make room there first.");
+        }
+        return notes;
+    }
+
+    private List<String> cpuNotes(Outcome outcome) {
+        List<String> notes = new ArrayList<>();
+        double margin = loadTolerance * bestLoad();
+        if (loadTolerance > Balancer.TOLERANCE) {
+            notes.add("Masters within " + Units.count(Math.round(margin), "point")
+                    + " of the best possible CPU count as even, since two scans can differ by that."
+                    + (Math.round(margin) > SlotCpu.NOISE ? " A longer --heat-window narrows it." : ""));
+        }
+        Outcome.Change counted = outcome.requests();
+        if (counted != null
+                && counted.after().heaviestMaster()
+                        > (1 + Balancer.MOST_LEFT) * counted.after().best()
+                                + SteadyRates.noise(loads, loads.requestErrors)) {
+            notes.add(
+                    "Requests are left uneven, since their cost is what counts. --by requests evens out their number.");
         }
         return notes;
     }

@@ -1,7 +1,7 @@
 package dev.rkshard.plan.slots;
 
 import static dev.rkshard.plan.slots.RebalanceProblem.BYTES;
-import static dev.rkshard.plan.slots.RebalanceProblem.REQUESTS;
+import static dev.rkshard.plan.slots.RebalanceProblem.LOAD;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -66,9 +66,9 @@ final class SlotTrading {
         steps += slots.length;
         for (int slot : slots) {
             double bytes = problem.weights[BYTES][slot];
-            double requests = problem.weights[REQUESTS][slot];
+            double load = problem.weights[LOAD][slot];
             double cost = bytes + problem.costPerSlot;
-            double relief = -change(places[slot], -bytes, -requests);
+            double relief = -change(places[slot], -bytes, -load);
             if (relief / cost <= Math.min(least, best)) {
                 continue;
             }
@@ -76,7 +76,7 @@ final class SlotTrading {
             double gain = LEAST_GAIN;
             steps += problem.masters;
             for (int master = 0; master < problem.masters; master++) {
-                double net = relief - change(master, bytes, requests);
+                double net = relief - change(master, bytes, load);
                 if (net > gain && master != places[slot]) {
                     target = master;
                     gain = net;
@@ -102,8 +102,8 @@ final class SlotTrading {
             steps += slots.length;
             for (int other : slots) {
                 double bytes = problem.weights[BYTES][slot] - problem.weights[BYTES][other];
-                double requests = problem.weights[REQUESTS][slot] - problem.weights[REQUESTS][other];
-                double net = -change(master, -bytes, -requests) - change(places[other], bytes, requests);
+                double load = problem.weights[LOAD][slot] - problem.weights[LOAD][other];
+                double net = -change(master, -bytes, -load) - change(places[other], bytes, load);
                 if (net > gain && places[other] != master) {
                     partner = other;
                     gain = net;
@@ -125,9 +125,9 @@ final class SlotTrading {
     }
 
     /** What adding this load to a master does to the sum. */
-    private double change(int master, double bytes, double requests) {
+    private double change(int master, double bytes, double load) {
         return squareChange(loads[BYTES][master] - capacities[BYTES][master] + MARGIN, bytes)
-                + squareChange(loads[REQUESTS][master] - capacities[REQUESTS][master] + MARGIN, requests);
+                + squareChange(loads[LOAD][master] - capacities[LOAD][master] + MARGIN, load);
     }
 
     private static double squareChange(double excess, double added) {

@@ -1,6 +1,7 @@
 package dev.rkshard.plan.slots;
 
 import dev.rkshard.model.keys.Slots;
+import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.SlotLoads;
 import java.util.Arrays;
 import java.util.List;
@@ -19,14 +20,33 @@ final class SteadyRates {
     private SteadyRates() {}
 
     static double[] of(SlotLoads loads) {
-        double[] rates = loads.requests.clone();
+        return steadied(loads, loads.requests, loads.requestErrors, Double.POSITIVE_INFINITY);
+    }
+
+    /** A few costly calls are no luck, so a slot that takes a point keeps it. */
+    static double[] ofCpu(SlotLoads loads) {
+        return steadied(loads, loads.cpu.slots, cpuErrors(loads), SlotCpu.LEAST_POINTS);
+    }
+
+    /** A slot's CPU is as uncertain as its requests. */
+    static double[] cpuErrors(SlotLoads loads) {
+        return IntStream.range(0, Slots.COUNT)
+                .mapToDouble(slot -> loads.requests[slot] == 0
+                        ? 0
+                        : loads.cpu.slots[slot] * loads.requestErrors[slot] / loads.requests[slot])
+                .toArray();
+    }
+
+    private static double[] steadied(SlotLoads loads, double[] sampled, double[] errors, double below) {
+        double[] rates = sampled.clone();
         IntStream.range(0, Slots.COUNT)
-                .filter(slot ->
-                        rates[slot] == 0 ? loads.keys[slot] > 0 : loads.requestErrors[slot] > THIN * rates[slot])
+                .filter(slot -> rates[slot] == 0
+                        ? loads.keys[slot] > 0
+                        : rates[slot] < below && errors[slot] > THIN * rates[slot])
                 .boxed()
                 .collect(Collectors.groupingBy(slot -> loads.owners[slot]))
                 .values()
-                .forEach(thin -> shrink(thin, rates, loads.requestErrors));
+                .forEach(thin -> shrink(thin, rates, errors));
         return rates;
     }
 
@@ -43,9 +63,8 @@ final class SteadyRates {
     }
 
     /** How far apart equally busy masters can look: three standard errors of the least certain one. */
-    static double noise(SlotLoads loads) {
-        double[] squares =
-                Arrays.stream(loads.requestErrors).map(error -> error * error).toArray();
+    static double noise(SlotLoads loads, double[] errors) {
+        double[] squares = Arrays.stream(errors).map(error -> error * error).toArray();
         return 1.5 * Math.sqrt(SlotLoads.max(loads.byMaster(squares, loads.owners)));
     }
 }

@@ -7,7 +7,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What each master carries once the old keys are gone. Requests are taken to follow members, or else to spread evenly. */
+/** What each master carries once the old keys are gone. Requests and CPU are taken to follow members, or else to spread evenly. */
 final class LoadForecast {
     private LoadForecast() {}
 
@@ -18,10 +18,12 @@ final class LoadForecast {
     private static SplitPlan.MasterLoad of(TargetCluster.Master master, List<SplitPlan.Companion> keys) {
         Long bytes = master.bytes();
         Double ops = master.opsPerSec();
+        Double cpu = master.cpuPercent();
         for (SplitPlan.Companion key : keys) {
             if (!key.targets().isEmpty()) {
                 bytes = bytesAfter(bytes, master.name(), key);
-                ops = opsAfter(ops, master.name(), key);
+                ops = loadAfter(ops, key.source().opsPerSec(), master.name(), key);
+                cpu = loadAfter(cpu, key.source().cpuPercent(), master.name(), key);
             }
         }
         return new SplitPlan.MasterLoad(
@@ -30,7 +32,9 @@ final class LoadForecast {
                 master.bytes(),
                 bytes,
                 master.opsPerSec(),
-                ops);
+                ops,
+                master.cpuPercent(),
+                cpu);
     }
 
     private static @Nullable Long bytesAfter(@Nullable Long before, String master, SplitPlan.Companion key) {
@@ -44,8 +48,8 @@ final class LoadForecast {
                         .sum();
     }
 
-    private static @Nullable Double opsAfter(@Nullable Double before, String master, SplitPlan.Companion key) {
-        Double rate = key.source().opsPerSec();
+    private static @Nullable Double loadAfter(
+            @Nullable Double before, @Nullable Double rate, String master, SplitPlan.Companion key) {
         if (before == null || rate == null) {
             return null;
         }

@@ -79,6 +79,7 @@ public record SplitPlan(
             @Nullable Long elements,
             @Nullable Long bytes,
             @Nullable Double opsPerSec,
+            @Nullable Double cpuPercent,
             @Nullable Long largestMemberBytes,
             @Nullable Long unfitMembers) {}
 
@@ -115,7 +116,9 @@ public record SplitPlan(
             @Nullable Long bytesBefore,
             @Nullable Long bytesAfter,
             @Nullable Double opsPerSecBefore,
-            @Nullable Double opsPerSecAfter) {}
+            @Nullable Double opsPerSecAfter,
+            @Nullable Double cpuPercentBefore,
+            @Nullable Double cpuPercentAfter) {}
 
     /** The planned key in the shape of a companion, then the companions. */
     public List<Companion> allKeys() {

@@ -165,6 +165,7 @@ public final class SplitPlanner {
                 source.size().elements(),
                 source.size().bytes(),
                 source.opsPerSec(),
+                source.cpuPercent(),
                 tally == null ? null : tally.largestMemberBytes(),
                 tally == null ? null : tally.unfitMembers());
     }

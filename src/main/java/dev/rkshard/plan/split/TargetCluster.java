@@ -20,6 +20,7 @@ public record TargetCluster(boolean clusterMode, List<Master> masters, List<Stri
             SlotSet slots,
             @Nullable Long bytes,
             @Nullable Double opsPerSec,
+            @Nullable Double cpuPercent,
             ShardStats.Server server) {}
 
     /** The index of the slot's master, or -1. */

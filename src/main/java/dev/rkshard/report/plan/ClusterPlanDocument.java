@@ -22,7 +22,10 @@ public final class ClusterPlanDocument {
                         + (plan.opsPerSec() == null
                                 ? ""
                                 : " and about " + Units.rate(plan.opsPerSec()) + " requests a second")
-                        + " on " + Units.count(plan.currentMasters(), "master") + ".");
+                        + " on " + Units.count(plan.currentMasters(), "master") + "."
+                        + (plan.cpuPercent() == null
+                                ? ""
+                                : " The busiest is at " + OutcomeSection.cpu(plan.cpuPercent()) + " CPU."));
         double usable = 1 - plan.headroomPercent() / 100;
         if (plan.memoryPerMaster() != null) {
             page.fact(
@@ -39,9 +42,22 @@ public final class ClusterPlanDocument {
                                     ? ", an estimate from the busiest master's CPU use."
                                     : "."));
         }
+        if (plan.cpuJudged()) {
+            page.fact(
+                    "CPU",
+                    "A master's slots may take " + Units.percent(usable)
+                            + " of a core. CPU that belongs to no slot is in the table, but never decides the count.");
+        }
         String grown = " at " + Units.decimal(plan.growth()) + "x";
-        Table table =
-                new Table(">Masters", ">Equal ranges", ">Balanced", ">Memory" + grown, ">Req/s" + grown, "Fits", "");
+        Table table = new Table(
+                ">Masters",
+                ">Equal ranges",
+                ">Balanced",
+                ">Memory" + grown,
+                ">Req/s" + grown,
+                ">CPU" + grown,
+                "Fits",
+                "");
         for (ClusterPlan.Candidate candidate : plan.candidates()) {
             table.row(
                     candidate.masters(),
@@ -49,14 +65,15 @@ public final class ClusterPlanDocument {
                     Units.bytes(candidate.bytes()),
                     "~" + Units.bytes(candidate.memory()),
                     ReportTables.estimate(candidate.opsPerSec()),
+                    OutcomeSection.cpu(candidate.cpuPercent()),
                     candidate.fits() == null ? null : candidate.fits() ? "yes" : "no",
                     marks(plan, candidate.masters()));
         }
         page.heading("The heaviest master").table(table);
         page.paragraph(
-                "Equal ranges and Balanced are today's keys, with slots as in a new cluster and as dealt out afresh to spare whichever of memory and requests is scarcer. "
+                "Equal ranges and Balanced are today's keys, with slots as in a new cluster and as dealt out afresh to spare whichever of memory and load is scarcer. "
                         + "The other columns are for balanced slots.");
-        if (plan.memoryPlateau() != null || plan.requestsPlateau() != null) {
+        if (plan.memoryPlateau() != null || plan.requestsPlateau() != null || plan.cpuPlateau() != null) {
             page.heading("Where more masters stop helping");
             plateau(page, "Memory", plan.memoryPlateau(), load -> "needs " + Units.bytes(load) + grown);
             plateau(
@@ -64,6 +81,7 @@ public final class ClusterPlanDocument {
                     "Requests  ",
                     plan.requestsPlateau(),
                     load -> "takes about " + Units.rate(load) + " a second" + grown);
+            plateau(page, "CPU", plan.cpuPlateau(), load -> "takes " + OutcomeSection.cpu(load) + " of a core" + grown);
         }
         page.section("Notes", plan.notes());
     }

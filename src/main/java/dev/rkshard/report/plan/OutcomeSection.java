@@ -31,6 +31,10 @@ final class OutcomeSection {
         return String.format(Locale.ROOT, "%.2f", skew.heaviestMaster() / skew.mean());
     }
 
+    static String cpu(@Nullable Double percent) {
+        return percent == null ? Units.UNKNOWN : (percent < 0.5 ? "" : "~") + Units.percent(percent / 100);
+    }
+
     static void masters(Document page, Outcome outcome, boolean withSlots) {
         List<String> headings = new ArrayList<>(List.of("Shard", ">Bytes", ">After", ""));
         boolean unequal = outcome.shards().stream()
@@ -42,7 +46,12 @@ final class OutcomeSection {
             headings.addAll(List.of(">Full", ">After"));
         }
         if (outcome.requests() != null) {
-            headings.addAll(List.of(">Req/s", ">After", ""));
+            headings.addAll(List.of(">Req/s", ">After"));
+        }
+        if (outcome.cpu() != null) {
+            headings.addAll(List.of(">CPU", ">After"));
+        } else if (outcome.requests() != null) {
+            headings.add("");
         }
         if (withSlots) {
             headings.addAll(List.of(">Slots", ">After"));
@@ -60,8 +69,12 @@ final class OutcomeSection {
             if (outcome.requests() != null) {
                 cells.addAll(List.of(
                         ReportTables.estimate(master.opsPerSecBefore()),
-                        ReportTables.estimate(master.opsPerSecAfter()),
-                        bar(master.opsPerSecAfter(), outcome.requests())));
+                        ReportTables.estimate(master.opsPerSecAfter())));
+            }
+            if (outcome.cpu() != null) {
+                cells.addAll(List.of(cpu(master.cpuPercentBefore()), cpu(master.cpuPercentAfter())));
+            } else if (outcome.requests() != null) {
+                cells.add(bar(master.opsPerSecAfter(), outcome.requests()));
             }
             if (withSlots) {
                 cells.addAll(List.of(Units.count(master.slotsBefore()), Units.count(master.slotsAfter())));

@@ -3,6 +3,7 @@ package dev.rkshard.report.plan;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.rename.RenamePlan;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
@@ -30,6 +31,9 @@ public final class RenamePlanDocument {
         page.fact("Bytes", skew("Heaviest", plan.bytes(), Units::bytes));
         if (plan.requests() != null) {
             page.fact("Requests", skew("Busiest", plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
+        }
+        if (plan.cpu() != null) {
+            page.fact("CPU", skew("Busiest", plan.cpu(), OutcomeSection::cpu));
         }
         page.heading("Renames");
         for (RenamePlan.Rule rule : plan.renames()) {
@@ -72,7 +76,11 @@ public final class RenamePlanDocument {
         }
         boolean sampled = plan.collisions().checkedShare() < 1;
         boolean checked = check != null && check.unsampledShards().isEmpty();
-        boolean worse = Stream.of(plan.bytes(), plan.requests())
+        // On a calm cluster, CPU is too coarse to judge by.
+        Outcome.Change cpu = plan.cpu();
+        boolean byCpu = cpu != null
+                && Math.max(cpu.before().heaviestMaster(), cpu.after().heaviestMaster()) >= SlotCpu.NOTABLE_POINTS;
+        boolean worse = Stream.of(plan.bytes(), byCpu ? cpu : plan.requests())
                 .anyMatch(change -> change != null
                         && change.after().heaviestMaster() * change.before().mean()
                                 > NOTABLY_WORSE

@@ -1,16 +1,21 @@
 package dev.rkshard.report.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.Outcome;
+import dev.rkshard.plan.SlotCpu;
+import dev.rkshard.plan.slots.Balance;
 import dev.rkshard.plan.slots.SlotPlan;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link SlotPlan} to read. */
@@ -23,8 +28,13 @@ public final class SlotPlanDocument {
 
     /** {@code nextStep} and its {@code command} are given if there are moves. */
     public static void write(Document page, SlotPlan plan, String nextStep, @Nullable String command) {
-        page.fact(plan.reached() ? Style.GREEN : Style.YELLOW, "Plan", verdict(plan));
+        List<String> obstacles = obstacles(plan);
+        page.fact(plan.reached() && obstacles.isEmpty() ? Style.GREEN : Style.YELLOW, "Plan", verdict(plan));
+        obstacles.forEach(obstacle -> page.fact(Style.YELLOW, "No cure", obstacle));
         page.fact("Bytes", bytes(plan));
+        if (plan.cpu() != null) {
+            page.fact("CPU", "Busiest master: " + line(plan, plan.cpu(), OutcomeSection::cpu));
+        }
         if (plan.requests() != null) {
             page.fact(
                     "Requests",
@@ -58,9 +68,9 @@ public final class SlotPlanDocument {
                         .map(slot -> describe(slot, plan))
                         .toList());
         Document.more(plan.unfixable(), LISTED_UNFIXABLE).forEach(page::paragraph);
-        Table table = new Table(">Slot", "From", "To", ">Bytes", ">Keys", ">Req/s");
+        Table table = new Table(">Slot", "From", "To", ">Bytes", ">Keys", ">Req/s", ">CPU");
         plan.moves().stream()
-                .sorted(Comparator.comparingLong(move -> -move.bytes()))
+                .sorted(Comparator.comparingDouble(move -> -size(plan, move)))
                 .limit(LISTED_MOVES)
                 .forEach(move -> table.row(
                         move.slot(),
@@ -68,10 +78,36 @@ public final class SlotPlanDocument {
                         move.to(),
                         Units.bytes(move.bytes()),
                         Units.count(move.keys()),
-                        ReportTables.estimate(move.opsPerSec())));
+                        ReportTables.estimate(move.opsPerSec()),
+                        OutcomeSection.cpu(move.cpuPercent())));
         page.section("Moves, largest first", table);
         Document.more(plan.moves(), LISTED_MOVES).forEach(page::paragraph);
         page.section("Notes", plan.notes());
+    }
+
+    /** Its bytes, or its CPU if that is evened out and is the larger part of a master's. */
+    private static double size(SlotPlan plan, SlotPlan.Move move) {
+        double bytes = move.bytes() / Math.max(1, plan.bytes().before().mean());
+        return plan.load() == Balance.CPU
+                ? Math.max(
+                        bytes,
+                        requireNonNull(move.cpuPercent())
+                                / Math.max(
+                                        1, requireNonNull(plan.cpu()).before().mean()))
+                : bytes;
+    }
+
+    /** What keeps CPU uneven whatever moves. */
+    private static List<String> obstacles(SlotPlan plan) {
+        return Stream.concat(
+                        requireNonNullElse(plan.unfixableMasters(), List.<SlotCpu.Unslotted>of()).stream()
+                                .map(SlotCpu.Unslotted::sentence),
+                        plan.unfixable().stream()
+                                .filter(slot -> slot.reason() == SlotPlan.Reason.TOO_COSTLY)
+                                .map(slot -> "Slot " + slot.slot() + " alone takes more than an even master would."))
+                .limit(1)
+                .map(cause -> "Slot moves cannot even out CPU. " + cause + " See rkshard scan for the remedy.")
+                .toList();
     }
 
     private static String bytes(SlotPlan plan) {
@@ -94,18 +130,36 @@ public final class SlotPlanDocument {
                 switch (plan.by()) {
                     case BYTES -> "bytes";
                     case REQUESTS -> "requests";
-                    case BOTH -> "bytes and requests";
+                    case CPU -> "CPU";
+                    case BOTH -> plan.load() == Balance.CPU ? "bytes and CPU" : "bytes and requests";
                 };
+        String are = plan.by() == Balance.CPU ? " is" : " are";
+        boolean incurable = !obstacles(plan).isEmpty();
+        if (incurable && plan.moves().isEmpty()) {
+            return "No moves: CPU is uneven, but no move would relieve the busiest master.";
+        }
         if (plan.moves().isEmpty()) {
             boolean oneSlot =
                     plan.unfixable().stream().anyMatch(slot -> slot.reason() != SlotPlan.Reason.KEY_TOO_LARGE);
             return plan.reached() && !oneSlot
-                    ? "No moves: " + measures + " are balanced."
-                    : "No moves: " + measures + " are uneven, but no safe move would relieve the heaviest master.";
+                    ? "No moves: " + measures + are + " balanced."
+                    : "No moves: " + measures + are + " uneven, but no safe move would relieve the heaviest master.";
         }
         return "Move " + Units.count(plan.moves().size(), "slot") + " (" + Units.bytes(plan.movedBytes()) + ", "
-                + Units.count(plan.movedKeys(), "key") + ") to even out " + measures + "."
+                + Units.count(plan.movedKeys(), "key") + ") to "
+                + (incurable ? partialAim(plan) : "even out " + measures) + "."
                 + (plan.reached() ? "" : " That helps, but stops short of the best possible.");
+    }
+
+    /** What the moves are for, where they cannot even out CPU. */
+    private static String partialAim(SlotPlan plan) {
+        Outcome.Change cpu = requireNonNull(plan.cpu());
+        boolean relieves = cpu.before().heaviestMaster() - cpu.after().heaviestMaster() >= SlotCpu.LEAST_POINTS;
+        boolean lightens =
+                plan.bytes().after().heaviestMaster() < plan.bytes().before().heaviestMaster();
+        return plan.by() == Balance.BOTH && lightens
+                ? "even out bytes" + (relieves ? " and relieve the busiest master" : "")
+                : "relieve the busiest master";
     }
 
     private static String describe(SlotPlan.Unfixable slot, SlotPlan plan) {
@@ -121,6 +175,10 @@ public final class SlotPlanDocument {
                 subject + " takes about " + Units.rate(slot.opsPerSec())
                         + " requests a second, more than an even master's "
                         + Units.rate(requireNonNull(plan.requests()).before().mean()) + "." + remedy;
+            case TOO_COSTLY ->
+                subject + " takes " + OutcomeSection.cpu(slot.cpuPercent()) + " of a core, more than an even master's "
+                        + OutcomeSection.cpu(requireNonNull(plan.cpu()).before().mean()) + "."
+                        + (slot.key() != null ? " Most of that is the key " + slot.key() + "." : remedy);
             case KEY_TOO_LARGE ->
                 subject + " stays: migrating " + (slot.key() == null ? "its largest key" : slot.key()) + " ("
                         + Units.bytes(slot.largestKeyBytes()) + ", over --max-key-bytes "

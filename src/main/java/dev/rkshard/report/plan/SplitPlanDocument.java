@@ -73,7 +73,11 @@ public final class SplitPlanDocument {
                         + ", in slot " + source.slot() + " on " + source.shard() + ". "
                         + (source.opsPerSec() == null
                                 ? "Its traffic was not measured."
-                                : "It was seen to get " + Units.rate(source.opsPerSec()) + " requests/s."));
+                                : "It was seen to get " + Units.rate(source.opsPerSec()) + " requests/s"
+                                        + (source.cpuPercent() == null
+                                                ? "."
+                                                : ", which take " + OutcomeSection.cpu(source.cpuPercent())
+                                                        + " of a core.")));
         plan.gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
         plan.warnings().forEach(warning -> page.item(Style.YELLOW, "WARNING  ", warning));
     }
@@ -141,7 +145,8 @@ public final class SplitPlanDocument {
     }
 
     private void masters() {
-        Table table = new Table("Master", ">Pieces", ">Bytes now", ">~After", ">Requests/s now", ">~After");
+        Table table = new Table(
+                "Master", ">Pieces", ">Bytes now", ">~After", ">Requests/s now", ">~After", ">CPU now", ">~After");
         plan.masters()
                 .forEach(master -> table.row(
                         master.shard(),
@@ -149,13 +154,20 @@ public final class SplitPlanDocument {
                         Units.bytes(master.bytesBefore()),
                         Units.bytes(master.bytesAfter()),
                         Units.rate(master.opsPerSecBefore()),
-                        Units.rate(master.opsPerSecAfter())));
+                        Units.rate(master.opsPerSecAfter()),
+                        OutcomeSection.cpu(master.cpuPercentBefore()),
+                        OutcomeSection.cpu(master.cpuPercentAfter())));
         page.heading("Masters, now and with the old key gone")
                 .table(table)
                 .line(
                         Style.DIM,
                         "~ is an estimate, - is not measured. Requests are taken to spread as the "
                                 + (plan.remedy() == SplitPlan.Remedy.BUCKETS ? "buckets" : "members") + " do.");
+        if (plan.source().cpuPercent() != null) {
+            page.paragraph("So is the key's CPU, with the same total: a whole read of all "
+                    + (plan.remedy() == SplitPlan.Remedy.BUCKETS ? "buckets" : "pieces")
+                    + " still costs as much, plus a request for each. The rest of a master's CPU stays.");
+        }
     }
 
     private void bullets(String title) {

@@ -77,6 +77,25 @@ class ClusterPlannerTest {
     }
 
     @Test
+    void moreMastersAreOnlyForCpuThatTheyCanSpread() {
+        MadeUpCluster cluster = new MadeUpCluster(3, 0).fill(1000, 10).chargeAll(210);
+        assertThat(ClusterPlanner.suggestion(cluster.survey())).startsWith("6 masters (now 3) for CPU");
+
+        cluster.chargeAll(15).keyless.put(2, 90.0);
+        ClusterPlan keyless = plan(cluster, null, null);
+        assertThat(keyless.masters()).isEqualTo(3);
+        assertThat(keyless.candidates()).allMatch(candidate -> candidate.cpuPercent() > 90);
+        assertThat(ClusterPlanner.suggestion(cluster.survey())).contains("m2", "KEYS", "cannot spread");
+
+        cluster.keyless.clear();
+        cluster.charge(77, 85);
+        assertThat(plan(cluster, null, 1_000_000L).masters()).isNull();
+        assertThat(ClusterPlanner.suggestion(cluster.survey()))
+                .contains("No number of masters", "slot 77")
+                .doesNotContain("would do");
+    }
+
+    @Test
     void aReportGetsACountOnlyFromAKnownCapacityAndEveryKey() {
         MadeUpCluster cluster = new MadeUpCluster(3, 0).fill(1000, 10);
         cluster.cpuPercent = 5.0;

@@ -62,7 +62,7 @@ public class PlanSlotsIT {
                         i));
     }
 
-    static Map<Integer, String> owners(JsonNode report) {
+    public static Map<Integer, String> owners(JsonNode report) {
         Map<Integer, String> owners = new HashMap<>();
         report.get("shards")
                 .forEach(shard -> SlotSet.parse(shard.get("slotRanges").asText()).stream()

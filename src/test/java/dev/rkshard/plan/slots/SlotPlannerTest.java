@@ -23,8 +23,11 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
 class SlotPlannerTest {
@@ -36,13 +39,18 @@ class SlotPlannerTest {
         return SlotPlanner.plan(cluster.survey(), by, MAX_KEY, (long) Slots.COUNT);
     }
 
+    @Provide
+    Arbitrary<Balance> withoutCpu() {
+        return Arbitraries.of(Balance.BYTES, Balance.REQUESTS, Balance.BOTH);
+    }
+
     private static MadeUpCluster randomCluster(Random random, double tail) {
         return new MadeUpCluster(2 + random.nextInt(12), random.nextInt(3))
                 .skewed(random, List.of(30, 300, 3000).get(random.nextInt(3)), tail, true);
     }
 
     @Property(tries = 60, seed = "1")
-    void predictsWhatItsMovesDoAndNeverMakesThingsWorse(@ForAll long seed, @ForAll Balance by) {
+    void predictsWhatItsMovesDoAndNeverMakesThingsWorse(@ForAll long seed, @ForAll("withoutCpu") Balance by) {
         Random random = new Random(seed);
         MadeUpCluster cluster = randomCluster(random, random.nextDouble());
         IntStream.range(0, Slots.COUNT)
@@ -93,7 +101,7 @@ class SlotPlannerTest {
     }
 
     @Property(tries = 20, seed = "2")
-    void manySlotsComeWithinFivePercentAndThenNeedNoMoreMoves(@ForAll long seed, @ForAll Balance by) {
+    void manySlotsComeWithinFivePercentAndThenNeedNoMoreMoves(@ForAll long seed, @ForAll("withoutCpu") Balance by) {
         Random random = new Random(seed);
         MadeUpCluster cluster = new MadeUpCluster(2 + random.nextInt(20), random.nextInt(3))
                 .skewed(random, 5000, 0.7 * random.nextDouble(), true);

@@ -37,6 +37,7 @@ final class FakeCluster implements KeySource {
                     SlotSet.range(i == 0 ? 0 : ends.get(i - 1), ends.get(i) - 1),
                     Units.GIB,
                     10_000.0,
+                    50.0,
                     ShardStats.Server.UNKNOWN));
         }
         cluster = new TargetCluster(true, masters, List.of("node"), List.of());
@@ -69,7 +70,8 @@ final class FakeCluster implements KeySource {
                                 true,
                                 (long) key.getValue().size(),
                                 null),
-                        900.0))
+                        900.0,
+                        30.0))
                 .toList();
         SplitRequest request = new SplitRequest(
                 0, shards, null, routing, template == null ? null : KeyPattern.parse(template), 0, Limits.DEFAULT);
