@@ -18,6 +18,7 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.ConnectionSettings;
 import dev.rkshard.report.output.Format;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,11 +30,13 @@ import picocli.CommandLine.Option;
         footer = {"%nExamples:", "  rkshard demo", "  rkshard demo --traffic hot-sku --keep"})
 final class DemoCommand extends Subcommand {
     private static final int MASTERS = 3;
+    private static final Duration BEFORE_SAMPLING = Duration.ofSeconds(1);
 
     @Option(
             names = "--traffic",
-            paramLabel = "spread|hot-sku|mixed",
-            description = "Ordinary orders, one product that takes most requests, or some of each. Default: mixed.")
+            paramLabel = "spread|hot-sku|mixed|costly",
+            description =
+                    "Ordinary orders, one product that takes most requests, some of each, or a costly command behind a decoy. Default: mixed.")
     ShopTraffic.Mix mix = ShopTraffic.Mix.MIXED;
 
     @Option(
@@ -71,8 +74,11 @@ final class DemoCommand extends Subcommand {
             String seed = local.servers().get(0).address().toString();
             invocation.workspace().setTarget(new Workspace.Target(local.settings(), List.of("--cluster", seed)));
             try (ShopTraffic traffic = new ShopTraffic(cluster, mix)) {
+                // The keys are read sooner once the rush is over.
+                traffic.rush(heat.window.plus(BEFORE_SAMPLING));
                 ExitCode exitCode = scan.scan(invocation, gate);
                 if (keep) {
+                    traffic.rush(ShopTraffic.LONGEST_RUN);
                     invocation.say(
                             "The cluster stays up until Ctrl-C. In another terminal, try: rkshard watch --cluster "
                                     + seed);

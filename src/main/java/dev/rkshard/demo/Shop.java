@@ -18,6 +18,10 @@ public final class Shop {
     static final String RANKING = "ranking:sales";
     static final int RANKED = 150_000;
 
+    /** On the hot product's master, and under the limit for a big list. */
+    static final String OPEN_ORDERS = "orders:open";
+
+    private static final int OPEN = 9000;
     private static final int FIRST_PRODUCT = 600;
     private static final int SMALL_CARTS = 3000;
     private static final int DAY_SECONDS = 86_400;
@@ -25,7 +29,7 @@ public final class Shop {
     private Shop() {}
 
     public static void load(Cluster cluster) {
-        try (ShopClient client = new ShopClient(cluster)) {
+        try (ShopClient client = new ShopClient(cluster, "importer")) {
             for (int i = 0; i < SESSIONS; i++) {
                 client.send(ShopCommand.SET, session(i), "s".repeat(120 + i % 200), "EX", DAY_SECONDS);
             }
@@ -55,6 +59,22 @@ public final class Shop {
         }
     }
 
+    static void loadOpenOrders(ShopClient client) {
+        for (int i = 0; i < OPEN; i++) {
+            client.send(ShopCommand.RPUSH, OPEN_ORDERS, orderId(i));
+        }
+        client.sync();
+    }
+
+    /** An order that is not among the open ones, so that a search reads them all. */
+    static String closedOrder(int index) {
+        return orderId(OPEN + index);
+    }
+
+    private static String orderId(int index) {
+        return "o-" + (100_000 + index);
+    }
+
     static int product(int index) {
         return FIRST_PRODUCT + index % PRODUCTS;
     }
@@ -64,7 +84,7 @@ public final class Shop {
     }
 
     static String order(int index, String part) {
-        return "order:{o-" + (100_000 + index) + "}:" + part;
+        return "order:{" + orderId(index) + "}:" + part;
     }
 
     static String merchantOrder(int index) {

@@ -6,6 +6,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,9 +18,10 @@ final class ShopClient implements AutoCloseable {
     private final NodeConnection[] owners = new NodeConnection[Slots.COUNT];
     private final Map<NodeConnection, Integer> repliesDue = new HashMap<>();
 
-    ShopClient(Cluster cluster) {
+    ShopClient(Cluster cluster, String name) {
         for (Topology.Shard shard : cluster.topology().shards()) {
             NodeConnection connection = cluster.open(shard.master().address());
+            connection.require(ReadCommand.CLIENT_SETNAME, name);
             repliesDue.put(connection, 0);
             shard.slots().stream().forEach(slot -> owners[slot] = connection);
         }
@@ -39,8 +41,12 @@ final class ShopClient implements AutoCloseable {
         }
     }
 
-    void sync() {
+    void flush() {
         repliesDue.keySet().forEach(NodeConnection::flush);
+    }
+
+    void sync() {
+        flush();
         repliesDue.replaceAll((connection, due) -> {
             connection.read(due.intValue()).stream()
                     .filter(Reply::isError)

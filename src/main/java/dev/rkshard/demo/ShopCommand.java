@@ -18,6 +18,8 @@ enum ShopCommand implements RedisCommand {
     HSET,
     HGET,
     HGETALL,
+    RPUSH,
+    LREM,
     ZADD,
     ZREVRANGE,
     MULTI,

@@ -3,11 +3,15 @@ package dev.rkshard.demo;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.redis.Cluster;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
-/** The demo's customers, on a thread of their own, at a fixed rate and for a bounded time. */
+/** The demo's clients, each on a thread of its own, at a bounded rate and for a bounded time. */
 public final class ShopTraffic implements AutoCloseable {
     /** What the customers do. */
     public enum Mix {
@@ -16,7 +20,9 @@ public final class ShopTraffic implements AutoCloseable {
         /** One product takes most requests. */
         HOT_SKU(0.75, 0),
         /** A popular product and a busy merchant among the ordinary orders. */
-        MIXED(0.35, 0.25);
+        MIXED(0.42, 0.18),
+        /** One product takes most requests, and a worker's searches of a list take the CPU. */
+        COSTLY(0.75, 0);
 
         private final double hotProductShare;
         private final double merchantShare;
@@ -37,36 +43,84 @@ public final class ShopTraffic implements AutoCloseable {
     private static final int VISITS_PER_SECOND = 8000;
     private static final int VISITS_PER_BATCH = 40;
 
-    private final Cancellation stop = new Cancellation();
-    private final CompletableFuture<Void> run;
+    /** A request costs a server most when it comes alone, as from an application that does not pipeline. */
+    private static final int STOREFRONTS = 8;
 
+    private static final int MOST_SALE_VISITS_PER_SECOND = 80_000;
+    private static final int MOST_SEARCHES_PER_SECOND = 3500;
+    private static final int SEARCHES_PER_BATCH = 10;
+
+    private final Cluster cluster;
+    private final Mix mix;
+    private final Cancellation stop = new Cancellation();
+    private final List<CompletableFuture<Void>> runs = new ArrayList<>();
+
+    /** Starts the steady traffic, which takes a few percent of a core. */
     public ShopTraffic(Cluster cluster, Mix mix) {
-        run = CompletableFuture.runAsync(() -> drive(cluster, mix), task -> {
-            Thread thread = new Thread(task, "rkshard-demo-traffic");
-            thread.setDaemon(true);
-            thread.start();
+        this.cluster = cluster;
+        this.mix = mix;
+        if (mix == Mix.COSTLY) {
+            try (ShopClient client = new ShopClient(cluster, "importer")) {
+                Shop.loadOpenOrders(client);
+            }
+        }
+        start("web", 1, LONGEST_RUN, VISITS_PER_SECOND / VISITS_PER_BATCH, (client, random) -> {
+            for (int i = 0; i < VISITS_PER_BATCH; i++) {
+                visit(client, random.nextDouble(), random);
+            }
         });
     }
 
-    private void drive(Cluster cluster, Mix mix) {
-        SplittableRandom random = new SplittableRandom(1);
-        long start = System.nanoTime();
-        try (ShopClient client = new ShopClient(cluster)) {
-            for (long visits = 0; visits < LONGEST_RUN.toSeconds() * VISITS_PER_SECOND; visits += VISITS_PER_BATCH) {
-                if (!stop.sleep(
-                        Duration.ofNanos(start + visits * 1_000_000_000 / VISITS_PER_SECOND - System.nanoTime()))) {
-                    return;
+    /** Makes one master busy for this long, unless the traffic is spread. */
+    public void rush(Duration time) {
+        if (mix == Mix.COSTLY) {
+            start("fulfilment", 1, time, MOST_SEARCHES_PER_SECOND / SEARCHES_PER_BATCH, (client, random) -> {
+                for (int i = 0; i < SEARCHES_PER_BATCH; i++) {
+                    client.send(ShopCommand.LREM, Shop.OPEN_ORDERS, 1, Shop.closedOrder(random.nextInt(Shop.ORDERS)));
                 }
-                for (int i = 0; i < VISITS_PER_BATCH; i++) {
-                    visit(client, mix, random);
-                }
-                client.sync();
-            }
+            });
+        } else if (mix != Mix.SPREAD) {
+            start(
+                    "storefront",
+                    STOREFRONTS,
+                    time,
+                    MOST_SALE_VISITS_PER_SECOND / STOREFRONTS,
+                    (client, random) ->
+                            visit(client, random.nextDouble(mix.hotProductShare + mix.merchantShare), random));
         }
     }
 
-    private static void visit(ShopClient client, Mix mix, SplittableRandom random) {
-        double choice = random.nextDouble();
+    /** In each round, every one of the clients takes a turn and then waits for its replies. */
+    private void start(
+            String name, int count, Duration time, int roundsPerSecond, BiConsumer<ShopClient, SplittableRandom> turn) {
+        List<ShopClient> clients = Stream.generate(() -> new ShopClient(cluster, name))
+                .limit(count)
+                .toList();
+        Runnable drive = () -> {
+            SplittableRandom random = new SplittableRandom(name.hashCode());
+            long end = System.nanoTime() + Math.min(time.toNanos(), LONGEST_RUN.toNanos());
+            long due = System.nanoTime();
+            try {
+                while (System.nanoTime() - end < 0 && stop.sleep(Duration.ofNanos(due - System.nanoTime()))) {
+                    for (ShopClient client : clients) {
+                        turn.accept(client, random);
+                        client.flush();
+                    }
+                    clients.forEach(ShopClient::sync);
+                    due += 1_000_000_000 / roundsPerSecond;
+                }
+            } finally {
+                clients.forEach(ShopClient::close);
+            }
+        };
+        runs.add(CompletableFuture.runAsync(drive, task -> {
+            Thread thread = new Thread(task, "rkshard-demo-" + name);
+            thread.setDaemon(true);
+            thread.start();
+        }));
+    }
+
+    private void visit(ShopClient client, double choice, SplittableRandom random) {
         if (choice < mix.hotProductShare) {
             shop(client, Shop.HOT_PRODUCT, random);
         } else if (choice < mix.hotProductShare + mix.merchantShare) {
@@ -110,6 +164,6 @@ public final class ShopTraffic implements AutoCloseable {
     @Override
     public void close() {
         stop.cancel();
-        run.exceptionally(failure -> null).join();
+        runs.forEach(run -> run.exceptionally(failure -> null).join());
     }
 }

@@ -47,6 +47,16 @@ class DemoIT {
     }
 
     @Test
+    void costlyTrafficIsBlamedOnTheWorkerAndNotOnTheKeyWithTheMostRequests() {
+        JsonNode report = demo("costly");
+
+        assertThat(report.at("/hotKeys/0/key").asText()).isEqualTo("inventory:{sku-731}:stock");
+        assertThat(report.get("verdict").asText())
+                .contains("LREM on orders:open", "from fulfilment")
+                .doesNotContain("sku-731");
+    }
+
+    @Test
     void theArchiveRunsAnywhereNamesTheHotProductAndLeavesNothingBehind() throws IOException {
         Path archive;
         try (Stream<Path> built = Files.list(Path.of("target"))) {
@@ -77,7 +87,7 @@ class DemoIT {
             Program.signal(demo.process().pid(), "TERM");
             Run run = demo.finish().expect(143);
 
-            assertThat(run.flowed()).contains("The cause is the hot key inventory:{sku-731}:stock");
+            assertThat(run.flowed()).containsPattern("Verdict .* the hot key inventory:.sku-731.:stock.* Masters How");
             assertThat(run.out().lines()).allMatch(line -> TextDocument.width(line) <= 100);
             assertThat(servers).hasSize(3).noneMatch(ProcessHandle::isAlive);
             assertThat(scratch).isEmptyDirectory();

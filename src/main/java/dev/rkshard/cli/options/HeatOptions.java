@@ -21,7 +21,7 @@ public final class HeatOptions {
     HeatMode mode = HeatMode.AUTO;
 
     @Option(names = "--heat-window", paramLabel = "DURATION", description = "How long to sample traffic. Default: 5s.")
-    Duration window = Duration.ofSeconds(5);
+    public Duration window = Duration.ofSeconds(5);
 
     @Option(
             names = "--monitor-log",
