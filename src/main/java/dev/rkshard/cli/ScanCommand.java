@@ -11,7 +11,9 @@ import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.gate.Gate;
+import dev.rkshard.heat.TrafficCosts;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redis.NodeFailure;
@@ -94,11 +96,11 @@ final class ScanCommand extends Subcommand {
     }
 
     private Report report(Invocation invocation, Gate gate, KeyListener keys) {
-        SurveyRequest request = new SurveyRequest(
-                limits.over(gate.config().allLimits()),
-                gate.config().budgets(),
-                keys,
-                traffic -> invocation.say(LoadPreview.of(traffic, redaction::present)));
+        Limits chosen = limits.over(gate.config().allLimits());
+        SurveyRequest request = new SurveyRequest(chosen, gate.config().budgets(), keys, traffic -> {
+            TrafficCosts charged = TrafficCosts.of(traffic, slot -> null);
+            invocation.say(LoadPreview.of(traffic, charged.nodes(), charged.costs(), chosen, redaction::present));
+        });
         Survey survey;
         try {
             survey = source.survey(invocation, request).survey();

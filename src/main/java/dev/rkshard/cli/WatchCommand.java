@@ -29,7 +29,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "watch",
-        description = "Show live traffic by shard, slot, tag and key. Piped, print one JSON line for each window.",
+        description =
+                "Show live CPU and traffic by shard, key, command and client. Piped, print one JSON line for each window.",
         footer = {
             "%nExamples:",
             "  rkshard watch --cluster 10.0.0.1:7001",

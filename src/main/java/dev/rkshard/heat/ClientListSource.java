@@ -3,6 +3,7 @@ package dev.rkshard.heat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.heat.source.ClientDirectory;
 import dev.rkshard.heat.source.NodeTraffic;
 import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.OwnLoad;
@@ -11,6 +12,7 @@ import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -29,6 +31,9 @@ final class ClientListSource implements TrafficSource {
 
     private static final double SECONDS_BETWEEN_LISTS = 2;
 
+    /** A list that takes several calls serves every window for this long. */
+    private static final Duration LONG_LIST_KEPT = Duration.ofSeconds(30);
+
     private final NodeWindow window;
     private double nextList;
     private OwnLoad own = OwnLoad.NONE;
@@ -37,6 +42,9 @@ final class ClientListSource implements TrafficSource {
 
     ClientListSource(NodeWindow window) {
         this.window = window;
+        ClientDirectory.Kept kept = window.clients.kept();
+        used = kept != null;
+        note = kept == null ? null : kept.note();
     }
 
     @Override
@@ -60,6 +68,9 @@ final class ClientListSource implements TrafficSource {
             nextList = used ? window.soFar().seconds() + SECONDS_BETWEEN_LISTS : nextList;
         } else {
             list(byIds(clients));
+            if (used) {
+                window.clients.keep(LONG_LIST_KEPT, note);
+            }
         }
         return seconds;
     }

@@ -3,6 +3,7 @@ package dev.rkshard.heat;
 import dev.rkshard.base.Failure;
 import dev.rkshard.heat.monitor.MonitorHistory;
 import dev.rkshard.heat.monitor.MonitorSource;
+import dev.rkshard.heat.source.ClientDirectory;
 import dev.rkshard.heat.source.InfoDelta;
 import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.OwnLoad;
@@ -29,6 +30,7 @@ final class NodeSampler {
 
     private final SamplingSetup setup;
     private final Address node;
+    private ClientDirectory clients = new ClientDirectory();
     private long keys;
 
     NodeSampler(SamplingSetup setup, Address node) {
@@ -50,7 +52,8 @@ final class NodeSampler {
 
     /** Takes a short look at INFO. Returns whether the node can wait for a walk, which one that fails cannot. */
     boolean canWait(Topology.Shard shard) {
-        try (NodeWindow look = new NodeWindow(setup, shard, node, MonitorSource.FIRST_LOOK_SECONDS)) {
+        try (NodeWindow look =
+                new NodeWindow(setup, shard, node, MonitorSource.FIRST_LOOK_SECONDS, new ClientDirectory())) {
             look.start();
             // Two halves, so that one pipeline does not pass for load.
             for (int half = 0; half < 2; half++) {
@@ -74,7 +77,8 @@ final class NodeSampler {
 
     /** Samples for this long, of which it may spend {@code patience} on seeing whether MONITOR is safe. Failures become notes. */
     NodeSample sample(Topology.Shard shard, Duration length, Duration patience) {
-        NodeWindow window = new NodeWindow(setup, shard, node, length.toNanos() / 1e9);
+        clients = clients.next();
+        NodeWindow window = new NodeWindow(setup, shard, node, length.toNanos() / 1e9, clients);
         MonitorSource monitor = new MonitorSource(window, history, patience.toNanos() / 1e9);
         List<TrafficSource> sources = new ArrayList<>(sources(window, monitor));
         try (window) {

@@ -59,7 +59,7 @@ public final class CoverageNotes {
                                     + Units.percent((double) totals.unexplainedBytes() / totals.usedMemory())
                                     + "): key and expiry tables, client and replication buffers, scripts.");
         }
-        notes.addAll(heat(survey.heat()));
+        notes.addAll(heat(survey.heat(), survey.costs().calls() != null));
         notes.addAll(survey.notes());
         notes.add("~ marks an estimate, ± its 95% sampling error, ≥ a lower bound, and - what was not measured.");
         return notes;
@@ -80,8 +80,8 @@ public final class CoverageNotes {
                         : "; only slots " + scope.slots().brief()) + ".";
     }
 
-    /** One sentence for each source that was used, and for each reason why one was not. */
-    public static List<String> heat(Heat heat) {
+    /** One sentence for each source that was used, and for each reason why one was not. Without ledgers nothing is {@code charged}. */
+    public static List<String> heat(Heat heat, boolean charged) {
         List<String> notes = new ArrayList<>();
         if (!heat.measured()) {
             notes.add("Heat was not measured, so hot keys are unknown.");
@@ -92,13 +92,28 @@ public final class CoverageNotes {
                         source -> new Outcome(source.source(), source.used(), requireNonNullElse(source.note(), "")),
                         LinkedHashMap::new,
                         Collectors.toList()))
-                .forEach((outcome, sources) -> notes.add(outcome.source().title() + " on " + nodes(sources)
-                        + (outcome.used()
-                                ? " gave " + outcome.source().figures() + sample(heat, sources)
-                                        + (outcome.note().isEmpty() ? "" : "; ")
-                                : " gave nothing: ")
-                        + outcome.note().replaceFirst("\\.$", "") + "."));
+                .forEach((outcome, sources) -> {
+                    String note = outcome.note().replaceFirst("\\.$", "");
+                    String title = outcome.source().title();
+                    String source = title + " on " + nodes(sources);
+                    if (outcome.used()) {
+                        notes.add(source + " gave " + figures(outcome.source(), charged) + sample(heat, sources)
+                                + (note.isEmpty() ? "" : "; ") + note + ".");
+                    } else if (note.startsWith(title + " is ")) {
+                        notes.add("On " + nodes(sources) + ", " + note + ".");
+                    } else {
+                        notes.add(source + (note.startsWith("left out") ? " was " : " gave nothing: ") + note + ".");
+                    }
+                });
         return notes;
+    }
+
+    private static String figures(Heat.Kind source, boolean charged) {
+        return switch (source) {
+            case MONITOR -> charged ? source.figures() : "request rates of keys, tags, patterns and slots";
+            case INFO -> charged ? source.figures() : "each shard's CPU, requests, network and errors";
+            default -> source.figures();
+        };
     }
 
     private static String nodes(List<Heat.Source> sources) {

@@ -1,5 +1,6 @@
 package dev.rkshard.report;
 
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
@@ -9,6 +10,7 @@ import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,13 @@ public final class ReportDocument {
         }
         IntConsumer problem = i -> problem(page, i + 1, problems.get(i), Report.lead(problems));
         IntStream.range(0, Math.min(PROBLEMS_FIRST, problems.size())).forEach(problem);
+        NodeCpu busiest = CpuTables.busiest(CpuTables.nodes(survey), survey.limits());
+        if (busiest != null) {
+            page.section(
+                    CpuTables.title(busiest),
+                    CpuTables.ledger(busiest, survey.costs().on(busiest.node()), ROWS / 2, UnaryOperator.identity()),
+                    List.of(CpuTables.LEGEND));
+        }
         page.section("Shards", ReportTables.shards(survey.shards()))
                 .section("Load", ReportTables.load(survey.shards()));
         if (problems.size() > PROBLEMS_FIRST) {
@@ -52,7 +61,9 @@ public final class ReportDocument {
     private static void keyspace(Document page, Survey survey) {
         Keyspace keyspace = survey.keyspace();
         page.section("Big keys", ReportTables.bigKeys(ReportTables.first(keyspace.bigKeys(), ROWS)))
-                .section("Hot keys", ReportTables.hotKeys(ReportTables.first(keyspace.hotKeys(), ROWS)));
+                .section(
+                        "Hot keys",
+                        ReportTables.hotKeys(ReportTables.first(Ranking.hottest(keyspace.hotKeys()), ROWS)));
         // The absence of this table could be misread.
         if (keyspace.hotKeys().isEmpty()) {
             page.heading("Hot keys")

@@ -105,19 +105,24 @@ public final class ReportTables {
         return table;
     }
 
+    /** The costliest first, and else the one with the most requests. */
     public static Table hotKeys(List<KeyStats> keys) {
-        boolean rated = keys.stream().anyMatch(key -> key.rates().weight() > 0);
+        boolean rated = keys.stream().anyMatch(key -> key.rates().weight() > 0 || Ranking.cpu(key.rates()) > 0);
         Table table = rated
-                ? new Table("Key", ">Req/s", ">Error", ">Writes", ">Bytes", ">Slot", "Shard")
+                ? new Table("Key", ">CPU", ">Req/s", ">Error", ">Peak", ">Writes", ">Bytes", ">Slot", "Shard")
                 : new Table("Key", ">LFU counter", "Type", ">Bytes", ">Slot", "Shard");
-        for (KeyStats key : keys) {
+        List<KeyStats> byRequests = Ranking.by(keys, key -> key.rates().weight());
+        for (KeyStats key : Ranking.by(byRequests, row -> Math.rint(Ranking.cpu(row.rates())))) {
             Rates rates = key.rates();
+            Double peak = Ranking.peak(rates, key.figures());
             String bytes = Boolean.FALSE.equals(key.exists()) ? "absent" : bytes(key.size());
             if (rated) {
                 table.row(
                         name(key),
+                        CpuTables.charged(rates.cpuPercent()),
                         rates.weight() == 0 && key.lfu() != null ? "LFU " + key.lfu() : estimate(rates.opsPerSec()),
                         rates.opsError() == null ? null : "±" + Units.rate(rates.opsError()),
+                        peak == null ? "" : estimate(peak),
                         rates.writesPerSec() == null ? null : Units.percent(rates.writesPerSec() / rates.weight()),
                         bytes,
                         key.slot(),
@@ -126,53 +131,54 @@ public final class ReportTables {
                 table.row(name(key), key.lfu(), key.size().type(), bytes, key.slot(), key.shard());
             }
         }
-        return table;
+        return table.withoutEmpty("CPU", "Peak");
     }
 
     public static Table slots(Survey survey, List<SlotStats> slots) {
-        Table table = new Table(">Slot", "Shard", ">Keys", ">Bytes", ">Largest key", ">Req/s", ">Written/s", ">Slow");
+        Table table =
+                new Table(">Slot", "Shard", ">Keys", ">Bytes", ">Largest key", ">CPU", ">Req/s", ">Written/s", ">Slow");
         slots.forEach(slot -> table.row(
                 slot.slot(),
                 slot.shard(),
                 Units.count(slot.keys()),
                 sum(slot.bytes(), survey, slot.shard()),
                 sum(slot.largestKeyBytes(), survey, slot.shard()),
+                CpuTables.charged(slot.rates().cpuPercent()),
                 estimate(slot.rates().opsPerSec()),
                 Units.bytes(slot.rates().writeBytesPerSec()),
                 Units.count(slot.rates().slowCommands())));
-        return table;
+        return table.withoutEmpty("CPU");
     }
 
     public static Table tags(Survey survey, List<TagStats> tags) {
-        Table table = new Table("Tag", ">Keys", ">Bytes", ">Req/s", ">Slot", "Shard");
+        Table table = new Table("Tag", ">Keys", ">Bytes", ">CPU", ">Req/s", ">Slot", "Shard");
         for (TagStats tag : tags) {
             String atLeast = tag.exact() || tag.keys() == null ? "" : "≥";
             table.row(
                     "{" + tag.tag() + "}",
                     atLeast + Units.count(tag.keys()),
                     (tag.bytes() == null ? "" : atLeast) + sum(tag.bytes(), survey, tag.shard()),
+                    CpuTables.charged(tag.rates().cpuPercent()),
                     estimate(tag.rates().opsPerSec()),
                     tag.slot(),
                     tag.shard());
         }
-        return table;
+        return table.withoutEmpty("CPU");
     }
 
     public static Table patterns(Survey survey, List<PatternStats> patterns) {
         Long estimated = survey.totals().estimatedBytes();
-        boolean cold = patterns.stream().anyMatch(pattern -> pattern.coldBytes() != null);
-        Table table = cold
-                ? new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">Req/s", ">Cold")
-                : new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">Req/s");
+        Table table = new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">CPU", ">Req/s", ">Cold");
         patterns.forEach(pattern -> table.row(
                 pattern.pattern(),
                 Units.count(pattern.keys()),
                 sum(pattern.bytes(), estimated),
                 types(pattern),
                 (pattern.sampled() && pattern.noTtlShare() != null ? "~" : "") + Units.percent(pattern.noTtlShare()),
+                CpuTables.charged(pattern.rates().cpuPercent()),
                 estimate(pattern.rates().opsPerSec()),
                 sum(pattern.coldBytes(), estimated)));
-        return table;
+        return table.withoutEmpty("CPU", "Cold");
     }
 
     public static <T> List<T> first(List<T> items, int count) {
@@ -191,18 +197,20 @@ public final class ReportTables {
         return heaviestAndBusiest(keyspace.patterns(), PatternStats::weight, PatternStats::rates, each);
     }
 
-    /** The first few by bytes, then those of the first few by requests that are not among them. */
+    /** The first few by bytes, then those of the first few by CPU and by requests that are not among them. */
     private static <T> List<T> heaviestAndBusiest(
             List<T> items, ToLongFunction<T> bytes, Function<T, Rates> rates, int each) {
-        return Stream.concat(
+        return Stream.of(
                         items.stream()
                                 .sorted(Comparator.comparingLong(bytes).reversed())
                                 .limit(each),
+                        Ranking.costly(items, rates).stream().limit(each),
                         items.stream()
                                 .filter(item -> rates.apply(item).weight() > 0)
                                 .sorted(Comparator.comparingDouble(
                                         item -> -rates.apply(item).weight()))
                                 .limit(each))
+                .flatMap(top -> top)
                 .distinct()
                 .toList();
     }

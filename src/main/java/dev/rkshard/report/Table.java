@@ -35,6 +35,19 @@ public final class Table {
         return this;
     }
 
+    /** The same without those of these columns that tell nothing in any row. */
+    public Table withoutEmpty(String... optional) {
+        List<Integer> kept = IntStream.range(0, headings.size())
+                .filter(column -> !List.of(optional).contains(headings().get(column))
+                        || rows.stream()
+                                .anyMatch(row -> !List.of("", Units.UNKNOWN).contains(row.get(column))))
+                .boxed()
+                .toList();
+        Table table = new Table(kept.stream().map(headings::get).toArray(String[]::new));
+        rows.forEach(row -> table.rows.add(kept.stream().map(row::get).toList()));
+        return table;
+    }
+
     /** A cell of up to {@code cells} columns; empty for an unknown value. */
     public static String bar(@Nullable Number value, double greatest, int cells) {
         int filled = value == null || greatest <= 0

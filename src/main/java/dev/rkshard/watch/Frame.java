@@ -3,15 +3,23 @@ package dev.rkshard.watch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.heat.TrafficCosts;
+import dev.rkshard.heat.cost.CostSheet;
 import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.cost.ClientStats;
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.report.CoverageNotes;
+import dev.rkshard.report.Ranking;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -28,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * One window of traffic. Each list but {@code shards} has the busiest rows by each {@link Order}, most requests first.
  *
  * @param measured false if no keys could be sampled, so that empty lists mean "unknown"
+ * @param costs as in a report; null if no node has a ledger
  */
 public record Frame(
         Instant at,
@@ -37,17 +46,21 @@ public record Frame(
         List<Slot> slots,
         List<Tag> tags,
         List<Key> keys,
+        @Nullable List<Cost> costs,
+        @Nullable List<ClientStats> clients,
         List<String> notes) {
     private static final int ROWS = 20;
 
     /** What rows can be ranked by. */
     public enum Order {
+        CPU,
         REQUESTS,
         WRITTEN_BYTES,
         SLOW_COMMANDS;
 
         double of(Rates rates) {
             return switch (this) {
+                case CPU -> Ranking.cpu(rates);
                 case REQUESTS -> rates.weight();
                 case WRITTEN_BYTES -> requireNonNullElse(rates.writeBytesPerSec(), 0.0);
                 case SLOW_COMMANDS ->
@@ -71,7 +84,19 @@ public record Frame(
     }
 
     /** A master with its replicas' reads. */
-    public record Shard(String shard, Rates rates, @Nullable NodeLoad load) implements Row {}
+    public record Shard(String shard, Rates rates, @Nullable NodeLoad load, ShardStats.Accounts accounts)
+            implements Row {
+        static Shard of(String name, Traffic.Shard traffic, List<NodeCpu> nodes) {
+            NodeLoad load = traffic.load();
+            return new Shard(
+                    name,
+                    traffic.rates().withCpu(load == null ? null : load.cpuPercent()),
+                    load,
+                    ShardStats.Accounts.of(nodes.stream()
+                            .filter(node -> node.shard().equals(name))
+                            .toList()));
+        }
+    }
 
     /** A hash slot. */
     public record Slot(int slot, String shard, Rates rates) implements Row {}
@@ -80,7 +105,24 @@ public record Frame(
     public record Tag(KeyName tag, int slot, String shard, Rates rates) implements Row {}
 
     /** A key. */
-    public record Key(KeyName key, int db, int slot, String shard, Rates rates) implements Row {}
+    public record Key(
+            KeyName key,
+            int db,
+            int slot,
+            String shard,
+            Rates rates,
+            @Nullable Double peakOpsPerSec) implements Row {
+        String name() {
+            return key + (db == 0 ? "" : " (db " + db + ")");
+        }
+    }
+
+    /** Of masters and replicas. */
+    List<NodeCpu> ledgers() {
+        return shards.stream()
+                .flatMap(shard -> shard.accounts.ledgers(shard.shard, shard.load).stream())
+                .toList();
+    }
 
     public static Frame of(Traffic traffic, Topology topology, Instant at) {
         String[] owners = new String[Slots.COUNT];
@@ -90,6 +132,15 @@ public record Frame(
         Map<Integer, Rates> slots = new HashMap<>(traffic.slots());
         Map<KeyId, Rates> keys = traffic.keys().stream()
                 .collect(Collectors.toMap(Traffic.Key::id, Traffic.Key::rates, Rates::plus, HashMap::new));
+        TrafficCosts charged = TrafficCosts.of(traffic, slot -> owners[slot]);
+        CostSheet sheet = charged.sheet();
+        List<NodeCpu> nodes = charged.nodes();
+        Map<KeyId, Double> peaks = new HashMap<>();
+        traffic.keys()
+                .forEach(key ->
+                        peaks.compute(key.id(), (id, old) -> key.figures().get(Figure.PEAK_OPS_PER_SEC)));
+        sheet.slots().forEach(slot -> slots.putIfAbsent(slot, Rates.UNKNOWN));
+        sheet.costliestKeys(ROWS, 0).forEach(id -> keys.putIfAbsent(id, Rates.UNKNOWN));
         for (KeyId id : traffic.slowCommands()) {
             slots.putIfAbsent(id.key().slot(), Rates.UNKNOWN);
             keys.putIfAbsent(id, Rates.UNKNOWN);
@@ -99,23 +150,25 @@ public record Frame(
                 requireNonNullElse(traffic.heat().windowSeconds(), 0.0),
                 traffic.heat().measured(),
                 traffic.shards().entrySet().stream()
-                        .map(shard -> new Shard(
-                                shard.getKey(),
-                                shard.getValue().rates(),
-                                shard.getValue().load()))
+                        .map(shard -> Shard.of(shard.getKey(), shard.getValue(), nodes))
                         .toList(),
                 busiest(slots.entrySet().stream()
                         .map(slot -> new Slot(
                                 slot.getKey(),
                                 owners[slot.getKey()],
-                                slow.addTo(slot.getValue(), slot.getKey(), key -> true)))),
+                                slow.addTo(
+                                        sheet.ofSlot(owners[slot.getKey()], slot.getKey(), slot.getValue()),
+                                        slot.getKey(),
+                                        key -> true)))),
                 busiest(traffic.tags().stream()
                         .map(tag -> new Tag(
                                 tag.tag(),
                                 tag.slot(),
                                 owners[tag.slot()],
-                                slow.addTo(tag.rates(), tag.slot(), key -> tag.tag()
-                                        .equals(key.tag()))))),
+                                slow.addTo(
+                                        sheet.ofTag(owners[tag.slot()], tag.tag(), tag.rates()),
+                                        tag.slot(),
+                                        key -> tag.tag().equals(key.tag()))))),
                 busiest(keys.entrySet().stream().map(entry -> {
                     KeyName key = entry.getKey().key();
                     return new Key(
@@ -123,15 +176,23 @@ public record Frame(
                             entry.getKey().db(),
                             key.slot(),
                             owners[key.slot()],
-                            slow.addTo(entry.getValue(), key.slot(), key::equals));
+                            slow.addTo(
+                                    charged.ofKey(owners[key.slot()], entry.getKey(), entry.getValue()),
+                                    key.slot(),
+                                    key::equals),
+                            peaks.get(entry.getKey()));
                 })),
-                CoverageNotes.heat(new Heat(
-                        traffic.heat().measured(),
-                        null,
-                        traffic.heat().sources().stream()
-                                .filter(source -> source.note() != null)
-                                .toList(),
-                        List.of())));
+                charged.costs().calls(),
+                charged.costs().clients(),
+                CoverageNotes.heat(
+                        new Heat(
+                                traffic.heat().measured(),
+                                null,
+                                traffic.heat().sources().stream()
+                                        .filter(source -> source.note() != null)
+                                        .toList(),
+                                List.of()),
+                        !nodes.isEmpty()));
     }
 
     private static <T extends Row> List<T> busiest(Stream<T> rows) {

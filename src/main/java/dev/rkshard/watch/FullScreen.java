@@ -85,6 +85,8 @@ public final class FullScreen {
             }
             if (key == 's') {
                 screen.nextOrder();
+            } else if (key == 'v') {
+                screen.nextView();
             }
         }
         return false;

@@ -1,8 +1,14 @@
 package dev.rkshard.watch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.report.CpuLine;
+import dev.rkshard.report.CpuTables;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.time.temporal.ChronoUnit;
@@ -10,8 +16,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,22 +30,70 @@ public final class Screen {
     private static final int HISTORY = 12;
     private static final String LEVELS = "▁▂▃▄▅▆▇█";
 
+    /** A node with less has no cause worth a line. */
+    private static final double NOTABLE_CPU_PERCENT = 5;
+
+    /** What is listed under the shards. */
+    private enum View {
+        KEYS,
+        COMMANDS,
+        CLIENTS
+    }
+
+    /** What each view is ranked by after so many presses of the key. */
+    private record Sort(Frame.Order keys, CpuTables.CostOrder commands, CpuTables.ClientOrder clients) {}
+
+    private static final List<Sort> SORTS = List.of(
+            new Sort(Frame.Order.CPU, CpuTables.CostOrder.CPU, CpuTables.ClientOrder.CPU),
+            new Sort(Frame.Order.REQUESTS, CpuTables.CostOrder.CALLS, CpuTables.ClientOrder.CALLS),
+            new Sort(Frame.Order.WRITTEN_BYTES, CpuTables.CostOrder.BYTES, CpuTables.ClientOrder.BUFFERS),
+            new Sort(Frame.Order.SLOW_COMMANDS, CpuTables.CostOrder.TIME, CpuTables.ClientOrder.CONNECTIONS));
+
     private final Deque<Frame> frames = new ArrayDeque<>();
-    private Frame.Order order = Frame.Order.REQUESTS;
+    private final Offenders offenders = new Offenders();
+    private View view = View.KEYS;
+    private int chosenOrder;
 
     public synchronized void add(Frame frame) {
         frames.addLast(frame);
+        offenders.add(frame);
         if (frames.size() > HISTORY) {
             frames.removeFirst();
         }
     }
 
     public synchronized void nextOrder() {
-        order = switch (order) {
-            case REQUESTS -> Frame.Order.WRITTEN_BYTES;
-            case WRITTEN_BYTES -> Frame.Order.SLOW_COMMANDS;
-            case SLOW_COMMANDS -> Frame.Order.REQUESTS;
+        chosenOrder = (rank() + 1) % SORTS.size();
+    }
+
+    public synchronized void nextView() {
+        view = switch (view) {
+            case KEYS -> View.COMMANDS;
+            case COMMANDS -> View.CLIENTS;
+            case CLIENTS -> View.KEYS;
         };
+    }
+
+    /** Which sort holds: the second stands in where no CPU is known. */
+    private int rank() {
+        Frame frame = frames.peekLast();
+        return chosenOrder == 0 && frame != null && frame.costs() == null ? 1 : chosenOrder;
+    }
+
+    private Frame.Order order() {
+        return SORTS.get(rank()).keys;
+    }
+
+    private CpuTables.CostOrder costOrder() {
+        return SORTS.get(rank()).commands;
+    }
+
+    private CpuTables.ClientOrder clientOrder() {
+        return SORTS.get(rank()).clients;
+    }
+
+    private static String word(Enum<?> choice) {
+        return choice.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 
     /** One line of the screen. */
@@ -47,61 +103,108 @@ public final class Screen {
         Frame frame = frames.peekLast();
         List<Line> lines = new ArrayList<>();
         lines.add(new Line(
-                "rkshard watch   "
+                "rkshard watch  "
                         + (frame == null
                                 ? "sampling..."
-                                : frame.at().truncatedTo(ChronoUnit.SECONDS) + "   "
-                                        + Units.decimal(frame.windowSeconds()) + "s window")
-                        + "   q quit   s sort: "
-                        + order.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                                : frame.at().truncatedTo(ChronoUnit.SECONDS) + "  "
+                                        + Units.decimal(frame.windowSeconds()) + "s")
+                        + "  q quit  v " + word(view) + "  s sort: "
+                        + word(
+                                switch (view) {
+                                    case KEYS -> order();
+                                    case COMMANDS -> costOrder();
+                                    case CLIENTS -> clientOrder();
+                                }),
                 false));
         if (frame == null) {
             return lines;
         }
         frame.notes().stream().limit(2).forEach(note -> lines.add(new Line(Printable.of(note), false)));
         int shardRows = Math.max(3, rows / 4);
-        Table shards = table("Shard", ">CPU");
-        (frame.shards().size() <= shardRows ? frame.shards() : order.top(frame.shards(), shardRows))
-                .forEach(shard -> row(
-                        shards,
-                        shard.shard(),
-                        shard.load() == null || shard.load().cpuPercent() == null
-                                ? null
-                                : Units.percent(shard.load().cpuPercent() / 100),
-                        shard,
-                        Frame::shards,
-                        Frame.Shard::shard));
-        add(lines, shards, columns);
-        // Each of the three tables below also takes a heading and a blank line.
-        int room = Math.max(3, rows - lines.size() - 6);
-        Table slots = table("Slot", "Shard");
-        order.top(frame.slots(), Math.max(1, room / 4))
-                .forEach(slot -> row(slots, slot.slot(), slot.shard(), slot, Frame::slots, Frame.Slot::slot));
-        Table tags = table("Tag", ">Slot");
-        order.top(frame.tags(), Math.max(1, room / 4))
-                .forEach(tag -> row(tags, "{" + tag.tag() + "}", tag.slot(), tag, Frame::tags, Frame.Tag::tag));
-        Table keys = table("Key", ">Slot");
-        order.top(frame.keys(), room - slots.rows().size() - tags.rows().size())
-                .forEach(key -> row(keys, key.key(), key.slot(), key, Frame::keys, Frame.Key::key));
-        Stream.of(slots, tags, keys).forEach(table -> add(lines, table, columns));
+        Table shards = table("Shard", "");
+        (frame.shards().size() <= shardRows ? frame.shards() : order().top(frame.shards(), shardRows))
+                .forEach(shard -> row(shards, shard.shard(), "", shard, Frame::shards, Frame.Shard::shard));
+        add(lines, shards.withoutEmpty(""), columns);
+        add(lines, causes(frame, shardRows), columns);
+        add(lines, offenders.cooled(Math.max(2, rows / 8)), columns);
+        // Each table also takes a heading and a blank line.
+        int room = Math.max(1, rows - lines.size() - 2);
+        switch (view) {
+            case KEYS -> keys(frame, room).forEach(table -> add(lines, table, columns));
+            case COMMANDS ->
+                list(
+                        lines,
+                        frame.costs(),
+                        costs -> CpuTables.costs(ReportTables.first(costOrder().sort(costs), room)),
+                        columns);
+            case CLIENTS ->
+                list(
+                        lines,
+                        frame.clients(),
+                        clients -> CpuTables.clients(
+                                ReportTables.first(clientOrder().sort(clients), room)),
+                        columns);
+        }
         return lines.subList(0, Math.min(rows, lines.size()));
     }
 
+    private static Table causes(Frame frame, int most) {
+        Map<String, CpuLine> largest = new LinkedHashMap<>();
+        Ranking.by(frame.ledgers(), NodeCpu::percent).stream()
+                .filter(node -> node.percent() >= NOTABLE_CPU_PERCENT)
+                .limit(most)
+                .forEach(node -> largest.put(
+                        node.node(),
+                        CpuLine.causes(node, requireNonNullElse(frame.costs(), List.of()))
+                                .get(0)));
+        return CpuTables.largest(largest);
+    }
+
+    /** Keys come first, and slots and tags get a quarter of the room each if that holds a row. */
+    private List<Table> keys(Frame frame, int room) {
+        int few = Math.max(0, (room - 4) / 4);
+        Table slots = table("Slot", "Shard");
+        order().top(frame.slots(), few)
+                .forEach(slot -> row(slots, slot.slot(), slot.shard(), slot, Frame::slots, Frame.Slot::slot));
+        Table tags = table("Tag", ">Slot");
+        order().top(frame.tags(), few)
+                .forEach(tag -> row(tags, "{" + tag.tag() + "}", tag.slot(), tag, Frame::tags, Frame.Tag::tag));
+        int taken = Stream.of(slots, tags)
+                .mapToInt(table -> table.rows().isEmpty() ? 0 : table.rows().size() + 2)
+                .sum();
+        Table keys = table("Key", ">Slot");
+        order().top(frame.keys(), room - taken)
+                .forEach(key -> row(keys, key.name(), key.slot(), key, Frame::keys, Frame.Key::name));
+        return List.of(keys, slots, tags);
+    }
+
+    private static <T> void list(
+            List<Line> lines, @Nullable List<T> items, Function<List<T>, Table> table, int columns) {
+        if (items == null || items.isEmpty()) {
+            lines.add(new Line("", false));
+            lines.add(new Line(items == null ? "Not measured in this window." : "None in this window.", false));
+        } else {
+            add(lines, table.apply(items), columns);
+        }
+    }
+
     private static Table table(String name, String second) {
-        return new Table(name, second, ">Req/s", ">Writes", ">Written/s", ">Slow", ">History");
+        return new Table(name, second, ">CPU", ">Req/s", ">Writes", ">Written/s", ">Slow", ">History");
     }
 
     private <T extends Frame.Row> void row(
             Table table,
             Object name,
-            @Nullable Object second,
+            Object second,
             T row,
             Function<Frame, List<T>> list,
             Function<T, Object> identity) {
         Rates rates = row.rates();
+        Double cpu = rates.cpuPercent();
         table.row(
                 name,
                 second,
+                row instanceof Frame.Shard && cpu != null ? Units.percent(cpu / 100) : CpuTables.charged(cpu),
                 ReportTables.estimate(rates.opsPerSec()),
                 rates.writesPerSec() == null ? null : Units.percent(rates.writesPerSec() / rates.weight()),
                 Units.bytes(rates.writeBytesPerSec()),
@@ -115,7 +218,7 @@ public final class Screen {
         double[] values = frames.stream()
                 .mapToDouble(frame -> list.apply(frame).stream()
                         .filter(row -> identity.apply(row).equals(wanted))
-                        .mapToDouble(row -> order.of(row.rates()))
+                        .mapToDouble(row -> order().of(row.rates()))
                         .findFirst()
                         .orElse(-1))
                 .toArray();
@@ -130,6 +233,9 @@ public final class Screen {
     }
 
     private static void add(List<Line> lines, Table table, int columns) {
+        if (table.rows().isEmpty()) {
+            return;
+        }
         lines.add(new Line("", false));
         List<String> text = table.lines(columns);
         for (int i = 0; i < text.size(); i++) {

@@ -70,7 +70,9 @@ class FullScreenIT {
 
             assertThat(awaitScreen("{购物车}:\\x1b[2J")).contains(cluster.address(2), "History", "CPU");
             tmux("send-keys", "s");
-            awaitScreen("sort: written bytes");
+            awaitScreen("sort: requests");
+            tmux("send-keys", "v");
+            assertThat(awaitScreen("Bytes/s")).contains("v commands", "INCR");
             tmux("send-keys", "q");
 
             assertThat(awaitScreen("exit=0")).contains("same=1").doesNotContain("History");

@@ -84,7 +84,7 @@ record Completions(CommandSpec root, Workspace workspace) implements Completer {
             case "tag" -> keyspace.tags().stream().map(tag -> tag.tag().toString());
             case "pattern", "from", "to" ->
                 keyspace.patterns().stream().map(row -> row.pattern().toString());
-            case "shard" -> report.survey().shards().stream().map(ShardStats::shard);
+            case "shard", "costs" -> report.survey().shards().stream().map(ShardStats::shard);
             case "slot" ->
                 ReportView.ranked(keyspace.slots()).stream()
                         .limit(SLOTS_OFFERED)

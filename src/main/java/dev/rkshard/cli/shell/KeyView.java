@@ -7,9 +7,12 @@ import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.ShellWords;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.traffic.KeyUsage;
 import dev.rkshard.report.Document;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.rules.BigKeyRule;
 import java.util.Map;
@@ -35,7 +38,7 @@ final class KeyView extends ReportView {
         KeyName wanted = name;
         if (wanted == null) {
             list(page, "keys", keyspace.bigKeys(), ReportTables::bigKeys);
-            part(page, "Hot keys", keyspace.hotKeys(), key -> true, ReportTables::hotKeys);
+            part(page, "Hot keys", Ranking.hottest(keyspace.hotKeys()), key -> true, ReportTables::hotKeys);
             return;
         }
         Map<Integer, KeyStats> byDatabase = new TreeMap<>();
@@ -51,6 +54,7 @@ final class KeyView extends ReportView {
             return;
         }
         byDatabase.values().forEach(key -> describe(page, key));
+        costs(page, report.survey(), cost -> wanted.abbreviated().equals(cost.key()));
         problems(
                 page,
                 report,
@@ -83,7 +87,14 @@ final class KeyView extends ReportView {
                             : Units.count(size.elements()) + " " + size.type().elementNoun());
             fact(page, "TTL", ReportTables.ttl(size));
         }
-        fact(page, "Traffic", traffic(key.rates()));
+        load(page, key.rates());
+        KeyUsage usage = key.usage();
+        if (usage != null && !usage.commands().isEmpty()) {
+            fact(page, "Commands", String.join(", ", usage.commands()));
+        }
+        if (usage != null && !usage.with().isEmpty()) {
+            fact(page, "Used with", Text.join(", ", usage.with().stream()));
+        }
         for (Figure figure : Figure.values()) {
             Double value = key.figures().get(figure);
             if (value != null && !(figure.isTraffic() && value == 0)) {

@@ -10,6 +10,7 @@ import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.Document;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,11 @@ final class PatternView extends ReportView {
         Survey survey = report.survey();
         Keyspace keyspace = survey.keyspace();
         List<PatternStats> found = text == null ? keyspace.patterns() : find(keyspace.patterns(), text);
-        list(page, text == null ? "patterns" : "such pattern", found, rows -> ReportTables.patterns(survey, rows));
+        list(
+                page,
+                text == null ? "patterns" : "such pattern",
+                Ranking.withCostly(found, PatternStats::rates),
+                rows -> ReportTables.patterns(survey, rows));
         if (keyspace.unlistedPatterns() > 0 && (text == null || found.isEmpty())) {
             page.paragraph("It leaves out " + Units.count(keyspace.unlistedPatterns(), "lighter pattern") + ".");
         }
@@ -45,7 +50,8 @@ final class PatternView extends ReportView {
         fact(page.blank(), "Pattern", row.pattern());
         fact(page, "Example", row.example());
         fact(page, "Too big", row.keys() == null ? null : Units.count(row.oversizedKeys(), "key"));
-        fact(page, "Traffic", traffic(row.rates()));
+        load(page, row.rates());
+        costs(page, survey, cost -> !cost.publishes() && row.pattern().equals(cost.pattern()));
         problems(
                 page,
                 report,

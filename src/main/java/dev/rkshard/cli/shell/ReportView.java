@@ -7,16 +7,21 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportDocument;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
@@ -25,8 +30,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -90,12 +94,17 @@ abstract class ReportView extends Subcommand {
     }
 
     final void tags(Document page, Survey survey, Predicate<TagStats> belongs) {
-        part(page, "Tags", survey.keyspace().tags(), belongs, rows -> ReportTables.tags(survey, rows));
+        part(
+                page,
+                "Tags",
+                Ranking.withCostly(survey.keyspace().tags(), TagStats::rates),
+                belongs,
+                rows -> ReportTables.tags(survey, rows));
     }
 
     final void keys(Document page, Keyspace keyspace, Predicate<KeyStats> belongs) {
         part(page, "Big keys", keyspace.bigKeys(), belongs, ReportTables::bigKeys);
-        part(page, "Hot keys", keyspace.hotKeys(), belongs, ReportTables::hotKeys);
+        part(page, "Hot keys", Ranking.hottest(keyspace.hotKeys()), belongs, ReportTables::hotKeys);
     }
 
     /** The problems with a finding about the subject, under the numbers that the whole report gives them. */
@@ -113,7 +122,7 @@ abstract class ReportView extends Subcommand {
         return finding -> finding.isAbout(kind) && finding.subject().toString().equals(subject.toString());
     }
 
-    /** The heaviest and the busiest, in turns. */
+    /** The costliest, the heaviest and the busiest, in turns. */
     static List<SlotStats> ranked(List<SlotStats> slots) {
         List<SlotStats> heavy = slots.stream()
                 .sorted(Comparator.comparingLong(slot -> -slot.weight()))
@@ -122,16 +131,39 @@ abstract class ReportView extends Subcommand {
                 .filter(slot -> slot.rates().weight() > 0)
                 .sorted(Comparator.comparingDouble(slot -> -slot.rates().weight()))
                 .toList();
-        return IntStream.range(0, heavy.size())
-                .boxed()
-                .flatMap(rank ->
-                        rank < busy.size() ? Stream.of(heavy.get(rank), busy.get(rank)) : Stream.of(heavy.get(rank)))
-                .distinct()
-                .toList();
+        return Ranking.inTurns(List.of(Ranking.costly(slots, SlotStats::rates), heavy, busy));
     }
 
     static void fact(Document page, String label, @Nullable Object value) {
         page.fact(Style.DIM, label, value);
+    }
+
+    /** The requests of a key, tag or pattern, and its CPU where that is known. */
+    static void load(Document page, Rates rates) {
+        fact(page, "Traffic", traffic(rates));
+        if (rates.cpuPercent() != null) {
+            fact(page, "CPU", CpuTables.charged(rates.cpuPercent()) + " of a core, network time included");
+        }
+    }
+
+    final void costs(Document page, Survey survey, Predicate<Cost> belongs) {
+        part(page, "Costs", requireNonNullElse(survey.costs().calls(), List.of()), belongs, CpuTables::costs);
+    }
+
+    /** The ledgers of the master and its replicas. */
+    final void ledgers(Document page, Survey survey, ShardStats shard) {
+        for (NodeCpu node : shard.ledgers()) {
+            page.section(
+                    CpuTables.title(node),
+                    CpuTables.ledger(
+                            node,
+                            survey.costs().on(node.node()),
+                            requireNonNullElse(top, ROWS_OF_A_PART),
+                            UnaryOperator.identity()));
+        }
+        if (!shard.ledgers().isEmpty()) {
+            page.line(Style.DIM, CpuTables.LEGEND);
+        }
     }
 
     static @Nullable String traffic(Rates rates) {

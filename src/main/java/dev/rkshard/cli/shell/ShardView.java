@@ -66,6 +66,7 @@ final class ShardView extends ReportView {
                                 + (server.evictionPolicy() == null ? "" : ", " + server.evictionPolicy()));
         fact(page, "Traffic", traffic(shard.rates()));
         problems(page, report, finding -> shard.shard().equals(finding.subject().shard()));
+        ledgers(page, survey, shard);
         part(page, "Load", List.of(shard), own -> own.load() != null, ReportTables::load);
         Keyspace keyspace = survey.keyspace();
         List<SlotStats> slots = keyspace.slots().stream()
@@ -76,7 +77,7 @@ final class ShardView extends ReportView {
         keys(page, keyspace, key -> key.shard().equals(shard.shard()));
     }
 
-    private static ShardStats find(List<ShardStats> shards, String name) {
+    static ShardStats find(List<ShardStats> shards, String name) {
         List<ShardStats> matching = shards.stream()
                 .filter(shard -> shard.shard().equalsIgnoreCase(name)
                         || shard.shard().endsWith(":" + name)

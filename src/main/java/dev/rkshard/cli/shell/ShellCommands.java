@@ -53,6 +53,8 @@ record ShellCommands(Function<@Nullable String, CommandLine> commandLine) {
                 new TagView(),
                 new PatternView(),
                 new KeyView(),
+                new CostsView(),
+                new ClientsView(),
                 new ConnectCommand(),
                 new OpenCommand(),
                 new SaveCommand(),

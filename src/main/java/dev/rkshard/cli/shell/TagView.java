@@ -10,6 +10,7 @@ import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.report.Document;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,11 @@ final class TagView extends ReportView {
         Survey survey = report.survey();
         Keyspace keyspace = survey.keyspace();
         if (typed == null) {
-            list(page, "tags", keyspace.tags(), rows -> ReportTables.tags(survey, rows));
+            list(
+                    page,
+                    "tags",
+                    Ranking.withCostly(keyspace.tags(), TagStats::rates),
+                    rows -> ReportTables.tags(survey, rows));
             return;
         }
         KeyName name = requireNonNullElse(typed.tag(), typed);
@@ -53,7 +58,7 @@ final class TagView extends ReportView {
                     tag.largestKeyBytes() == null
                             ? null
                             : ReportTables.sum(tag.largestKeyBytes(), survey, tag.shard()));
-            fact(page, "Traffic", traffic(tag.rates()));
+            load(page, tag.rates());
         }
         problems(page, report, about(Subject.Kind.TAG, name));
         keys(page, keyspace, key -> name.equals(key.key().tag()));

@@ -7,6 +7,7 @@ import dev.rkshard.model.cost.Client;
 import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.Label;
 import dev.rkshard.redis.Connector;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,6 +43,42 @@ public final class ClientDirectory {
     private final Map<Client, Tally> kinds = new HashMap<>();
     private boolean listed;
     private boolean metStranger;
+    private @Nullable Kept kept;
+
+    /**
+     * A list that was costly to get, and serves later windows too.
+     *
+     * @param until by {@link System#nanoTime}
+     * @param note what limits it
+     */
+    public record Kept(long until, @Nullable String note) {}
+
+    public void keep(Duration time, @Nullable String note) {
+        kept = new Kept(System.nanoTime() + time.toNanos(), note);
+    }
+
+    public @Nullable Kept kept() {
+        return kept;
+    }
+
+    /** The directory of the next window: empty, or with a kept list but nothing of what its clients did in this one. */
+    public ClientDirectory next() {
+        ClientDirectory next = new ClientDirectory();
+        if (kept != null && System.nanoTime() - kept.until < 0) {
+            next.kept = kept;
+            next.listed = true;
+            next.byAddress.putAll(byAddress);
+            next.strangers.putAll(strangers);
+            next.working.addAll(working);
+            kinds.forEach((client, tally) -> {
+                Tally carried = new Tally();
+                carried.open = tally.open;
+                carried.bufferBytes = tally.bufferBytes;
+                next.kinds.put(client, carried);
+            });
+        }
+        return next;
+    }
 
     /** Replaces what an earlier list said. */
     public void list(Stream<String> lines) {
@@ -138,9 +175,9 @@ public final class ClientDirectory {
         return label(address.replaceFirst(":\\d+$", ""));
     }
 
-    /** Whether MONITOR has shown an address that the list lacks. */
+    /** Whether MONITOR has shown an address that the list lacks, and the list is not one to keep. */
     public boolean isOutdated() {
-        return !listed || metStranger;
+        return kept == null && (!listed || metStranger);
     }
 
     public List<NodeWork.Connections> connections() {

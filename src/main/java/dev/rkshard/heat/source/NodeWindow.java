@@ -23,7 +23,7 @@ public final class NodeWindow implements AutoCloseable {
     public final Topology.Shard shard;
     public final Address node;
     public final double seconds;
-    public final ClientDirectory clients = new ClientDirectory();
+    public final ClientDirectory clients;
 
     private @Nullable NodeConnection connection;
     private @Nullable NodeFailure lost;
@@ -31,7 +31,9 @@ public final class NodeWindow implements AutoCloseable {
     private OwnLoad polls = OwnLoad.NONE;
     private long start;
 
-    public NodeWindow(SamplingSetup setup, Topology.Shard shard, Address node, double seconds) {
+    public NodeWindow(
+            SamplingSetup setup, Topology.Shard shard, Address node, double seconds, ClientDirectory clients) {
+        this.clients = clients;
         this.setup = setup;
         this.shard = shard;
         this.node = node;

@@ -58,6 +58,27 @@ public record ShardStats(
     public record Accounts(
             @Nullable List<CpuPart> cpuParts, @Nullable List<NodeCpu> replicas) {
         public static final Accounts NONE = new Accounts(null, null);
+
+        public static Accounts of(List<NodeCpu> ledgers) {
+            return new Accounts(
+                    ledgers.stream()
+                            .filter(NodeCpu::isMaster)
+                            .map(NodeCpu::cpuParts)
+                            .findFirst()
+                            .orElse(null),
+                    ledgers.isEmpty()
+                            ? null
+                            : ledgers.stream().filter(node -> !node.isMaster()).toList());
+        }
+
+        public List<NodeCpu> ledgers(String shard, @Nullable NodeLoad load) {
+            return Stream.concat(
+                            load == null || cpuParts == null
+                                    ? Stream.empty()
+                                    : Stream.of(new NodeCpu(shard, shard, load, cpuParts)),
+                            requireNonNullElse(replicas, List.<NodeCpu>of()).stream())
+                    .toList();
+        }
     }
 
     /** How much of the shard was read. */
@@ -133,24 +154,11 @@ public record ShardStats(
 
     /** The master's, if it has one, and then the replicas'. */
     public List<NodeCpu> ledgers() {
-        return Stream.concat(
-                        load == null || accounts.cpuParts == null
-                                ? Stream.empty()
-                                : Stream.of(new NodeCpu(shard, shard, load, accounts.cpuParts)),
-                        requireNonNullElse(accounts.replicas, List.<NodeCpu>of()).stream())
-                .toList();
+        return accounts.ledgers(shard, load);
     }
 
     public ShardStats withTraffic(Rates newRates, @Nullable NodeLoad newLoad, List<NodeCpu> ledgers) {
-        Accounts charged = new Accounts(
-                ledgers.stream()
-                        .filter(NodeCpu::isMaster)
-                        .map(NodeCpu::cpuParts)
-                        .findFirst()
-                        .orElse(null),
-                ledgers.isEmpty()
-                        ? null
-                        : ledgers.stream().filter(node -> !node.isMaster()).toList());
+        Accounts charged = Accounts.of(ledgers);
         Rates withCpu = newRates.withCpu(newLoad == null ? null : newLoad.cpuPercent());
         return new ShardStats(
                 shard, status, keys, bytes, server, withCpu, newLoad, slotRanges, coverage, problem, charged);

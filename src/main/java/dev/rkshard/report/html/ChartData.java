@@ -16,6 +16,7 @@ import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.Totals;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,6 +35,7 @@ record ChartData(
         List<Key> keys,
         List<Tag> tags,
         List<Family> patterns,
+        List<FlameData> nodes,
         double maxKeyBytes,
         double maxKeyRequests) {
     record Shard(String name, boolean complete) {}
@@ -71,7 +73,7 @@ record ChartData(
                 .collect(Collectors.toSet());
         Map<KeyId, Key> keys = new LinkedHashMap<>();
         Stream.concat(
-                        keyspace.hotKeys().stream().limit(rows),
+                        Ranking.hottest(keyspace.hotKeys()).stream().limit(rows),
                         keyspace.bigKeys().stream().limit(rows))
                 .forEachOrdered(key -> keys.putIfAbsent(
                         key.id(),
@@ -90,6 +92,7 @@ record ChartData(
                         .map(tag -> new Tag("{" + tag.tag() + "}", tag.slot()))
                         .toList(),
                 families(survey, rows),
+                FlameData.of(survey, rows),
                 survey.limits().get(Limit.MAX_KEY_BYTES),
                 survey.limits().get(Limit.MAX_KEY_OPS));
     }

@@ -28,7 +28,8 @@ public final class HtmlReport {
             .withLoader(name -> new StringReader(resource(name + ".mustache")))
             .compile(resource("report.mustache"));
     private final String style = resource("report.css");
-    private final String script = Stream.of("common.js", "slot-map.js", "treemap.js", "scatter.js", "tables.js")
+    private final String script = Stream.of(
+                    "common.js", "flame.js", "slot-map.js", "treemap.js", "scatter.js", "tables.js")
             .map(HtmlReport::resource)
             .collect(Collectors.joining("\n"));
 

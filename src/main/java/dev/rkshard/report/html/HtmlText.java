@@ -9,6 +9,7 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.ReportDocument;
 import dev.rkshard.report.ReportTables;
 import java.util.DoubleSummaryStatistics;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The text of the page, for the template to escape. What is absent is empty.
  *
  * @param tone the CSS class of the verdict
+ * @param charged whether any node has a ledger
  */
 record HtmlText(
         String summary,
@@ -36,6 +38,7 @@ record HtmlText(
         String moreProblems,
         List<Shard> shards,
         String moreShards,
+        boolean charged,
         List<Listing> tables,
         List<String> notes) {
     record Problem(
@@ -82,6 +85,7 @@ record HtmlText(
                 more(problems, rows),
                 shards(survey.shards(), rows),
                 more(survey.shards(), rows),
+                !CpuTables.nodes(survey).isEmpty(),
                 Listing.all(survey, rows),
                 sentences(CoverageNotes.of(survey), rows));
     }

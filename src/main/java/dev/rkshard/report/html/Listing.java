@@ -1,12 +1,17 @@
 package dev.rkshard.report.html;
 
 import static dev.rkshard.report.ReportTables.first;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.ClientStats;
+import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.report.CpuTables;
+import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
 import java.util.List;
@@ -30,12 +35,16 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
         Keyspace keyspace = survey.keyspace();
         List<ShardStats> shards = survey.shards();
         List<KeyStats> big = keyspace.bigKeys();
-        List<KeyStats> hot = keyspace.hotKeys();
+        List<KeyStats> hot = Ranking.hottest(keyspace.hotKeys());
+        List<Cost> costs = requireNonNullElse(survey.costs().calls(), List.of());
+        List<ClientStats> clients = requireNonNullElse(survey.costs().clients(), List.of());
         Table patterns = ReportTables.patterns(survey, ReportTables.topPatterns(keyspace, rows));
         Table tags = ReportTables.tags(survey, ReportTables.topTags(keyspace, rows));
         Table slots = ReportTables.slots(survey, ReportTables.topSlots(keyspace, Math.min(rows, MOST_SLOTS)));
         long loads = shards.stream().filter(shard -> shard.load() != null).count();
         return Stream.of(
+                        of("cost-list", "Costs", CpuTables.costs(first(costs, rows)), costs.size()),
+                        of("client-list", "Clients", CpuTables.clients(first(clients, rows)), clients.size()),
                         of("big-keys", "Big keys", ReportTables.bigKeys(first(big, rows)), big.size()),
                         of("hot-keys", "Hot keys", ReportTables.hotKeys(first(hot, rows)), hot.size()),
                         of(

@@ -94,6 +94,8 @@ function followWidth(node, draw) {
   };
   button.addEventListener('click', () => setDark(document.documentElement.dataset.theme !== 'dark'));
   preference.addEventListener('change', () => setDark(preference.matches));
+  // Paper is always light, and a canvas does not follow the style sheet by itself.
+  matchMedia('print').addEventListener('change', () => document.dispatchEvent(new Event('themechange')));
   setDark(preference.matches);
 }
 

@@ -134,6 +134,12 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
                         box.get("y").asDouble() + down * box.get("height").asDouble()));
     }
 
+    void asPrinted() {
+        call(
+                "Emulation.setEmulatedMedia",
+                Map.of("media", "print", "features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
+    }
+
     void screenshot(Path file) throws IOException {
         Map<String, Object> clip = Map.of(
                 "x",

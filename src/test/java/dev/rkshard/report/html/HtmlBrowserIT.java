@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.support.Await;
+import dev.rkshard.support.CostlyIncident;
 import dev.rkshard.support.HostileNames;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
@@ -185,6 +187,63 @@ class HtmlBrowserIT {
         assertThat(browser.evaluate("document.title").asText()).startsWith("rkshard report");
         assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
                 .isEqualTo(380);
+    }
+
+    @Test
+    void theFlameGraphLeadsToTheCauseAndKeepsNamesAsText() throws IOException {
+        Path page = folder.resolve("costly.html");
+        Path shots = Files.createDirectories(Path.of("target/screenshots"));
+        JsonNode costly;
+        try (CostlyIncident incident = new CostlyIncident()) {
+            costly = incident.cluster
+                    .scan(CostlyIncident.OPTIONS, "-o", page)
+                    .expect(0)
+                    .json();
+        }
+        browser.open(page, 1360, "light");
+        browser.screenshot(shots.resolve("flame-light.png"));
+        assertThat(readout("cpu")).startsWith("Key " + CostlyIncident.KEY);
+        assertThat(browser.texts("#cost-list td"))
+                .contains(
+                        CostlyIncident.KEY,
+                        CostlyIncident.CLIENT,
+                        KeyName.utf8(CostlyIncident.CHANNEL).toString());
+        assertThat(browser.texts("#client-list td:first-child")).startsWith(CostlyIncident.CLIENT);
+
+        browser.focus(".flame [tabindex=\"0\"]");
+        Stream.of("ArrowDown", "ArrowDown", "ArrowDown").forEach(browser::press);
+        assertThat(readout("cpu")).startsWith("Command LPOS");
+        String share = "document.activeElement.offsetWidth / document.querySelector('.flame').offsetWidth";
+        double whole = Nodes.list(costly.get("shards")).stream()
+                .mapToDouble(shard -> shard.get("cpuPercent").asDouble())
+                .sum();
+        assertThat(browser.evaluate(share).asDouble())
+                .isCloseTo(costly.at("/costs/0/commandPercent").asDouble() / whole, withinPercentage(3));
+        browser.press("Enter");
+        assertThat(browser.evaluate(share).asDouble()).isEqualTo(1);
+        assertThat(browser.texts(".flame span")).doesNotContain("network");
+        browser.press("Escape");
+        assertThat(browser.texts(".flame span")).contains("network");
+
+        browser.open(page, 1360, "dark");
+        browser.evaluate("document.querySelector('#cpu [value=clients]').click()");
+        browser.point(".flame [data-kind=client]", 0.5, 0.5);
+        Await.until("the client is named", () -> readout("cpu").startsWith("Client " + CostlyIncident.CLIENT));
+        browser.screenshot(shots.resolve("flame-dark.png"));
+        browser.evaluate(
+                "[...document.querySelectorAll('.flame [data-kind=client]')].find(frame => frame.firstChild.textContent === 'news').click()");
+        assertThat(browser.texts(".flame span"))
+                .contains(KeyName.utf8(CostlyIncident.CHANNEL).toString())
+                .doesNotContain("LPOS");
+        browser.asPrinted();
+        browser.screenshot(shots.resolve("flame-print.png"));
+        assertThat(browser.evaluate("getComputedStyle(document.querySelector('.flame [data-kind=client]')).color")
+                        .asText())
+                .isEqualTo("rgb(24, 34, 48)");
+        assertThat(browser.evaluate("document.querySelectorAll('img, [onerror], [onload]').length")
+                        .asInt())
+                .isZero();
+        assertThat(browser.evaluate("document.title").asText()).startsWith("rkshard report");
     }
 
     @Test
