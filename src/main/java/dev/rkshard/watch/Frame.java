@@ -190,6 +190,8 @@ public record Frame(
                                 null,
                                 traffic.heat().sources().stream()
                                         .filter(source -> source.note() != null)
+                                        // The screen has room for two, and MONITOR's limits matter most.
+                                        .sorted(Comparator.comparing(Heat.Source::source))
                                         .toList(),
                                 List.of()),
                         !nodes.isEmpty()));
