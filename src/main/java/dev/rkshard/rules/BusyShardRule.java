@@ -43,7 +43,7 @@ final class BusyShardRule implements Rule {
 
     private static Draft explained(Survey survey, NodeCpu node) {
         NodeDiagnosis diagnosis =
-                new NodeDiagnosis(survey, Causes.of(survey, node).get(0));
+                NodeDiagnosis.of(survey, node);
         boolean atLimit = node.percent() > survey.limits().get(Limit.CRITICAL_CPU);
         Severity severity = diagnosis.isOrdinary()
                 ? atLimit ? Severity.WARNING : Severity.INFO

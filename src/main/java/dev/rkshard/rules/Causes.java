@@ -32,7 +32,7 @@ final class Causes {
 
     private static final int MOST_OPERATIONS = 3;
     /** The largest cause explains a node's CPU if it is this much of it. */
-    private static final double TELLING_SHARE = 0.3;
+    static final double TELLING_SHARE = 0.3;
     /** Less is within what a ledger can be off by. */
     private static final double LEAST_POINTS = 4;
     /** These only frame the work of other commands. */
@@ -97,7 +97,7 @@ final class Causes {
         return node.percent() - (isOutOfLine(survey, node) ? requireNonNull(othersPercent(survey, node)) : 0);
     }
 
-    static boolean explains(Survey survey, Cause cause) {
+    private static boolean explains(Survey survey, Cause cause) {
         return cause.excess() >= TELLING_SHARE * toExplain(survey, cause.node());
     }
 
@@ -182,7 +182,7 @@ final class Causes {
     /** A tag is a cause if it holds most of the cost of the families that may have it, and no one key does. */
     private void addTag(TagStats tag) {
         double points = requireNonNullElse(tag.rates().cpuPercent(), 0.0);
-        if (!tag.shard().equals(node.node()) || points == 0) {
+        if (!survey.source().cluster() || !tag.shard().equals(node.node()) || points == 0) {
             return;
         }
         List<Cost> rows = unsorted.stream()

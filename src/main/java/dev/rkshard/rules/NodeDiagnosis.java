@@ -1,5 +1,6 @@
 package dev.rkshard.rules;
 
+import dev.rkshard.model.cost.NodeCpu;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.cost.CpuPart;
@@ -15,14 +16,28 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Completes a finding about a node's load with its largest cause, and with whether slots or masters can cure that. */
-record NodeDiagnosis(Survey survey, Cause cause) {
+/**
+ * Completes a finding about a node's load with its largest cause, and with whether slots or masters can cure that.
+ *
+ * @param share the cause's part of what is to be explained
+ */
+record NodeDiagnosis(Survey survey, Cause cause, double share) {
     private static final double MAJORITY = 0.5;
     private static final String NO_CURE = ", so neither moving slots nor adding masters can help.";
 
+    /** Of its CPU. */
+    static NodeDiagnosis of(Survey survey, NodeCpu node) {
+        Cause cause = Causes.of(survey, node).get(0);
+        return new NodeDiagnosis(survey, cause, cause.excess() / Causes.toExplain(survey, node));
+    }
+
+    private boolean explains() {
+        return share >= Causes.TELLING_SHARE;
+    }
+
     /** Whether the load is many ordinary requests, which is no fault short of the limit. */
     boolean isOrdinary() {
-        return (!Causes.explains(survey, cause) && cause.part() != CpuPart.Kind.UNEXPLAINED)
+        return (!explains() && cause.part() != CpuPart.Kind.UNEXPLAINED)
                 || cause.part() == CpuPart.Kind.REPLICATION
                 || (cause.kind() == Cause.Kind.FAMILY && !cause.isCostly());
     }
@@ -31,7 +46,7 @@ record NodeDiagnosis(Survey survey, Cause cause) {
     Draft draft(Topic topic, Severity severity, Measure measure, String opening) {
         Text message = Text.of(opening, " ")
                 .plusIf(
-                        !Causes.explains(survey, cause) && measure.unit() == Measure.Unit.CPU_PERCENT,
+                        !explains(),
                         "No one cause stands out; the largest: ")
                 .plus(cause.sentence(survey));
         SlotStats slot = slot();
@@ -77,7 +92,7 @@ record NodeDiagnosis(Survey survey, Cause cause) {
                 ? null
                 : survey.keyspace().slots().stream()
                         .filter(slot -> slot.shard().equals(cause.node().node())
-                                && ((own == null || !Causes.explains(survey, cause))
+                                && ((own == null || !explains())
                                         ? cpu(slot) > 0
                                         : slot.slot() == own))
                         .max(Comparator.comparingDouble(NodeDiagnosis::cpu))
@@ -87,7 +102,7 @@ record NodeDiagnosis(Survey survey, Cause cause) {
     /** Whether most of what is to be explained is cheap requests in slots that could be moved away. */
     private boolean isSpread(@Nullable SlotStats heaviest) {
         double toExplain = Causes.toExplain(survey, cause.node());
-        if (heaviest == null || cause.isCostly() || cpu(heaviest) >= MAJORITY * toExplain) {
+        if (heaviest == null || cause.isCostly() || (cause.kind() != Cause.Kind.FAMILY && share >= MAJORITY) || cpu(heaviest) >= MAJORITY * toExplain) {
             return false;
         }
         double inSlots = survey.keyspace().slots().stream()

@@ -63,7 +63,7 @@ final class SkewedShardRule implements Rule {
 
     private static Draft byCpu(Survey survey, NodeCpu node) {
         double others = requireNonNull(Causes.othersPercent(survey, node));
-        return new NodeDiagnosis(survey, Causes.of(survey, node).get(0))
+        return NodeDiagnosis.of(survey, node)
                 .draft(
                         trafficTopic(survey, node),
                         severity(survey, node),
@@ -78,9 +78,9 @@ final class SkewedShardRule implements Rule {
     /** Null unless the node's network is out of line. */
     private static @Nullable Draft byNetwork(Survey survey, NodeCpu node) {
         List<NodeCpu> others = node.isMaster() ? Causes.otherMasters(survey, node) : List.of();
-        double own = bandwidth(node);
+        double own = bandwidth(survey, node);
         double usual = others.stream()
-                .mapToDouble(SkewedShardRule::bandwidth)
+                .mapToDouble(other -> bandwidth(survey, other))
                 .average()
                 .orElse(own);
         double even = (own + usual * others.size()) / (others.size() + 1);
@@ -92,7 +92,7 @@ final class SkewedShardRule implements Rule {
         }
         Cause cause = Collections.max(
                 Causes.of(survey, node), Comparator.comparingDouble(each -> each.sum(Cost::bytesPerSec)));
-        return new NodeDiagnosis(survey, cause)
+        return new NodeDiagnosis(survey, cause, cause.sum(Cost::bytesPerSec) / (own - usual))
                 .draft(
                         trafficTopic(survey, node),
                         severity(survey, node),
@@ -101,9 +101,9 @@ final class SkewedShardRule implements Rule {
                                 + Units.bytes(usual) + ".");
     }
 
-    private static double bandwidth(NodeCpu node) {
-        return requireNonNullElse(node.load().inputBytesPerSec(), 0.0)
-                + requireNonNullElse(node.load().outputBytesPerSec(), 0.0);
+    /** Of its clients, without what it sends to replicas. */
+    private static double bandwidth(Survey survey, NodeCpu node) {
+        return survey.costs().on(node.node()).stream().mapToDouble(Cost::bytesPerSec).sum();
     }
 
     /** Whether it is out of line by any measure of traffic. */
@@ -149,7 +149,7 @@ final class SkewedShardRule implements Rule {
         if (costliest != null
                 && (costliest.isCostly() || costliest.kind() == Cause.Kind.KEYLESS)
                 && Causes.notable(survey).contains(costliest)) {
-            return new NodeDiagnosis(survey, costliest).draft(topic, severity, measure, message);
+            return NodeDiagnosis.of(survey, costliest.node()).draft(topic, severity, measure, message);
         }
         // A plan needs the load of every master.
         boolean plannable = survey.shards().stream()

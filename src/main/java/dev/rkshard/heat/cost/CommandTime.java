@@ -158,9 +158,9 @@ final class CommandTime {
     /** A log has only the slow calls, so their key took at least that long. */
     private void takeLogged(NodeWork.Exact logged) {
         byCommand.forEach((command, charges) -> {
-            if (logged.micros() > 0
-                    && logged.command() != null
-                    && command.name().equals(counted(logged.command()))) {
+            // The log also has the slow calls inside scripts, whose time is the script's.
+ boolean inScripts = Charge.sum(charges, charge -> charge.kind.inScript() ? charge.commandMicros : 0) > command.micros() / 2;
+ if (logged.micros() > 0 && !inScripts && logged.command() != null && command.name().equals(counted(logged.command()))) {
                 List<Charge> own = charges.stream()
                         .filter(charge -> !charge.kind.inScript()
                                 && (logged.script() == null || logged.script().equals(charge.kind.script()))

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts one node's heard calls by command, key and client, in bounded memory. Rare keys count for their family. */
 final class CallTally {
-    private static final int MOST_FAMILIES = 512;
     private static final int EXAMPLES = 32;
     /** Of a key with fewer calls, the least gap is mostly idle time. */
     private static final int TELLING_GAPS = 8;
@@ -44,6 +43,7 @@ final class CallTally {
 
     private record FamilyCalls(CallTimes times, Reservoir<KeyName> examples) {}
 
+    private final int mostFamilies;
     private final Skeleton skeleton = new Skeleton();
     private final SplittableRandom random = new SplittableRandom(1);
     private final Map<Family, FamilyCalls> families = new HashMap<>();
@@ -51,6 +51,7 @@ final class CallTally {
     private final Map<CallTimes, Frequent<KeyName>> together = new HashMap<>();
 
     CallTally(int rows) {
+ mostFamilies = Math.max(64, rows / 8);
         keys = new HeavyHitters<>(rows, together::remove);
     }
 
@@ -60,7 +61,7 @@ final class CallTally {
         Family family = new Family(
                 new NodeWork.Kind(kind.command(), kind.script(), kind.inScript(), kind.whole(), null, kind.client()),
                 call.keys().isEmpty() ? "" : skeleton.of(call.keys().get(0)));
-        boolean overflows = families.size() >= MOST_FAMILIES && !families.containsKey(family);
+        boolean overflows = families.size() >= mostFamilies && !families.containsKey(family);
         if (overflows) {
             family = new Family(new NodeWork.Kind(kind.command(), null, kind.inScript(), false, null, null), "");
         }

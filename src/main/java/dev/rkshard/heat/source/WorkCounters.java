@@ -37,7 +37,7 @@ final class WorkCounters {
                         // MONITOR's lines take writes of their own.
                         writes - Math.min(node.monitorLines, Math.max(0, writes - reads)),
                         requireNonNullElse(info.inputBytes(), 0.0),
-                        requireNonNullElse(info.outputBytes(), 0.0),
+                        Math.max(0, requireNonNullElse(info.outputBytes(), 0.0) - info.growth("total_net_repl_output_bytes")),
                         requireNonNullElse(load.connectsPerSec(), 0.0) * info.seconds(),
                         window.setup.cluster().settings().tls() != null,
                         requireNonNullElse(load.rejectedPerSec(), 0.0) * info.seconds(),
