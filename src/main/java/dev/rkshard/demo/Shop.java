@@ -21,6 +21,12 @@ public final class Shop {
     /** On the hot product's master, and under the limit for a big list. */
     static final String OPEN_ORDERS = "orders:open";
 
+    /** These two are on that master as well. */
+    static final String SOLD_TODAY = "{sales}:today";
+
+    static final String CHART = "{sales}:chart";
+
+    private static final int SOLD = 5000;
     private static final int OPEN = 9000;
     private static final int FIRST_PRODUCT = 600;
     private static final int SMALL_CARTS = 3000;
@@ -55,15 +61,14 @@ public final class Shop {
                     client.send(ShopCommand.SET, reserved(product(i), bucket), 0);
                 }
             }
+            for (int i = 0; i < OPEN; i++) {
+                client.send(ShopCommand.RPUSH, OPEN_ORDERS, orderId(i));
+            }
+            for (int i = 0; i < SOLD; i++) {
+                client.send(ShopCommand.ZADD, SOLD_TODAY, i * 7919L % 1009, "product:" + i);
+            }
             client.sync();
         }
-    }
-
-    static void loadOpenOrders(ShopClient client) {
-        for (int i = 0; i < OPEN; i++) {
-            client.send(ShopCommand.RPUSH, OPEN_ORDERS, orderId(i));
-        }
-        client.sync();
     }
 
     /** An order that is not among the open ones, so that a search reads them all. */

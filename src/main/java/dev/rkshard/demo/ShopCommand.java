@@ -18,6 +18,7 @@ enum ShopCommand implements RedisCommand {
     HSET,
     HGET,
     HGETALL,
+    ZUNIONSTORE,
     RPUSH,
     LREM,
     ZADD,

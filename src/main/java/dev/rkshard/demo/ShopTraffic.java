@@ -19,8 +19,8 @@ public final class ShopTraffic implements AutoCloseable {
         SPREAD(0, 0),
         /** One product takes most requests. */
         HOT_SKU(0.75, 0),
-        /** A popular product and a busy merchant among the ordinary orders. */
-        MIXED(0.42, 0.18),
+        /** A popular product and a busy merchant among the ordinary orders, and a dashboard that recomputes a chart. */
+        MIXED(0.4, 0.25),
         /** One product takes most requests, and a worker's searches of a list take the CPU. */
         COSTLY(0.75, 0);
 
@@ -41,14 +41,21 @@ public final class ShopTraffic implements AutoCloseable {
     public static final Duration LONGEST_RUN = Duration.ofHours(1);
 
     private static final int VISITS_PER_SECOND = 8000;
-    private static final int VISITS_PER_BATCH = 40;
+
+    /** So many that waiting for a busy master does not hold the rate back. */
+    private static final int VISITS_PER_BATCH = 400;
 
     /** A request costs a server most when it comes alone, as from an application that does not pipeline. */
     private static final int STOREFRONTS = 8;
 
     private static final int MOST_SALE_VISITS_PER_SECOND = 80_000;
-    private static final int MOST_SEARCHES_PER_SECOND = 3500;
-    private static final int SEARCHES_PER_BATCH = 10;
+    private static final int MOST_SEARCHES_PER_SECOND = 3000;
+    private static final int SEARCHES_PER_BATCH = 20;
+
+    /** So few that the hot product keeps its share of the requests. */
+    private static final int MOST_CHARTS_PER_SECOND = 300;
+
+    private static final int CHARTS_PER_BATCH = 2;
 
     private final Cluster cluster;
     private final Mix mix;
@@ -59,11 +66,7 @@ public final class ShopTraffic implements AutoCloseable {
     public ShopTraffic(Cluster cluster, Mix mix) {
         this.cluster = cluster;
         this.mix = mix;
-        if (mix == Mix.COSTLY) {
-            try (ShopClient client = new ShopClient(cluster, "importer")) {
-                Shop.loadOpenOrders(client);
-            }
-        }
+
         start("web", 1, LONGEST_RUN, VISITS_PER_SECOND / VISITS_PER_BATCH, (client, random) -> {
             for (int i = 0; i < VISITS_PER_BATCH; i++) {
                 visit(client, random.nextDouble(), random);
@@ -73,20 +76,28 @@ public final class ShopTraffic implements AutoCloseable {
 
     /** Makes one master busy for this long, unless the traffic is spread. */
     public void rush(Duration time) {
-        if (mix == Mix.COSTLY) {
-            start("fulfilment", 1, time, MOST_SEARCHES_PER_SECOND / SEARCHES_PER_BATCH, (client, random) -> {
-                for (int i = 0; i < SEARCHES_PER_BATCH; i++) {
-                    client.send(ShopCommand.LREM, Shop.OPEN_ORDERS, 1, Shop.closedOrder(random.nextInt(Shop.ORDERS)));
-                }
-            });
-        } else if (mix != Mix.SPREAD) {
-            start(
-                    "storefront",
-                    STOREFRONTS,
-                    time,
-                    MOST_SALE_VISITS_PER_SECOND / STOREFRONTS,
-                    (client, random) ->
-                            visit(client, random.nextDouble(mix.hotProductShare + mix.merchantShare), random));
+        switch (mix) {
+            case SPREAD -> {}
+            case HOT_SKU ->
+                start(
+                        "storefront",
+                        STOREFRONTS,
+                        time,
+                        MOST_SALE_VISITS_PER_SECOND / STOREFRONTS,
+                        (client, random) -> shop(client, Shop.HOT_PRODUCT, random));
+            case MIXED ->
+                start("dashboard", 1, time, MOST_CHARTS_PER_SECOND / CHARTS_PER_BATCH, (client, random) -> {
+                    for (int i = 0; i < CHARTS_PER_BATCH; i++) {
+                        client.send(ShopCommand.ZUNIONSTORE, Shop.CHART, 1, Shop.SOLD_TODAY);
+                    }
+                });
+            case COSTLY ->
+                start("fulfilment", 1, time, MOST_SEARCHES_PER_SECOND / SEARCHES_PER_BATCH, (client, random) -> {
+                    for (int i = 0; i < SEARCHES_PER_BATCH; i++) {
+                        client.send(
+                                ShopCommand.LREM, Shop.OPEN_ORDERS, 1, Shop.closedOrder(random.nextInt(Shop.ORDERS)));
+                    }
+                });
         }
     }
 

@@ -47,6 +47,15 @@ class DemoIT {
     }
 
     @Test
+    void mixedTrafficHasABusyMasterBesidesTheHotProductAndTheMistakes() {
+        JsonNode report = demo("mixed");
+
+        assertThat(report.get("verdict").asText()).contains("ZUNIONSTORE on {sales}:", "from dashboard");
+        assertThat(Nodes.texts(report.get("findings"), "subject"))
+                .contains("inventory:{sku-731}:stock", "cart:1001", "ranking:sales", "shop:1");
+    }
+
+    @Test
     void costlyTrafficIsBlamedOnTheWorkerAndNotOnTheKeyWithTheMostRequests() {
         JsonNode report = demo("costly");
 
