@@ -42,7 +42,7 @@ final class Prose {
         this.places = places;
         hiddenWords = placeholders.secrets().stream()
                 .flatMap(secret -> words(new String(Secrets.name(secret).bytes(), UTF_8)))
-                .filter(word -> word.length() >= SHORTEST_TELLING_WORD)
+                .filter(word -> word.getBytes(UTF_8).length >= SHORTEST_TELLING_WORD)
                 .collect(Collectors.toSet());
     }
 
@@ -65,10 +65,16 @@ final class Prose {
     private String redact(String text, Predicate<String> harmless) {
         return PIECE.matcher(text).replaceAll(match -> {
             String piece = match.group();
-            boolean suspect = LIKE_A_NAME.matcher(piece).find() || words(piece).anyMatch(hiddenWords::contains);
+            boolean suspect = LIKE_A_NAME.matcher(piece).find() || words(piece).anyMatch(this::holdsHiddenWord);
             return Matcher.quoteReplacement(
                     !suspect || places.contains(piece) || harmless.test(piece) ? piece : hide(piece, match.group(1)));
         });
+    }
+
+    /** Some scripts put no spaces between words. */
+    private boolean holdsHiddenWord(String word) {
+        return hiddenWords.contains(word)
+                || (word.chars().anyMatch(letter -> letter > 0x7f) && hiddenWords.stream().anyMatch(word::contains));
     }
 
     private String hide(String piece, @Nullable String quote) {

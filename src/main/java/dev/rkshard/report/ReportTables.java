@@ -51,7 +51,7 @@ public final class ReportTables {
 
     /** A sum of sizes, marked if any of them may be an estimate. Only a shard knows how much of it is one. */
     public static String sum(@Nullable Long bytes, @Nullable Long estimatedBytes) {
-        return (bytes == null || estimatedBytes == null || estimatedBytes == 0 ? "" : "~") + Units.bytes(bytes);
+        return (bytes == null || (estimatedBytes != null && estimatedBytes == 0) ? "" : "~") + Units.bytes(bytes);
     }
 
     /** The same for a part of the named shard. */

@@ -80,9 +80,10 @@ enum Load {
     }
 
     /** For example "holds 3.0 MiB" or "takes about 500 requests a second". */
-    String carries(double amount) {
+    String carries(Survey survey, double amount) {
+ Long estimated = survey.totals().estimatedBytes();
         return this == BYTES
-                ? "holds " + Units.bytes(amount)
+                ? (estimated != null && estimated == 0 ? "holds " : "holds about ") + Units.bytes(amount)
                 : "takes about " + Units.rate(amount) + " requests a second";
     }
 

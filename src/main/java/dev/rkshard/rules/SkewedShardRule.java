@@ -136,7 +136,7 @@ final class SkewedShardRule implements Rule {
         Topic topic = Topic.of(CODE, load, shard);
         Measure measure = new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
         Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
-        String message = shard.shard() + " " + load.carries(amount) + ", " + Units.decimal(amount / even) + " times "
+        String message = shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even) + " times "
                 + evenShards.name() + "." + load.pressure(shard);
         Cause costliest = load == Load.BYTES
                 ? null

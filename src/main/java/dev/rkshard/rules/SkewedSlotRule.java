@@ -46,7 +46,7 @@ final class SkewedSlotRule implements Rule {
                         blame.severity(survey),
                         new Measure(load.of(slot), Blame.slotLimit(survey, even), load.unit(), slot.keys()),
                         Text.of(
-                                "Slot " + slot.slot() + " on " + slot.shard() + " " + load.carries(load.of(slot)) + ", "
+                                "Slot " + slot.slot() + " on " + slot.shard() + " " + load.carries(survey, load.of(slot)) + ", "
                                         + Units.percent(load.of(slot) / even) + " of an even shard. ",
                                 cause),
                         Text.of("A slot cannot be divided between masters, so ")

@@ -49,7 +49,7 @@ final class WideTagRule implements Rule {
                                 "The tag {",
                                 tag.tag(),
                                 "} pins " + keys + " to slot " + tag.slot() + " on " + tag.shard() + " and "
-                                        + load.carries(load.of(tag)) + ", " + Units.percent(load.of(tag) / even)
+                                        + load.carries(survey, load.of(tag)) + ", " + Units.percent(load.of(tag) / even)
                                         + " of an even shard. " + single + "."),
                         advice.text())
                 .command(advice.command())

@@ -102,4 +102,11 @@ class RedactorTest {
                                         "redis-0:7001 refused TYPE: NOPERM no access to the 'alice smith' key, nor to user:77 (slots 0-99).")))
                 .isEqualTo("redis-0:7001 refused TYPE: NOPERM no access to the '#' key, nor to user:# (slots 0-99).");
     }
+
+    @Test
+    void aHiddenNameIsFoundInASentenceWithoutSpaces() {
+        redactor.key(KeyName.utf8("cart:山田"));
+
+        assertThat(redactor.nodeError("redis-0:7001 山田のカート")).doesNotContain("山田");
+    }
 }

@@ -180,7 +180,7 @@ class DiagnosisTest {
 
         Finding finding = only(judge(), "skewed-shard");
 
-        assertThat(finding.message()).startsWith("shard2 holds 97.7 MiB, 1.67 times its share by maxmemory.");
+        assertThat(finding.message()).startsWith("shard2 holds about 97.7 MiB, 1.67 times its share by maxmemory.");
         assertThat(finding.diagnosis().cause()).isEqualTo(Diagnosis.Cause.SLOT_ASSIGNMENT);
     }
 
