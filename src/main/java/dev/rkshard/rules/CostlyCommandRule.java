@@ -1,5 +1,6 @@
 package dev.rkshard.rules;
 
+import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
@@ -23,14 +24,27 @@ final class CostlyCommandRule implements Rule {
                 // A big key that is read whole has findings of its own.
                 .filter(cause ->
                         cause.isCostly() && (cause.key() == null || !HotKeyRule.takesBandwidth(survey, cause.key())))
-                .map(cause -> new Draft(
+                .map(cause -> finding(survey, cause));
+    }
+
+    private static Draft finding(Survey survey, Cause cause) {
+        KeyStats key = cause.key();
+        // The key's own finding follows from this one, so its remedy belongs here.
+        Text split = key != null
+                        && survey.limits().excess(key.size()) > 1
+                        && key.size().type() != null
+                        && key.size().type().isSplittable()
+                        && (key.usage() == null || !key.usage().coordinated())
+                ? NextCommand.planSplit(survey, key)
+                : null;
+        return new Draft(
                         Topic.of(CODE, cause),
                         cause.severity(survey.limits()),
                         cause.measure(survey.limits()),
                         cause.message(survey),
                         Text.of(CommandAdvice.of(cause))
-                                .plusIf(
-                                        cause.target() == null,
-                                        " Its keys were not sampled; the report's traffic sources say why.")));
+                                .plusIf(cause.target() == null, " Its keys were not sampled; the report's traffic sources say why.")
+                                .plusIf(split != null, " It is a big key too, which a split would mend:"))
+                .command(split);
     }
 }
