@@ -27,25 +27,25 @@ class ArchitectureTest {
     private static final List<List<String>> LAYOUT = """
             base    |  |
             files   |  | base
-            model   | cluster findings keys limits survey traffic | base
+            model   | cluster cost findings keys limits survey traffic | base
             json    |  | base files model
             memory  |  | model
             redis   |  | base files model
             tally   |  | model
             demo    |  | base model redis
-            heat    | monitor source | base files model redis tally
+            heat    | cost monitor source | base files model redis tally
             plan    | cluster rename slots split | base model memory
             rdb     | format | base files model memory redis tally
             scan    |  | base model memory redis tally
             inspect |  | base model redis tally plan scan
-            rules   |  | base model plan
+            rules   | advice | base model plan
             write   | compare slots split | base files model redis heat plan
             redact  |  | base model rules
             survey  |  | base files model memory redis tally heat plan rdb scan inspect
             gate    |  | base files model json rules redact
             diff    |  | base model rules redact gate
             report  | csv html output plan | base files model json plan diff
-            watch   |  | base model report
+            watch   |  | base model heat report
             cli     | options shell terminal write | base files model json memory redis demo heat plan rdb inspect rules write redact survey gate diff report watch
             """.lines()
             .map(row -> Arrays.stream(row.split("\\|", -1)).map(String::strip).toList())

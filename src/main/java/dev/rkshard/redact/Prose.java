@@ -74,7 +74,8 @@ final class Prose {
     /** Some scripts put no spaces between words. */
     private boolean holdsHiddenWord(String word) {
         return hiddenWords.contains(word)
-                || (word.chars().anyMatch(letter -> letter > 0x7f) && hiddenWords.stream().anyMatch(word::contains));
+                || (word.chars().anyMatch(letter -> letter > 0x7f)
+                        && hiddenWords.stream().anyMatch(word::contains));
     }
 
     private String hide(String piece, @Nullable String quote) {

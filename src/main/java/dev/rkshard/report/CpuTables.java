@@ -3,7 +3,6 @@ package dev.rkshard.report;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.cost.Client;
 import dev.rkshard.model.cost.ClientStats;
 import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.CpuPart;
@@ -13,6 +12,7 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Client;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

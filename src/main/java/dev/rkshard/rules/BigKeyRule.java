@@ -16,6 +16,7 @@ import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -25,18 +26,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keys over a limit of length or bytes. More than a few of one pattern are one finding, since they have one fix. */
-public final class BigKeyRule implements Rule {
+public final class BigKeyRule {
     public static final FindingCode CODE = new FindingCode("big-key");
     private static final int MOST_NAMED_PER_PATTERN = 5;
     private static final int MOST_SUSPECTS = 5;
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private BigKeyRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         Map<Topic, Draft> findings = new LinkedHashMap<>();
         survey.keyspace().bigKeys().stream()
                 .filter(key -> survey.limits().excess(key.size()) > 1)

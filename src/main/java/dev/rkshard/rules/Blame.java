@@ -11,6 +11,8 @@ import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.rules.advice.NextCommand;
+import dev.rkshard.rules.advice.TagAdvice;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -14,21 +14,18 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Nodes that have CPU to explain although they are not out of line with the others. */
-final class BusyShardRule implements Rule {
+final class BusyShardRule {
     static final FindingCode CODE = new FindingCode("busy-shard");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private BusyShardRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         List<NodeCpu> nodes = Causes.nodes(survey);
         return Stream.concat(
                 nodes.stream()
@@ -42,8 +39,7 @@ final class BusyShardRule implements Rule {
     }
 
     private static Draft explained(Survey survey, NodeCpu node) {
-        NodeDiagnosis diagnosis =
-                NodeDiagnosis.of(survey, node);
+        NodeDiagnosis diagnosis = NodeDiagnosis.of(survey, node);
         boolean atLimit = node.percent() > survey.limits().get(Limit.CRITICAL_CPU);
         Severity severity = diagnosis.isOrdinary()
                 ? atLimit ? Severity.WARNING : Severity.INFO

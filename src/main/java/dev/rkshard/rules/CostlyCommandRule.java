@@ -1,22 +1,19 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.stream.Stream;
 
 /** Commands and scripts whose work takes a busy node's CPU, on keys of any size. */
-final class CostlyCommandRule implements Rule {
+final class CostlyCommandRule {
     static final FindingCode CODE = new FindingCode("costly-command");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private CostlyCommandRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return Causes.notable(survey).stream()
                 .filter(cause -> cause.kind() == Cause.Kind.KEY
                         || cause.kind() == Cause.Kind.TAG
@@ -43,7 +40,9 @@ final class CostlyCommandRule implements Rule {
                         cause.measure(survey.limits()),
                         cause.message(survey),
                         Text.of(CommandAdvice.of(cause))
-                                .plusIf(cause.target() == null, " Its keys were not sampled; the report's traffic sources say why.")
+                                .plusIf(
+                                        cause.target() == null,
+                                        " Its keys were not sampled; the report's traffic sources say why.")
                                 .plusIf(split != null, " It is a big key too, which a split would mend:"))
                 .command(split);
     }

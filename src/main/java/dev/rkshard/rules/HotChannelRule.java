@@ -12,16 +12,12 @@ import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Channels that take too much CPU, or as many requests as would make a key hot. */
-final class HotChannelRule implements Rule {
+final class HotChannelRule {
     static final FindingCode CODE = new FindingCode("hot-channel");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private HotChannelRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         Limits limits = survey.limits();
         Stream<Cause> byRate = Causes.nodes(survey).stream()
                 .filter(NodeCpu::isMaster)

@@ -11,6 +11,7 @@ import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.KeyUsage;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keys that take too many requests, or too much bandwidth. */
-final class HotKeyRule implements Rule {
+final class HotKeyRule {
     static final FindingCode CODE = new FindingCode("hot-key");
     /** Below this, a value costs its request rather than its bytes. */
     private static final long BANDWIDTH_FROM_BYTES = 32 * Units.KIB;
@@ -35,18 +35,9 @@ final class HotKeyRule implements Rule {
     /** A peak this many times the mean is worth a word. */
     private static final double WAVE = 2;
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private HotKeyRule() {}
 
-    @Override
-    public boolean needsSampledKeys() {
-        return true;
-    }
-
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         List<KeyStats> keys = survey.keyspace().hotKeys();
         Map<KeyId, Cause> causes = new LinkedHashMap<>();
         Causes.notable(survey).stream()

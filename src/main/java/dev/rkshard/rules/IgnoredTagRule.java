@@ -9,19 +9,16 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagFamily;
+import dev.rkshard.rules.advice.TagAdvice;
 import java.util.stream.Stream;
 
 /** Families that vary only in a second pair of braces, which Redis does not hash. */
-final class IgnoredTagRule implements Rule {
-    private static final FindingCode CODE = new FindingCode("ignored-tag");
+final class IgnoredTagRule {
+    static final FindingCode CODE = new FindingCode("ignored-tag");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private IgnoredTagRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return survey.keyspace().tagFamilies().stream().map(family -> finding(survey, family));
     }
 

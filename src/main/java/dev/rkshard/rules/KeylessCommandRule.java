@@ -6,16 +6,12 @@ import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Commands without a key, such as KEYS or CLUSTER SLOTS, that take a busy node's CPU. */
-final class KeylessCommandRule implements Rule {
+final class KeylessCommandRule {
     static final FindingCode CODE = new FindingCode("keyless-command");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private KeylessCommandRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return Causes.notable(survey).stream()
                 .filter(cause -> cause.kind() == Cause.Kind.KEYLESS)
                 .map(cause -> new Draft(

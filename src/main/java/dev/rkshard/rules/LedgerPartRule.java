@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inBulk whether a node has enough of it to matter whatever its CPU
  */
-record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> inBulk) implements Rule {
+record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> inBulk) {
     private static final double BULK_PER_SEC = 1000;
     /** Of all calls. */
     private static final double BULK_SHARE = 0.1;
@@ -38,8 +38,7 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
         return perSec != null && perSec >= Math.max(BULK_PER_SEC, BULK_SHARE * requireNonNullElse(among, 0.0));
     }
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    Stream<Draft> findings(Survey survey) {
         Stream<Cause> bulk = Causes.nodes(survey).stream()
                 .filter(node -> inBulk.test(node.load()))
                 .flatMap(node -> Causes.of(survey, node).stream());

@@ -81,7 +81,7 @@ enum Load {
 
     /** For example "holds 3.0 MiB" or "takes about 500 requests a second". */
     String carries(Survey survey, double amount) {
- Long estimated = survey.totals().estimatedBytes();
+        Long estimated = survey.totals().estimatedBytes();
         return this == BYTES
                 ? (estimated != null && estimated == 0 ? "holds " : "holds about ") + Units.bytes(amount)
                 : "takes about " + Units.rate(amount) + " requests a second";

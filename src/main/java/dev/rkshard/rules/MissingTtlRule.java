@@ -13,16 +13,12 @@ import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Keys that never expire, though their budget requires a TTL. */
-final class MissingTtlRule implements Rule {
-    private static final FindingCode CODE = new FindingCode("missing-ttl");
+final class MissingTtlRule {
+    static final FindingCode CODE = new FindingCode("missing-ttl");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private MissingTtlRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return survey.keyspace().budgets().stream()
                 .filter(usage -> requireNonNullElse(usage.keysWithoutTtl(), 0L) > 0)
                 .map(usage -> finding(usage, requireNonNull(usage.keysWithoutTtl())));

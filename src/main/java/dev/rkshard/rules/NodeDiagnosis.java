@@ -1,9 +1,9 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.model.cost.NodeCpu;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.cost.CpuPart;
+import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Diagnosis;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
@@ -12,6 +12,7 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +46,7 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
     /** The opening says how the node stands. */
     Draft draft(Topic topic, Severity severity, Measure measure, String opening) {
         Text message = Text.of(opening, " ")
-                .plusIf(
-                        !explains(),
-                        "No one cause stands out; the largest: ")
+                .plusIf(!explains(), "No one cause stands out; the largest: ")
                 .plus(cause.sentence(survey));
         SlotStats slot = slot();
         boolean spread = isSpread(slot);
@@ -92,9 +91,7 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
                 ? null
                 : survey.keyspace().slots().stream()
                         .filter(slot -> slot.shard().equals(cause.node().node())
-                                && ((own == null || !explains())
-                                        ? cpu(slot) > 0
-                                        : slot.slot() == own))
+                                && ((own == null || !explains()) ? cpu(slot) > 0 : slot.slot() == own))
                         .max(Comparator.comparingDouble(NodeDiagnosis::cpu))
                         .orElse(null);
     }
@@ -102,7 +99,10 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
     /** Whether most of what is to be explained is cheap requests in slots that could be moved away. */
     private boolean isSpread(@Nullable SlotStats heaviest) {
         double toExplain = Causes.toExplain(survey, cause.node());
-        if (heaviest == null || cause.isCostly() || (cause.kind() != Cause.Kind.FAMILY && share >= MAJORITY) || cpu(heaviest) >= MAJORITY * toExplain) {
+        if (heaviest == null
+                || cause.isCostly()
+                || (cause.kind() != Cause.Kind.FAMILY && share >= MAJORITY)
+                || cpu(heaviest) >= MAJORITY * toExplain) {
             return false;
         }
         double inSlots = survey.keyspace().slots().stream()

@@ -15,21 +15,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Patterns that break the budget which the configuration gives them. */
-final class OverBudgetRule implements Rule {
-    private static final FindingCode CODE = new FindingCode("over-budget");
+final class OverBudgetRule {
+    static final FindingCode CODE = new FindingCode("over-budget");
     private static final Text TRIM = Text.of("Trim or split them, or raise the budget.");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
+    private OverBudgetRule() {}
+
+    static Stream<Draft> findings(Survey survey) {
+        return survey.keyspace().budgets().stream().flatMap(usage -> breaches(usage).stream());
     }
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
-        return survey.keyspace().budgets().stream().flatMap(usage -> findings(usage).stream());
-    }
-
-    private static List<Draft> findings(Budget.Usage usage) {
+    private static List<Draft> breaches(Budget.Usage usage) {
         Budget budget = usage.budget();
         List<Draft> findings = new ArrayList<>();
         if (budget.maxBytes() != null && usage.bytes() != null && usage.bytes() > budget.maxBytes()) {

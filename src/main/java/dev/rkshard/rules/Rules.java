@@ -29,21 +29,21 @@ import org.jspecify.annotations.Nullable;
 public final class Rules {
     /** Findings of one severity come in this order. */
     private static final List<Rule> ALL = Stream.concat(
-                    LedgerPartRule.ALL.stream(),
+                    LedgerPartRule.ALL.stream().map(part -> new Rule(part.code(), part::findings)),
                     Stream.of(
-                            new CostlyCommandRule(),
-                            new KeylessCommandRule(),
-                            new HotChannelRule(),
-                            new HotKeyRule(),
-                            new BigKeyRule(),
-                            new WideTagRule(),
-                            new SkewedShardRule(),
-                            new BusyShardRule(),
-                            new SkewedSlotRule(),
-                            new IgnoredTagRule(),
-                            new StrandedKeysRule(),
-                            new OverBudgetRule(),
-                            new MissingTtlRule()))
+                            new Rule(CostlyCommandRule.CODE, CostlyCommandRule::findings),
+                            new Rule(KeylessCommandRule.CODE, KeylessCommandRule::findings),
+                            new Rule(HotChannelRule.CODE, HotChannelRule::findings),
+                            new Rule(HotKeyRule.CODE, HotKeyRule::findings, true),
+                            new Rule(BigKeyRule.CODE, BigKeyRule::findings),
+                            new Rule(WideTagRule.CODE, WideTagRule::findings, true),
+                            new Rule(SkewedShardRule.CODE, SkewedShardRule::findings),
+                            new Rule(BusyShardRule.CODE, BusyShardRule::findings),
+                            new Rule(SkewedSlotRule.CODE, SkewedSlotRule::findings, true),
+                            new Rule(IgnoredTagRule.CODE, IgnoredTagRule::findings),
+                            new Rule(StrandedKeysRule.CODE, StrandedKeysRule::findings),
+                            new Rule(OverBudgetRule.CODE, OverBudgetRule::findings),
+                            new Rule(MissingTtlRule.CODE, MissingTtlRule::findings)))
             .toList();
 
     private Rules() {}
@@ -113,7 +113,7 @@ public final class Rules {
     private static List<Finding> findings(Survey survey) {
         Map<Topic, Draft> drafts = new LinkedHashMap<>();
         ALL.stream()
-                .flatMap(rule -> rule.apply(survey))
+                .flatMap(rule -> rule.findings().apply(survey))
                 .sorted(Comparator.comparing(Draft::severity).reversed())
                 .forEachOrdered(draft -> drafts.putIfAbsent(draft.topic(), draft));
         Map<Topic, String> ids = Topic.ids(drafts.keySet());

@@ -1,7 +1,6 @@
 package dev.rkshard.rules;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.Cost;
@@ -15,6 +14,7 @@ import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -25,18 +25,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shards that carry more than their part, each with one diagnosis. */
-final class SkewedShardRule implements Rule {
-    private static final FindingCode CODE = new FindingCode("skewed-shard");
+final class SkewedShardRule {
+    static final FindingCode CODE = new FindingCode("skewed-shard");
     /** What explains this part of a shard's excess is its cause. */
     private static final double MAJORITY = 0.5;
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private SkewedShardRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         // A shard has one finding about its traffic: by CPU, else by network, else by requests.
         Map<Topic, Draft> findings = new LinkedHashMap<>();
         List<NodeCpu> nodes = Causes.nodes(survey);
@@ -103,7 +99,9 @@ final class SkewedShardRule implements Rule {
 
     /** Of its clients, without what it sends to replicas. */
     private static double bandwidth(Survey survey, NodeCpu node) {
-        return survey.costs().on(node.node()).stream().mapToDouble(Cost::bytesPerSec).sum();
+        return survey.costs().on(node.node()).stream()
+                .mapToDouble(Cost::bytesPerSec)
+                .sum();
     }
 
     /** Whether it is out of line by any measure of traffic. */
@@ -136,8 +134,8 @@ final class SkewedShardRule implements Rule {
         Topic topic = Topic.of(CODE, load, shard);
         Measure measure = new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
         Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
-        String message = shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even) + " times "
-                + evenShards.name() + "." + load.pressure(shard);
+        String message = shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even)
+                + " times " + evenShards.name() + "." + load.pressure(shard);
         Cause costliest = load == Load.BYTES
                 ? null
                 : Causes.nodes(survey).stream()

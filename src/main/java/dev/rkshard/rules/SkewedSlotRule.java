@@ -6,24 +6,16 @@ import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.advice.NextCommand;
 import java.util.stream.Stream;
 
 /** Slots that carry a large part of what a whole shard should. */
-final class SkewedSlotRule implements Rule {
+final class SkewedSlotRule {
     static final FindingCode CODE = new FindingCode("skewed-slot");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private SkewedSlotRule() {}
 
-    @Override
-    public boolean needsSampledKeys() {
-        return true;
-    }
-
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return Stream.of(Load.REQUESTS, Load.BYTES)
                 .flatMap(load -> Blame.forSkewedSlots(survey, load).stream())
                 .map(blame -> finding(survey, blame));
@@ -46,7 +38,8 @@ final class SkewedSlotRule implements Rule {
                         blame.severity(survey),
                         new Measure(load.of(slot), Blame.slotLimit(survey, even), load.unit(), slot.keys()),
                         Text.of(
-                                "Slot " + slot.slot() + " on " + slot.shard() + " " + load.carries(survey, load.of(slot)) + ", "
+                                "Slot " + slot.slot() + " on " + slot.shard() + " "
+                                        + load.carries(survey, load.of(slot)) + ", "
                                         + Units.percent(load.of(slot) / even) + " of an even shard. ",
                                 cause),
                         Text.of("A slot cannot be divided between masters, so ")

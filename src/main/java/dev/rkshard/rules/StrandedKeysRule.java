@@ -11,16 +11,12 @@ import dev.rkshard.model.survey.Survey;
 import java.util.stream.Stream;
 
 /** Keys that a node holds in slots which it does not own. No client can reach them. */
-final class StrandedKeysRule implements Rule {
-    private static final FindingCode CODE = new FindingCode("stranded-keys");
+final class StrandedKeysRule {
+    static final FindingCode CODE = new FindingCode("stranded-keys");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private StrandedKeysRule() {}
 
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return survey.shards().stream()
                 .filter(shard -> shard.coverage().strandedKeys() > 0)
                 .map(StrandedKeysRule::finding);

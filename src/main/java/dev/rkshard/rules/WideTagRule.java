@@ -8,24 +8,16 @@ import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.rules.advice.TagAdvice;
 import java.util.stream.Stream;
 
 /** Tags whose many keys make a slot skewed. */
-final class WideTagRule implements Rule {
+final class WideTagRule {
     static final FindingCode CODE = new FindingCode("wide-tag");
 
-    @Override
-    public FindingCode code() {
-        return CODE;
-    }
+    private WideTagRule() {}
 
-    @Override
-    public boolean needsSampledKeys() {
-        return true;
-    }
-
-    @Override
-    public Stream<Draft> apply(Survey survey) {
+    static Stream<Draft> findings(Survey survey) {
         return Stream.of(Load.BYTES, Load.REQUESTS)
                 .flatMap(load -> Blame.forSkewedSlots(survey, load).stream())
                 .filter(blame -> blame.tag() != null)

@@ -26,6 +26,7 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.rules.advice.Retagging;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.rkshard.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rkshard.model.cost.Client;
 import dev.rkshard.model.cost.ClientStats;
 import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.CpuPart;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.traffic.Client;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
 import java.time.Instant;

@@ -1,10 +1,10 @@
 package dev.rkshard.heat.cost;
 
-import dev.rkshard.model.cost.Client;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Label;
+import dev.rkshard.model.traffic.Client;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;

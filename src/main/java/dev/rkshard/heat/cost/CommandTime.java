@@ -2,11 +2,11 @@ package dev.rkshard.heat.cost;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.cost.Client;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.traffic.Client;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -159,8 +159,12 @@ final class CommandTime {
     private void takeLogged(NodeWork.Exact logged) {
         byCommand.forEach((command, charges) -> {
             // The log also has the slow calls inside scripts, whose time is the script's.
- boolean inScripts = Charge.sum(charges, charge -> charge.kind.inScript() ? charge.commandMicros : 0) > command.micros() / 2;
- if (logged.micros() > 0 && !inScripts && logged.command() != null && command.name().equals(counted(logged.command()))) {
+            boolean inScripts = Charge.sum(charges, charge -> charge.kind.inScript() ? charge.commandMicros : 0)
+                    > command.micros() / 2;
+            if (logged.micros() > 0
+                    && !inScripts
+                    && logged.command() != null
+                    && command.name().equals(counted(logged.command()))) {
                 List<Charge> own = charges.stream()
                         .filter(charge -> !charge.kind.inScript()
                                 && (logged.script() == null || logged.script().equals(charge.kind.script()))

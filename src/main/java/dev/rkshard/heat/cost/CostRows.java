@@ -3,13 +3,13 @@ package dev.rkshard.heat.cost;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.heat.source.CommandTable;
-import dev.rkshard.model.cost.Client;
 import dev.rkshard.model.cost.Cost;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.Channel;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.Label;
+import dev.rkshard.model.traffic.Client;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

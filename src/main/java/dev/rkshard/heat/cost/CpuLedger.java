@@ -2,9 +2,9 @@ package dev.rkshard.heat.cost;
 
 import dev.rkshard.model.cost.CpuPart;
 import dev.rkshard.model.cost.NodeCpu;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.rkshard.heat.cost;
 
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.rkshard.heat.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.cost.Client;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.traffic.Client;
+import dev.rkshard.model.traffic.NodeWork;
 import dev.rkshard.tally.Frequent;
 import dev.rkshard.tally.HeavyHitters;
 import dev.rkshard.tally.Skeleton;
@@ -51,7 +51,7 @@ final class CallTally {
     private final Map<CallTimes, Frequent<KeyName>> together = new HashMap<>();
 
     CallTally(int rows) {
- mostFamilies = Math.max(64, rows / 8);
+        mostFamilies = Math.max(64, rows / 8);
         keys = new HeavyHitters<>(rows, together::remove);
     }
 

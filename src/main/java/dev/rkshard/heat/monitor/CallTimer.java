@@ -2,12 +2,12 @@ package dev.rkshard.heat.monitor;
 
 import dev.rkshard.heat.source.ClientDirectory;
 import dev.rkshard.heat.source.CommandTable;
-import dev.rkshard.model.cost.Client;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.traffic.Client;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.rkshard.heat.monitor;
 
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.traffic.NodeWork;
 import dev.rkshard.tally.HeavyHitters;
 import java.util.Arrays;
 import java.util.List;

@@ -25,8 +25,8 @@ final class RequestAssembler {
     /** Bounds what one endless script or transaction can make us hold. */
     private static final int MOST_KEYS_AT_ONCE = 10_000;
 
-    private static final Set<String> WHOLE_READS = Set.of(
-            "get", "mget", "getex", "hgetall", "hvals", "hkeys", "smembers", "dump", "sunion");
+    private static final Set<String> WHOLE_READS =
+            Set.of("get", "mget", "getex", "hgetall", "hvals", "hkeys", "smembers", "dump", "sunion");
     private static final Set<String> RANGE_READS = Set.of(
             "lrange", "zrange", "zrevrange", "getrange", "zrangebyscore", "zrevrangebyscore", "xrange", "xrevrange");
     private static final Set<String> WHOLE_RANGES = Set.of("0 -1", "-inf +inf", "-inf inf", "+inf -inf", "- +", "+ -");
@@ -133,9 +133,12 @@ final class RequestAssembler {
 
     private static boolean readsWhole(String name, List<byte[]> arguments) {
         if (name.startsWith("sort")) {
- return arguments.stream().skip(2).map(CommandTable::lowerCase).noneMatch(word -> word.equals("limit") || word.equals("store"));
- }
- if (!RANGE_READS.contains(name) || arguments.size() < 4) {
+            return arguments.stream()
+                    .skip(2)
+                    .map(CommandTable::lowerCase)
+                    .noneMatch(word -> word.equals("limit") || word.equals("store"));
+        }
+        if (!RANGE_READS.contains(name) || arguments.size() < 4) {
             return WHOLE_READS.contains(name);
         }
         return WHOLE_RANGES.contains(

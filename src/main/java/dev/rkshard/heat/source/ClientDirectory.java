@@ -3,9 +3,9 @@ package dev.rkshard.heat.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.cost.Client;
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.Label;
+import dev.rkshard.model.traffic.Client;
+import dev.rkshard.model.traffic.NodeWork;
 import dev.rkshard.redis.Connector;
 import java.time.Duration;
 import java.util.HashMap;

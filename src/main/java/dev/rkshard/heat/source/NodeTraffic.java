@@ -1,8 +1,8 @@
 package dev.rkshard.heat.source;
 
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.NodeLoad;
+import dev.rkshard.model.traffic.NodeWork;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.rkshard.heat.source;
 
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Heat;
+import dev.rkshard.model.traffic.NodeWork;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.SlotUsage;
 import dev.rkshard.model.traffic.Traffic;

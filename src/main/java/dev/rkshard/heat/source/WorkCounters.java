@@ -2,8 +2,8 @@ package dev.rkshard.heat.source;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.traffic.NodeLoad;
+import dev.rkshard.model.traffic.NodeWork;
 import java.util.List;
 
 /** Gathers what the sources have said of a node's work, with the counters of INFO that a ledger needs. */
@@ -37,7 +37,10 @@ final class WorkCounters {
                         // MONITOR's lines take writes of their own.
                         writes - Math.min(node.monitorLines, Math.max(0, writes - reads)),
                         requireNonNullElse(info.inputBytes(), 0.0),
-                        Math.max(0, requireNonNullElse(info.outputBytes(), 0.0) - info.growth("total_net_repl_output_bytes")),
+                        Math.max(
+                                0,
+                                requireNonNullElse(info.outputBytes(), 0.0)
+                                        - info.growth("total_net_repl_output_bytes")),
                         requireNonNullElse(load.connectsPerSec(), 0.0) * info.seconds(),
                         window.setup.cluster().settings().tls() != null,
                         requireNonNullElse(load.rejectedPerSec(), 0.0) * info.seconds(),

@@ -1,5 +1,6 @@
 package dev.rkshard.model.cost;
 
+import dev.rkshard.model.traffic.Client;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.rkshard.model.traffic;
 
-import dev.rkshard.model.cost.NodeWork;
 import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;

@@ -1,4 +1,4 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.advice;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rkshard commands that advice ends in, ready to paste. */
-final class NextCommand {
+public final class NextCommand {
     private static final Set<Limit> PIECE_LIMITS = EnumSet.of(
             Limit.MAX_HASH_FIELDS,
             Limit.MAX_SET_MEMBERS,
@@ -31,7 +31,7 @@ final class NextCommand {
     private NextCommand() {}
 
     /** Null for a name that is too long to have been kept. */
-    static @Nullable Text planSplit(Survey survey, KeyStats key) {
+    public static @Nullable Text planSplit(Survey survey, KeyStats key) {
         Text words = onKey("plan split ", key);
         for (Limit limit : PIECE_LIMITS) {
             double value = survey.limits().get(limit);
@@ -41,7 +41,7 @@ final class NextCommand {
     }
 
     /** It reads a live cluster, and takes no captures. */
-    static @Nullable Text inspect(Survey survey, KeyStats key) {
+    public static @Nullable Text inspect(Survey survey, KeyStats key) {
         return key.key().isAbbreviation()
                 ? null
                 : onKey("rkshard inspect ", key)
@@ -59,7 +59,7 @@ final class NextCommand {
         return of(survey, "plan rename ", Text.join(" ", pairs));
     }
 
-    static Text of(Survey survey, Object... words) {
+    public static Text of(Survey survey, Object... words) {
         return Text.of(
                         "rkshard ",
                         Text.of(words),

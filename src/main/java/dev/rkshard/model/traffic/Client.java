@@ -1,4 +1,4 @@
-package dev.rkshard.model.cost;
+package dev.rkshard.model.traffic;
 
 import dev.rkshard.model.keys.Label;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,8 @@
-package dev.rkshard.model.cost;
+package dev.rkshard.model.traffic;
 
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Label;
-import dev.rkshard.model.traffic.NodeLoad;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

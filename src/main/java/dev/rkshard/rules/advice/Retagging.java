@@ -1,4 +1,4 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.advice;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Proposes names whose first tag is narrower. */
-final class Retagging {
+public final class Retagging {
     private static final char PART = 0x100;
     /** The text before the tag, the tag, and the rest. */
     private static final Pattern TAGGED = Pattern.compile("([^{]*)\\{([^}]+)}(.*)", Pattern.DOTALL);
@@ -38,7 +38,7 @@ final class Retagging {
      * Moves a second tag, or else the first id after the tag, into the tag: {@code {shop:<a>}:order:<b>} becomes
      * {@code {shop:<a>:<b>}:order}. Null if there is nothing to move.
      */
-    static @Nullable KeyPattern narrower(KeyPattern pattern) {
+    public static @Nullable KeyPattern narrower(KeyPattern pattern) {
         String text = pattern.literals().stream()
                 .map(literal -> new String(literal.bytes(), ISO_8859_1))
                 .collect(Collectors.joining(String.valueOf(PART)));

@@ -1,4 +1,4 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.advice;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyPattern;
@@ -16,15 +16,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How to narrow a tag, as far as the atomic operations that were seen allow it. */
-record TagAdvice(Text text, @Nullable Text command) {
-    static TagAdvice of(Survey survey, TagStats tag) {
+public record TagAdvice(Text text, @Nullable Text command) {
+    public static TagAdvice of(Survey survey, TagStats tag) {
         return of(
                 survey,
                 tag.pattern(),
                 "Keep a tag only on keys that must change atomically together, and make it the smallest such entity.");
     }
 
-    static TagAdvice of(Survey survey, @Nullable KeyPattern pattern, String general) {
+    public static TagAdvice of(Survey survey, @Nullable KeyPattern pattern, String general) {
         if (pattern == null) {
             return new TagAdvice(Text.of(general), null);
         }
