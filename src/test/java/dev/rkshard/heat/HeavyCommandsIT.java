@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
+import dev.rkshard.support.Caller;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
@@ -38,8 +39,8 @@ class HeavyCommandsIT {
     static Stream<Named<Consumer<Jedis>>> heavyJobs() {
         return Stream.of(
                 Named.of("a short script", client -> client.eval(FAN_OUT, 1, "inbox", "x".repeat(20_000))),
-                Named.of("a short transaction", client -> Repeated.transaction(client, 1000, "x".repeat(6000))),
-                Named.of("a long transaction", client -> Repeated.transaction(client, 50_000, "x")),
+                Named.of("a short transaction", client -> Caller.transaction(client, 1000, "x".repeat(6000))),
+                Named.of("a long transaction", client -> Caller.transaction(client, 50_000, "x")),
                 Named.of("a large write", client -> client.set("model", "x".repeat(1_500_000))));
     }
 
@@ -48,7 +49,7 @@ class HeavyCommandsIT {
     void aHeavyJobKeepsMonitorOffWhateverElseGoesOn(Consumer<Jedis> step) {
         try (TestCluster cluster = TestCluster.start(1, 0);
                 Workload load = reads(cluster, 8000);
-                Repeated job = new Repeated(cluster, 400, step)) {
+                Caller job = Caller.repeating(cluster, 400, step)) {
             cluster.node(0).eval("for i = 1, 4000000 do end");
 
             assertThat(monitorNotes(scan(cluster))).contains("left out");
@@ -61,7 +62,7 @@ class HeavyCommandsIT {
         String value = "x".repeat(6 << 20);
         try (TestCluster cluster = TestCluster.start(1, 0)) {
             cluster.node(0).set("model", value);
-            try (Repeated reader = new Repeated(cluster, 30, client -> client.get("model"))) {
+            try (Caller reader = Caller.repeating(cluster, 30, client -> client.get("model"))) {
                 assertThat(scan(cluster).at("/hotKeys/0/key").asText()).isEqualTo("model");
 
                 cluster.node(0).set("model", value);

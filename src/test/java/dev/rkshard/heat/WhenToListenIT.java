@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
+import dev.rkshard.support.Caller;
 import dev.rkshard.support.Nodes;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
@@ -165,7 +166,7 @@ class WhenToListenIT {
                 cluster.node(0).eval(LONG_SCRIPT);
             } else {
                 try (Jedis loader = cluster.connect(0)) {
-                    Repeated.transaction(loader, 60_000, "v");
+                    Caller.transaction(loader, 60_000, "v");
                 }
             }
             try (Workload load = reads(cluster, "flag", BUSY)) {

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.Transaction;
 
 /** A named client that does something over and over, for two minutes at most. */
 public final class Caller implements AutoCloseable {
@@ -47,6 +48,22 @@ public final class Caller implements AutoCloseable {
                 }
             }
         });
+    }
+
+    /** A job that a client runs on the first server. It has run twice by the time that this returns. */
+    public static Caller repeating(TestCluster cluster, int pauseMillis, Consumer<Jedis> step) {
+        Caller job = new Caller(() -> cluster.connect(0), "job", Duration.ofMillis(pauseMillis), step);
+        Await.until("the job has run twice", () -> job.turns.get() >= 2 || job.run.isDone());
+        return job;
+    }
+
+    public static void transaction(Jedis client, int writes, String value) {
+        try (Transaction transaction = client.multi()) {
+            for (int i = 0; i < writes; i++) {
+                transaction.set("{batch}" + i, value);
+            }
+            transaction.exec();
+        }
     }
 
     @Override
