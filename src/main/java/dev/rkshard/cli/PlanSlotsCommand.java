@@ -67,12 +67,9 @@ final class PlanSlotsCommand extends Subcommand {
         output.prepare();
         Survey survey = input.survey(invocation);
         SlotPlan plan = SlotPlanner.plan(survey, by, maxKeyBytes, maxMoves);
-        output.publish(
-                invocation,
-                Output.of(
-                        plan,
-                        page -> SlotPlanDocument.write(
-                                page, plan, nextStep(survey.source()), command(survey.source()))));
+        String next = nextStep(survey.source());
+        String command = command(survey.source());
+        output.publish(invocation, Output.of(plan, page -> SlotPlanDocument.write(page, plan, next, command)));
         return ExitCode.DONE;
     }
 

@@ -73,22 +73,15 @@ public final class LocalCluster implements AutoCloseable {
             for (int i = 0; i < nodes.size(); i++) {
                 nodes.get(i).require(ShopCommand.CLUSTER_SET_CONFIG_EPOCH, i + 1);
                 if (i < toStart.masters()) {
+                    IntStream slots = IntStream.range(firstSlot(i), firstSlot(i + 1));
                     nodes.get(i)
-                            .require(
-                                    ShopCommand.CLUSTER_ADDSLOTS,
-                                    IntStream.range(firstSlot(i), firstSlot(i + 1))
-                                            .boxed()
-                                            .toArray());
+                            .require(ShopCommand.CLUSTER_ADDSLOTS, slots.boxed().toArray());
                 }
             }
             // Meeting everyone directly is quicker than gossip.
             for (int i = 0; i < nodes.size(); i++) {
                 for (NodeConnection other : nodes.subList(0, i)) {
-                    nodes.get(i)
-                            .require(
-                                    ShopCommand.CLUSTER_MEET,
-                                    other.address().host(),
-                                    other.address().port());
+                    meet(nodes.get(i), other.address());
                 }
             }
             for (int i = toStart.masters(); i < nodes.size(); i++) {
@@ -98,13 +91,14 @@ public final class LocalCluster implements AutoCloseable {
                         .asText();
                 await(() -> !replica.call(ShopCommand.CLUSTER_REPLICATE, master).isError(), cancellation);
                 // Meeting again tells everyone its new role at once.
-                servers.forEach(other -> replica.require(
-                        ShopCommand.CLUSTER_MEET,
-                        other.address().host(),
-                        other.address().port()));
+                servers.forEach(other -> meet(replica, other.address()));
             }
             await(() -> nodes.stream().allMatch(this::isReady), cancellation);
         }
+    }
+
+    private static void meet(NodeConnection node, Address other) {
+        node.require(ShopCommand.CLUSTER_MEET, other.host(), other.port());
     }
 
     private int firstSlot(int master) {
@@ -116,11 +110,9 @@ public final class LocalCluster implements AutoCloseable {
         if (state.isError() || !state.asText().contains("cluster_state:ok")) {
             return false;
         }
-        Topology topology = ClusterNodes.parse(
-                        node.require(ReadCommand.CLUSTER_NODES).asText(),
-                        node.address().host(),
-                        false)
-                .topology();
+        String nodes = node.require(ReadCommand.CLUSTER_NODES).asText();
+        Topology topology =
+                ClusterNodes.parse(nodes, node.address().host(), false).topology();
         return topology.shards().size() == toStart.masters()
                 && topology.assignedSlots().equals(SlotSet.ALL)
                 && topology.shards().stream().allMatch(shard -> shard.replicas().size() == toStart.replicasEach())

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -68,16 +69,8 @@ public final class LocalServer implements AutoCloseable {
     public static LocalServer start(Path program, List<String> options) {
         for (int attempt = 1; ; attempt++) {
             int port = freePort();
-            List<String> command = new ArrayList<>(List.of(
-                    program.toString(),
-                    "--bind",
-                    LOOPBACK,
-                    "--port",
-                    String.valueOf(port),
-                    "--save",
-                    "",
-                    "--appendonly",
-                    "no"));
+            List<String> command = new ArrayList<>(List.of(program.toString(), "--bind", LOOPBACK));
+            Collections.addAll(command, "--port", String.valueOf(port), "--save", "", "--appendonly", "no");
             options.forEach(option -> command.add(option.replace("{port}", String.valueOf(port))));
             LocalServer server;
             try {
@@ -113,15 +106,13 @@ public final class LocalServer implements AutoCloseable {
     private void awaitListening() {
         long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
         try {
-            String log = "";
             while (process.isAlive() && System.nanoTime() - deadline < 0) {
-                log = Files.readString(log(), ISO_8859_1);
-                if (log.contains("Ready to accept connections")) {
+                if (Files.readString(log(), ISO_8859_1).contains("Ready to accept connections")) {
                     return;
                 }
                 process.waitFor(5, TimeUnit.MILLISECONDS);
             }
-            log = Files.readString(log(), ISO_8859_1).strip();
+            String log = Files.readString(log(), ISO_8859_1).strip();
             throw Failure.access(command.get(0) + " did not start: "
                     + log.substring(Math.max(0, log.length() - 300)).replace('\n', ' '));
         } catch (IOException e) {

@@ -48,13 +48,11 @@ final class ShopClient implements AutoCloseable {
     void sync() {
         flush();
         repliesDue.replaceAll((connection, due) -> {
-            connection.read(due.intValue()).stream()
-                    .filter(Reply::isError)
-                    .findFirst()
-                    .ifPresent(error -> {
-                        throw Failure.access(
-                                "The demo's server " + connection.address() + " answered: " + error.error());
-                    });
+            for (Reply reply : connection.read(due.intValue())) {
+                if (reply.isError()) {
+                    throw Failure.access("The demo's server " + connection.address() + " answered: " + reply.error());
+                }
+            }
             return 0;
         });
     }

@@ -1,6 +1,7 @@
 package dev.rkshard.demo;
 
 import dev.rkshard.base.Cancellation;
+import dev.rkshard.base.Parallel;
 import dev.rkshard.redis.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,8 +95,8 @@ public final class ShopTraffic implements AutoCloseable {
             case COSTLY ->
                 start("fulfilment", 1, time, MOST_SEARCHES_PER_SECOND / SEARCHES_PER_BATCH, (client, random) -> {
                     for (int i = 0; i < SEARCHES_PER_BATCH; i++) {
-                        client.send(
-                                ShopCommand.LREM, Shop.OPEN_ORDERS, 1, Shop.closedOrder(random.nextInt(Shop.ORDERS)));
+                        String order = Shop.closedOrder(random.nextInt(Shop.ORDERS));
+                        client.send(ShopCommand.LREM, Shop.OPEN_ORDERS, 1, order);
                     }
                 });
         }
@@ -124,11 +125,7 @@ public final class ShopTraffic implements AutoCloseable {
                 clients.forEach(ShopClient::close);
             }
         };
-        runs.add(CompletableFuture.runAsync(drive, task -> {
-            Thread thread = new Thread(task, "rkshard-demo-" + name);
-            thread.setDaemon(true);
-            thread.start();
-        }));
+        runs.add(CompletableFuture.runAsync(drive, task -> Parallel.inBackground("rkshard-demo-" + name, task)));
     }
 
     private void visit(ShopClient client, double choice, SplittableRandom random) {

@@ -3,8 +3,10 @@ package dev.rkshard.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.keys.Slots;
+import dev.rkshard.model.survey.ShardStats;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Loads per slot and the masters that carry them, at one time: before a plan or after it. */
@@ -44,23 +46,26 @@ public final class SlotAssignment {
         double[] requestsAfter = loads.byMaster(after.requests, after.owners);
         double[] cpuBefore = cpuByMaster();
         double[] cpuAfter = after.cpuByMaster();
+        List<Outcome.Master> masters = new ArrayList<>();
+        for (int i = 0; i < loads.masters.size(); i++) {
+            ShardStats master = loads.masters.get(i);
+            masters.add(new Outcome.Master(
+                    master.shard(),
+                    master.server().nodeId(),
+                    (int) slotsBefore[i],
+                    (int) slotsAfter[i],
+                    Math.round(bytesBefore[i]),
+                    Math.round(bytesAfter[i]),
+                    loads.trafficKnown ? requestsBefore[i] : null,
+                    loads.trafficKnown ? requestsAfter[i] : null,
+                    cpuBefore == null ? null : cpuBefore[i],
+                    cpuAfter == null ? null : cpuAfter[i],
+                    cpu == null ? null : loads.cpu.unslotted.get(i).cpuPercent(),
+                    master.server().usedMemory(),
+                    master.server().maxMemory()));
+        }
         return new Outcome(
-                IntStream.range(0, loads.masters.size())
-                        .mapToObj(i -> new Outcome.Master(
-                                loads.masters.get(i).shard(),
-                                loads.masters.get(i).server().nodeId(),
-                                (int) slotsBefore[i],
-                                (int) slotsAfter[i],
-                                Math.round(bytesBefore[i]),
-                                Math.round(bytesAfter[i]),
-                                loads.trafficKnown ? requestsBefore[i] : null,
-                                loads.trafficKnown ? requestsAfter[i] : null,
-                                cpuBefore == null ? null : cpuBefore[i],
-                                cpuAfter == null ? null : cpuAfter[i],
-                                cpu == null ? null : loads.cpu.unslotted.get(i).cpuPercent(),
-                                loads.masters.get(i).server().usedMemory(),
-                                loads.masters.get(i).server().maxMemory()))
-                        .toList(),
+                masters,
                 new Outcome.Change(skew(bytes, sizes), after.skew(after.bytes, sizes)),
                 loads.trafficKnown
                         ? new Outcome.Change(skew(requests, equalSizes()), after.skew(after.requests, equalSizes()))
@@ -73,8 +78,8 @@ public final class SlotAssignment {
             return null;
         }
         double[] sums = loads.byMaster(cpu, owners);
-        Arrays.setAll(
-                sums, master -> sums[master] + loads.cpu.unslotted.get(master).cpuPercent());
+        double[] staying = loads.cpu.staying();
+        Arrays.setAll(sums, master -> sums[master] + staying[master]);
         return sums;
     }
 

@@ -11,7 +11,6 @@ import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +60,13 @@ public final class SlotCpu {
         return ledger == null ? null : Math.max(0, ledger.percent() - ledger.percent(CpuPart.Kind.SAMPLING));
     }
 
+    /** The most that any master with a ledger would use. */
+    public static double busiest(List<ShardStats> masters) {
+        return masters.stream()
+                .mapToDouble(master -> requireNonNullElse(of(master), 0.0))
+                .reduce(0, Math::max);
+    }
+
     private static @Nullable NodeCpu ledger(ShardStats master) {
         return master.ledgers().stream().filter(NodeCpu::isMaster).findFirst().orElse(null);
     }
@@ -68,13 +74,7 @@ public final class SlotCpu {
     private @Nullable String read(Survey survey, List<ShardStats> masters) {
         Map<String, List<SlotStats>> byMaster =
                 survey.keyspace().slots().stream().collect(Collectors.groupingBy(SlotStats::shard));
-        double calm = Math.max(
-                LEAST_POINTS,
-                SlotLoads.CALM_SHARE
-                        * masters.stream()
-                                .mapToDouble(master -> requireNonNullElse(of(master), 0.0))
-                                .max()
-                                .orElse(0));
+        double calm = Math.max(LEAST_POINTS, SlotLoads.CALM_SHARE * busiest(masters));
         for (ShardStats master : masters) {
             NodeCpu ledger = ledger(master);
             if (ledger == null) {
@@ -162,16 +162,15 @@ public final class SlotCpu {
      */
     double floor(double[] perSlot, int[] owners, double[] inSlots) {
         double[] staying = staying();
-        double least = Arrays.stream(staying).min().orElseThrow();
+        double least = SlotLoads.min(staying);
         int costliest = SlotLoads.heaviest(perSlot);
         double beside = owners[costliest] == SlotLoads.NO_OWNER ? least : staying[owners[costliest]];
         // A small remainder is as likely to follow the slot as to stay.
         double floor = perSlot[costliest] + (beside - least < NOTABLE_POINTS ? beside : least);
         double share = SlotLoads.sum(perSlot) / staying.length;
         for (int master = 0; master < staying.length; master++) {
-            floor = Math.max(
-                    floor,
-                    staying[master] + (isBeyondMoves(unslotted.get(master)) ? Math.min(share, inSlots[master]) : 0));
+            double kept = isBeyondMoves(unslotted.get(master)) ? Math.min(share, inSlots[master]) : 0;
+            floor = Math.max(floor, staying[master] + kept);
         }
         return floor;
     }

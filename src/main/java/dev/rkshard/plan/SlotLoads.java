@@ -62,18 +62,14 @@ public final class SlotLoads {
         double[] limits = masters.stream()
                 .mapToDouble(master -> requireNonNullElse(master.server().maxMemory(), 0L))
                 .toArray();
-        boolean unequal = Arrays.stream(limits).allMatch(limit -> limit > 0)
-                && Arrays.stream(limits).distinct().count() > 1;
+        boolean unequal = min(limits) > 0 && min(limits) < max(limits);
         double mean = sum(limits) / limits.length;
         meanMaxMemory = unequal ? Math.round(mean) : null;
         // What every server uses besides keys. Above the least, it is buffers or grows with the keys.
-        double overhead = Math.min(
-                Arrays.stream(limits).min().orElse(0) / 2,
-                masters.stream()
-                        .mapToDouble(master ->
-                                Math.max(0, requireNonNullElse(master.server().usedMemory(), 0L) - master.weight()))
-                        .min()
-                        .orElse(0));
+        double[] besidesKeys = masters.stream()
+                .mapToDouble(master -> requireNonNullElse(master.server().usedMemory(), 0L) - master.weight())
+                .toArray();
+        double overhead = Math.min(min(limits) / 2, Math.max(0, min(besidesKeys)));
         sizes = Arrays.stream(limits)
                 .map(limit -> unequal ? (limit - overhead) / (mean - overhead) : 1)
                 .toArray();
@@ -94,10 +90,10 @@ public final class SlotLoads {
         Map<String, Double> evenRates = evenRates(unheardSlots);
         trafficKnown = !slots.isEmpty() && evenRates.size() == unheardSlots.size();
         if (trafficKnown) {
-            evenRates
-                    .keySet()
-                    .forEach(master -> trafficNotes.add("The few requests of " + master
-                            + " are known only in total, and taken to be even over its slots."));
+            for (String master : evenRates.keySet()) {
+                trafficNotes.add("The few requests of " + master
+                        + " are known only in total, and taken to be even over its slots.");
+            }
         }
         double seconds = requireNonNullElse(survey.heat().windowSeconds(), 0.0);
         for (SlotStats stats : slots) {
@@ -177,7 +173,11 @@ public final class SlotLoads {
     }
 
     public double[] byMaster(double[] perSlot, int[] placement) {
-        double[] sums = new double[masters.size()];
+        return byMaster(perSlot, placement, masters.size());
+    }
+
+    public static double[] byMaster(double[] perSlot, int[] placement, int masters) {
+        double[] sums = new double[masters];
         for (int slot = 0; slot < Slots.COUNT; slot++) {
             if (placement[slot] != NO_OWNER) {
                 sums[placement[slot]] += perSlot[slot];
@@ -205,6 +205,10 @@ public final class SlotLoads {
 
     public static double max(double[] values) {
         return values[heaviest(values)];
+    }
+
+    static double min(double[] values) {
+        return Arrays.stream(values).min().orElseThrow();
     }
 
     public static int heaviest(double[] values) {

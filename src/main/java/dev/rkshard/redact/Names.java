@@ -17,7 +17,6 @@ import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -84,12 +83,12 @@ final class Names {
     }
 
     private KeyName key(KeyName key) {
-        return Secrets.name(Secrets.replace(Secrets.chars(key), hiddenIn(key), placeholders::brief));
+        return Secrets.replace(key, hiddenIn(key), placeholders::brief);
     }
 
     /** Like {@link #key}, in constant memory. */
     KeyName anyKey(KeyName key) {
-        return Secrets.name(Secrets.replace(Secrets.chars(key), hiddenIn(key), placeholders::full));
+        return Secrets.replace(key, hiddenIn(key), placeholders::full);
     }
 
     private BitSet hiddenIn(KeyName key) {
@@ -107,27 +106,22 @@ final class Names {
         } else {
             hidden.set(0, tag.length());
         }
-        return Secrets.name(Secrets.replace(Secrets.chars(tag), hidden, placeholders::brief));
+        return Secrets.replace(tag, hidden, placeholders::brief);
     }
 
     private KeyPattern pattern(KeyPattern pattern) {
         String shape = Secrets.chars(pattern);
         String shown = Secrets.replace(shape, secrets.in(shape), placeholders::brief);
-        return new KeyPattern(
-                Arrays.stream(shown.split(String.valueOf(Secrets.PART), -1))
-                        .map(Secrets::name)
-                        .toList(),
-                pattern.parts());
+        String[] literals = shown.split(String.valueOf(Secrets.PART), -1);
+        return new KeyPattern(Stream.of(literals).map(KeyName::ofChars).toList(), pattern.parts());
     }
 
     /** A glob or template as the user typed it. */
     static String glob(String text, Secrets secrets, UnaryOperator<String> placeholder) {
-        String chars = Secrets.chars(KeyName.utf8(text));
-        String shape = WILDCARD.matcher(chars).replaceAll(wildcard -> String.valueOf(Secrets.PART)
-                .repeat(wildcard.group().length()));
-        return new String(
-                Secrets.name(Secrets.replace(chars, secrets.in(shape), placeholder))
-                        .bytes(),
-                UTF_8);
+        KeyName name = KeyName.utf8(text);
+        String part = String.valueOf(Secrets.PART);
+        String shape = WILDCARD.matcher(name.chars())
+                .replaceAll(wildcard -> part.repeat(wildcard.group().length()));
+        return new String(Secrets.replace(name, secrets.in(shape), placeholder).bytes(), UTF_8);
     }
 }

@@ -2,6 +2,7 @@ package dev.rkshard.redact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rkshard.model.keys.KeyName;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -41,20 +42,17 @@ final class Prose {
         this.placeholders = placeholders;
         this.places = places;
         hiddenWords = placeholders.secrets().stream()
-                .flatMap(secret -> words(new String(Secrets.name(secret).bytes(), UTF_8)))
+                .flatMap(secret -> words(new String(KeyName.ofChars(secret).bytes(), UTF_8)))
                 .filter(word -> word.getBytes(UTF_8).length >= SHORTEST_TELLING_WORD)
                 .collect(Collectors.toSet());
     }
 
     /** Text by rkshard or a server, whose bare figures are counts, slots and versions. */
     String message(String text) {
-        return redact(
-                text,
-                piece -> (FIGURE.matcher(piece).matches()
-                                || SERVER_ADDRESS.matcher(piece).matches())
-                        && words(piece)
-                                .noneMatch(word -> hiddenWords.contains(word)
-                                        && !SLOT_OR_PORT.matcher(word).matches()));
+        Predicate<String> telling = word ->
+                hiddenWords.contains(word) && !SLOT_OR_PORT.matcher(word).matches();
+        Predicate<String> figure = FIGURE.asMatchPredicate().or(SERVER_ADDRESS.asMatchPredicate());
+        return redact(text, figure.and(piece -> words(piece).noneMatch(telling)));
     }
 
     /** Text by a person, where any number may be an id. */

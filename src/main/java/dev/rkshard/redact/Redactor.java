@@ -5,17 +5,14 @@ import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.survey.Scope;
-import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.rules.Rules;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Hides the ids in key names. One instance gives an id the same placeholder wherever it meets it. Not thread-safe. */
 public final class Redactor {
@@ -55,7 +52,7 @@ public final class Redactor {
 
     /** A key whose family is not known yet. */
     public KeyName key(KeyName key) {
-        return Secrets.name(Secrets.replace(Secrets.chars(key), secrets.in(key, null), placeholders::brief));
+        return Secrets.replace(key, secrets.in(key, null), placeholders::brief);
     }
 
     /** For all the keys of a survey, in constant memory. Its placeholders are longer, and start as the report's do. */
@@ -89,15 +86,10 @@ public final class Redactor {
     }
 
     private Prose prose(Survey survey) {
-        return new Prose(
-                secrets,
-                placeholders,
-                Stream.of(
-                                survey.shards().stream().map(ShardStats::shard),
-                                survey.heat().sources().stream().map(Heat.Source::node),
-                                survey.source().arguments().stream(),
-                                survey.source().captures().stream())
-                        .flatMap(places -> places)
-                        .collect(Collectors.toSet()));
+        Set<String> places = new HashSet<>(survey.source().arguments());
+        places.addAll(survey.source().captures());
+        survey.shards().forEach(shard -> places.add(shard.shard()));
+        survey.heat().sources().forEach(source -> places.add(source.node()));
+        return new Prose(secrets, placeholders, places);
     }
 }

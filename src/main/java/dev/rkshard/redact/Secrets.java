@@ -1,7 +1,5 @@
 package dev.rkshard.redact;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import java.util.BitSet;
@@ -63,7 +61,7 @@ final class Secrets {
     BitSet in(KeyName key, @Nullable KeyPattern family) {
         List<KeyName> values = family == null ? null : family.captureLoosely(key);
         if (family == null || values == null) {
-            return in(chars(key));
+            return in(key.chars());
         }
         String shape = chars(family);
         BitSet hiddenInShape = hiddenByShape.computeIfAbsent(shape, this::in);
@@ -79,19 +77,16 @@ final class Secrets {
         return hidden;
     }
 
-    static String chars(KeyName name) {
-        return new String(name.bytes(), ISO_8859_1);
-    }
-
     static String chars(KeyPattern pattern) {
-        return pattern.literals().stream().map(Secrets::chars).collect(Collectors.joining(String.valueOf(PART)));
-    }
-
-    static KeyName name(String chars) {
-        return KeyName.of(chars.getBytes(ISO_8859_1));
+        return pattern.literals().stream().map(KeyName::chars).collect(Collectors.joining(String.valueOf(PART)));
     }
 
     /** The name with each run of hidden bytes replaced. */
+    static KeyName replace(KeyName name, BitSet hidden, UnaryOperator<String> placeholder) {
+        return KeyName.ofChars(replace(name.chars(), hidden, placeholder));
+    }
+
+    /** The same for text that may hold a {@link #PART}. */
     static String replace(String name, BitSet hidden, UnaryOperator<String> placeholder) {
         StringBuilder shown = new StringBuilder();
         int end = 0;

@@ -1,19 +1,18 @@
 package dev.rkshard.redact;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import dev.rkshard.model.keys.KeyName;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * The words that a redacted name may keep. It is a list of what is allowed, because nothing in the spelling or the
@@ -33,17 +32,13 @@ final class Vocabulary {
     Vocabulary(Collection<String> ownWords) {
         own = ownWords.stream()
                 .flatMap(words -> Arrays.stream(words.strip().split("[-_.: ]", -1)))
-                .map(word -> new String(word.getBytes(UTF_8), ISO_8859_1).toLowerCase(Locale.ROOT))
+                .map(word -> KeyName.utf8(word).chars().toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
-        try (InputStream in = requireNonNull(Vocabulary.class.getResourceAsStream("words.txt"))) {
-            common = new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> !line.startsWith("#"))
-                    .flatMap(line -> Arrays.stream(line.split(" ", -1)))
-                    .collect(Collectors.toSet());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        common = Uncheck.get(() -> IOUtils.toString(Vocabulary.class.getResource("words.txt"), UTF_8))
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .flatMap(line -> Arrays.stream(line.split(" ", -1)))
+                .collect(Collectors.toSet());
     }
 
     /** The word has one char for each of its bytes. */
@@ -52,12 +47,11 @@ final class Vocabulary {
             return false;
         }
         String lower = word.toLowerCase(Locale.ROOT);
+        Predicate<String> isKnown =
+                hump -> ONE_CASE.matcher(hump).matches() && isCompound(hump.toLowerCase(Locale.ROOT));
         return own.contains(lower)
                 || LETTER_OR_VERSION.matcher(lower).matches()
-                || CAMEL_HUMP
-                        .splitAsStream(word)
-                        .allMatch(
-                                hump -> ONE_CASE.matcher(hump).matches() && isCompound(hump.toLowerCase(Locale.ROOT)));
+                || CAMEL_HUMP.splitAsStream(word).allMatch(isKnown);
     }
 
     private boolean isCompound(String word) {

@@ -131,12 +131,10 @@ public final class CoverageNotes {
                 .mapToDouble(source -> requireNonNullElse(source.sampledShare(), 1.0))
                 .min()
                 .orElseThrow();
-        return ", from "
-                + Units.count(
-                        sources.stream()
-                                .mapToLong(source -> requireNonNullElse(source.requests(), 0L))
-                                .sum(),
-                        "request")
+        long requests = sources.stream()
+                .mapToLong(source -> requireNonNullElse(source.requests(), 0L))
+                .sum();
+        return ", from " + Units.count(requests, "request")
                 + " in " + Units.duration(Duration.ofMillis(Math.round(heat.windowSeconds() * 1000))) + " (at least "
                 + Units.percent(least) + " of each node's)";
     }

@@ -9,7 +9,6 @@ import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.keys.Text;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,17 +53,13 @@ public record CpuLine(
                 .filter(row -> row.client() != null)
                 .collect(Collectors.groupingBy(
                         row -> requireNonNull(row.client()), Collectors.summingDouble(Cost::cpuPercent)));
-        return new CpuLine(
-                rows.get(0).operation(),
-                on,
-                clients.entrySet().stream()
-                        .filter(client -> client.getValue() > points / 2)
-                        .map(client -> Text.of(client.getKey()))
-                        .findFirst()
-                        .orElse(null),
-                calls,
-                calls > 0 ? Double.valueOf(1e4 * sum(rows, Cost::commandPercent) / calls) : null,
-                points);
+        Text client = clients.entrySet().stream()
+                .filter(sender -> sender.getValue() > points / 2)
+                .map(sender -> Text.of(sender.getKey()))
+                .findFirst()
+                .orElse(null);
+        Double microsPerCall = calls > 0 ? 1e4 * sum(rows, Cost::commandPercent) / calls : null;
+        return new CpuLine(rows.get(0).operation(), on, client, calls, microsPerCall, points);
     }
 
     /** The node's calls by command and target, whoever sent them, the costliest first. */
@@ -89,8 +84,7 @@ public record CpuLine(
                 lines.add(of(rest, orNone(rest.get(0), rest.get(0).pattern())));
             }
         }
-        lines.sort(Comparator.comparingDouble(line -> -line.points));
-        return lines;
+        return Ranking.by(lines, CpuLine::points);
     }
 
     /** The node's calls and the other parts of its ledger, the largest first. Sampling is no cause. */
@@ -100,8 +94,7 @@ public record CpuLine(
         node.cpuParts().stream()
                 .filter(part -> part.part() != CpuPart.Kind.SAMPLING && !(charged && isOfCalls(part)))
                 .forEach(part -> lines.add(part(part.part(), part.percent())));
-        lines.sort(Comparator.comparingDouble(line -> -line.points));
-        return lines;
+        return Ranking.by(lines, CpuLine::points);
     }
 
     /** Whether the node's costs divide this part. */

@@ -71,11 +71,8 @@ public final class CpuTables {
 
     /** The masters and replicas that have a ledger, the busiest first. */
     public static List<NodeCpu> nodes(Survey survey) {
-        return Ranking.by(
-                survey.shards().stream()
-                        .flatMap(shard -> shard.ledgers().stream())
-                        .toList(),
-                NodeCpu::percent);
+        Stream<NodeCpu> nodes = survey.shards().stream().flatMap(shard -> shard.ledgers().stream());
+        return Ranking.by(nodes.toList(), NodeCpu::percent);
     }
 
     /** Null if no node has enough CPU for it to matter. */
@@ -120,14 +117,8 @@ public final class CpuTables {
                 table.row(cells(lines.get(i), (double) tenths[i] / 10, present).toArray());
             }
         }
-        return table.row(
-                        "total",
-                        "",
-                        "",
-                        "",
-                        "",
-                        points((double) Arrays.stream(tenths).sum() / 10))
-                .withoutEmpty("On", "Client", "Calls/s", "us/call");
+        double total = (double) Arrays.stream(tenths).sum() / 10;
+        return table.row("total", "", "", "", "", points(total)).withoutEmpty("On", "Client", "Calls/s", "us/call");
     }
 
     /** Rounds so that the sum stays right: the lines that lose most by rounding down go up. */

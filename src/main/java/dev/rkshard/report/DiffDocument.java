@@ -145,7 +145,7 @@ public final class DiffDocument {
         Table table = new Table("Key", ">Before", ">After", ">Change", ">Length", ">Change");
         for (Diff.Key key : ReportTables.first(changed, ROWS)) {
             table.row(
-                    key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")"),
+                    ReportTables.name(key.key(), key.db()),
                     side(key, key.bytes().before()),
                     side(key, key.bytes().after()),
                     delta(key.bytes(), Units::bytes),

@@ -28,40 +28,30 @@ public final class LoadPreview {
                 .max()
                 .orElseThrow();
         Table shards = new Table("Shard", ">CPU", "", ">Req/s", "");
-        traffic.shards()
-                .forEach((name, shard) -> shards.row(
-                        name,
-                        shard.load() == null || shard.load().cpuPercent() == null
-                                ? null
-                                : Units.percent(shard.load().cpuPercent() / 100),
-                        Table.bar(shard.load() == null ? null : shard.load().cpuPercent(), 100, 20),
-                        Units.rate(shard.rates().opsPerSec()),
-                        Table.bar(shard.rates().opsPerSec(), busiest, 20)));
+        traffic.shards().forEach((name, shard) -> {
+            Double cpu = shard.load() == null ? null : shard.load().cpuPercent();
+            Double rate = shard.rates().opsPerSec();
+            String share = cpu == null ? null : Units.percent(cpu / 100);
+            shards.row(name, share, Table.bar(cpu, 100, 20), Units.rate(rate), Table.bar(rate, busiest, 20));
+        });
         page.table(shards);
         NodeCpu node = CpuTables.busiest(nodes, limits);
         if (node != null) {
-            page.section(
-                            CpuTables.title(node),
-                            CpuTables.ledger(node, costs.on(node.node()), KEYS, name -> present(name, presentName)))
+            // Until there is a report, every kind of name is hidden as a key is.
+            UnaryOperator<Name> present = name -> presentName.apply(KeyName.parse(name.toString()));
+            page.section(CpuTables.title(node), CpuTables.ledger(node, costs.on(node.node()), KEYS, present))
                     .blank();
         }
         if (!traffic.keys().isEmpty()) {
             // Beside a busy node, the key with the most requests would be taken for its cause.
             Table keys =
                     new Table(node == null ? "Hottest keys" : "Most requests, whatever they cost", ">Req/s", ">Slot");
-            traffic.keys().stream()
-                    .limit(KEYS)
-                    .forEach(key -> keys.row(
-                            presentName.apply(key.id().key()),
-                            ReportTables.estimate(key.rates().opsPerSec()),
-                            key.slot()));
+            for (Traffic.Key key : ReportTables.first(traffic.keys(), KEYS)) {
+                String requests = ReportTables.estimate(key.rates().opsPerSec());
+                keys.row(presentName.apply(key.id().key()), requests, key.slot());
+            }
             page.table(keys);
         }
         return page.paragraph("Scanning keys...").blank();
-    }
-
-    /** Until there is a report, every kind of name is hidden as a key is. */
-    private static Name present(Name name, UnaryOperator<KeyName> presentName) {
-        return presentName.apply(KeyName.parse(name.toString()));
     }
 }

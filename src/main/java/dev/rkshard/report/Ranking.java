@@ -39,11 +39,17 @@ public final class Ranking {
 
     /** Those that take CPU worth a word, the costliest first. */
     public static <T> List<T> costly(List<T> items, Function<T, Rates> rates) {
-        return by(
-                items.stream()
-                        .filter(item -> cpu(rates.apply(item)) >= NOTABLE_CPU_PERCENT)
-                        .toList(),
-                item -> cpu(rates.apply(item)));
+        List<T> notable = items.stream()
+                .filter(item -> cpu(rates.apply(item)) >= NOTABLE_CPU_PERCENT)
+                .toList();
+        return by(notable, item -> cpu(rates.apply(item)));
+    }
+
+    /** Those that get requests, the busiest first. */
+    public static <T> List<T> busy(List<T> items, Function<T, Rates> rates) {
+        List<T> used =
+                items.stream().filter(item -> rates.apply(item).weight() > 0).toList();
+        return by(used, item -> rates.apply(item).weight());
     }
 
     /** The costly ones, in turns with the order given. */
@@ -53,12 +59,9 @@ public final class Ranking {
 
     /** By cost, in turns with requests, for which a peak counts. */
     public static List<KeyStats> hottest(List<KeyStats> keys) {
-        return withCostly(
-                by(
-                        keys,
-                        key -> requireNonNullElse(
-                                peak(key.rates(), key.figures()), key.rates().weight())),
-                KeyStats::rates);
+        ToDoubleFunction<KeyStats> requests = key ->
+                requireNonNullElse(peak(key.rates(), key.figures()), key.rates().weight());
+        return withCostly(by(keys, requests), KeyStats::rates);
     }
 
     /** Null unless it is well above the mean. */

@@ -27,12 +27,9 @@ public final class ReportDocument {
         Survey survey = report.survey();
         List<Report.Problem> problems = report.problems();
         Severity worst = worst(problems);
-        page.title("rkshard: ", CoverageNotes.summary(survey) + (report.redacted() ? " (redacted)" : ""))
-                .blank()
-                .item(
-                        !survey.complete() ? Style.RED : worst == Severity.INFO ? Style.GREEN : Style.of(worst),
-                        "Verdict  ",
-                        report.verdict().toString());
+        Style tone = !survey.complete() ? Style.RED : worst == Severity.INFO ? Style.GREEN : Style.of(worst);
+        page.title("rkshard: ", CoverageNotes.summary(survey) + (report.redacted() ? " (redacted)" : ""));
+        page.blank().item(tone, "Verdict  ", report.verdict().toString());
         survey.gaps().forEach(gap -> page.item(Style.RED, "Missing  ", gap));
         if (report.sizing() != null) {
             page.item(Style.BOLD, "Masters  ", report.sizing());
@@ -60,17 +57,13 @@ public final class ReportDocument {
 
     private static void keyspace(Document page, Survey survey) {
         Keyspace keyspace = survey.keyspace();
-        page.section("Big keys", ReportTables.bigKeys(ReportTables.first(keyspace.bigKeys(), ROWS)))
-                .section(
-                        "Hot keys",
-                        ReportTables.hotKeys(ReportTables.first(Ranking.hottest(keyspace.hotKeys()), ROWS)));
+        page.section("Big keys", ReportTables.bigKeys(ReportTables.first(keyspace.bigKeys(), ROWS)));
+        page.section("Hot keys", ReportTables.hotKeys(ReportTables.first(Ranking.hottest(keyspace.hotKeys()), ROWS)));
         // The absence of this table could be misread.
         if (keyspace.hotKeys().isEmpty()) {
+            boolean measured = survey.heat().measured();
             page.heading("Hot keys")
-                    .paragraph(
-                            survey.heat().measured()
-                                    ? "No key was seen in use where traffic was sampled."
-                                    : "Not measured.");
+                    .paragraph(measured ? "No key was seen in use where traffic was sampled." : "Not measured.");
         }
         page.section("Slots", ReportTables.slots(survey, ReportTables.topSlots(keyspace, ROWS / 2)))
                 .section("Tags", ReportTables.tags(survey, ReportTables.topTags(keyspace, ROWS / 2)))
@@ -115,11 +108,8 @@ public final class ReportDocument {
                 .distinct()
                 .toList();
         if (!slots.isEmpty()) {
-            page.item(
-                    Style.DIM,
-                    indent + "Also: ",
-                    "skewed-slot: it makes slot" + (slots.size() > 1 ? "s " : " ") + String.join(", ", slots)
-                            + " heavy.");
+            String which = (slots.size() > 1 ? "slots " : "slot ") + String.join(", ", slots);
+            page.item(Style.DIM, indent + "Also: ", "skewed-slot: it makes " + which + " heavy.");
         }
         if (cause.accepted() != null) {
             page.item(Style.DIM, indent + "Accepted: ", cause.accepted());

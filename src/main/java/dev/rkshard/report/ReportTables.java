@@ -2,6 +2,7 @@ package dev.rkshard.report;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
@@ -13,12 +14,11 @@ import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ public final class ReportTables {
         shards.forEach(shard -> table.row(
                 shard.shard() + (shard.status() == ShardStats.Status.COMPLETE ? "" : " " + shard.status()),
                 Units.count(shard.keys()),
-                sum(shard.bytes(), shard.coverage().estimatedBytes()),
+                sum(shard),
                 Table.bar(shard.bytes(), mostBytes, BAR_CELLS),
                 Units.rate(shard.rates().opsPerSec()),
                 Table.bar(shard.rates().opsPerSec(), mostRequests, BAR_CELLS),
@@ -52,6 +52,10 @@ public final class ReportTables {
     /** A sum of sizes, marked if any of them may be an estimate. Only a shard knows how much of it is one. */
     public static String sum(@Nullable Long bytes, @Nullable Long estimatedBytes) {
         return (bytes == null || (estimatedBytes != null && estimatedBytes == 0) ? "" : "~") + Units.bytes(bytes);
+    }
+
+    public static String sum(ShardStats shard) {
+        return sum(shard.bytes(), shard.coverage().estimatedBytes());
     }
 
     /** The same for a part of the named shard. */
@@ -199,18 +203,9 @@ public final class ReportTables {
 
     /** The first few by bytes, then those of the first few by CPU and by requests that are not among them. */
     private static <T> List<T> heaviestAndBusiest(
-            List<T> items, ToLongFunction<T> bytes, Function<T, Rates> rates, int each) {
-        return Stream.of(
-                        items.stream()
-                                .sorted(Comparator.comparingLong(bytes).reversed())
-                                .limit(each),
-                        Ranking.costly(items, rates).stream().limit(each),
-                        items.stream()
-                                .filter(item -> rates.apply(item).weight() > 0)
-                                .sorted(Comparator.comparingDouble(
-                                        item -> -rates.apply(item).weight()))
-                                .limit(each))
-                .flatMap(top -> top)
+            List<T> items, ToDoubleFunction<T> bytes, Function<T, Rates> rates, int each) {
+        return Stream.of(Ranking.by(items, bytes), Ranking.costly(items, rates), Ranking.busy(items, rates))
+                .flatMap(ranked -> ranked.stream().limit(each))
                 .distinct()
                 .toList();
     }
@@ -225,7 +220,11 @@ public final class ReportTables {
     }
 
     public static String name(KeyStats key) {
-        return key.key() + (key.db() == 0 ? "" : " (db " + key.db() + ")");
+        return name(key.key(), key.db());
+    }
+
+    public static String name(KeyName key, int db) {
+        return key + (db == 0 ? "" : " (db " + db + ")");
     }
 
     public static String bytes(KeySize size) {

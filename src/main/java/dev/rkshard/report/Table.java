@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,10 +38,10 @@ public final class Table {
 
     /** The same without those of these columns that tell nothing in any row. */
     public Table withoutEmpty(String... optional) {
+        IntPredicate tells = column ->
+                rows.stream().anyMatch(row -> !List.of("", Units.UNKNOWN).contains(row.get(column)));
         List<Integer> kept = IntStream.range(0, headings.size())
-                .filter(column -> !List.of(optional).contains(headings().get(column))
-                        || rows.stream()
-                                .anyMatch(row -> !List.of("", Units.UNKNOWN).contains(row.get(column))))
+                .filter(column -> !List.of(optional).contains(headings().get(column)) || tells.test(column))
                 .boxed()
                 .toList();
         Table table = new Table(kept.stream().map(headings::get).toArray(String[]::new));
@@ -72,12 +73,10 @@ public final class Table {
     public List<String> lines(int columns) {
         List<List<String>> all =
                 Stream.concat(Stream.of(headings()), rows.stream()).toList();
-        int[] widths = IntStream.range(0, headings.size())
-                .map(column -> all.stream()
-                        .mapToInt(row -> TextDocument.width(row.get(column)))
-                        .max()
-                        .orElse(0))
-                .toArray();
+        int[] widths = new int[headings.size()];
+        for (List<String> row : all) {
+            Arrays.setAll(widths, column -> Math.max(widths[column], TextDocument.width(row.get(column))));
+        }
         for (int over = Arrays.stream(widths).sum() + GAP.length() * (widths.length - 1) - columns; over > 0; over--) {
             IntStream.range(0, widths.length)
                     .filter(column -> !isFigure(column) && widths[column] > NARROWEST_TEXT)
@@ -93,14 +92,15 @@ public final class Table {
                 .toList();
     }
 
+    private static String reversed(String text) {
+        return new StringBuilder(text).reverse().toString();
+    }
+
     /** Cuts from the middle, since names tend to differ at their ends. */
     private static String fit(String cell, int width, boolean right) {
         String shown = cell;
         if (TextDocument.width(cell) > width) {
-            String tail = new StringBuilder(
-                            TextDocument.head(new StringBuilder(cell).reverse().toString(), (width - 1) / 2))
-                    .reverse()
-                    .toString();
+            String tail = reversed(TextDocument.head(reversed(cell), (width - 1) / 2));
             shown = TextDocument.head(cell, width - 1 - TextDocument.width(tail)) + "…" + tail;
         }
         String padding = " ".repeat(width - TextDocument.width(shown));

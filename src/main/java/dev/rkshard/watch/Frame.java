@@ -19,14 +19,18 @@ import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.report.CoverageNotes;
+import dev.rkshard.report.CpuLine;
 import dev.rkshard.report.Ranking;
+import dev.rkshard.report.ReportTables;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -88,13 +92,10 @@ public record Frame(
             implements Row {
         static Shard of(String name, Traffic.Shard traffic, List<NodeCpu> nodes) {
             NodeLoad load = traffic.load();
-            return new Shard(
-                    name,
-                    traffic.rates().withCpu(load == null ? null : load.cpuPercent()),
-                    load,
-                    ShardStats.Accounts.of(nodes.stream()
-                            .filter(node -> node.shard().equals(name))
-                            .toList()));
+            List<NodeCpu> own =
+                    nodes.stream().filter(node -> node.shard().equals(name)).toList();
+            Rates rates = traffic.rates().withCpu(load == null ? null : load.cpuPercent());
+            return new Shard(name, rates, load, ShardStats.Accounts.of(own));
         }
     }
 
@@ -113,7 +114,7 @@ public record Frame(
             Rates rates,
             @Nullable Double peakOpsPerSec) implements Row {
         String name() {
-            return key + (db == 0 ? "" : " (db " + db + ")");
+            return ReportTables.name(key, db);
         }
     }
 
@@ -124,11 +125,18 @@ public record Frame(
                 .toList();
     }
 
+    /** What takes the node's CPU, the largest first. */
+    List<CpuLine> causes(NodeCpu node) {
+        return CpuLine.causes(node, requireNonNullElse(costs, List.of()));
+    }
+
     public static Frame of(Traffic traffic, Topology topology, Instant at) {
         String[] owners = new String[Slots.COUNT];
         Arrays.fill(owners, Units.UNKNOWN);
         topology.shards().forEach(shard -> shard.slots().stream().forEach(slot -> owners[slot] = shard.name()));
-        SlowCounts slow = new SlowCounts(traffic, owners);
+        Map<Integer, List<KeyName>> slowKeys =
+                traffic.slowCommands().stream().map(KeyId::key).collect(Collectors.groupingBy(KeyName::slot));
+        SlowCounts slow = new SlowCounts(traffic, slot -> owners[slot], slowKeys);
         Map<Integer, Rates> slots = new HashMap<>(traffic.slots());
         Map<KeyId, Rates> keys = traffic.keys().stream()
                 .collect(Collectors.toMap(Traffic.Key::id, Traffic.Key::rates, Rates::plus, HashMap::new));
@@ -145,87 +153,56 @@ public record Frame(
             slots.putIfAbsent(id.key().slot(), Rates.UNKNOWN);
             keys.putIfAbsent(id, Rates.UNKNOWN);
         }
+        List<Slot> slotRows = new ArrayList<>();
+        slots.forEach((slot, rates) -> {
+            Rates own = sheet.ofSlot(owners[slot], slot, rates);
+            slotRows.add(new Slot(slot, owners[slot], slow.addTo(own, slot, key -> true)));
+        });
+        Stream<Tag> tagRows = traffic.tags().stream().map(tag -> {
+            int slot = tag.slot();
+            Rates own = sheet.ofTag(owners[slot], tag.tag(), tag.rates());
+            return new Tag(tag.tag(), slot, owners[slot], slow.addTo(own, slot, key -> tag.tag()
+                    .equals(key.tag())));
+        });
+        List<Key> keyRows = new ArrayList<>();
+        keys.forEach((id, rates) -> {
+            int slot = id.key().slot();
+            Rates own = slow.addTo(charged.ofKey(owners[slot], id, rates), slot, id.key()::equals);
+            keyRows.add(new Key(id.key(), id.db(), slot, owners[slot], own, peaks.get(id)));
+        });
+        Heat heat = traffic.heat();
+        List<Heat.Source> noted = heat.sources().stream()
+                .filter(source -> source.note() != null)
+                // The screen has room for two, and MONITOR's limits matter most.
+                .sorted(Comparator.comparing(Heat.Source::source))
+                .toList();
         return new Frame(
                 at.truncatedTo(ChronoUnit.MILLIS),
-                requireNonNullElse(traffic.heat().windowSeconds(), 0.0),
-                traffic.heat().measured(),
+                requireNonNullElse(heat.windowSeconds(), 0.0),
+                heat.measured(),
                 traffic.shards().entrySet().stream()
                         .map(shard -> Shard.of(shard.getKey(), shard.getValue(), nodes))
                         .toList(),
-                busiest(slots.entrySet().stream()
-                        .map(slot -> new Slot(
-                                slot.getKey(),
-                                owners[slot.getKey()],
-                                slow.addTo(
-                                        sheet.ofSlot(owners[slot.getKey()], slot.getKey(), slot.getValue()),
-                                        slot.getKey(),
-                                        key -> true)))),
-                busiest(traffic.tags().stream()
-                        .map(tag -> new Tag(
-                                tag.tag(),
-                                tag.slot(),
-                                owners[tag.slot()],
-                                slow.addTo(
-                                        sheet.ofTag(owners[tag.slot()], tag.tag(), tag.rates()),
-                                        tag.slot(),
-                                        key -> tag.tag().equals(key.tag()))))),
-                busiest(keys.entrySet().stream().map(entry -> {
-                    KeyName key = entry.getKey().key();
-                    return new Key(
-                            key,
-                            entry.getKey().db(),
-                            key.slot(),
-                            owners[key.slot()],
-                            slow.addTo(
-                                    charged.ofKey(owners[key.slot()], entry.getKey(), entry.getValue()),
-                                    key.slot(),
-                                    key::equals),
-                            peaks.get(entry.getKey()));
-                })),
+                busiest(slotRows),
+                busiest(tagRows.toList()),
+                busiest(keyRows),
                 charged.costs().calls(),
                 charged.costs().clients(),
-                CoverageNotes.heat(
-                        new Heat(
-                                traffic.heat().measured(),
-                                null,
-                                traffic.heat().sources().stream()
-                                        .filter(source -> source.note() != null)
-                                        // The screen has room for two, and MONITOR's limits matter most.
-                                        .sorted(Comparator.comparing(Heat.Source::source))
-                                        .toList(),
-                                List.of()),
-                        !nodes.isEmpty()));
+                CoverageNotes.heat(new Heat(heat.measured(), null, noted, List.of()), !nodes.isEmpty()));
     }
 
-    private static <T extends Row> List<T> busiest(Stream<T> rows) {
-        List<T> all = rows.toList();
-        return Order.REQUESTS.top(
-                Arrays.stream(Order.values())
-                        .flatMap(order -> order.top(all, ROWS).stream())
-                        .distinct()
-                        .toList(),
-                Integer.MAX_VALUE);
+    private static <T extends Row> List<T> busiest(List<T> rows) {
+        Stream<T> tops = Arrays.stream(Order.values()).flatMap(order -> order.top(rows, ROWS).stream());
+        return Order.REQUESTS.top(tops.distinct().toList(), Integer.MAX_VALUE);
     }
 
     /** The window's slow commands by slot. */
-    private static final class SlowCounts {
-        private final Traffic traffic;
-        private final String[] owners;
-        private final Map<Integer, List<KeyName>> bySlot;
-
-        SlowCounts(Traffic traffic, String[] owners) {
-            this.traffic = traffic;
-            this.owners = owners;
-            bySlot = traffic.slowCommands().stream().map(KeyId::key).collect(Collectors.groupingBy(KeyName::slot));
-        }
-
+    private record SlowCounts(Traffic traffic, IntFunction<String> ownerOf, Map<Integer, List<KeyName>> bySlot) {
         Rates addTo(Rates rates, int slot, Predicate<KeyName> counts) {
-            Traffic.Shard shard = traffic.shards().get(owners[slot]);
-            return shard == null || shard.rates().slowCommands() == null
-                    ? rates
-                    : rates.withSlowCommands(bySlot.getOrDefault(slot, List.of()).stream()
-                            .filter(counts)
-                            .count());
+            Traffic.Shard shard = traffic.shards().get(ownerOf.apply(slot));
+            long slow =
+                    bySlot.getOrDefault(slot, List.of()).stream().filter(counts).count();
+            return shard == null || shard.rates().slowCommands() == null ? rates : rates.withSlowCommands(slow);
         }
     }
 }

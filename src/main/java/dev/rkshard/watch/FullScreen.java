@@ -6,8 +6,8 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import org.jline.terminal.Attributes;
 import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
@@ -71,14 +71,12 @@ public final class FullScreen {
                 shown = size;
             }
             int columns = size.getColumns() - 1;
-            display.update(
-                    screen.lines(columns, size.getRows()).stream()
-                            .map(line -> new AttributedString(
-                                            line.text(),
-                                            line.heading() ? AttributedStyle.INVERSE : AttributedStyle.DEFAULT)
-                                    .columnSubSequence(0, columns))
-                            .collect(Collectors.toCollection(ArrayList::new)),
-                    0);
+            List<AttributedString> lines = new ArrayList<>();
+            for (Screen.Line line : screen.lines(columns, size.getRows())) {
+                AttributedStyle style = line.heading() ? AttributedStyle.INVERSE : AttributedStyle.DEFAULT;
+                lines.add(new AttributedString(line.text(), style).columnSubSequence(0, columns));
+            }
+            display.update(lines, 0);
             int key = terminal.reader().read(POLL_MILLIS);
             if (key == 'q' || key == 'Q' || key == CTRL_C || key == CTRL_D || key == NonBlockingReader.EOF) {
                 return key == CTRL_C;

@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -55,16 +54,14 @@ final class Offenders {
     void add(Frame frame) {
         now = frame.at();
         peaks.values().removeIf(peak -> peak.last.plus(KEPT).isBefore(now));
-        frame.ledgers().forEach(node -> CpuLine.causes(node, requireNonNullElse(frame.costs(), List.of())).stream()
+        frame.ledgers().forEach(node -> frame.causes(node).stream()
                 .filter(line -> line.points() >= Limits.DEFAULT.get(Limit.MIN_CAUSE_CPU))
                 .forEach(line -> add(node.node(), line)));
         for (Frame.Key key : frame.keys()) {
             double perSec = Math.max(key.rates().weight(), requireNonNullElse(key.peakOpsPerSec(), 0.0));
             if (perSec >= Limits.DEFAULT.get(Limit.MAX_KEY_OPS)) {
-                peaks.merge(
-                        new Id(key.shard(), key.name()),
-                        new Peak("", key.rates().cpuPercent(), perSec, now),
-                        Peak::with);
+                Peak peak = new Peak("", key.rates().cpuPercent(), perSec, now);
+                peaks.merge(new Id(key.shard(), key.name()), peak, Peak::with);
             }
         }
     }

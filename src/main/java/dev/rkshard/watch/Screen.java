@@ -1,7 +1,5 @@
 package dev.rkshard.watch;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.NodeCpu;
@@ -21,7 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,14 +82,6 @@ public final class Screen {
         return SORTS.get(rank()).keys;
     }
 
-    private CpuTables.CostOrder costOrder() {
-        return SORTS.get(rank()).commands;
-    }
-
-    private CpuTables.ClientOrder clientOrder() {
-        return SORTS.get(rank()).clients;
-    }
-
     private static String word(Enum<?> choice) {
         return choice.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
@@ -102,20 +92,18 @@ public final class Screen {
     public synchronized List<Line> lines(int columns, int rows) {
         Frame frame = frames.peekLast();
         List<Line> lines = new ArrayList<>();
+        Sort sort = SORTS.get(rank());
+        Enum<?> rankedBy =
+                switch (view) {
+                    case KEYS -> sort.keys;
+                    case COMMANDS -> sort.commands;
+                    case CLIENTS -> sort.clients;
+                };
+        String window = frame == null
+                ? "sampling..."
+                : frame.at().truncatedTo(ChronoUnit.SECONDS) + "  " + Units.decimal(frame.windowSeconds()) + "s";
         lines.add(new Line(
-                "rkshard watch  "
-                        + (frame == null
-                                ? "sampling..."
-                                : frame.at().truncatedTo(ChronoUnit.SECONDS) + "  "
-                                        + Units.decimal(frame.windowSeconds()) + "s")
-                        + "  q quit  v " + word(view) + "  s sort: "
-                        + word(
-                                switch (view) {
-                                    case KEYS -> order();
-                                    case COMMANDS -> costOrder();
-                                    case CLIENTS -> clientOrder();
-                                }),
-                false));
+                "rkshard watch  " + window + "  q quit  v " + word(view) + "  s sort: " + word(rankedBy), false));
         if (frame == null) {
             return lines;
         }
@@ -131,19 +119,8 @@ public final class Screen {
         int room = Math.max(1, rows - lines.size() - 2);
         switch (view) {
             case KEYS -> keys(frame, room).forEach(table -> add(lines, table, columns));
-            case COMMANDS ->
-                list(
-                        lines,
-                        frame.costs(),
-                        costs -> CpuTables.costs(ReportTables.first(costOrder().sort(costs), room)),
-                        columns);
-            case CLIENTS ->
-                list(
-                        lines,
-                        frame.clients(),
-                        clients -> CpuTables.clients(
-                                ReportTables.first(clientOrder().sort(clients), room)),
-                        columns);
+            case COMMANDS -> list(lines, frame.costs(), sort.commands::sort, CpuTables::costs, room, columns);
+            case CLIENTS -> list(lines, frame.clients(), sort.clients::sort, CpuTables::clients, room, columns);
         }
         return lines.subList(0, Math.min(rows, lines.size()));
     }
@@ -153,10 +130,7 @@ public final class Screen {
         Ranking.by(frame.ledgers(), NodeCpu::percent).stream()
                 .filter(node -> node.percent() >= NOTABLE_CPU_PERCENT)
                 .limit(most)
-                .forEach(node -> largest.put(
-                        node.node(),
-                        CpuLine.causes(node, requireNonNullElse(frame.costs(), List.of()))
-                                .get(0)));
+                .forEach(node -> largest.put(node.node(), frame.causes(node).get(0)));
         return CpuTables.largest(largest);
     }
 
@@ -179,12 +153,17 @@ public final class Screen {
     }
 
     private static <T> void list(
-            List<Line> lines, @Nullable List<T> items, Function<List<T>, Table> table, int columns) {
+            List<Line> lines,
+            @Nullable List<T> items,
+            UnaryOperator<List<T>> sort,
+            Function<List<T>, Table> table,
+            int rows,
+            int columns) {
         if (items == null || items.isEmpty()) {
             lines.add(new Line("", false));
             lines.add(new Line(items == null ? "Not measured in this window." : "None in this window.", false));
         } else {
-            add(lines, table.apply(items), columns);
+            add(lines, table.apply(ReportTables.first(sort.apply(items), rows)), columns);
         }
     }
 
@@ -223,13 +202,11 @@ public final class Screen {
                         .orElse(-1))
                 .toArray();
         double greatest = Math.max(1, Arrays.stream(values).max().orElse(0));
-        return " ".repeat(HISTORY - values.length)
-                + Arrays.stream(values)
-                        .mapToObj(value -> value < 0
-                                ? " "
-                                : String.valueOf(
-                                        LEVELS.charAt((int) Math.round(value / greatest * (LEVELS.length() - 1)))))
-                        .collect(Collectors.joining());
+        StringBuilder bars = new StringBuilder(" ".repeat(HISTORY - values.length));
+        for (double value : values) {
+            bars.append(value < 0 ? ' ' : LEVELS.charAt((int) Math.round(value / greatest * (LEVELS.length() - 1))));
+        }
+        return bars.toString();
     }
 
     private static void add(List<Line> lines, Table table, int columns) {

@@ -1,9 +1,7 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.model.cost.ClientStats;
-import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.CpuTables;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.Style;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -22,12 +20,12 @@ final class ClientsView extends ReportView {
     CpuTables.ClientOrder order = CpuTables.ClientOrder.CPU;
 
     @Override
-    void show(Report report, Document page) {
-        List<ClientStats> clients = report.survey().costs().clients();
+    void show() {
+        List<ClientStats> clients = survey.costs().clients();
         if (clients == null) {
             page.paragraph("Clients were not measured for this report.");
         } else {
-            list(page, "clients", order.sort(clients), CpuTables::clients);
+            list("clients", order.sort(clients), CpuTables::clients);
             page.line(Style.DIM, "Calls and points are estimates, for all nodes together. A point is 1% of a core.");
         }
     }

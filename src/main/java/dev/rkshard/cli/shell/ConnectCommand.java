@@ -33,11 +33,9 @@ final class ConnectCommand extends Subcommand {
     static void connect(Invocation invocation, ConnectionOptions connection) {
         try (Cluster cluster = connection.connect(invocation)) {
             Topology topology = cluster.topology();
-            invocation.say("Connected to "
-                    + (topology.cluster()
-                            ? "a cluster of " + Units.count(topology.shards().size(), "master")
-                            : "a standalone server")
-                    + ".");
+            String masters = Units.count(topology.shards().size(), "master");
+            invocation.say(
+                    "Connected to " + (topology.cluster() ? "a cluster of " + masters : "a standalone server") + ".");
             Report report = invocation.workspace().report();
             if (report != null
                     && topology.shards().stream()

@@ -1,9 +1,7 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.model.cost.Cost;
-import dev.rkshard.model.findings.Report;
 import dev.rkshard.report.CpuTables;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.Style;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +26,10 @@ final class CostsView extends ReportView {
     CpuTables.CostOrder order = CpuTables.CostOrder.CPU;
 
     @Override
-    void show(Report report, Document page) {
-        String shard = name == null
-                ? null
-                : ShardView.find(report.survey().shards(), name).shard();
-        List<Cost> costs = report.survey().costs().calls();
+    void show() {
+        String shard =
+                name == null ? null : ShardView.find(survey.shards(), name).shard();
+        List<Cost> costs = survey.costs().calls();
         if (costs == null) {
             page.paragraph("Costs were not measured for this report.");
             return;
@@ -40,7 +37,7 @@ final class CostsView extends ReportView {
         List<Cost> wanted = costs.stream()
                 .filter(cost -> shard == null || cost.shard().equals(shard))
                 .toList();
-        list(page, "costs", order.sort(wanted), CpuTables::costs);
+        list("costs", order.sort(wanted), CpuTables::costs);
         if (!wanted.isEmpty()) {
             page.line(Style.DIM, CpuTables.LEGEND);
         }

@@ -5,7 +5,6 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import dev.rkshard.rules.Rules;
@@ -28,10 +27,15 @@ final class FindingsView extends ReportView {
     @Nullable
     String which;
 
-    private record Row(int number, Finding finding, boolean follows) {}
+    private record Row(int number, Finding finding, boolean follows) {
+        boolean isCalled(String name) {
+            return Stream.of(number, finding.id(), finding.code(), finding.severity())
+                    .anyMatch(own -> own.toString().equals(name));
+        }
+    }
 
     @Override
-    void show(Report report, Document page) {
+    void show() {
         List<Report.Problem> problems = report.problems();
         List<Row> rows = new ArrayList<>();
         for (int i = 0; i < problems.size(); i++) {
@@ -43,23 +47,17 @@ final class FindingsView extends ReportView {
         if (which == null) {
             page.paragraph(report.verdict().toString());
             if (!rows.isEmpty()) {
-                list(page.blank(), "findings", rows, FindingsView::table);
+                page.blank();
+                list("findings", rows, FindingsView::table);
                 page.line(Style.DIM, "For the evidence and the fix: findings NUMBER");
             }
             return;
         }
         String wanted = which.toLowerCase(Locale.ROOT);
-        List<Row> chosen = rows.stream()
-                .filter(row -> List.of(
-                                String.valueOf(row.number()),
-                                row.finding().id(),
-                                row.finding().code().toString(),
-                                row.finding().severity().toString())
-                        .contains(wanted))
-                .toList();
+        List<Row> chosen = rows.stream().filter(row -> row.isCalled(wanted)).toList();
         if (!chosen.isEmpty()) {
-            list(page, "findings", chosen, FindingsView::table);
-            problems(page, report, chosen.stream().map(Row::finding).collect(Collectors.toSet())::contains);
+            list("findings", chosen, FindingsView::table);
+            problems(chosen.stream().map(Row::finding).collect(Collectors.toSet())::contains);
         } else if (Stream.concat(Rules.codes().stream(), Arrays.stream(Severity.values()))
                 .anyMatch(name -> name.toString().equals(wanted))) {
             page.paragraph("There is no " + wanted + " finding.");

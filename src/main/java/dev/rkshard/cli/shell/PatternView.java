@@ -1,15 +1,11 @@
 package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.PatternIndex;
-import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
-import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
@@ -31,12 +27,9 @@ final class PatternView extends ReportView {
     String text;
 
     @Override
-    void show(Report report, Document page) {
-        Survey survey = report.survey();
-        Keyspace keyspace = survey.keyspace();
+    void show() {
         List<PatternStats> found = text == null ? keyspace.patterns() : find(keyspace.patterns(), text);
         list(
-                page,
                 text == null ? "patterns" : "such pattern",
                 Ranking.withCostly(found, PatternStats::rates),
                 rows -> ReportTables.patterns(survey, rows));
@@ -47,18 +40,16 @@ final class PatternView extends ReportView {
             return;
         }
         PatternStats row = found.get(0);
-        fact(page.blank(), "Pattern", row.pattern());
-        fact(page, "Example", row.example());
-        fact(page, "Too big", row.keys() == null ? null : Units.count(row.oversizedKeys(), "key"));
-        load(page, row.rates());
-        costs(page, survey, cost -> !cost.publishes() && row.pattern().equals(cost.pattern()));
-        problems(
-                page,
-                report,
-                finding -> row.pattern().equals(finding.subject().pattern())
-                        || finding.subject().toString().equals(row.pattern().toString()));
-        tags(page, survey, tag -> row.pattern().equals(tag.pattern()));
-        keys(page, keyspace, key -> row.pattern().equals(key.pattern()));
+        page.blank();
+        fact("Pattern", row.pattern());
+        fact("Example", row.example());
+        fact("Too big", row.keys() == null ? null : Units.count(row.oversizedKeys(), "key"));
+        load(row.rates());
+        costs(cost -> !cost.publishes() && row.pattern().equals(cost.pattern()));
+        problems(finding -> row.pattern().equals(finding.subject().pattern())
+                || finding.subject().toString().equals(row.pattern().toString()));
+        tags(tag -> row.pattern().equals(tag.pattern()));
+        keys(key -> row.pattern().equals(key.pattern()));
     }
 
     private static List<PatternStats> find(List<PatternStats> patterns, String text) {

@@ -26,7 +26,6 @@ import dev.rkshard.report.ReportDocument;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -35,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A command that shows part of the current report, and sends nothing to any server. */
+@SuppressWarnings("NullAway.Init") // Each instance runs once, and call() sets its fields before show().
 abstract class ReportView extends Subcommand {
     private static final int ROWS_OF_A_PART = 10;
 
@@ -44,6 +44,11 @@ abstract class ReportView extends Subcommand {
             description = "The most rows of a table. Default: 20 in a list, 10 in a detail.")
     @Nullable
     Integer top;
+
+    Report report;
+    Survey survey;
+    Keyspace keyspace;
+    Document page;
 
     static Report current(Invocation invocation) {
         Report report = invocation.workspace().report();
@@ -58,57 +63,55 @@ abstract class ReportView extends Subcommand {
         if (top != null && top < 1) {
             throw Failure.usage("--top must be above 0.");
         }
-        Report report = current(invocation);
-        Document page = invocation.page();
-        report.survey().gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
-        show(report, page);
+        report = current(invocation);
+        survey = report.survey();
+        keyspace = survey.keyspace();
+        page = invocation.page();
+        survey.gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
+        show();
         invocation.out().print(page.blank());
-        return report.survey().complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
+        return survey.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
-    abstract void show(Report report, Document page);
+    abstract void show();
 
     /** All of one kind. */
-    final <T> void list(Document page, String noun, List<T> items, Function<List<T>, Table> table) {
+    final <T> void list(String noun, List<T> items, Function<List<T>, Table> table) {
         if (items.isEmpty()) {
             page.paragraph("The report lists no " + noun + ".");
         } else {
-            rows(page, items, table, requireNonNullElse(top, 2 * ROWS_OF_A_PART));
+            rows(items, table, requireNonNullElse(top, 2 * ROWS_OF_A_PART));
         }
     }
 
     /** Those of one kind that belong to the subject, if there are any. */
-    final <T> void part(
-            Document page, String title, List<T> items, Predicate<T> belongs, Function<List<T>, Table> table) {
+    final <T> void part(String title, List<T> items, Predicate<T> belongs, Function<List<T>, Table> table) {
         List<T> own = items.stream().filter(belongs).toList();
         if (!own.isEmpty()) {
-            rows(page.heading(title), own, table, requireNonNullElse(top, ROWS_OF_A_PART));
+            page.heading(title);
+            rows(own, table, requireNonNullElse(top, ROWS_OF_A_PART));
         }
     }
 
-    private static <T> void rows(Document page, List<T> items, Function<List<T>, Table> table, int most) {
+    private <T> void rows(List<T> items, Function<List<T>, Table> table, int most) {
         page.table(table.apply(items.stream().limit(most).toList()));
         if (items.size() > most) {
             page.line(Style.DIM, "And " + Units.count(items.size() - most) + " more; --top shows them.");
         }
     }
 
-    final void tags(Document page, Survey survey, Predicate<TagStats> belongs) {
-        part(
-                page,
-                "Tags",
-                Ranking.withCostly(survey.keyspace().tags(), TagStats::rates),
-                belongs,
-                rows -> ReportTables.tags(survey, rows));
+    final void tags(Predicate<TagStats> belongs) {
+        List<TagStats> tags = Ranking.withCostly(keyspace.tags(), TagStats::rates);
+        part("Tags", tags, belongs, rows -> ReportTables.tags(survey, rows));
     }
 
-    final void keys(Document page, Keyspace keyspace, Predicate<KeyStats> belongs) {
-        part(page, "Big keys", keyspace.bigKeys(), belongs, ReportTables::bigKeys);
-        part(page, "Hot keys", Ranking.hottest(keyspace.hotKeys()), belongs, ReportTables::hotKeys);
+    final void keys(Predicate<KeyStats> belongs) {
+        part("Big keys", keyspace.bigKeys(), belongs, ReportTables::bigKeys);
+        part("Hot keys", Ranking.hottest(keyspace.hotKeys()), belongs, ReportTables::hotKeys);
     }
 
     /** The problems with a finding about the subject, under the numbers that the whole report gives them. */
-    static void problems(Document page, Report report, Predicate<Finding> concerns) {
+    final void problems(Predicate<Finding> concerns) {
         List<Report.Problem> problems = report.problems();
         for (int i = 0; i < problems.size(); i++) {
             if (concerns.test(problems.get(i).cause())
@@ -124,42 +127,33 @@ abstract class ReportView extends Subcommand {
 
     /** The costliest, the heaviest and the busiest, in turns. */
     static List<SlotStats> ranked(List<SlotStats> slots) {
-        List<SlotStats> heavy = slots.stream()
-                .sorted(Comparator.comparingLong(slot -> -slot.weight()))
-                .toList();
-        List<SlotStats> busy = slots.stream()
-                .filter(slot -> slot.rates().weight() > 0)
-                .sorted(Comparator.comparingDouble(slot -> -slot.rates().weight()))
-                .toList();
-        return Ranking.inTurns(List.of(Ranking.costly(slots, SlotStats::rates), heavy, busy));
+        List<SlotStats> heavy = Ranking.by(slots, SlotStats::weight);
+        return Ranking.inTurns(
+                List.of(Ranking.costly(slots, SlotStats::rates), heavy, Ranking.busy(slots, SlotStats::rates)));
     }
 
-    static void fact(Document page, String label, @Nullable Object value) {
+    final void fact(String label, @Nullable Object value) {
         page.fact(Style.DIM, label, value);
     }
 
     /** The requests of a key, tag or pattern, and its CPU where that is known. */
-    static void load(Document page, Rates rates) {
-        fact(page, "Traffic", traffic(rates));
+    final void load(Rates rates) {
+        fact("Traffic", traffic(rates));
         if (rates.cpuPercent() != null) {
-            fact(page, "CPU", CpuTables.charged(rates.cpuPercent()) + " of a core, network time included");
+            fact("CPU", CpuTables.charged(rates.cpuPercent()) + " of a core, network time included");
         }
     }
 
-    final void costs(Document page, Survey survey, Predicate<Cost> belongs) {
-        part(page, "Costs", requireNonNullElse(survey.costs().calls(), List.of()), belongs, CpuTables::costs);
+    final void costs(Predicate<Cost> belongs) {
+        part("Costs", requireNonNullElse(survey.costs().calls(), List.of()), belongs, CpuTables::costs);
     }
 
     /** The ledgers of the master and its replicas. */
-    final void ledgers(Document page, Survey survey, ShardStats shard) {
+    final void ledgers(ShardStats shard) {
+        int most = requireNonNullElse(top, ROWS_OF_A_PART);
         for (NodeCpu node : shard.ledgers()) {
-            page.section(
-                    CpuTables.title(node),
-                    CpuTables.ledger(
-                            node,
-                            survey.costs().on(node.node()),
-                            requireNonNullElse(top, ROWS_OF_A_PART),
-                            UnaryOperator.identity()));
+            List<Cost> costs = survey.costs().on(node.node());
+            page.section(CpuTables.title(node), CpuTables.ledger(node, costs, most, UnaryOperator.identity()));
         }
         if (!shard.ledgers().isEmpty()) {
             page.line(Style.DIM, CpuTables.LEGEND);

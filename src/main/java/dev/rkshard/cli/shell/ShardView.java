@@ -2,12 +2,9 @@ package dev.rkshard.cli.shell;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.model.findings.Report;
-import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
-import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -29,52 +26,32 @@ final class ShardView extends ReportView {
     String name;
 
     @Override
-    void show(Report report, Document page) {
-        Survey survey = report.survey();
+    void show() {
         if (name == null) {
-            list(page, "shards", survey.shards(), ReportTables::shards);
-            part(page, "Load", survey.shards(), shard -> shard.load() != null, ReportTables::load);
+            list("shards", survey.shards(), ReportTables::shards);
+            part("Load", survey.shards(), shard -> shard.load() != null, ReportTables::load);
             return;
         }
         ShardStats shard = find(survey.shards(), name);
         ShardStats.Server server = shard.server();
-        fact(
-                page,
-                "Shard",
-                shard.shard()
-                        + (server.build() == null ? "" : ", " + server.build())
-                        + (shard.problem() == null ? "" : ". " + shard.problem()));
-        fact(
-                page,
-                "Slots",
-                shard.slotRanges().isEmpty() ? "none" : shard.slotRanges().brief());
-        fact(
-                page,
-                "Keys",
-                shard.keys() == null
-                        ? null
-                        : Units.count(shard.keys()) + " in "
-                                + ReportTables.sum(
-                                        shard.bytes(), shard.coverage().estimatedBytes()));
-        fact(
-                page,
-                "Memory",
-                server.usedMemory() == null
-                        ? null
-                        : Units.bytes(server.usedMemory())
-                                + (server.maxMemory() == null ? "" : " of " + Units.bytes(server.maxMemory()))
-                                + (server.evictionPolicy() == null ? "" : ", " + server.evictionPolicy()));
-        fact(page, "Traffic", traffic(shard.rates()));
-        problems(page, report, finding -> shard.shard().equals(finding.subject().shard()));
-        ledgers(page, survey, shard);
-        part(page, "Load", List.of(shard), own -> own.load() != null, ReportTables::load);
-        Keyspace keyspace = survey.keyspace();
+        String build = server.build() == null ? "" : ", " + server.build();
+        fact("Shard", shard.shard() + build + (shard.problem() == null ? "" : ". " + shard.problem()));
+        SlotSet owned = shard.slotRanges();
+        fact("Slots", owned.isEmpty() ? "none" : owned.brief());
+        fact("Keys", shard.keys() == null ? null : Units.count(shard.keys()) + " in " + ReportTables.sum(shard));
+        String limit = server.maxMemory() == null ? "" : " of " + Units.bytes(server.maxMemory());
+        String policy = server.evictionPolicy() == null ? "" : ", " + server.evictionPolicy();
+        fact("Memory", server.usedMemory() == null ? null : Units.bytes(server.usedMemory()) + limit + policy);
+        fact("Traffic", traffic(shard.rates()));
+        problems(finding -> shard.shard().equals(finding.subject().shard()));
+        ledgers(shard);
+        part("Load", List.of(shard), own -> own.load() != null, ReportTables::load);
         List<SlotStats> slots = keyspace.slots().stream()
                 .filter(slot -> slot.shard().equals(shard.shard()))
                 .toList();
-        part(page, "Slots", ranked(slots), slot -> true, rows -> ReportTables.slots(survey, rows));
-        tags(page, survey, tag -> tag.shard().equals(shard.shard()));
-        keys(page, keyspace, key -> key.shard().equals(shard.shard()));
+        part("Slots", ranked(slots), slot -> true, rows -> ReportTables.slots(survey, rows));
+        tags(tag -> tag.shard().equals(shard.shard()));
+        keys(key -> key.shard().equals(shard.shard()));
     }
 
     static ShardStats find(List<ShardStats> shards, String name) {

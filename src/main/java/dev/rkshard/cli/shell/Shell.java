@@ -11,6 +11,7 @@ import dev.rkshard.cli.terminal.Prompt;
 import dev.rkshard.cli.terminal.Workspace;
 import java.util.List;
 import org.jline.utils.Signals;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** Reads commands and runs them, one after another, on one workspace. */
 final class Shell {
@@ -50,18 +51,13 @@ final class Shell {
 
     ExitCode converse() {
         HistoryFile history = new HistoryFile(invocation);
-        Keyboard keyboard = new Keyboard(
-                invocation.cancellation(),
-                new Completions(
-                        commands.tree(invocation, List.of(), this::end).getCommandSpec(), invocation.workspace()),
-                history.load());
-        invocation.workspace().setAsker(keyboard::answer);
-        invocation.say((invocation.workspace().report() != null
-                        ? "Try findings, or help."
-                        : invocation.workspace().target() != null
-                                ? "Start with scan, or help."
-                                : "Start with connect or open, or help.")
-                + " Tab completes, Ctrl-C stops a command and Ctrl-D leaves.");
+        Workspace workspace = invocation.workspace();
+        CommandSpec root = commands.tree(invocation, List.of(), this::end).getCommandSpec();
+        Keyboard keyboard = new Keyboard(invocation.cancellation(), new Completions(root, workspace), history.load());
+        workspace.setAsker(keyboard::answer);
+        String start = workspace.target() != null ? "Start with scan" : "Start with connect or open";
+        invocation.say((workspace.report() != null ? "Try findings" : start)
+                + ", or help. Tab completes, Ctrl-C stops a command and Ctrl-D leaves.");
         Object previous = Signals.register("INT", () -> running.cancel());
         try (TerminalSettings unused = new TerminalSettings()) {
             while (!isOver()) {

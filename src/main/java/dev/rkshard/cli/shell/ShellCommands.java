@@ -73,12 +73,8 @@ record ShellCommands(Function<@Nullable String, CommandLine> commandLine) {
                 .footer(
                         "%nExamples:",
                         "  scan", "  findings 1", "  key cart:1001", "  plan split cart:1001", "  save incident.html");
-        root.registerConverter(
-                Path.class,
-                name -> Path.of(
-                        name.startsWith("~/")
-                                ? invocation.environment().getOrDefault("HOME", "~") + name.substring(1)
-                                : name));
+        String home = invocation.environment().getOrDefault("HOME", "~");
+        root.registerConverter(Path.class, name -> Path.of(name.startsWith("~/") ? home + name.substring(1) : name));
         return CommandRunner.configure(root);
     }
 

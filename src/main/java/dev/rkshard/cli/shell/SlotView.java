@@ -1,13 +1,10 @@
 package dev.rkshard.cli.shell;
 
-import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
 import java.util.List;
@@ -29,11 +26,9 @@ final class SlotView extends ReportView {
     Integer number;
 
     @Override
-    void show(Report report, Document page) {
-        Survey survey = report.survey();
-        Keyspace keyspace = survey.keyspace();
+    void show() {
         if (number == null) {
-            list(page, "slots", ranked(keyspace.slots()), rows -> ReportTables.slots(survey, rows));
+            list("slots", ranked(keyspace.slots()), rows -> ReportTables.slots(survey, rows));
             return;
         }
         int slot = SlotSet.parse(number.toString()).first();
@@ -47,13 +42,12 @@ final class SlotView extends ReportView {
             return;
         }
         page.table(ReportTables.slots(survey, row));
-        problems(page, report, about(Subject.Kind.SLOT, slot));
-        tags(page, survey, tag -> tag.slot() == slot);
-        keys(page, keyspace, key -> key.slot() == slot);
-        page.blank()
-                .line(
-                        Style.DIM,
-                        "Only the report's top keys and tags are listed. For this slot's own: scan --slot " + slot);
+        problems(about(Subject.Kind.SLOT, slot));
+        tags(tag -> tag.slot() == slot);
+        keys(key -> key.slot() == slot);
+        page.blank();
+        page.line(
+                Style.DIM, "Only the report's top keys and tags are listed. For this slot's own: scan --slot " + slot);
     }
 
     static String owner(Survey survey, int slot) {

@@ -2,14 +2,10 @@ package dev.rkshard.cli.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
+import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.keys.Slots;
-import dev.rkshard.model.survey.Keyspace;
-import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
-import dev.rkshard.report.Document;
 import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
@@ -28,15 +24,9 @@ final class TagView extends ReportView {
     KeyName typed;
 
     @Override
-    void show(Report report, Document page) {
-        Survey survey = report.survey();
-        Keyspace keyspace = survey.keyspace();
+    void show() {
         if (typed == null) {
-            list(
-                    page,
-                    "tags",
-                    Ranking.withCostly(keyspace.tags(), TagStats::rates),
-                    rows -> ReportTables.tags(survey, rows));
+            list("tags", Ranking.withCostly(keyspace.tags(), TagStats::rates), rows -> ReportTables.tags(survey, rows));
             return;
         }
         KeyName name = requireNonNullElse(typed.tag(), typed);
@@ -45,22 +35,18 @@ final class TagView extends ReportView {
                 .findFirst()
                 .orElse(null);
         if (tag == null) {
-            int slot = Slots.ofRange(name.bytes(), 0, name.length());
+            int slot = new HashTag(name).slot();
             page.paragraph("{" + name + "} is not among the report's top tags. It hashes to slot " + slot + ", on "
                     + SlotView.owner(survey, slot) + ".");
         } else {
             page.table(ReportTables.tags(survey, List.of(tag))).blank();
-            fact(page, "Example", tag.example());
-            fact(page, "Pattern", tag.pattern());
-            fact(
-                    page,
-                    "Largest",
-                    tag.largestKeyBytes() == null
-                            ? null
-                            : ReportTables.sum(tag.largestKeyBytes(), survey, tag.shard()));
-            load(page, tag.rates());
+            fact("Example", tag.example());
+            fact("Pattern", tag.pattern());
+            Long largest = tag.largestKeyBytes();
+            fact("Largest", largest == null ? null : ReportTables.sum(largest, survey, tag.shard()));
+            load(tag.rates());
         }
-        problems(page, report, about(Subject.Kind.TAG, name));
-        keys(page, keyspace, key -> name.equals(key.key().tag()));
+        problems(about(Subject.Kind.TAG, name));
+        keys(key -> name.equals(key.key().tag()));
     }
 }

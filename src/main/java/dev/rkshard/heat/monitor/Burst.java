@@ -135,6 +135,11 @@ final class Burst implements AutoCloseable {
         stepBytes = inStep ? stepBytes + line.inputBytes() : 0;
     }
 
+    /** The budget that it has used. */
+    double cost() {
+        return MonitorBursts.cost((double) lines, (double) inputBytes);
+    }
+
     /** The budget used by the script or transaction that the last line was part of. */
     double costOfOpenStep() {
         return MonitorBursts.cost((double) stepLines, (double) stepBytes);
@@ -169,10 +174,6 @@ final class Burst implements AutoCloseable {
 
     long lines() {
         return lines;
-    }
-
-    long inputBytes() {
-        return inputBytes;
     }
 
     long outputBytes() {

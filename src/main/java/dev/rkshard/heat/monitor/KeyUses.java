@@ -37,7 +37,7 @@ record KeyUses(CommandTable commands, ServerInfo node, int db, List<KeyName> key
     /** SORT also reads the keys that fit a pattern such as {@code weight:*->field}, which no specification tells. */
     private static boolean reaches(byte[] argument, KeyName key) {
         String word = new String(argument, ISO_8859_1);
-        String name = new String(key.bytes(), ISO_8859_1);
+        String name = key.chars();
         int star = word.indexOf('*');
         return word.equals(name)
                 || (star >= 0

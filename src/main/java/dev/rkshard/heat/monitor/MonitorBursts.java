@@ -91,11 +91,11 @@ final class MonitorBursts {
             long start = System.nanoTime();
             double patience = seconds + (timer == null ? 0 : LATENESS.toMillis() / 1000.0);
             boolean open = true;
-            while (open && secondsSince(start) < patience && costOf(burst) < MOST_COST_PER_BURST) {
+            while (open && secondsSince(start) < patience && burst.cost() < MOST_COST_PER_BURST) {
                 open = burst.read(Duration.ofNanos((long) ((patience - secondsSince(start)) * 1e9)));
             }
             assembler.endOfBurst();
-            boolean dropped = costOf(burst) >= MOST_COST_PER_BURST;
+            boolean dropped = burst.cost() >= MOST_COST_PER_BURST;
             if (dropped
                     && burst.trouble() == null
                     && target.careful()
@@ -108,12 +108,8 @@ final class MonitorBursts {
             outputBytes += burst.outputBytes();
             unreadableLines += burst.unreadableLines();
             listenedSeconds += secondsSince(start);
-            return costOf(burst);
+            return burst.cost();
         }
-    }
-
-    private static double costOf(Burst burst) {
-        return cost((double) burst.lines(), (double) burst.inputBytes());
     }
 
     private static double secondsSince(long nanos) {

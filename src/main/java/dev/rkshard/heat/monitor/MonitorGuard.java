@@ -195,13 +195,11 @@ final class MonitorGuard implements AutoCloseable {
     /** What the node's history said against listening, at the highest load where it said anything; or null. */
     @Nullable
     String hazard() {
+        boolean tooSoon = stillLooking && (load != LoadLevel.CALM || history.largest != null);
         return hazards.values().stream()
                 .flatMap(Optional::stream)
                 .reduce((calmer, busier) -> busier)
-                .orElse(
-                        stillLooking && (load != LoadLevel.CALM || history.largest != null)
-                                ? "it is too soon to tell whether the node's heavy commands go on"
-                                : null);
+                .orElse(tooSoon ? "it is too soon to tell whether the node's heavy commands go on" : null);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.rkshard.model.keys.Slots;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -75,23 +76,22 @@ public record ClusterNodes(List<Line> lines) {
         Address address = new Address(
                 host.isEmpty() ? askedHost : Printable.of(host), Integer.parseInt(hostAndPort.substring(colon + 1)));
         Set<String> flags = Set.copyOf(Arrays.asList(fields[2].split(",", -1)));
+        Topology.Node node =
+                new Topology.Node(Printable.of(fields[0]), address, flags.contains("fail") || flags.contains("noaddr"));
+        List<String> owned = new ArrayList<>();
+        Map<Integer, String> partners = new HashMap<>();
+        for (String field : slotFields) {
+            if (field.startsWith("[")) {
+                String[] parts = field.split("[\\[\\]]|-[<>]-", -1);
+                partners.putIfAbsent(Integer.valueOf(parts[1]), Printable.of(parts[2]));
+            } else {
+                owned.add(field);
+            }
+        }
+        long epoch = Long.parseUnsignedLong(fields[6]);
+        SlotSet slots = SlotSet.parse(String.join(",", owned));
         return new Line(
-                new Topology.Node(Printable.of(fields[0]), address, flags.contains("fail") || flags.contains("noaddr")),
-                flags,
-                fields[3],
-                Long.parseUnsignedLong(fields[6]),
-                SlotSet.parse(slotFields.stream()
-                        .filter(field -> !field.startsWith("["))
-                        .collect(Collectors.joining(","))),
-                marked(slotFields, "->-"),
-                marked(slotFields, "-<-"),
-                slotFields.stream()
-                        .filter(field -> field.startsWith("["))
-                        .map(field -> field.split("[\\[\\]]|-[<>]-", -1))
-                        .collect(Collectors.toMap(
-                                parts -> Integer.valueOf(parts[1]),
-                                parts -> Printable.of(parts[2]),
-                                (first, second) -> first)));
+                node, flags, fields[3], epoch, slots, marked(slotFields, "->-"), marked(slotFields, "-<-"), partners);
     }
 
     private static SlotSet marked(List<String> fields, String arrow) {
@@ -110,18 +110,15 @@ public record ClusterNodes(List<Line> lines) {
 
     /** Leaves out failed masters without slots: they are what a failover leaves behind. */
     public Topology topology() {
-        return new Topology(
-                true,
-                lines.stream()
-                        .filter(line -> line.isMaster() && !line.flags().contains("handshake"))
-                        .filter(line -> !line.slots().isEmpty() || !line.node().failed())
-                        .map(line -> new Topology.Shard(line.node(), replicasOf(line), line.slots()))
-                        .sorted(Comparator.comparingInt(
-                                        (Topology.Shard shard) -> shard.slots().isEmpty()
-                                                ? Slots.COUNT
-                                                : shard.slots().first())
-                                .thenComparing(Topology.Shard::name))
-                        .toList());
+        Comparator<Topology.Shard> byLowestSlot = Comparator.comparingInt(
+                shard -> shard.slots().isEmpty() ? Slots.COUNT : shard.slots().first());
+        List<Topology.Shard> shards = lines.stream()
+                .filter(line -> line.isMaster() && !line.flags().contains("handshake"))
+                .filter(line -> !line.slots().isEmpty() || !line.node().failed())
+                .map(line -> new Topology.Shard(line.node(), replicasOf(line), line.slots()))
+                .sorted(byLowestSlot.thenComparing(Topology.Shard::name))
+                .toList();
+        return new Topology(true, shards);
     }
 
     private List<Topology.Node> replicasOf(Line master) {

@@ -1,7 +1,6 @@
 package dev.rkshard.model.keys;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,9 +18,9 @@ public final class Glob {
 
     /** A {@code \xhh} or a character after a backslash stands for itself, even if it is a wildcard. */
     public static Glob parse(String text) {
-        String latin = new String(text.getBytes(UTF_8), ISO_8859_1);
+
         String escaped = Pattern.compile("\\\\x(\\p{XDigit}{2})|\\\\.")
-                .matcher(latin)
+                .matcher(KeyName.utf8(text).chars())
                 .replaceAll(escape -> Matcher.quoteReplacement(
                         escape.group(1) == null
                                 ? escape.group()

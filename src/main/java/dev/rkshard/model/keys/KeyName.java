@@ -38,6 +38,11 @@ public final class KeyName implements Name, Comparable<KeyName> {
         return new KeyName(text.getBytes(UTF_8));
     }
 
+    /** Reverses {@link #chars}. */
+    public static KeyName ofChars(String chars) {
+        return new KeyName(chars.getBytes(ISO_8859_1));
+    }
+
     public static KeyName parse(String text) {
         byte[] source = text.getBytes(UTF_8);
         ByteArrayOutputStream name = new ByteArrayOutputStream(source.length);
@@ -65,6 +70,11 @@ public final class KeyName implements Name, Comparable<KeyName> {
     /** The bytes themselves, not a copy. */
     public byte[] bytes() {
         return bytes;
+    }
+
+    /** One char for each byte, so that the methods of strings can search and cut it. */
+    public String chars() {
+        return new String(bytes, ISO_8859_1);
     }
 
     public int length() {
@@ -139,7 +149,8 @@ public final class KeyName implements Name, Comparable<KeyName> {
         return (int) (checksum() % 1024);
     }
 
-    private long checksum() {
+    /** The CRC-32. */
+    public long checksum() {
         CRC32 checksum = new CRC32();
         checksum.update(bytes, 0, bytes.length);
         return checksum.getValue();

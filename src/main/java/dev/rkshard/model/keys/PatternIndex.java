@@ -3,6 +3,7 @@ package dev.rkshard.model.keys;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds which of a report's patterns a key belongs to. */
@@ -19,20 +20,16 @@ public final class PatternIndex {
 
     /** The most specific pattern whose parts hold no colon or brace, or null. */
     public @Nullable KeyPattern findStrictly(KeyName key) {
-        return mostSpecificFirst.stream()
-                .filter(pattern -> pattern.capture(key) != null)
-                .findFirst()
-                .orElse(null);
+        return first(pattern -> pattern.capture(key) != null);
     }
 
     /** The most specific pattern that fits at all, or null. */
     public @Nullable KeyPattern find(KeyName key) {
         KeyPattern strict = findStrictly(key);
-        return strict != null
-                ? strict
-                : mostSpecificFirst.stream()
-                        .filter(pattern -> pattern.captureLoosely(key) != null)
-                        .findFirst()
-                        .orElse(null);
+        return strict != null ? strict : first(pattern -> pattern.captureLoosely(key) != null);
+    }
+
+    private @Nullable KeyPattern first(Predicate<KeyPattern> fits) {
+        return mostSpecificFirst.stream().filter(fits).findFirst().orElse(null);
     }
 }

@@ -122,15 +122,10 @@ public final class ClusterPlanner {
     /** Where one slot soon puts an end to scaling, whatever the masters' size. */
     private static String ceiling(SlotLoads loads, Limits limits) {
         boolean costly = loads.cpu.isKnown() && SlotLoads.max(loads.cpu.slots) >= limits.get(Limit.MIN_CAUSE_CPU);
-        return Stream.of(
-                        SlotLoads.max(loads.bytes) < limits.get(Limit.MIN_SKEW_BYTES)
-                                ? null
-                                : plateau(loads.bytes, Double.POSITIVE_INFINITY, 0),
-                        costly
-                                ? plateau(loads.cpu.slots, Double.POSITIVE_INFINITY, 0)
-                                : SlotLoads.max(loads.requests) < limits.get(Limit.MIN_SKEW_OPS)
-                                        ? null
-                                        : plateau(loads.requests, Double.POSITIVE_INFINITY, 0))
+        boolean heavy = SlotLoads.max(loads.bytes) >= limits.get(Limit.MIN_SKEW_BYTES);
+        boolean busy = SlotLoads.max(loads.requests) >= limits.get(Limit.MIN_SKEW_OPS);
+        return Stream.of(heavy ? loads.bytes : null, costly ? loads.cpu.slots : busy ? loads.requests : null)
+                .map(weights -> weights == null ? null : plateau(weights, Double.POSITIVE_INFINITY, 0))
                 .filter(Objects::nonNull)
                 .min(Comparator.comparingInt(ClusterPlan.Plateau::masters))
                 .map(plateau -> " More than " + plateau.masters() + " cannot help, since slot " + plateau.slot()
@@ -147,8 +142,7 @@ public final class ClusterPlanner {
     }
 
     private static boolean showsItsCpu(List<ShardStats> masters) {
-        return masters.stream()
-                .anyMatch(master -> requireNonNullElse(SlotCpu.of(master), 0.0) >= TELLING_CPU * WHOLE_CORE);
+        return SlotCpu.busiest(masters) >= TELLING_CPU * WHOLE_CORE;
     }
 
     /** The rate at which the busiest master would use a whole core, for a survey that does not say where CPU goes. */
@@ -181,6 +175,8 @@ public final class ClusterPlanner {
         ClusterPlan.Plateau memoryPlateau = plateau(memory, memoryRoom, baseMemory);
         ClusterPlan.Plateau requestsPlateau = plateau(requests, requestRoom, 0);
         ClusterPlan.Plateau cpuPlateau = plateau(cpu, cpuRoom, 0);
+        IntStream counts =
+                withCandidates ? counts(needed, memoryPlateau, requestsPlateau, cpuPlateau) : IntStream.empty();
         return new ClusterPlan(
                 1,
                 "cluster",
@@ -197,22 +193,13 @@ public final class ClusterPlanner {
                 growth,
                 Math.round(SlotLoads.sum(loads.bytes)),
                 loads.trafficKnown ? SlotLoads.sum(loads.requests) : null,
-                loads.cpu.isKnown()
-                        ? loads.masters.stream()
-                                .mapToDouble(master -> requireNonNull(SlotCpu.of(master)))
-                                .max()
-                                .orElseThrow()
-                        : null,
+                loads.cpu.isKnown() ? SlotCpu.busiest(loads.masters) : null,
                 loads.cpu.mostUnslotted(),
                 memoryPlateau,
                 requestsPlateau,
                 cpuPlateau,
                 notes(),
-                withCandidates
-                        ? counts(needed, memoryPlateau, requestsPlateau, cpuPlateau)
-                                .mapToObj(this::candidate)
-                                .toList()
-                        : List.of());
+                counts.mapToObj(this::candidate).toList());
     }
 
     private ClusterPlan.Decider decider(@Nullable Integer needed, boolean slotsFit) {
@@ -266,6 +253,7 @@ public final class ClusterPlanner {
             double mostRequests = FreshPacking.heaviest(requests, forRequests, masters);
             double mostCpu =
                     FreshPacking.heaviest(cpu, byCpu.equals(byRequests) ? forRequests : byCpu.deal(masters), masters);
+            boolean fits = mostMemory <= memoryRoom && mostRequests <= requestRoom && mostCpu <= cpuRoom;
             return new ClusterPlan.Candidate(
                     masters,
                     Math.round(FreshPacking.heaviest(loads.bytes, places, masters)),
@@ -274,9 +262,7 @@ public final class ClusterPlanner {
                     loads.trafficKnown ? mostRequests : null,
                     loads.cpu.isKnown() ? mostCpu : null,
                     loads.cpu.isKnown() ? mostCpu + SlotLoads.max(loads.cpu.staying()) : null,
-                    knowsCapacity()
-                            ? mostMemory <= memoryRoom && mostRequests <= requestRoom && mostCpu <= cpuRoom
-                            : null);
+                    knowsCapacity() ? fits : null);
         });
     }
 
@@ -296,10 +282,10 @@ public final class ClusterPlanner {
         int now = loads.masters.size();
         int answer = requireNonNullElse(needed, now);
         int furthest = Math.min(MOST_MASTERS, Math.max(24, 2 * Math.max(now, answer)));
-        return IntStream.concat(
-                        IntStream.of(
-                                3, 4, 5, 6, 8, 12, now, answer - 1, answer, answer + 1, answer * 3 / 2, 2 * answer),
-                        Arrays.stream(plateaus).filter(Objects::nonNull).mapToInt(ClusterPlan.Plateau::masters))
+        IntStream usual =
+                IntStream.of(3, 4, 5, 6, 8, 12, now, answer - 1, answer, answer + 1, answer * 3 / 2, 2 * answer);
+        IntStream last = Arrays.stream(plateaus).filter(Objects::nonNull).mapToInt(ClusterPlan.Plateau::masters);
+        return IntStream.concat(usual, last)
                 .filter(count -> count == now || (count >= FEWEST_MASTERS && count <= furthest))
                 .distinct()
                 .sorted();

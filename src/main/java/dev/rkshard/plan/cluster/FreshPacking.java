@@ -68,10 +68,6 @@ public final class FreshPacking {
     }
 
     static double heaviest(double[] weights, int[] places, int masters) {
-        double[] loads = new double[masters];
-        for (int slot = 0; slot < Slots.COUNT; slot++) {
-            loads[places[slot]] += weights[slot];
-        }
-        return SlotLoads.max(loads);
+        return SlotLoads.max(SlotLoads.byMaster(weights, places, masters));
     }
 }

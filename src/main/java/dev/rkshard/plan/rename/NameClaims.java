@@ -65,12 +65,9 @@ final class NameClaims {
     synchronized RenamePlan.Collisions collisions() {
         long found =
                 Arrays.stream(claimants).filter(claimant -> claimant == SEVERAL).count();
-        return new RenamePlan.Collisions(
-                Math.max(examples.size(), found << halvings),
-                Math.scalb(1.0, -halvings),
-                examples.stream()
-                        .sorted(Comparator.comparing(RenamePlan.Collision::name))
-                        .toList());
+        examples.sort(Comparator.comparing(RenamePlan.Collision::name));
+        long estimate = Math.max(examples.size(), found << halvings);
+        return new RenamePlan.Collisions(estimate, Math.scalb(1.0, -halvings), List.copyOf(examples));
     }
 
     private void makeRoom() {

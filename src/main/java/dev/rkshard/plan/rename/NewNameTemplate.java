@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32;
 
 /**
  * How to build a new name: fixed text, {@code <part>} for what a pattern captured, and {@code <part%16>} for a stable
@@ -70,12 +69,8 @@ final class NewNameTemplate {
     }
 
     private static KeyName value(Part part, List<KeyName> captured) {
-        if (part.buckets() == 0) {
-            return captured.get(part.index());
-        }
-        CRC32 checksum = new CRC32();
-        checksum.update(captured.get(part.index()).bytes());
-        return KeyName.utf8(Long.toString(checksum.getValue() % part.buckets()));
+        KeyName value = captured.get(part.index());
+        return part.buckets() == 0 ? value : KeyName.utf8(Long.toString(value.checksum() % part.buckets()));
     }
 
     /** False only if this template can never give the name. */

@@ -141,10 +141,12 @@ public final class RenamePlanner implements KeyListener {
         RenamedTraffic cpu = loads.trafficKnown && loads.cpu.isKnown()
                 ? RenamedTraffic.cpu(loads, survey.keyspace(), traffic, renames)
                 : null;
-        Outcome outcome = new SlotAssignment(
-                        loads, loads.owners, loads.bytes, requests.before, cpu == null ? null : cpu.before)
-                .changedTo(
-                        new SlotAssignment(loads, loads.owners, bytes, requests.after, cpu == null ? null : cpu.after));
+        SlotAssignment before =
+                new SlotAssignment(loads, loads.owners, loads.bytes, requests.before, cpu == null ? null : cpu.before);
+        Outcome outcome = before.changedTo(
+                new SlotAssignment(loads, loads.owners, bytes, requests.after, cpu == null ? null : cpu.after));
+        // Where every new name leads back to its key and no other key looks like one, nothing rests on a sample.
+        boolean mayCollide = shards.values().stream().anyMatch(shard -> shard.mayCollide);
         return new RenamePlan(
                 1,
                 "rename",
@@ -156,11 +158,7 @@ public final class RenamePlanner implements KeyListener {
                 outcome.bytes(),
                 outcome.requests(),
                 outcome.cpu(),
-                // Where every new name leads back to its key and no other key looks like one, nothing rests on a
-                // sample.
-                shards.values().stream().anyMatch(shard -> shard.mayCollide)
-                        ? claims.collisions()
-                        : new RenamePlan.Collisions(0, 1, List.of()),
+                mayCollide ? claims.collisions() : new RenamePlan.Collisions(0, 1, List.of()),
                 CrossSlotCheck.of(survey, traffic, renames));
     }
 
@@ -168,16 +166,15 @@ public final class RenamePlanner implements KeyListener {
         List<Count> counts =
                 shards.values().stream().map(shard -> shard.counts.get(rule)).toList();
         KeyName example = least(counts.stream().map(count -> count.example));
+        KeyName newName =
+                example == null ? null : requireNonNull(renames.apply(example)).name();
         return new RenamePlan.Rule(
                 renames.from(rule),
                 renames.to(rule),
                 counts.stream().mapToLong(count -> count.keys).sum(),
                 counts.stream().mapToLong(count -> count.bytes).sum(),
                 counts.stream().mapToLong(count -> count.changingSlot).sum(),
-                example == null
-                        ? null
-                        : RenamePlan.Key.of(
-                                example, requireNonNull(renames.apply(example)).name()));
+                example == null ? null : RenamePlan.Key.of(example, requireNonNull(newName)));
     }
 
     private static @Nullable KeyName least(Stream<@Nullable KeyName> names) {

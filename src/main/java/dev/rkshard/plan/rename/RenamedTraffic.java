@@ -67,19 +67,14 @@ final class RenamedTraffic {
                 .filter(use -> !listed.containsKey(use.id()))
                 .toList();
         Map<KeyPattern, Double> prices = prices(keyspace.patterns(), listed.values());
-        double usual = SlotLoads.sum(rest)
-                / Math.max(
-                        1, others.stream().mapToDouble(Traffic.Request::perSec).sum());
-        cpu.follow(
-                others,
-                use -> use.perSec()
-                        * prices.entrySet().stream()
-                                .filter(price ->
-                                        price.getKey().captureLoosely(use.id().key()) != null)
-                                .map(Map.Entry::getValue)
-                                .findFirst()
-                                .orElse(usual),
-                SlotCpu.LEAST_POINTS);
+        double requests = others.stream().mapToDouble(Traffic.Request::perSec).sum();
+        double usual = SlotLoads.sum(rest) / Math.max(1, requests);
+        ToDoubleFunction<KeyName> priceOf = key -> prices.entrySet().stream()
+                .filter(price -> price.getKey().captureLoosely(key) != null)
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(usual);
+        cpu.follow(others, use -> use.perSec() * priceOf.applyAsDouble(use.id().key()), SlotCpu.LEAST_POINTS);
         own.forEach((key, points) -> cpu.add(key.key(), key.slot(), points));
         return cpu;
     }

@@ -6,10 +6,10 @@ import static dev.rkshard.plan.slots.RebalanceProblem.MEASURES;
 
 import dev.rkshard.model.keys.Slots;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +53,11 @@ final class Balancer {
             now[measure] = problem.highest(problem.loads, measure);
             aims[measure] = floor * (1 + AIM * tolerance);
             goals[measure] = floor * (1 + tolerance);
-            if (isWanted(measure) && now[measure] > goals[measure] + RebalanceProblem.EPSILON) {
+            boolean wanted = by == Balance.BOTH || (by == Balance.BYTES) == (measure == BYTES);
+            if (wanted && now[measure] > goals[measure] + RebalanceProblem.EPSILON) {
                 uneven.add(measure);
             }
         }
-    }
-
-    private boolean isWanted(int measure) {
-        return by == Balance.BOTH || (by == Balance.BYTES) == (measure == BYTES);
     }
 
     /** Each slot's master. */
@@ -102,9 +99,8 @@ final class Balancer {
                 .mapToDouble(measure -> now[measure] / goals[measure])
                 .max()
                 .orElseThrow();
-        return Stream.concat(
-                        Stream.of(problem.homes),
-                        Stream.concat(looser(thorough, 1 + MOST_LEFT), looser(thorough, widest)))
+        Stream<int[]> shorter = Stream.concat(looser(thorough, 1 + MOST_LEFT), looser(thorough, widest));
+        return Stream.concat(Stream.of(problem.homes), shorter)
                 .filter(places -> problem.moves(places) <= most)
                 .min(Comparator.comparingDouble(this::excess).thenComparingInt(problem::moves))
                 .orElseThrow();
@@ -116,13 +112,11 @@ final class Balancer {
         Stream<int[]> others = IntStream.rangeClosed(1, STEPS).boxed().flatMap(step -> {
             double factor = Math.pow(widest, (double) step / STEPS);
             double[] limits = new double[MEASURES];
-            Arrays.setAll(
-                    limits,
-                    measure -> Math.max(
-                            problem.highest(reached, measure),
-                            Math.min(
-                                    Math.max(now[measure], goals[measure]),
-                                    uneven.contains(measure) ? factor * goals[measure] : Double.MAX_VALUE)));
+            for (int measure = 0; measure < MEASURES; measure++) {
+                double ceiling = Math.max(now[measure], goals[measure]);
+                double wanted = uneven.contains(measure) ? Math.min(ceiling, factor * goals[measure]) : ceiling;
+                limits[measure] = Math.max(problem.highest(reached, measure), wanted);
+            }
             return Stream.ofNullable(within(limits));
         });
         return Stream.concat(Stream.of(thorough), others);
@@ -187,21 +181,13 @@ final class Balancer {
         return found;
     }
 
-    private static double[] with(
-            double[] limits, List<Integer> measures, java.util.function.IntToDoubleFunction limit) {
+    private static double[] with(double[] limits, List<Integer> measures, IntToDoubleFunction limit) {
         double[] changed = limits.clone();
         measures.forEach(measure -> changed[measure] = limit.applyAsDouble(measure));
         return changed;
     }
 
     /** Limits, and a placement that meets them. */
-    private static final class Found {
-        final double[] limits;
-        final int[] places;
-
-        Found(double[] limits, int[] places) {
-            this.limits = limits;
-            this.places = places;
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Found(double[] limits, int[] places) {}
 }

@@ -10,8 +10,8 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -105,14 +105,12 @@ public record SlotPlan(
 
     static String idOf(long maxKeyBytes, List<Outcome.Master> shards, List<Move> moves) {
         CRC32 sum = new CRC32();
-        Stream.of(
-                        Stream.of(maxKeyBytes),
-                        shards.stream().map(master -> master.shard() + " " + master.nodeId()),
-                        moves.stream()
-                                .map(move -> move.slot + " " + move.from + " " + move.to + " " + move.bytes + " "
-                                        + move.keys))
-                .flatMap(lines -> lines)
-                .forEach(line -> sum.update((line + "\n").getBytes(UTF_8)));
+        Consumer<String> add = line -> sum.update((line + "\n").getBytes(UTF_8));
+        add.accept(String.valueOf(maxKeyBytes));
+        shards.forEach(master -> add.accept(master.shard() + " " + master.nodeId()));
+        for (Move move : moves) {
+            add.accept(move.slot + " " + move.from + " " + move.to + " " + move.bytes + " " + move.keys);
+        }
         return HexFormat.of().toHexDigits((int) sum.getValue());
     }
 
@@ -123,11 +121,8 @@ public record SlotPlan(
                 && names.size() == shards.size()
                 && Set.copyOf(slotsOf(moves)).size() == moves.size()
                 && moves.stream()
-                        .allMatch(move -> move.slot >= 0
-                                && move.slot < Slots.COUNT
-                                && names.contains(move.from)
-                                && names.contains(move.to)
-                                && !move.from.equals(move.to))
+                        .allMatch(move -> move.slot >= 0 && move.slot < Slots.COUNT && !move.from.equals(move.to))
+                && moves.stream().allMatch(move -> names.contains(move.from) && names.contains(move.to))
                 && moves.stream().mapToLong(Move::bytes).sum() == movedBytes
                 && moves.stream().mapToLong(Move::keys).sum() == movedKeys
                 && shards.stream().allMatch(this::addsUp);

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -191,13 +192,11 @@ public final class SlotPlanner {
         List<SlotPlan.Move> moves = new ArrayList<>();
         double[] spare = new double[held.length];
         while (moves.size() < moved.length) {
-            Arrays.setAll(
-                    spare,
-                    master -> incoming.get(master).isEmpty()
-                            ? Double.NEGATIVE_INFINITY
-                            : peaks[master]
-                                    - held[master]
-                                    - loads.bytes[incoming.get(master).element()]);
+            for (int master = 0; master < spare.length; master++) {
+                Integer next = incoming.get(master).peek();
+                spare[master] =
+                        next == null ? Double.NEGATIVE_INFINITY : peaks[master] - held[master] - loads.bytes[next];
+            }
             int to = SlotLoads.heaviest(spare);
             int slot = incoming.get(to).remove();
             held[to] += loads.bytes[slot];
@@ -245,19 +244,18 @@ public final class SlotPlanner {
         double least = reason == SlotPlan.Reason.KEY_TOO_LARGE
                 ? (double) maxKeyBytes
                 : CULPRIT_SHARE * (busy ? load()[slot] : loads.bytes[slot]);
-        KeyName key = (busy ? survey.keyspace().hotKeys() : survey.keyspace().bigKeys())
-                .stream()
-                        .filter(stats -> stats.slot() == slot
-                                && (busy
-                                                ? load.applyAsDouble(stats.rates())
-                                                : (double) stats.size().weight())
-                                        >= least)
-                        .map(KeyStats::key)
-                        .findFirst()
-                        .orElse(null);
-        KeyName tag = survey.keyspace().tags().stream()
+        BiPredicate<Rates, Long> toBlame =
+                (rates, bytes) -> (busy ? load.applyAsDouble(rates) : bytes.doubleValue()) >= least;
+        List<KeyStats> keys =
+                busy ? survey.keyspace().hotKeys() : survey.keyspace().bigKeys();
+        KeyName key = keys.stream()
                 .filter(stats -> stats.slot() == slot
-                        && (busy ? load.applyAsDouble(stats.rates()) : (double) stats.weight()) >= least)
+                        && toBlame.test(stats.rates(), stats.size().weight()))
+                .map(KeyStats::key)
+                .findFirst()
+                .orElse(null);
+        KeyName tag = survey.keyspace().tags().stream()
+                .filter(stats -> stats.slot() == slot && toBlame.test(stats.rates(), stats.weight()))
                 .map(stats -> stats.tag().name())
                 .findFirst()
                 .orElse(null);
@@ -299,13 +297,16 @@ public final class SlotPlanner {
             notes.add("These moves make " + (by == Balance.BYTES ? loadName() : "bytes") + " less even than "
                     + (by == Balance.BYTES && byCpu ? "it is" : "they are") + " now. --by both does not.");
         }
-        List<String> full = IntStream.range(0, loads.masters.size())
-                .filter(master -> RebalanceProblem.room(loads.masters.get(master), (double)
-                                loads.masters.get(master).weight())
-                        < outcome.bytes().after().best() * loads.sizes[master] * (1 + Balancer.TOLERANCE))
-                .mapToObj(loads.masters::get)
-                .map(ShardStats::shard)
-                .toList();
+        List<String> full = new ArrayList<>();
+        boolean evicts = false;
+        for (int i = 0; i < loads.masters.size(); i++) {
+            ShardStats master = loads.masters.get(i);
+            double wanted = outcome.bytes().after().best() * loads.sizes[i] * (1 + Balancer.TOLERANCE);
+            if (RebalanceProblem.room(master, (double) master.weight()) < wanted) {
+                full.add(master.shard());
+            }
+            evicts |= overfills(master.server(), outcome.shards().get(i));
+        }
         if (!asFarAsWanted && !full.isEmpty()) {
             notes.add(
                     "No master is filled past " + Units.percent(SlotLoads.FULL) + " of its maxmemory, which holds back "
@@ -319,9 +320,7 @@ public final class SlotPlanner {
             notes.add("Slots " + loads.stranded.brief()
                     + " stay, since a master that does not own them has keys of them. See the finding stranded-keys.");
         }
-        if (IntStream.range(0, loads.masters.size())
-                .anyMatch(master -> overfills(
-                        loads.masters.get(master).server(), outcome.shards().get(master)))) {
+        if (evicts) {
             notes.add(
                     "These moves add keys to a cache that is full, and would evict as much. apply refuses that, so make room there first.");
         }

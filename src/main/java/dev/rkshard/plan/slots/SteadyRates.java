@@ -5,6 +5,7 @@ import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.SlotLoads;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -51,15 +52,15 @@ final class SteadyRates {
     }
 
     private static void shrink(List<Integer> slots, double[] rates, double[] errors) {
-        double mean = slots.stream().mapToDouble(slot -> rates[slot]).sum() / slots.size();
-        double spread = slots.stream()
-                .mapToDouble(slot -> Math.pow(rates[slot] - mean, 2))
-                .sum();
-        double luck = slots.stream()
-                .mapToDouble(slot -> Math.pow(errors[slot] / 1.96, 2))
-                .sum();
+        double mean = sum(slots, slot -> rates[slot]) / slots.size();
+        double spread = sum(slots, slot -> Math.pow(rates[slot] - mean, 2));
+        double luck = sum(slots, slot -> Math.pow(errors[slot] / 1.96, 2));
         double real = spread <= luck ? 0 : 1 - luck / spread;
         slots.forEach(slot -> rates[slot] = mean + real * (rates[slot] - mean));
+    }
+
+    private static double sum(List<Integer> slots, ToDoubleFunction<Integer> figure) {
+        return slots.stream().mapToDouble(figure).sum();
     }
 
     /** How far apart equally busy masters can look: three standard errors of the least certain one. */

@@ -11,11 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class LoadForecast {
     private LoadForecast() {}
 
-    static List<SplitPlan.MasterLoad> of(TargetCluster cluster, List<SplitPlan.Companion> keys) {
-        return cluster.masters().stream().map(master -> of(master, keys)).toList();
-    }
-
-    private static SplitPlan.MasterLoad of(TargetCluster.Master master, List<SplitPlan.Companion> keys) {
+    static SplitPlan.MasterLoad of(TargetCluster.Master master, List<SplitPlan.Companion> keys) {
         Long bytes = master.bytes();
         Double ops = master.opsPerSec();
         Double cpu = master.cpuPercent();

@@ -1,6 +1,5 @@
 package dev.rkshard.plan.split;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,13 +21,14 @@ record PieceNameTemplate(KeyPattern pattern) {
 
     /** {@code cart:1} gives {@code {cart:1:<n><salt>}:item}. A key's own tag is extended, since a second one would be ignored. */
     static PieceNameTemplate defaultFor(KeyName key) {
-        String name = latin(key);
+        String name = key.chars();
         int open = name.indexOf('{');
         int close = Slots.tagEnd(key.bytes(), open);
         String before = close < 0 ? "{" + name.replaceAll("[{}]", "_") : name.substring(0, close);
         String after = close < 0 ? "}:item" : name.substring(close);
-        return new PieceNameTemplate(
-                new KeyPattern(List.of(name(before + ":"), name(""), name(after)), List.of(NUMBER, SALT)));
+        List<KeyName> literals =
+                Stream.of(before + ":", "", after).map(KeyName::ofChars).toList();
+        return new PieceNameTemplate(new KeyPattern(literals, List.of(NUMBER, SALT)));
     }
 
     static PieceNameTemplate given(KeyPattern pattern, int shards, boolean companions) {
@@ -57,11 +57,11 @@ record PieceNameTemplate(KeyPattern pattern) {
 
     /** Goes by how the hashed part begins, which pieces and their companions share. */
     Predicate<KeyName> possibleNames() {
-        String one = latin(hashed(name(0, "")));
+        String one = hashed(name(0, "")).chars();
         int differs =
-                Arrays.mismatch(one.toCharArray(), latin(hashed(name(1, ":a"))).toCharArray());
+                Arrays.mismatch(one.toCharArray(), hashed(name(1, ":a")).chars().toCharArray());
         String start = differs < 0 ? one : one.substring(0, differs);
-        return name -> latin(hashed(name)).startsWith(start);
+        return name -> hashed(name).chars().startsWith(start);
     }
 
     boolean isSalted() {
@@ -69,7 +69,7 @@ record PieceNameTemplate(KeyPattern pattern) {
     }
 
     KeyName name(int number, String salt) {
-        return name(fill(Integer.toString(number), salt, PieceNameTemplate::latin));
+        return KeyName.ofChars(fill(Integer.toString(number), salt, KeyName::chars));
     }
 
     /** The template with its salt filled in. */
@@ -101,30 +101,22 @@ record PieceNameTemplate(KeyPattern pattern) {
         return distinct == companions.size() + 1
                 ? brief
                 : companions.stream()
-                        .map(companion -> aroundTag("{", "}:with:" + latin(companion)))
+                        .map(companion -> aroundTag("{", "}:with:" + companion.chars()))
                         .toList();
     }
 
     private static UnaryOperator<KeyName> briefName(KeyName key, KeyName companion) {
-        String name = latin(companion);
+        String name = companion.chars();
         int open = name.indexOf('{');
         int close = Slots.tagEnd(companion.bytes(), open);
         if (close >= 0) {
             return aroundTag(name.substring(0, open + 1), name.substring(close));
         }
-        int shared = Arrays.mismatch((latin(key) + ":").toCharArray(), name.toCharArray());
+        int shared = Arrays.mismatch((key.chars() + ":").toCharArray(), name.toCharArray());
         return aroundTag("{", "}:" + name.substring(name.lastIndexOf(':', shared - 1) + 1));
     }
 
     private static UnaryOperator<KeyName> aroundTag(String before, String after) {
-        return piece -> name(before + latin(requireNonNull(piece.tag())) + after);
-    }
-
-    private static String latin(KeyName name) {
-        return new String(name.bytes(), ISO_8859_1);
-    }
-
-    private static KeyName name(String latin) {
-        return KeyName.of(latin.getBytes(ISO_8859_1));
+        return piece -> KeyName.ofChars(before + requireNonNull(piece.tag()).chars() + after);
     }
 }

@@ -1,20 +1,16 @@
 package dev.rkshard.plan.split;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,13 +50,8 @@ public record Routing(Hash hash, @Nullable KeyPattern by, int divisor) {
     }
 
     public long number(KeyName member) {
-        byte[] id = requireNonNullElse(idOf(member), member).bytes();
-        if (hash == Hash.MODULO && isDecimal(id)) {
-            return Long.parseLong(new String(id, US_ASCII));
-        }
-        CRC32 checksum = new CRC32();
-        checksum.update(id);
-        return checksum.getValue();
+        KeyName id = requireNonNullElse(idOf(member), member);
+        return hash == Hash.MODULO && isDecimal(id.bytes()) ? Long.parseLong(id.chars()) : id.checksum();
     }
 
     /** False if the member falls back to the CRC-32 of something, against what was asked for. */
@@ -84,25 +75,21 @@ public record Routing(Hash hash, @Nullable KeyPattern by, int divisor) {
         if (by == null) {
             return member;
         }
-        String text = latin(member);
+        String text = member.chars();
         List<KeyName> before = textBeforeId();
-        if (!text.startsWith(latin(before.get(0)))) {
+        if (!text.startsWith(before.get(0).chars())) {
             return null;
         }
         int start = 0;
         for (KeyName separator : before) {
-            int at = text.indexOf(latin(separator), start);
+            int at = text.indexOf(separator.chars(), start);
             if (at < 0) {
                 return null;
             }
             start = at + separator.length();
         }
-        int end = text.indexOf(latin(textAfterId()), start);
-        return KeyName.of(Arrays.copyOfRange(member.bytes(), start, end < 0 ? text.length() : end));
-    }
-
-    private static String latin(KeyName name) {
-        return new String(name.bytes(), ISO_8859_1);
+        int end = text.indexOf(textAfterId().chars(), start);
+        return KeyName.ofChars(text.substring(start, end < 0 ? text.length() : end));
     }
 
     private static boolean isDecimal(byte[] id) {

@@ -36,14 +36,17 @@ public final class SplitPlanner {
     /** The first of the sources is the key to split, and the others are its companions. */
     public SplitPlan plan(List<SourceKey> sources, Instant now) {
         SourceKey key = sources.get(0);
-        SplitPlan.Remedy remedy = remedyFor(key);
+        SplitPlan.Remedy remedy = key.type().isSplittable()
+                ? SplitPlan.Remedy.PIECES
+                : isCounter(key) ? SplitPlan.Remedy.BUCKETS : SplitPlan.Remedy.ADVICE;
         Double ops = request.peakOpsPerSec() != null ? request.peakOpsPerSec() : key.opsPerSec();
         PieceCount count = PieceCount.of(key.size(), ops, request.limits());
         int shards = requireNonNullElse(request.shards(), Math.min(count.pieces(), SplitPlan.MOST_SHARDS));
 
         List<SplitPlan.Companion> planned = new ArrayList<>();
         SplitPlan.Naming naming = null;
-        if (remedy == SplitPlan.Remedy.ADVICE) {
+        boolean onlyAdvice = remedy == SplitPlan.Remedy.ADVICE;
+        if (onlyAdvice) {
             sources.forEach(source -> planned.add(
                     new SplitPlan.Companion(source.key(), source.type(), measured(source, null), List.of())));
         } else {
@@ -53,9 +56,9 @@ public final class SplitPlanner {
             List<UnaryOperator<KeyName>> namers = new ArrayList<>(List.of(UnaryOperator.identity()));
             namers.addAll(template.companionNames(
                     key.key(), sources.stream().skip(1).map(SourceKey::key).toList()));
-            PieceNamer.Names names = new PieceNamer(
-                            template, numbers(shards), cluster, key.key().slot())
-                    .choose(pieces -> inUse(pieces, namers));
+            PieceNamer namer =
+                    new PieceNamer(template, numbers(shards), cluster, key.key().slot());
+            PieceNamer.Names names = namer.choose(pieces -> inUse(pieces, namers));
             naming = new SplitPlan.Naming(
                     names.template(), request.firstNumber(), request.routing().divisor());
             for (int i = 0; i < sources.size(); i++) {
@@ -64,7 +67,7 @@ public final class SplitPlanner {
                         names.pieces().stream().map(namers.get(i)).toList()));
             }
         }
-        List<SplitPlan.MasterLoad> loads = LoadForecast.of(cluster, planned);
+
         return new SplitPlan(
                 SplitPlan.VERSION,
                 SplitPlan.KIND,
@@ -81,21 +84,14 @@ public final class SplitPlanner {
                 new SplitPlan.Sizing(count.pieces(), count.growth(), decidedBy(count), count.workings()),
                 planned.get(0).targets(),
                 List.copyOf(planned.subList(1, planned.size())),
-                remedy == SplitPlan.Remedy.ADVICE ? List.of() : vectors(shards),
+                onlyAdvice ? List.of() : vectors(shards),
                 cluster.nodeIds(),
-                loads,
+                cluster.masters().stream()
+                        .map(master -> LoadForecast.of(master, planned))
+                        .toList(),
                 cluster.gaps().isEmpty(),
                 cluster.gaps(),
-                remedy == SplitPlan.Remedy.ADVICE
-                        ? List.of()
-                        : new SplitWarnings(request, cluster).about(planned, count));
-    }
-
-    private static SplitPlan.Remedy remedyFor(SourceKey key) {
-        if (key.type().isSplittable()) {
-            return SplitPlan.Remedy.PIECES;
-        }
-        return isCounter(key) ? SplitPlan.Remedy.BUCKETS : SplitPlan.Remedy.ADVICE;
+                onlyAdvice ? List.of() : new SplitWarnings(request, cluster).about(planned, count));
     }
 
     private static boolean isCounter(SourceKey key) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -36,7 +37,9 @@ record SplitWarnings(SplitRequest request, TargetCluster cluster) {
                     + "counter inside this key needs a key of its own, spread over write buckets.");
         }
         placement(main, warnings);
-        eviction(main, warnings);
+        if (main.type().isSplittable()) {
+            eviction(warnings);
+        }
         if (cluster.nodeIds().isEmpty() && main.type().isSplittable()) {
             warnings.add(
                     "These dumps do not name their cluster, so split will not carry this plan out. For that, plan with --nodes or on the running cluster.");
@@ -44,17 +47,16 @@ record SplitWarnings(SplitRequest request, TargetCluster cluster) {
         return warnings;
     }
 
-    private void eviction(SplitPlan.Companion key, List<String> warnings) {
-        cluster.masters().stream()
-                .filter(master -> master.server().mayEvict(true))
-                .findFirst()
-                .filter(master -> key.type().isSplittable())
-                .ifPresent(
-                        master -> warnings.add(
-                                master.name() + " evicts under "
-                                        + master.server().evictionPolicy()
-                                        + (master.server().mayEvict(false) ? "" : " keys that have a TTL")
-                                        + ". One key is evicted whole, but pieces would go one by one, unnoticed. Split such a key only if it is a cache."));
+    private void eviction(List<String> warnings) {
+        for (TargetCluster.Master master : cluster.masters()) {
+            if (master.server().mayEvict(true)) {
+                warnings.add(
+                        master.name() + " evicts under " + master.server().evictionPolicy()
+                                + (master.server().mayEvict(false) ? "" : " keys that have a TTL")
+                                + ". One key is evicted whole, but pieces would go one by one, unnoticed. Split such a key only if it is a cache.");
+                return;
+            }
+        }
     }
 
     private void members(SplitPlan.Companion key, List<String> warnings) {
@@ -92,7 +94,7 @@ record SplitWarnings(SplitRequest request, TargetCluster cluster) {
         }
         Map<String, Long> pieces =
                 key.targets().stream().collect(Collectors.groupingBy(SplitPlan.Target::shard, Collectors.counting()));
-        java.util.LongSummaryStatistics counts = cluster.masters().stream()
+        LongSummaryStatistics counts = cluster.masters().stream()
                 .filter(master -> !master.slots().isEmpty())
                 .mapToLong(master -> pieces.getOrDefault(master.name(), 0L))
                 .summaryStatistics();

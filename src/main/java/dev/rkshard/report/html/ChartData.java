@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,16 +72,13 @@ record ChartData(
                 .filter(finding -> finding.isAbout(Subject.Kind.KEY))
                 .map(finding -> finding.subject().toString())
                 .collect(Collectors.toSet());
+        Predicate<KeyStats> flagged = key ->
+                subjects.contains(key.key().toString()) || survey.limits().excess(key.size()) > 1;
         Map<KeyId, Key> keys = new LinkedHashMap<>();
         Stream.concat(
                         Ranking.hottest(keyspace.hotKeys()).stream().limit(rows),
                         keyspace.bigKeys().stream().limit(rows))
-                .forEachOrdered(key -> keys.putIfAbsent(
-                        key.id(),
-                        key(
-                                key,
-                                subjects.contains(key.key().toString())
-                                        || survey.limits().excess(key.size()) > 1)));
+                .forEachOrdered(key -> keys.putIfAbsent(key.id(), key(key, flagged.test(key))));
         return new ChartData(
                 survey.shards().stream()
                         .map(shard ->
@@ -135,20 +133,13 @@ record ChartData(
                 + survey.keyspace().unlistedPatterns();
         if (others > 0) {
             Totals totals = survey.totals();
-            families.add(new Family(
-                    Units.count(others, "other pattern"),
-                    null,
-                    totals.keys()
-                            - shown.stream()
-                                    .mapToLong(pattern -> requireNonNullElse(pattern.keys(), 0L))
-                                    .sum(),
-                    totals.bytes() == null
-                            ? null
-                            : totals.bytes()
-                                    - shown.stream()
-                                            .mapToLong(PatternStats::weight)
-                                            .sum(),
-                    null));
+            long keys = shown.stream()
+                    .mapToLong(pattern -> requireNonNullElse(pattern.keys(), 0L))
+                    .sum();
+            long bytes = shown.stream().mapToLong(PatternStats::weight).sum();
+            Long otherBytes = totals.bytes() == null ? null : totals.bytes() - bytes;
+            families.add(
+                    new Family(Units.count(others, "other pattern"), null, totals.keys() - keys, otherBytes, null));
         }
         return families;
     }

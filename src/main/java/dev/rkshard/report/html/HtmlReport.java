@@ -1,22 +1,21 @@
 package dev.rkshard.report.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.Map.entry;
 
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.Template;
 import dev.rkshard.json.Json;
 import dev.rkshard.model.findings.Report;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** The report as one page that loads nothing else. Its content policy lets only its own script and style run. */
 public final class HtmlReport {
@@ -51,32 +50,28 @@ public final class HtmlReport {
     }
 
     private String render(Report report, SlotColumns slots, int rows) {
-        return template.execute(Map.of(
-                "page", HtmlText.of(report, rows),
+        return template.execute(Map.ofEntries(
+                entry("page", HtmlText.of(report, rows)),
                 // Without a <, nothing in the data can end its element or open a comment.
-                "data", Json.line(ChartData.of(report, slots, rows)).replace("<", "\\u003c"),
-                "style", style,
-                "styleHash", hash(style),
-                "script", script,
-                "scriptHash", hash(script)));
+                entry("data", Json.line(ChartData.of(report, slots, rows)).replace("<", "\\u003c")),
+                entry("style", style),
+                entry("styleHash", hash(style)),
+                entry("script", script),
+                entry("scriptHash", hash(script))));
     }
 
     private static String hash(String source) {
         try {
-            return "sha256-"
-                    + Base64.getEncoder()
-                            .encodeToString(MessageDigest.getInstance("SHA-256").digest(source.getBytes(UTF_8)));
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(source.getBytes(UTF_8));
+            return "sha256-" + Base64.getEncoder().encodeToString(digest);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
     }
 
     private static String resource(String name) {
-        try (InputStream in = requireNonNull(HtmlReport.class.getResourceAsStream(name))) {
-            // A browser hashes its sources with plain line feeds, whatever a checkout made of them.
-            return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        // A browser hashes its sources with plain line feeds, whatever a checkout made of them.
+        return Uncheck.get(() -> IOUtils.toString(HtmlReport.class.getResource(name), UTF_8))
+                .replace("\r\n", "\n");
     }
 }

@@ -6,12 +6,14 @@ import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.ReportDocument;
 import dev.rkshard.report.ReportTables;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
@@ -93,6 +95,10 @@ record HtmlText(
     private static Problem problem(Report.Problem problem, int rows) {
         Finding cause = problem.cause();
         List<Finding> effects = problem.effects();
+        Text codes = Text.join(", ", effects.stream().map(Finding::code).distinct());
+        List<String> details = effects.stream()
+                .map(effect -> effect.message() + " " + effect.advice())
+                .toList();
         return new Problem(
                 problem.severity().toString(),
                 capitalized(ReportDocument.label(problem)),
@@ -102,18 +108,8 @@ record HtmlText(
                 text(cause.accepted()),
                 text(cause.advice()),
                 text(cause.command()),
-                effects.isEmpty()
-                        ? ""
-                        : "Also "
-                                + effects.stream()
-                                        .map(effect -> effect.code().toString())
-                                        .distinct()
-                                        .collect(Collectors.joining(", ")),
-                sentences(
-                        effects.stream()
-                                .map(effect -> effect.message() + " " + effect.advice())
-                                .toList(),
-                        rows));
+                effects.isEmpty() ? "" : "Also " + codes,
+                sentences(details, rows));
     }
 
     private static List<Shard> shards(List<ShardStats> shards, int rows) {
@@ -123,24 +119,15 @@ record HtmlText(
                 .filter(shard -> shard.rates().opsPerSec() != null)
                 .mapToDouble(shard -> shard.rates().weight())
                 .summaryStatistics();
-        return shards.stream()
-                .limit(rows)
-                .map(shard -> new Shard(
-                        text(shard.shard()),
-                        detail(shard),
-                        List.of(
-                                bar(
-                                        shard.bytes(),
-                                        (shard.status() == ShardStats.Status.COMPLETE ? "" : "≥")
-                                                + ReportTables.sum(
-                                                        shard.bytes(),
-                                                        shard.coverage().estimatedBytes()),
-                                        bytes),
-                                bar(
-                                        shard.rates().opsPerSec(),
-                                        Units.rate(shard.rates().opsPerSec()),
-                                        requests))))
-                .toList();
+        List<Shard> shown = new ArrayList<>();
+        for (ShardStats shard : ReportTables.first(shards, rows)) {
+            String atLeast = shard.status() == ShardStats.Status.COMPLETE ? "" : "≥";
+            Double rate = shard.rates().opsPerSec();
+            Bar size = bar(shard.bytes(), atLeast + ReportTables.sum(shard), bytes);
+            shown.add(new Shard(
+                    text(shard.shard()), detail(shard), List.of(size, bar(rate, Units.rate(rate), requests))));
+        }
+        return shown;
     }
 
     private static String detail(ShardStats shard) {

@@ -41,17 +41,14 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
         Table patterns = ReportTables.patterns(survey, ReportTables.topPatterns(keyspace, rows));
         Table tags = ReportTables.tags(survey, ReportTables.topTags(keyspace, rows));
         Table slots = ReportTables.slots(survey, ReportTables.topSlots(keyspace, Math.min(rows, MOST_SLOTS)));
+        long allPatterns = keyspace.patterns().size() + keyspace.unlistedPatterns();
         long loads = shards.stream().filter(shard -> shard.load() != null).count();
         return Stream.of(
                         of("cost-list", "Costs", CpuTables.costs(first(costs, rows)), costs.size()),
                         of("client-list", "Clients", CpuTables.clients(first(clients, rows)), clients.size()),
                         of("big-keys", "Big keys", ReportTables.bigKeys(first(big, rows)), big.size()),
                         of("hot-keys", "Hot keys", ReportTables.hotKeys(first(hot, rows)), hot.size()),
-                        of(
-                                "pattern-list",
-                                "Patterns",
-                                patterns,
-                                keyspace.patterns().size() + keyspace.unlistedPatterns()),
+                        of("pattern-list", "Patterns", patterns, allPatterns),
                         of("tag-list", "Tags", tags, keyspace.tags().size()),
                         of("slot-list", "Slots", slots, keyspace.slots().size()),
                         of("shard-list", "Shards", ReportTables.shards(first(shards, rows)), shards.size()),
@@ -62,14 +59,12 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
 
     private static Listing of(String id, String title, Table table, long available) {
         int shown = table.rows().size();
-        return new Listing(
-                id,
-                title,
-                shown < available
-                        ? Units.count(shown) + " of " + Units.count(available, "row")
-                        : Units.count(shown, "row"),
-                cells(table, table.headings()),
-                table.rows().stream().map(row -> new Row(cells(table, row))).toList());
+        String extent = shown < available
+                ? Units.count(shown) + " of " + Units.count(available, "row")
+                : Units.count(shown, "row");
+        List<Row> rows =
+                table.rows().stream().map(row -> new Row(cells(table, row))).toList();
+        return new Listing(id, title, extent, cells(table, table.headings()), rows);
     }
 
     /** The columns without a heading are a terminal's bars. */

@@ -2,6 +2,7 @@ package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.cluster.ClusterPlan;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
@@ -16,31 +17,24 @@ public final class ClusterPlanDocument {
 
     public static void write(Document page, ClusterPlan plan) {
         page.fact(plan.masters() == null ? Style.YELLOW : Style.GREEN, "Masters", plan.summary());
-        page.fact(
-                "Today",
-                Units.bytes(plan.bytes()) + " of keys"
-                        + (plan.opsPerSec() == null
-                                ? ""
-                                : " and about " + Units.rate(plan.opsPerSec()) + " requests a second")
-                        + " on " + Units.count(plan.currentMasters(), "master") + "."
-                        + (plan.cpuPercent() == null
-                                ? ""
-                                : " The busiest is at " + OutcomeSection.cpu(plan.cpuPercent()) + " CPU."));
+        String requests =
+                plan.opsPerSec() == null ? "" : " and about " + Units.rate(plan.opsPerSec()) + " requests a second";
+        String cpu =
+                plan.cpuPercent() == null ? "" : " The busiest is at " + CpuTables.charged(plan.cpuPercent()) + " CPU.";
+        String masters = Units.count(plan.currentMasters(), "master");
+        page.fact("Today", Units.bytes(plan.bytes()) + " of keys" + requests + " on " + masters + "." + cpu);
         double usable = 1 - plan.headroomPercent() / 100;
         if (plan.memoryPerMaster() != null) {
+            long memory = plan.memoryPerMaster();
             page.fact(
                     "Memory",
-                    "A master may use " + Units.bytes(usable * plan.memoryPerMaster()) + " of its "
-                            + Units.bytes(plan.memoryPerMaster()) + ".");
+                    "A master may use " + Units.bytes(usable * memory) + " of its " + Units.bytes(memory) + ".");
         }
         if (plan.opsPerMaster() != null) {
-            page.fact(
-                    "Requests",
-                    "A master may take " + Units.count(usable * plan.opsPerMaster()) + " of its "
-                            + Units.count(plan.opsPerMaster()) + " a second"
-                            + (plan.opsPerMasterEstimated()
-                                    ? ", an estimate from the busiest master's CPU use."
-                                    : "."));
+            double ops = plan.opsPerMaster();
+            String rate = Units.count(usable * ops) + " of its " + Units.count(ops) + " a second";
+            String origin = plan.opsPerMasterEstimated() ? ", an estimate from the busiest master's CPU use." : ".";
+            page.fact("Requests", "A master may take " + rate + origin);
         }
         if (plan.cpuJudged()) {
             page.fact(
@@ -65,7 +59,7 @@ public final class ClusterPlanDocument {
                     Units.bytes(candidate.bytes()),
                     "~" + Units.bytes(candidate.memory()),
                     ReportTables.estimate(candidate.opsPerSec()),
-                    OutcomeSection.cpu(candidate.cpuPercent()),
+                    CpuTables.charged(candidate.cpuPercent()),
                     candidate.fits() == null ? null : candidate.fits() ? "yes" : "no",
                     marks(plan, candidate.masters()));
         }
@@ -81,7 +75,7 @@ public final class ClusterPlanDocument {
                     "Requests  ",
                     plan.requestsPlateau(),
                     load -> "takes about " + Units.rate(load) + " a second" + grown);
-            plateau(page, "CPU", plan.cpuPlateau(), load -> "takes " + OutcomeSection.cpu(load) + " of a core" + grown);
+            plateau(page, "CPU", plan.cpuPlateau(), load -> "takes " + CpuTables.charged(load) + " of a core" + grown);
         }
         page.section("Notes", plan.notes());
     }
@@ -100,13 +94,10 @@ public final class ClusterPlanDocument {
     private static void plateau(
             Document page, String label, ClusterPlan.@Nullable Plateau plateau, Function<Double, String> load) {
         if (plateau != null) {
-            page.fact(
-                    label,
-                    "Beyond " + Units.count(plateau.masters(), "master") + ": the one with slot " + plateau.slot() + " "
-                            + load.apply(plateau.load()) + " for that slot alone."
-                            + (Boolean.FALSE.equals(plateau.fits())
-                                    ? " That is too much; scan names its key or tag."
-                                    : ""));
+            String excess = Boolean.FALSE.equals(plateau.fits()) ? " That is too much; scan names its key or tag." : "";
+            String beyond =
+                    "Beyond " + Units.count(plateau.masters(), "master") + ": the one with slot " + plateau.slot();
+            page.fact(label, beyond + " " + load.apply(plateau.load()) + " for that slot alone." + excess);
         }
     }
 }

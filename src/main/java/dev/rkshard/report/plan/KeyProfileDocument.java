@@ -3,6 +3,7 @@ package dev.rkshard.report.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
@@ -29,36 +30,23 @@ public final class KeyProfileDocument {
         KeySize size = profile.size();
         KeyType type = requireNonNull(size.type());
         page.fact("Key", profile.key().abbreviated() + (profile.db() == 0 ? "" : " in database " + profile.db()));
-        page.fact(
-                "Type",
-                type
-                        + (size.elements() == null
-                                ? ""
-                                : " of " + Units.count(size.elements()) + " " + type.elementNoun())
-                        + (profile.encoding() == null ? "" : ", encoded as " + profile.encoding()));
+        String length = size.elements() == null ? "" : " of " + Units.count(size.elements()) + " " + type.elementNoun();
+        page.fact("Type", type + length + (profile.encoding() == null ? "" : ", encoded as " + profile.encoding()));
         page.fact("Memory", size.bytes() == null ? null : (size.exact() ? "" : "about ") + Units.bytes(size.bytes()));
         page.fact("TTL", ReportTables.ttl(size));
         if (profile.idleSeconds() != null) {
-            page.fact(
-                    "Idle",
-                    profile.idleSeconds() == 0
-                            ? "under a second"
-                            : Units.duration(Duration.ofSeconds(profile.idleSeconds())));
+            Duration idle = Duration.ofSeconds(profile.idleSeconds());
+            page.fact("Idle", idle.isZero() ? "under a second" : Units.duration(idle));
         } else if (profile.lfu() != null) {
             page.fact("LFU", profile.lfu() + " of 255");
         }
-        page.fact(
-                "Slot",
-                profile.slot() + " on " + profile.shard()
-                        + (profile.tag() == null
-                                ? ""
-                                : ", by the tag {" + profile.tag().abbreviated() + "}"));
+        KeyName tag = profile.tag();
+        String byTag = tag == null ? "" : ", by the tag {" + tag.abbreviated() + "}";
+        page.fact("Slot", profile.slot() + " on " + profile.shard() + byTag);
         KeyProfile.Contents contents = profile.contents();
         if (contents != null && !profile.complete()) {
-            page.fact(
-                    Style.RED,
-                    "Partial",
-                    "The figures below cover only " + Units.count(contents.walked()) + " " + type.elementNoun() + ".");
+            String walked = Units.count(contents.walked()) + " " + type.elementNoun();
+            page.fact(Style.RED, "Partial", "The figures below cover only " + walked + ".");
         }
         if (contents != null && contents.walked() > 0) {
             sizes(page, contents, type);
@@ -116,13 +104,13 @@ public final class KeyProfileDocument {
             contents.patterns()
                     .forEach(row -> patterns.row(row.pattern(), Units.count(row.elements()), Units.bytes(row.bytes())));
             if (contents.unpatterned() > 0) {
+                long patterned = contents.patterns().stream()
+                        .mapToLong(KeyProfile.MemberPattern::bytes)
+                        .sum();
                 patterns.row(
                         "(other names)",
                         Units.count(contents.unpatterned()),
-                        Units.bytes(contents.bytes()
-                                - contents.patterns().stream()
-                                        .mapToLong(KeyProfile.MemberPattern::bytes)
-                                        .sum()));
+                        Units.bytes(contents.bytes() - patterned));
             }
             page.heading("Names of " + type.elementNoun()).table(patterns);
         }
@@ -134,19 +122,16 @@ public final class KeyProfileDocument {
             page.paragraph("No other key is in this slot.");
             return;
         }
-        page.paragraph("The slot has " + Units.count(neighbours.keys(), "other key") + ". Of "
-                + (neighbours.sampled() < neighbours.keys() ? "the first " + neighbours.sampled() : "these") + ", "
-                + (neighbours.sharingTag() == 0
-                        ? "none is"
-                        : neighbours.sharingTag() + (neighbours.sharingTag() == 1 ? " is" : " are"))
+        String sampled = neighbours.sampled() < neighbours.keys() ? "the first " + neighbours.sampled() : "these";
+        int sharing = neighbours.sharingTag();
+        page.paragraph("The slot has " + Units.count(neighbours.keys(), "other key") + ". Of " + sampled + ", "
+                + (sharing == 0 ? "none is" : sharing + (sharing == 1 ? " is" : " are"))
                 + " tied to this key by a tag.");
         Table table = new Table("Key", ">Bytes", "Same tag");
-        neighbours
-                .largest()
-                .forEach(other -> table.row(
-                        other.key(),
-                        other.bytes() == null ? null : "~" + Units.bytes(other.bytes()),
-                        other.sharesTag() ? "yes" : "no"));
+        for (KeyProfile.Neighbour other : neighbours.largest()) {
+            String bytes = other.bytes() == null ? null : "~" + Units.bytes(other.bytes());
+            table.row(other.key(), bytes, other.sharesTag() ? "yes" : "no");
+        }
         page.table(table);
     }
 }

@@ -2,6 +2,7 @@ package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.plan.Outcome;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
@@ -31,56 +32,37 @@ final class OutcomeSection {
         return String.format(Locale.ROOT, "%.2f", skew.heaviestMaster() / skew.mean());
     }
 
-    static String cpu(@Nullable Double percent) {
-        return percent == null ? Units.UNKNOWN : (percent < 0.5 ? "" : "~") + Units.percent(percent / 100);
-    }
+    private record Column(String heading, Function<Outcome.Master, String> cell) {}
 
     static void masters(Document page, Outcome outcome, boolean withSlots) {
-        List<String> headings = new ArrayList<>(List.of("Shard", ">Bytes", ">After", ""));
-        boolean unequal = outcome.shards().stream()
-                        .map(Outcome.Master::maxMemory)
-                        .distinct()
-                        .count()
-                > 1;
-        if (unequal) {
-            headings.addAll(List.of(">Full", ">After"));
+        List<Outcome.Master> masters = outcome.shards();
+        Outcome.Change requests = outcome.requests();
+        List<Column> columns = new ArrayList<>();
+        columns.add(new Column("Shard", Outcome.Master::shard));
+        columns.add(new Column(">Bytes", master -> Units.bytes(master.bytesBefore())));
+        columns.add(new Column(">After", master -> Units.bytes(master.bytesAfter())));
+        columns.add(new Column("", master -> bar(master.bytesAfter(), outcome.bytes())));
+        if (masters.stream().map(Outcome.Master::maxMemory).distinct().count() > 1) {
+            columns.add(new Column(">Full", master -> full(master, 0)));
+            columns.add(new Column(">After", master -> full(master, master.bytesAfter() - master.bytesBefore())));
         }
-        if (outcome.requests() != null) {
-            headings.addAll(List.of(">Req/s", ">After"));
+        if (requests != null) {
+            columns.add(new Column(">Req/s", master -> ReportTables.estimate(master.opsPerSecBefore())));
+            columns.add(new Column(">After", master -> ReportTables.estimate(master.opsPerSecAfter())));
         }
         if (outcome.cpu() != null) {
-            headings.addAll(List.of(">CPU", ">After"));
-        } else if (outcome.requests() != null) {
-            headings.add("");
+            columns.add(new Column(">CPU", master -> CpuTables.charged(master.cpuPercentBefore())));
+            columns.add(new Column(">After", master -> CpuTables.charged(master.cpuPercentAfter())));
+        } else if (requests != null) {
+            columns.add(new Column("", master -> bar(master.opsPerSecAfter(), requests)));
         }
         if (withSlots) {
-            headings.addAll(List.of(">Slots", ">After"));
+            columns.add(new Column(">Slots", master -> Units.count(master.slotsBefore())));
+            columns.add(new Column(">After", master -> Units.count(master.slotsAfter())));
         }
-        Table table = new Table(headings.toArray(String[]::new));
-        for (Outcome.Master master : outcome.shards()) {
-            List<String> cells = new ArrayList<>(List.of(
-                    master.shard(),
-                    Units.bytes(master.bytesBefore()),
-                    Units.bytes(master.bytesAfter()),
-                    bar(master.bytesAfter(), outcome.bytes())));
-            if (unequal) {
-                cells.addAll(List.of(full(master, 0), full(master, master.bytesAfter() - master.bytesBefore())));
-            }
-            if (outcome.requests() != null) {
-                cells.addAll(List.of(
-                        ReportTables.estimate(master.opsPerSecBefore()),
-                        ReportTables.estimate(master.opsPerSecAfter())));
-            }
-            if (outcome.cpu() != null) {
-                cells.addAll(List.of(cpu(master.cpuPercentBefore()), cpu(master.cpuPercentAfter())));
-            } else if (outcome.requests() != null) {
-                cells.add(bar(master.opsPerSecAfter(), outcome.requests()));
-            }
-            if (withSlots) {
-                cells.addAll(List.of(Units.count(master.slotsBefore()), Units.count(master.slotsAfter())));
-            }
-            table.row(cells.toArray());
-        }
+        Table table = new Table(columns.stream().map(Column::heading).toArray(String[]::new));
+        masters.forEach(master -> table.row(
+                columns.stream().map(column -> column.cell.apply(master)).toArray()));
         page.heading("Masters, now and as predicted").table(table);
     }
 

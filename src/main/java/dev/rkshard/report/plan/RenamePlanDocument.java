@@ -1,10 +1,12 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.rename.RenamePlan;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
@@ -13,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,18 +34,14 @@ public final class RenamePlanDocument {
             page.fact("Requests", skew("Busiest", plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
         }
         if (plan.cpu() != null) {
-            page.fact("CPU", skew("Busiest", plan.cpu(), OutcomeSection::cpu));
+            page.fact("CPU", skew("Busiest", plan.cpu(), CpuTables::charged));
         }
         page.heading("Renames");
         for (RenamePlan.Rule rule : plan.renames()) {
             page.item(Style.DIM, "- ", rule.from() + " -> " + rule.to());
-            page.item(
-                    Style.PLAIN,
-                    "  ",
-                    rule.keys() == 0
-                            ? "No key fits."
-                            : Units.count(rule.keys(), "key") + ", " + Units.bytes(rule.bytes()) + "; "
-                                    + Units.count(rule.keysChangingSlot()) + " of them change slot.");
+            String keys = Units.count(rule.keys(), "key") + ", " + Units.bytes(rule.bytes()) + "; "
+                    + Units.count(rule.keysChangingSlot()) + " of them change slot.";
+            page.item(Style.PLAIN, "  ", rule.keys() == 0 ? "No key fits." : keys);
             if (rule.example() != null) {
                 page.item(Style.PLAIN, "  ", describe(rule.example()));
             }
@@ -124,19 +121,18 @@ public final class RenamePlanDocument {
                         ? ", going by 1 in " + Units.count(1 / collisions.checkedShare())
                                 + " of the new names. To check more, give Java more memory: JAVA_OPTS=-Xmx4g."
                         : ". Every new name was checked."));
-        collisions.examples().stream()
+        page.bullets(collisions.examples().stream()
                 .limit(LISTED_COLLISIONS)
-                .forEach(collision -> page.item(
-                        Style.DIM,
-                        "- ",
-                        collision.name()
-                                + (collision.db() == 0 ? "" : " in database " + collision.db())
-                                + (collision.exists()
-                                        ? " exists already"
-                                                + (collision.from() == null
-                                                        ? "."
-                                                        : ", and " + collision.from() + " would replace it.")
-                                        : " would be the name of " + collision.from() + " and of another key.")));
+                .map(RenamePlanDocument::describe)
+                .toList());
+    }
+
+    private static String describe(RenamePlan.Collision collision) {
+        String name = collision.name() + (collision.db() == 0 ? "" : " in database " + collision.db());
+        KeyName from = collision.from();
+        return collision.exists()
+                ? name + " exists already" + (from == null ? "." : ", and " + from + " would replace it.")
+                : name + " would be the name of " + from + " and of another key.";
     }
 
     private static void crossSlot(Document page, RenamePlan.@Nullable CrossSlot check) {
@@ -148,19 +144,12 @@ public final class RenamePlanDocument {
         }
         for (RenamePlan.Broken kind : check.broken()) {
             int unlisted = kind.patterns().size() - LISTED_PATTERNS;
-            page.fact(
-                    Style.RED,
-                    "CROSSSLOT",
-                    (kind.operation().equals("script")
-                                    ? "A script"
-                                    : kind.operation().toUpperCase(Locale.ROOT)) + " on "
-                            + kind.patterns().stream()
-                                    .limit(LISTED_PATTERNS)
-                                    .map(KeyPattern::toString)
-                                    .collect(Collectors.joining(", "))
-                            + (unlisted > 0 ? " and " + unlisted + " more" : "") + ", about "
-                            + Units.rate(kind.perSec())
-                            + " a second. For example:");
+            String operation = kind.operation().equals("script")
+                    ? "A script"
+                    : kind.operation().toUpperCase(Locale.ROOT);
+            Text patterns = Text.join(", ", kind.patterns().stream().limit(LISTED_PATTERNS));
+            String rest = (unlisted > 0 ? " and " + unlisted + " more" : "") + ", about " + Units.rate(kind.perSec());
+            page.fact(Style.RED, "CROSSSLOT", operation + " on " + patterns + rest + " a second. For example:");
             kind.example().forEach(key -> page.item(Style.PLAIN, " ".repeat(12), describe(key)));
         }
         page.paragraph("The check saw " + Units.count(check.sampledRequests(), "request")

@@ -1,6 +1,7 @@
 package dev.rkshard.report.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
 import com.samskivert.mustache.Mustache;
@@ -61,33 +62,26 @@ public enum RoutingCode {
         // The text around the number in a piece's name or, where no template fits, every name.
         Stream<KeyName> texts =
                 template == null ? plan.targets().stream().map(SplitPlan.Target::key) : template.literals().stream();
-        return Map.of(
-                "by",
-                routing.by() == null
-                        ? false
-                        : Map.of(
-                                "prefix",
-                                before.get(0),
-                                "beforeId",
-                                String.join(", ", before),
-                                "afterId",
-                                literal(routing.textAfterId())),
-                "modulo",
-                modulo,
-                "divisor",
-                routing.divisor() == 1 ? false : routing.divisor(),
-                "shards",
-                plan.shards(),
-                "listed",
-                template == null,
-                "texts",
-                texts.map(this::literal).toList(),
-                "number",
-                (template == null || naming.step() == 1 ? "" : naming.firstNumber() + " + " + naming.step() + " * ")
-                        + "piece(member)",
+        Object by = routing.by() == null
+                ? false
+                : Map.ofEntries(
+                        entry("prefix", before.get(0)),
+                        entry("beforeId", String.join(", ", before)),
+                        entry("afterId", literal(routing.textAfterId())));
+        String steps =
+                template == null || naming.step() == 1 ? "" : naming.firstNumber() + " + " + naming.step() + " * ";
+        return Map.ofEntries(
+                entry("by", by),
+                entry("modulo", modulo),
+                entry("divisor", routing.divisor() == 1 ? false : routing.divisor()),
+                entry("shards", plan.shards()),
+                entry("listed", template == null),
+                entry("texts", texts.map(this::literal).toList()),
+                entry("number", steps + "piece(member)"),
                 // Go refuses an import that is not used.
-                "decimals",
-                modulo || (template != null && !template.parts().isEmpty()));
+                entry(
+                        "decimals",
+                        modulo || (template != null && !template.parts().isEmpty())));
     }
 
     private String literal(KeyName name) {

@@ -8,6 +8,7 @@ import dev.rkshard.plan.Outcome;
 import dev.rkshard.plan.SlotCpu;
 import dev.rkshard.plan.slots.Balance;
 import dev.rkshard.plan.slots.SlotPlan;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
@@ -33,12 +34,11 @@ public final class SlotPlanDocument {
         obstacles.forEach(obstacle -> page.fact(Style.YELLOW, "No cure", obstacle));
         page.fact("Bytes", bytes(plan));
         if (plan.cpu() != null) {
-            page.fact("CPU", "Busiest master: " + line(plan, plan.cpu(), OutcomeSection::cpu));
+            page.fact("CPU", "Busiest master: " + line(plan, plan.cpu(), CpuTables::charged));
         }
         if (plan.requests() != null) {
-            page.fact(
-                    "Requests",
-                    "Busiest master: " + line(plan, plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
+            String requests = line(plan, plan.requests(), rate -> ReportTables.estimate(rate) + "/s");
+            page.fact("Requests", "Busiest master: " + requests);
         }
         if (plan.moves().size() > MANY_MOVES) {
             long largest = plan.moves().stream()
@@ -79,7 +79,7 @@ public final class SlotPlanDocument {
                         Units.bytes(move.bytes()),
                         Units.count(move.keys()),
                         ReportTables.estimate(move.opsPerSec()),
-                        OutcomeSection.cpu(move.cpuPercent())));
+                        CpuTables.charged(move.cpuPercent())));
         page.section("Moves, largest first", table);
         Document.more(plan.moves(), LISTED_MOVES).forEach(page::paragraph);
         page.section("Notes", plan.notes());
@@ -88,13 +88,11 @@ public final class SlotPlanDocument {
     /** Its bytes, or its CPU if that is evened out and is the larger part of a master's. */
     private static double size(SlotPlan plan, SlotPlan.Move move) {
         double bytes = move.bytes() / Math.max(1, plan.bytes().before().mean());
-        return plan.load() == Balance.CPU
-                ? Math.max(
-                        bytes,
-                        requireNonNull(move.cpuPercent())
-                                / Math.max(
-                                        1, requireNonNull(plan.cpu()).before().mean()))
-                : bytes;
+        if (plan.load() != Balance.CPU) {
+            return bytes;
+        }
+        double meanCpu = requireNonNull(plan.cpu()).before().mean();
+        return Math.max(bytes, requireNonNull(move.cpuPercent()) / Math.max(1, meanCpu));
     }
 
     /** What keeps CPU uneven whatever moves. */
@@ -176,8 +174,8 @@ public final class SlotPlanDocument {
                         + " requests a second, more than an even master's "
                         + Units.rate(requireNonNull(plan.requests()).before().mean()) + "." + remedy;
             case TOO_COSTLY ->
-                subject + " takes " + OutcomeSection.cpu(slot.cpuPercent()) + " of a core, more than an even master's "
-                        + OutcomeSection.cpu(requireNonNull(plan.cpu()).before().mean()) + "."
+                subject + " takes " + CpuTables.charged(slot.cpuPercent()) + " of a core, more than an even master's "
+                        + CpuTables.charged(requireNonNull(plan.cpu()).before().mean()) + "."
                         + (slot.key() != null ? " Most of that is the key " + slot.key() + "." : remedy);
             case KEY_TOO_LARGE ->
                 subject + " stays: migrating " + (slot.key() == null ? "its largest key" : slot.key()) + " ("

@@ -8,6 +8,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.plan.split.SplitPlan;
+import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
@@ -21,10 +22,12 @@ public final class SplitPlanDocument {
 
     private final SplitPlan plan;
     private final Document page;
+    private final boolean buckets;
 
     private SplitPlanDocument(SplitPlan plan, Document page) {
         this.plan = plan;
         this.page = page;
+        buckets = plan.remedy() == SplitPlan.Remedy.BUCKETS;
     }
 
     /** {@code next} is the command that carries the plan out; null if the plan was not saved. */
@@ -45,12 +48,10 @@ public final class SplitPlanDocument {
             text.routing();
         }
         if (plan.remedy() == SplitPlan.Remedy.PIECES && !plan.nodeIds().isEmpty()) {
+            String save = "Save the plan with --output plan.json, since another run may choose other names. ";
             page.heading("Next")
-                    .paragraph((next == null
-                                    ? "Save the plan with --output plan.json, since another run may choose other names. "
-                                    : "")
-                            + "Before the application writes to the pieces, run:")
-                    .command(2, requireNonNullElse(next, "rkshard split begin plan.json"));
+                    .paragraph((next == null ? save : "") + "Before the application writes to the pieces, run:");
+            page.command(2, requireNonNullElse(next, "rkshard split begin plan.json"));
         }
     }
 
@@ -63,21 +64,18 @@ public final class SplitPlanDocument {
                     case BUCKETS -> "Spread the writes to " + key + " over " + Units.count(plan.shards(), "bucket");
                     case ADVICE -> key + " cannot be split by member";
                 };
-        page.paragraph(headline + ".")
-                .paragraph("It is a " + plan.type()
-                        + (source.elements() == null
-                                ? ""
-                                : " of " + Units.count(source.elements()) + " "
-                                        + plan.type().elementNoun())
-                        + (source.bytes() == null ? "" : " that takes about " + Units.bytes(source.bytes()))
-                        + ", in slot " + source.slot() + " on " + source.shard() + ". "
-                        + (source.opsPerSec() == null
-                                ? "Its traffic was not measured."
-                                : "It was seen to get " + Units.rate(source.opsPerSec()) + " requests/s"
-                                        + (source.cpuPercent() == null
-                                                ? "."
-                                                : ", which take " + OutcomeSection.cpu(source.cpuPercent())
-                                                        + " of a core.")));
+        String length = source.elements() == null
+                ? ""
+                : " of " + Units.count(source.elements()) + " " + plan.type().elementNoun();
+        String size = source.bytes() == null ? "" : " that takes about " + Units.bytes(source.bytes());
+        String cpu = source.cpuPercent() == null
+                ? "."
+                : ", which take " + CpuTables.charged(source.cpuPercent()) + " of a core.";
+        String traffic = source.opsPerSec() == null
+                ? "Its traffic was not measured."
+                : "It was seen to get " + Units.rate(source.opsPerSec()) + " requests/s" + cpu;
+        String place = ", in slot " + source.slot() + " on " + source.shard() + ". ";
+        page.paragraph(headline + ".").paragraph("It is a " + plan.type() + length + size + place + traffic);
         plan.gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
         plan.warnings().forEach(warning -> page.item(Style.YELLOW, "WARNING  ", warning));
     }
@@ -99,7 +97,7 @@ public final class SplitPlanDocument {
     }
 
     private void pieces() {
-        boolean buckets = plan.remedy() == SplitPlan.Remedy.BUCKETS;
+
         KeyPattern template = requireNonNull(plan.naming()).template();
         page.heading(buckets ? "Buckets" : "Largest pieces")
                 .paragraph(
@@ -155,17 +153,14 @@ public final class SplitPlanDocument {
                         Units.bytes(master.bytesAfter()),
                         Units.rate(master.opsPerSecBefore()),
                         Units.rate(master.opsPerSecAfter()),
-                        OutcomeSection.cpu(master.cpuPercentBefore()),
-                        OutcomeSection.cpu(master.cpuPercentAfter())));
-        page.heading("Masters, now and with the old key gone")
-                .table(table)
-                .line(
-                        Style.DIM,
-                        "~ is an estimate, - is not measured. Requests are taken to spread as the "
-                                + (plan.remedy() == SplitPlan.Remedy.BUCKETS ? "buckets" : "members") + " do.");
+                        CpuTables.charged(master.cpuPercentBefore()),
+                        CpuTables.charged(master.cpuPercentAfter())));
+        page.heading("Masters, now and with the old key gone").table(table);
+        String spread = "Requests are taken to spread as the " + (buckets ? "buckets" : "members") + " do.";
+        page.line(Style.DIM, "~ is an estimate, - is not measured. " + spread);
         if (plan.source().cpuPercent() != null) {
             page.paragraph("So is the key's CPU, with the same total: a whole read of all "
-                    + (plan.remedy() == SplitPlan.Remedy.BUCKETS ? "buckets" : "pieces")
+                    + (buckets ? "buckets" : "pieces")
                     + " still costs as much, plus a request for each. The rest of a master's CPU stays.");
         }
     }
@@ -180,18 +175,17 @@ public final class SplitPlanDocument {
                 + (plan.routing().by() == null
                         ? ""
                         : ", with the id from " + plan.routing().by()));
-        if (plan.remedy() == SplitPlan.Remedy.BUCKETS) {
+        if (buckets) {
             page.paragraph("The member here is the stable id of the write.");
         }
         for (RoutingCode language : RoutingCode.values()) {
             page.line(Style.DIM, language.title()).code(language.lines(plan));
         }
         Table vectors = new Table("Member (UTF-8)", ">Piece", "Key");
-        plan.testVectors()
-                .forEach(vector -> vectors.row(
-                        vector.member(),
-                        vector.target(),
-                        plan.targets().get(vector.target()).key().abbreviated()));
+        for (SplitPlan.Vector vector : plan.testVectors()) {
+            KeyName key = plan.targets().get(vector.target()).key();
+            vectors.row(vector.member(), vector.target(), key.abbreviated());
+        }
         page.heading("Test vectors").table(vectors);
     }
 }
