@@ -2,9 +2,11 @@ package dev.rkshard.base;
 
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /** A request to stop, shared by all the threads of one command. */
 public final class Cancellation {
@@ -16,6 +18,18 @@ public final class Cancellation {
 
     private final CountDownLatch cancelled = new CountDownLatch(1);
     private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
+    private volatile LongSupplier nanosLeft = () -> Long.MAX_VALUE;
+
+    public void cancelAfter(Duration time) {
+        long start = System.nanoTime();
+        nanosLeft = () -> TimeUnit.NANOSECONDS.convert(time) - (System.nanoTime() - start);
+        CompletableFuture.delayedExecutor(time.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                .execute(this::cancel);
+    }
+
+    public long nanosLeft() {
+        return nanosLeft.getAsLong();
+    }
 
     public void cancel() {
         cancelled.countDown();

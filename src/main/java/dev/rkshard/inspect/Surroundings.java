@@ -26,6 +26,8 @@ public final class Surroundings {
     /** Without a survey, the masters' loads are unknown. */
     public static TargetCluster site(Cluster cluster, LiveKeys keys, @Nullable Survey survey) {
         Topology topology = cluster.topology();
+        // Before the keys connect again, since each open connection costs a full node keys.
+        List<String> nodeIds = cluster.nodeIds();
         List<String> gaps = survey == null ? List.of() : gaps(survey);
         List<TargetCluster.Master> masters = new ArrayList<>();
         for (Topology.Shard shard : topology.shards()) {
@@ -36,7 +38,7 @@ public final class Surroundings {
                                     shard.name(), shard.slots(), null, null, null, keys.server(shard))
                             : master(seen, shard.slots()));
         }
-        return new TargetCluster(topology.cluster(), masters, cluster.nodeIds(), gaps);
+        return new TargetCluster(topology.cluster(), masters, nodeIds, gaps);
     }
 
     /** From dumps, which name their nodes only if CLUSTER NODES came with them. */

@@ -113,6 +113,11 @@ public final class Pacer {
         return lastBusyNanos;
     }
 
+    /** Until the work is cancelled for lack of time. */
+    public long nanosLeft() {
+        return cancellation.nanosLeft();
+    }
+
     public boolean isLimited() {
         return maxShare < 1;
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param length the collection's; {@link Long#MAX_VALUE} if unknown
  * @param bytes the collection's size
  * @param replyBytes how large a reply the node can afford
+ * @param full whether even a reply beyond the connection's fixed buffer costs it keys
  */
 public record PageLimit(
         @Nullable PageScript script,
@@ -23,7 +24,8 @@ public record PageLimit(
         int mostPerPage,
         long length,
         long bytes,
-        long replyBytes) {
+        long replyBytes,
+        boolean full) {
     /** Copying an element this large keeps other clients waiting for over 10 ms. */
     public static final long GIANT_BYTES = 4 * Units.MIB;
     /** What counts as small even on a node that has no memory to spare. */
@@ -33,17 +35,21 @@ public record PageLimit(
         mostPerPage = Math.max(1, Math.min(Pager.MOST_PER_PAGE, mostPerPage));
     }
 
-    /** The same for a hash that is suspected of a giant value. */
-    public PageLimit namesOnly() {
-        return new PageLimit(script, hiding((double) bytes), unproven, mostPerPage, length, bytes, replyBytes);
+    /** How large a reply may be as a rule. */
+    public static long replyBytes(ServerInfo info) {
+        return Math.max(LEAST_REPLY_BYTES, Math.min(GIANT_BYTES, free(info) / 4));
     }
 
-    /** A quarter of what is free under maxmemory, or else in the machine. */
-    public static long replyBytes(ServerInfo info) {
+    /** How large it may be at the very worst, where no script bounds it. */
+    public static long worstReplyBytes(ServerInfo info) {
+        return Math.max(replyBytes(info), Math.min(32 * Units.MIB, free(info) / 12));
+    }
+
+    /** Under maxmemory, or else in the machine. */
+    private static long free(ServerInfo info) {
         double limit = requireNonNullElse(info.number("maxmemory"), 0.0);
         double most = limit > 0 ? limit : requireNonNullElse(info.number("total_system_memory"), 0.0);
-        double free = most - requireNonNullElse(info.number("used_memory"), 0.0);
-        return Math.max(LEAST_REPLY_BYTES, Math.min(GIANT_BYTES, (long) (free / 4)));
+        return (long) (most - requireNonNullElse(info.number("used_memory"), 0.0));
     }
 
     /** The danger of a collection in which so many bytes may be in one element. */

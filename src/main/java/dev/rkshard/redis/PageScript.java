@@ -39,9 +39,13 @@ public record PageScript(ReadCommand eval, long mostBytes) {
             return reply
             """;
 
+    public static ReadCommand evalOf(ServerInfo info) {
+        return info.has(ServerFacts.EVAL_RO) ? ReadCommand.EVAL_RO : ReadCommand.EVAL;
+    }
+
     /** Null where an ACL denies scripts, or the server has none. */
     public static @Nullable PageScript ifAllowed(NodeConnection connection, ServerInfo info) {
-        ReadCommand eval = info.has(ServerFacts.EVAL_RO) ? ReadCommand.EVAL_RO : ReadCommand.EVAL;
+        ReadCommand eval = evalOf(info);
         return connection.call(eval, "return 1", 0).isError() ? null : new PageScript(eval, PageLimit.replyBytes(info));
     }
 

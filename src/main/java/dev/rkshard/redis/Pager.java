@@ -48,11 +48,16 @@ public final class Pager {
 
     static final int MOST_PER_PAGE = 500;
     private static final int PAGE_BYTES = 128 * 1024;
+    /** Half of the buffer that every connection has, since SCAN's COUNT is only a hint. */
+    private static final int FULL_NODE_PAGE_BYTES = 8 * 1024;
+    /** What an element adds to a round trip beside its text. */
+    private static final int WIRE_BYTES = 32;
+
     private static final int BATCH_ELEMENTS = 2000;
     private static final int BATCH_BYTES = 512 * 1024;
 
     /** For a caller that needs every element whole, however large it is. */
-    private static final PageLimit WHOLE = new PageLimit(null, null, null, 250, 0, 0, Long.MAX_VALUE);
+    private static final PageLimit WHOLE = new PageLimit(null, null, null, 250, 0, 0, Long.MAX_VALUE, false);
 
     /** More than any server spends on an element beside its text. */
     private static final int ELEMENT_OVERHEAD = 128;
@@ -161,7 +166,8 @@ public final class Pager {
         recentElementBytes = Math.max(recentElementBytes * 0.9, (double) bytes / Math.max(1, page.size()));
         double expected = Math.max(recentElementBytes, way == Way.VALUES ? meanBytesAhead() : 0);
         int most = way == Way.VALUES || limit.script() == null ? limit.mostPerPage() : MOST_PER_PAGE;
-        pageSize = (int) Math.max(1, Math.min(Math.min(most, pageSize * 2), PAGE_BYTES / (1 + expected)));
+        double fitting = (limit.full() ? FULL_NODE_PAGE_BYTES : PAGE_BYTES) / (WIRE_BYTES + expected);
+        pageSize = (int) Math.max(1, Math.min(Math.min(most, pageSize * 2), fitting));
         return page;
     }
 

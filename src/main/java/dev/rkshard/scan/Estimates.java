@@ -1,14 +1,20 @@
 package dev.rkshard.scan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.tally.Tally;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +32,7 @@ final class Estimates {
 
     private static final long LEAST_DISAGREEMENT = 2 * Units.MIB;
     private static final double LEAST_SHARE = 0.03;
+    private static final long MOST_NANOS = 10_000_000_000L;
 
     /** A key that waits, and its database. */
     private record Held(int db, Measurement key) {}
@@ -33,6 +40,8 @@ final class Estimates {
     private final List<Held> held = new ArrayList<>();
     private long nameBytes;
     private long unexplained;
+    private @Nullable Long deadline;
+    private boolean outOfTime;
 
     /** Returns false if there is no room, and the key is to be counted now. */
     boolean hold(int db, Measurement key) {
@@ -50,16 +59,43 @@ final class Estimates {
             return;
         }
         ServerInfo memory = ServerInfo.read(node.connection, "memory");
+        // Half of what --max-duration leaves is for the scan to end in.
+        deadline = requireNonNullElse(deadline, System.nanoTime() + Math.min(MOST_NANOS, node.pacer.nanosLeft() / 2));
         // Under --exact they have had it already.
-        if (!settings.exact() && remainder(memory, counted) != 0) {
-            // Largest first, since a giant in the sample makes a key look far larger than it is.
-            held.sort(Comparator.comparingLong(one -> -one.key().size.weight()));
-            for (Held one : held) {
-                node.select(one.db());
-                measurer.lookCloser(one.key());
+        if (!settings.exact() && remainder(memory, counted, LEAST_SHARE) != 0) {
+            lookCloser(node, measurer, () -> remainder(memory, counted, 0) != 0);
+        }
+        unexplained =
+                held.stream().anyMatch(one -> one.key().isEstimate()) ? remainder(memory, counted, LEAST_SHARE) : 0;
+    }
+
+    private void lookCloser(ScannedNode node, KeyMeasurer measurer, BooleanSupplier bytesAreMissing) {
+        // Largest first, since a giant in the sample makes a key look far larger than it is.
+        held.sort(Comparator.comparingLong(one -> -one.key().size.weight()));
+        Deque<Map.Entry<Held, LargeFields>> hashes = new ArrayDeque<>();
+        for (int i = 0; i < held.size() && hasTime(); i++) {
+            Measurement key = held.get(i).key();
+            node.select(held.get(i).db());
+            measurer.lookCloser(key);
+            if (key.isEstimate() && KeyType.HASH.equals(key.size.type()) && key.size.elements() != null) {
+                hashes.add(Map.entry(held.get(i), new LargeFields(key, node)));
             }
         }
-        unexplained = held.stream().anyMatch(one -> one.key().isEstimate()) ? remainder(memory, counted) : 0;
+        // They take turns, since any of them may have the giant.
+        while (!hashes.isEmpty() && hasTime()) {
+            Map.Entry<Held, LargeFields> hash = hashes.remove();
+            LargeFields fields = hash.getValue();
+            node.select(hash.getKey().db());
+            if ((!fields.draws || bytesAreMissing.getAsBoolean())
+                    && measurer.touch(hash.getKey().key(), fields::next)) {
+                hashes.add(hash);
+            }
+        }
+    }
+
+    private boolean hasTime() {
+        outOfTime = System.nanoTime() - requireNonNull(deadline) > 0;
+        return !outOfTime;
     }
 
     /** Hands over each key with its database. */
@@ -75,18 +111,19 @@ final class Estimates {
                 ? null
                 : "The keys of " + shard + " add up to " + Units.bytes(Math.abs(unexplained))
                         + (unexplained > 0 ? " less" : " more")
-                        + " than it reports for its data, so the sizes marked ~ may be off by as much. A dump (--rdb) shows every element.";
+                        + " than it reports for its data, so the sizes marked ~ may be off by as much."
+                        + (outOfTime ? " A closer look ran out of time." : "") + " A dump (--rdb) shows every element.";
     }
 
     /** By how much the node's dataset exceeds these keys and the counted ones; 0 where they agree, or it is unknown. */
-    private long remainder(ServerInfo info, Tally counted) {
+    private long remainder(ServerInfo info, Tally counted, double share) {
         Double dataset = info.number("used_memory_dataset");
         if (dataset == null) {
             return 0;
         }
         double remainder =
                 dataset - requireNonNullElse(counted.bytes(), 0L) + (double) KEY_ENTRY_BYTES * counted.keys();
-        double slack = LEAST_DISAGREEMENT + LEAST_SHARE * dataset + (double) KEY_ENTRY_BYTES * counted.keys();
+        double slack = LEAST_DISAGREEMENT + share * dataset + (double) KEY_ENTRY_BYTES * counted.keys();
         for (Held one : held) {
             remainder -= (double) one.key().size.weight();
             slack += (double) ELEMENT_SLACK_BYTES

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Measures pages of keys on one connection. Most keys cost one command; only those large enough to have been sampled or
@@ -162,9 +163,22 @@ final class KeyMeasurer {
         }
         // It may have moved or gone since it was first seen.
         connection.send(ReadCommand.OBJECT_ENCODING, key.name);
-        if (pacer.exchange(1).get(0).value() != null) {
-            key.size = sizer.lookCloser(key.name, key.size, !key.isSpared(), exact);
+        if (pacer.exchange(1).get(0).value() == null) {
+            return;
         }
+        // The node may have been slow only for a moment.
+        key.size = sizer.resample(key.name, key.size);
+        if (exact && key.isEstimate() && key.size.elements() != null && !KeyType.STREAM.equals(key.size.type())) {
+            touch(key, at -> {
+                key.size = new KeySizer(at.pacer, at.info).walk(key.name, key.size);
+                return true;
+            });
+        }
+    }
+
+    /** Runs commands that count as a use of the key: on a replica if it is spared here, and else not at all. */
+    boolean touch(Measurement key, Predicate<ScannedNode> commands) {
+        return key.isSpared() ? lengths.replicas().ask(node.db(), commands) : commands.test(node);
     }
 
     /** SAMPLES bounds neither the work on a module's value nor that on a stream's consumers. */

@@ -40,11 +40,6 @@ public final class KeySizer {
     /** Elements that no sample has visited yet are slower, so a longer one aims lower. */
     private static final long AIMED_NANOS = 7_000_000;
 
-    /** Without NOVALUES a hash's fields are drawn at random, five times each, so a closer look at so many is the most. */
-    private static final long MOST_DRAWN_FIELDS = 1_000_000;
-    /** The last few would take longer to draw than all the others. */
-    private static final double DRAWN_SHARE = 0.995;
-
     private static final int LEAST_NODE_BYTES = 48;
 
     /**
@@ -56,7 +51,6 @@ public final class KeySizer {
 
     private final Pacer pacer;
     private final ServerInfo info;
-    private long drawnFields;
 
     public KeySizer(Pacer pacer, ServerInfo info) {
         this.pacer = pacer;
@@ -80,23 +74,7 @@ public final class KeySizer {
         return new Sized(key, size.exact() ? size : resample(key, size), true);
     }
 
-    /**
-     * A better size than a scan's estimate, where one can be had.
-     *
-     * @param mayWalk whether commands that touch the key may name it
-     * @param inFull walk by values too, as far as that is safe
-     */
-    KeySize lookCloser(KeyName key, KeySize estimate, boolean mayWalk, boolean inFull) {
-        // The node may have been slow only for a moment.
-        KeySize size = resample(key, estimate);
-        if (!mayWalk || size.exact() || size.elements() == null || KeyType.STREAM.equals(size.type())) {
-            return size;
-        }
-        boolean byNames = KeyType.HASH.equals(size.type()) && drawnFields < MOST_DRAWN_FIELDS;
-        return inFull || byNames ? walk(key, size, inFull) : size;
-    }
-
-    private KeySize resample(KeyName key, KeySize size) {
+    KeySize resample(KeyName key, KeySize size) {
         Long bytes = usage(key, SAMPLES);
         return bytes == null ? size : settle(key, size.withBytes(bytes, false), pacer.lastBusyNanos());
     }
@@ -124,14 +102,13 @@ public final class KeySizer {
         return size;
     }
 
-    private KeySize walk(KeyName key, KeySize estimate, boolean byValues) {
+    /** A better size than an estimate, as far as a walk is safe. */
+    KeySize walk(KeyName key, KeySize estimate) {
         Sized sized = new Sized(key, estimate, true);
-        PageLimit limit = byValues ? limit(sized) : limit(sized).namesOnly();
-        Pager pager = new Pager(pacer, key, requireNonNull(estimate.type()), Pager.Detail.MEMBERS, limit);
+        Pager pager = pager(sized, Pager.Detail.MEMBERS);
         Walked walked = walked(sized);
-        boolean drawn = !byValues && !info.has(ServerFacts.HSCAN_NOVALUES);
         // The count also ends the walk of a key that grows as fast as it is read.
-        double most = (drawn ? DRAWN_SHARE : 2) * requireNonNullElse(estimate.elements(), 0L);
+        long most = 2 * requireNonNullElse(estimate.elements(), 0L);
         try {
             while (pager.hasNext() && walked.count < most) {
                 pager.next().forEach(walked::add);
@@ -142,7 +119,6 @@ public final class KeySizer {
             }
             // The walk is denied, or the key changed its type under it.
         }
-        drawnFields += drawn ? walked.count : 0;
         return walked.size();
     }
 
@@ -172,13 +148,10 @@ public final class KeySizer {
 
     /** A pager for a collection that asks for no reply that the server cannot afford. */
     public Pager pager(Sized sized, Pager.Detail detail) {
-        return new Pager(pacer, sized.key(), requireNonNull(sized.size().type()), detail, limit(sized));
-    }
-
-    private PageLimit limit(Sized sized) {
         ServerInfo now = ServerInfo.read(pacer.connection());
         PageScript script = PageScript.ifAllowed(pacer.connection(), now);
-        return new PageProof(sized, now, script, samples -> usage(sized.key(), samples)).limit();
+        PageLimit limit = new PageProof(sized, now, script, samples -> usage(sized.key(), samples)).limit();
+        return new Pager(pacer, sized.key(), requireNonNull(sized.size().type()), detail, limit);
     }
 
     public Walked walked(Sized sized) {

@@ -135,13 +135,24 @@ final class PageProof {
     /** {@code element} is the largest that the figures point to, and {@code page} the most that they allow in one page. */
     private PageLimit limit(double element, double page, int mostPerPage) {
         long replyBytes = PageLimit.replyBytes(info);
-        boolean proven = page * (type.equals(KeyType.LIST) ? MOST_COMPRESSION : 1) <= replyBytes;
+        // An estimate may have missed an element of any size that the node's data has room for. A short sequence's has
+        // not.
+        double worst = size.exact() || (!type.isSplittable() && page <= replyBytes)
+                ? page
+                : Math.max(page, requireNonNullElse(info.number("used_memory_dataset"), Double.NaN));
+        boolean proven = worst * (type.equals(KeyType.LIST) ? MOST_COMPRESSION : 1) <= PageLimit.worstReplyBytes(info);
         String unproven =
                 "Nothing shows that its elements are small enough to fetch, so their sizes are unknown. Allow "
-                        + (info.has(ServerFacts.EVAL_RO) ? "EVAL_RO" : "EVAL")
-                        + ", which measures them inside the server.";
+                        + PageScript.evalOf(info) + ", which measures them inside the server.";
         String giant = element > PageLimit.GIANT_BYTES ? PageLimit.hiding(element) : null;
         return new PageLimit(
-                script, giant, scripted || proven ? null : unproven, mostPerPage, length, size.weight(), replyBytes);
+                script,
+                giant,
+                scripted || proven ? null : unproven,
+                mostPerPage,
+                length,
+                size.weight(),
+                replyBytes,
+                info.isFull());
     }
 }

@@ -14,9 +14,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The replicas of one shard that may still be of use: to be scanned, or to give the lengths of the master's cold keys. */
+/** The replicas of one shard that may still be of use: to be scanned, or to be asked about the master's cold keys. */
 final class Replicas implements AutoCloseable {
     private final Cluster cluster;
     private final ShardJob job;
@@ -61,14 +62,11 @@ final class Replicas implements AutoCloseable {
         }
     }
 
-    /** Adds the lengths that a replica can give. Its clocks are its own, so asking changes no eviction. */
+    /** Adds the lengths that a replica can give. */
     void addLengths(List<Measurement> keys, int db) {
-        while (!keys.isEmpty() && !left.isEmpty()) {
-            boolean wasOpen = asked != null;
-            try {
-                asked = asked != null ? asked : open(left.getFirst());
-                asked.select(db);
-                Iterator<Reply> replies = KeyLengths.ask(asked, keys);
+        if (!keys.isEmpty()) {
+            ask(db, replica -> {
+                Iterator<Reply> replies = KeyLengths.ask(replica, keys);
                 for (Measurement key : keys) {
                     Long length = replies.next().longOrNull();
                     // A key that it lacks yet has the length 0.
@@ -76,7 +74,19 @@ final class Replicas implements AutoCloseable {
                         key.setLength(length);
                     }
                 }
-                return;
+                return true;
+            });
+        }
+    }
+
+    /** False if no replica answers. A replica's clocks are its own, so asking changes no eviction. */
+    boolean ask(int db, Predicate<ScannedNode> question) {
+        while (!left.isEmpty()) {
+            boolean wasOpen = asked != null;
+            try {
+                asked = asked != null ? asked : open(left.getFirst());
+                asked.select(db);
+                return question.test(asked);
             } catch (NodeFailure e) {
                 // A connection that has waited long may just have been closed as idle.
                 if (!wasOpen) {
@@ -85,6 +95,7 @@ final class Replicas implements AutoCloseable {
                 close();
             }
         }
+        return false;
     }
 
     private ScannedNode open(Address replica) {

@@ -27,8 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +55,7 @@ public record LiveSurvey(
         Instant startedAt = Instant.now();
         Cancellation stop = cluster.cancellation();
         if (maxDuration != null) {
-            CompletableFuture.delayedExecutor(maxDuration.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
-                    .execute(stop::cancel);
+            stop.cancelAfter(maxDuration);
         }
         heat.checkWindow();
         Scope scope = choice.in(cluster.topology());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.support.Await;
@@ -142,11 +143,16 @@ class GiantElementsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"HSET", "SADD", "ZADD", "RPUSH", "XADD"})
-    void withoutScriptsNoRoomMakesUpForAProof(String command) {
+    void withoutScriptsAKeyIsReadOnlyIfItsWorstPageHasAmpleRoom(String command) {
         try (Standalone server = new Standalone("--list-compress-depth", "1")) {
             server.client().aclSetUser("scriptless", "on", "nopass", "~*", "+@all", "-@scripting");
-            server.load(300, i -> add(command, i, "m" + i));
+            server.client().aclSetUser("scriptless", "-hstrlen", "-hrandfield");
+            server.load(
+                    command.equals("RPUSH") ? 20_000 : 50_000,
+                    i -> add(command, i, command.equals("RPUSH") ? "m" + i : i + "m".repeat(100)));
             run(server, "inspect", "key", "--user", "scriptless").expect(0);
+            server.client().del("key");
+            server.client().configSet("maxmemory", "120mb");
 
             // The giant lies where no sample is likely to show it.
             server.load(100_000, i -> add(command, 300 + i, i == 99_990 ? "x".repeat(GIANT) : "n" + i));
@@ -160,7 +166,7 @@ class GiantElementsIT {
                     .expect(command.matches("RPUSH|XADD") ? 0 : 3);
 
             assertThat(Nodes.info(server.client(), "total_net_output_bytes")).isLessThan(GIANT / 10);
-            assertThat(profile.get("elements").asInt()).isEqualTo(103_300);
+            assertThat(profile.get("elements").asInt()).isEqualTo(103_000);
             assertThat(profile.get("notes").toString()).containsAnyOf("Allow EVAL_RO", "One of its elements may take");
         }
     }
@@ -240,6 +246,83 @@ class GiantElementsIT {
                             || report.get("notes").toString().contains("less than it reports"))
                     .as("%s of its size", ratio)
                     .isTrue();
+        }
+    }
+
+    private static void loadLongHash(Standalone server) {
+        server.client().eval("for i = 1, 260000 do redis.call('HSET', 'key', 'f' .. i, i) end");
+        server.load(4, i -> add("HSET", -1 - i, "x".repeat(GIANT / 2)));
+    }
+
+    @Test
+    void aCloserLookEndsBeforeTheTimeLimit() {
+        try (Standalone server = new Standalone()) {
+            assumeFalse(keepsSizes(server), "it needs none");
+            loadLongHash(server);
+            // The closer look cannot account for a giant in a set, whatever the hash's sample meets.
+            server.client().eval("for i = 1, 260000 do redis.call('SADD', 'set', 'm' .. i) end");
+            server.load(1, i -> List.of("SADD", "set", "x".repeat(3 * GIANT)));
+
+            JsonNode report = Run.of(
+                            "scan",
+                            "--cluster",
+                            server.address(),
+                            "--heat",
+                            "off",
+                            "--max-load",
+                            5,
+                            "--max-duration",
+                            "5s",
+                            "--format",
+                            "json")
+                    .expect(0)
+                    .json();
+
+            assertThat(report.at("/totals/estimatedBytes").asLong()).isPositive();
+            assertThat(report.get("notes").toString()).contains("A closer look ran out of time");
+        }
+    }
+
+    @Test
+    void aColdHashGetsItsCloserLookOnAReplica() {
+        try (Standalone master = new Standalone(
+                        "--repl-diskless-sync-delay",
+                        "0",
+                        "--maxmemory-policy",
+                        "allkeys-lfu",
+                        "--lfu-log-factor",
+                        "1000000",
+                        "--maxmemory",
+                        "200mb");
+                Standalone replica = new Standalone(
+                        "--replicaof",
+                        "127.0.0.1",
+                        String.valueOf(master.server().address().port()))) {
+            assumeTrue(master.client().info("server").contains("redis_version:7.0"), "it has NO-TOUCH");
+            loadLongHash(master);
+            Await.until(
+                    "the replica has it",
+                    () -> master.client().waitReplicas(1, 100) == 1
+                            && replica.client().hlen("key") == 260_004);
+
+            JsonNode report = master.scan().expect(0).json();
+
+            assertThat(master.client().info("commandstats")).doesNotContain("hstrlen", "hlen");
+            assertThat(report.at("/bigKeys/0/bytes").asLong())
+                    .isCloseTo(master.client().memoryUsage("key", 0), withinPercentage(20));
+        }
+    }
+
+    @Test
+    void pagesFitTheFixedBufferOfAFullNode() {
+        try (Standalone server = new Standalone()) {
+            server.load(3000, i -> add("SADD", i, i + "m".repeat(900)));
+            fillUp(server);
+
+            run(server, "inspect", "key").expect(0);
+
+            assertThat(server.client().info("commandstats"))
+                    .containsPattern("cmdstat_sscan:calls=([3-9]\\d\\d|\\d{4}),");
         }
     }
 
