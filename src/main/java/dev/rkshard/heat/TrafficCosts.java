@@ -1,6 +1,7 @@
 package dev.rkshard.heat;
 
 import dev.rkshard.heat.cost.CostSheet;
+import dev.rkshard.heat.cost.KeySizes;
 import dev.rkshard.model.cost.Costs;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.keys.Figures;
@@ -10,7 +11,6 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.model.traffic.Traffic;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record TrafficCosts(CostSheet sheet, Costs costs) {
     /** {@code shardOf} names the master that owns a slot. */
     public static TrafficCosts of(Traffic traffic, IntFunction<@Nullable String> shardOf) {
-        CostSheet sheet = new CostSheet(traffic, Map.of(), shardOf);
+        CostSheet sheet = new CostSheet(traffic, KeySizes.NONE, shardOf);
         return new TrafficCosts(
                 sheet,
                 sheet.costs(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.heat.cost.CostSheet;
+import dev.rkshard.heat.cost.KeySizes;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.Figures;
@@ -66,13 +67,10 @@ public final class TrafficJoin {
         keys = traffic.keys().stream().collect(Collectors.toMap(Traffic.Key::id, key -> key));
         costs = new CostSheet(
                 traffic,
-                Stream.concat(keyspace.bigKeys().stream(), sized.stream())
-                        .collect(Collectors.toMap(
-                                KeyStats::id,
-                                key -> Boolean.FALSE.equals(key.exists())
-                                        ? key.size().withBytes(0, true)
-                                        : key.size(),
-                                (a, b) -> a)),
+                new KeySizes(
+                        Stream.concat(keyspace.bigKeys().stream(), sized.stream())
+                                .toList(),
+                        keyspace.patterns()),
                 slot -> owners[slot] == null ? null : owners[slot].shard());
         patterns = new TrafficPatterns(
                 keyspace.patterns(),
@@ -100,7 +98,7 @@ public final class TrafficJoin {
                 .limit(FURTHER_KEYS)
                 .forEach(key -> notable.putIfAbsent(key.id(), key));
         for (KeyId id :
-                new CostSheet(traffic, Map.of(), slot -> null).costliestKeys(FURTHER_KEYS, NOTABLE_CPU_PERCENT)) {
+                new CostSheet(traffic, KeySizes.NONE, slot -> null).costliestKeys(FURTHER_KEYS, NOTABLE_CPU_PERCENT)) {
             notable.computeIfAbsent(id, unused -> traffic.keys().stream()
                     .filter(key -> key.id().equals(id))
                     .findFirst()

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class Names {
     private static final Pattern WILDCARD = Pattern.compile("<[A-Za-z_][\\w-]*>|[*?]");
 
+    private static final int LABEL_LENGTH = 9;
+
     private final Secrets secrets;
     private final Placeholders placeholders;
     private final Map<KeyName, KeyPattern> families = new HashMap<>();
@@ -75,7 +77,12 @@ final class Names {
             return new Channel(key(channel.name()));
         }
         if (name instanceof Label label) {
-            return Label.of(glob(new String(label.name().bytes(), UTF_8), secrets, placeholders::brief));
+            // Hidden whole, since even a common word tells who a client is. Sentences still learn its rare words.
+            String text = new String(label.name().bytes(), UTF_8);
+            glob(text, secrets, placeholders::brief);
+            return text.equals("default")
+                    ? label
+                    : Label.of(placeholders.full(label.name().chars()).substring(0, LABEL_LENGTH));
         }
         return name instanceof KeyPattern pattern
                 ? pattern(pattern)

@@ -19,6 +19,7 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,7 @@ record Cause(
     private static final double COSTLY_MICROS = 50;
 
     private static final double MAJORITY = 0.5;
+    private static final double NEARLY_ALL = 0.9;
 
     enum Kind {
         KEY,
@@ -89,6 +91,11 @@ record Cause(
                 .orElse(null);
     }
 
+    boolean movesLargeValues() {
+        return !isCommandBound()
+                && sum(Cost::bytesPerSec) >= Math.max(Units.MIB, 4 * Units.KIB * sum(Cost::callsPerSec));
+    }
+
     /** The key, tag, pattern or channel, if it is known. */
     @Nullable
     Name target() {
@@ -107,7 +114,12 @@ record Cause(
     /** For example ", from worker"; empty unless one client is responsible for most of it. */
     Text from() {
         Label client = client();
-        return client == null ? Text.EMPTY : Text.of(", from ", client);
+        double own = sum(row -> Objects.equals(row.client(), client) ? row.callsPerSec() : 0);
+        return client == null
+                ? Text.EMPTY
+                : Text.of(
+                        own < NEARLY_ALL * sum(Cost::callsPerSec) ? ", with most of the cost from " : ", from ",
+                        client);
     }
 
     /** For example "LREM on jobs:active". */
@@ -137,9 +149,7 @@ record Cause(
                         rows.stream().map(Cost::operation).distinct().count() > 1 ? " take " : " takes ",
                         points(sum(Cost::cpuPercent)) + ": " + Units.rate(calls) + " calls a second")
                 .plusIf(isCommandBound(), " at " + micros(microsPerCall()))
-                .plusIf(
-                        !isCommandBound() && bytes >= Units.MIB && bytes >= 4 * Units.KIB * calls,
-                        " and " + Units.bytes(bytes) + " a second");
+                .plusIf(movesLargeValues(), " and " + Units.bytes(bytes) + " a second");
         return words.plus(from(), ".");
     }
 

@@ -41,7 +41,7 @@ final class CostlyCommandRule {
                         cause.message(survey),
                         Text.of(CommandAdvice.of(cause))
                                 .plusIf(
-                                        cause.target() == null,
+                                        cause.target() == null && cause.first().script() == null,
                                         " Its keys were not sampled; the report's traffic sources say why.")
                                 .plusIf(split != null, " It is a big key too, which a split would mend:"))
                 .command(split);

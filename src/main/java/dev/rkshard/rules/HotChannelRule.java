@@ -32,7 +32,11 @@ final class HotChannelRule {
                         cause.severity(limits),
                         cause.measure(limits),
                         cause.message(survey),
-                        Text.of(
+                        Text.EMPTY
+                                .plusIf(
+                                        cause.isCostly(),
+                                        "Each message is matched against every PSUBSCRIBE pattern; if PUBSUB NUMPAT shows many, subscribe to channels by name. ")
+                                .plus(
                                         "Each message is copied to every subscriber. Publish less often by batching, or divide the channel by a stable id, so that each subscriber gets only what it needs.")
                                 .plusIf(
                                         survey.source().cluster()

@@ -1,10 +1,9 @@
 package dev.rkshard.rules;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.keys.Figure;
+import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.PieceCount;
@@ -12,6 +11,7 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.KeyUsage;
 import dev.rkshard.rules.advice.NextCommand;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,17 +26,23 @@ record HotKeyAdvice(String remark, String text, @Nullable Text command) {
     private static final Pattern CACHE_READ = Pattern.compile("M?GET|GETEX|HM?GET|HGETALL|JSON\\.M?GET");
     private static final Pattern LOCK_NAME =
             Pattern.compile("(?i).*(?<![a-z])(red)?(locks?|mutex|lease|semaphore)(?![a-z]).*", Pattern.DOTALL);
+    private static final long LARGE_CALL_BYTES = 32 * Units.KIB;
     /** A call that runs this long is worth making cheaper. */
     private static final double LONG_MICROS = 8;
 
     static HotKeyAdvice of(Survey survey, KeyStats key) {
         KeyUsage usage = key.usage();
-        String command = usage == null ? "" : usage.mainCommand();
+        List<Cost> costs = survey.costs().of(key.id());
+        String command = usage != null
+                ? usage.mainCommand()
+                : costs.isEmpty() ? "" : requireNonNullElse(costs.get(0).command(), "");
+        double calls = Math.max(1, costs.stream().mapToDouble(Cost::callsPerSec).sum());
+        double bytesEach = costs.stream().mapToDouble(Cost::bytesPerSec).sum() / calls;
         double rate = key.rates().weight();
         boolean read = requireNonNullElse(key.rates().readsPerSec(), 0.0) >= rate / 2;
         boolean absent = Boolean.FALSE.equals(key.exists());
         boolean coordinated = (usage != null && usage.coordinated())
-                || LOCK_NAME.matcher(new String(key.key().bytes(), ISO_8859_1)).matches();
+                || LOCK_NAME.matcher(key.key().chars()).matches();
         boolean splittable = key.size().type() != null && key.size().type().isSplittable();
         if (absent && POLL.matcher(command).matches()) {
             return new HotKeyAdvice(
@@ -48,14 +54,28 @@ record HotKeyAdvice(String remark, String text, @Nullable Text command) {
             return new HotKeyAdvice(
                     " It is read whole, which at " + Units.bytes(key.size().bytes()) + " costs about "
                             + Units.bytes(key.readBandwidth()) + " a second.",
-                    "Read only the part that is needed (HMGET, SISMEMBER, a range)"
+                    (KeyType.STRING.equals(key.size().type())
+                                    ? "Compress it, or store it in parts so that readers fetch only what they need"
+                                    : "Read only the part that is needed (HMGET, SISMEMBER, a range)")
                             + (coordinated ? "." : ", or keep a local copy for a short time."),
                     splittable && !coordinated ? NextCommand.planSplit(survey, key) : null);
+        }
+        if (bytesEach >= LARGE_CALL_BYTES) {
+            return new HotKeyAdvice(
+                    " Each call moves about " + Units.bytes(bytesEach) + ".",
+                    "Move less in each call: write only what has changed and read only what is needed, compress the value, or keep it in object storage.",
+                    null);
+        }
+        if (rate == 0) {
+            return new HotKeyAdvice(
+                    "",
+                    "Have its client call less often. How the key is used was not sampled, so check that before you cache or split it.",
+                    null);
         }
         if (coordinated) {
             return new HotKeyAdvice(
                     "",
-                    "Clients coordinate through it, so every call must reach its master. If they contend for it, have each wait longer after every failed try, with jitter, or wait for a message. If the work can be divided, give each part a key of its own, chosen by a stable id.",
+                    "Clients coordinate through it, so every call must reach its master. Have them call less often: if they poll it or contend for it, have each wait longer after every failed try, with jitter, or wait for a message. If the work can be divided, give each part a key of its own, chosen by a stable id.",
                     null);
         }
         if (absent && read && (usage == null || CACHE_READ.matcher(command).matches())) {
@@ -64,14 +84,17 @@ record HotKeyAdvice(String remark, String text, @Nullable Text command) {
                     "Cache the absence for a short time, and let one caller load the value while the others wait.",
                     null);
         }
-        double micros = 1e4 * requireNonNullElse(key.figures().get(Figure.COMMAND_PERCENT), 0.0) / Math.max(1, rate);
+        double micros = 1e4 * costs.stream().mapToDouble(Cost::commandPercent).sum() / calls;
         String cheaper = micros >= LONG_MICROS ? CommandAdvice.of(command) : null;
         String first = cheaper == null ? "" : cheaper + " ";
         if (read) {
             return new HotKeyAdvice(
                     "",
                     first
-                            + "If its readers can bear a value that is a second old, keep a local cache of it, coalesce concurrent requests for it, and send its reads to replicas.",
+                            + "If its readers can bear a value that is a second old, keep a local cache of it, coalesce concurrent requests for it, and "
+                            + (costs.isEmpty() || costs.get(0).node().equals(key.shard())
+                                    ? "send its reads to replicas."
+                                    : "spread its reads over more replicas."),
                     null);
         }
         PieceCount count = PieceCount.of(key.size(), rate, survey.limits());

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 final class KeyGroups {
     private KeyGroups() {}
 
-    /** The key with those that it is mostly used with, and they with it. Those that exist come first, the one with the shortest name foremost. */
+    /** The key with those that it is mostly used with, and they with it. Those that exist come first, the one that their costs go by foremost. */
     static List<KeyStats> of(Survey survey, KeyStats key) {
         return Stream.concat(
                         Stream.of(key),
@@ -21,6 +21,7 @@ final class KeyGroups {
                                 .filter(other ->
                                         other != null && partners(other).contains(key.key())))
                 .sorted(Comparator.comparing((KeyStats member) -> Boolean.FALSE.equals(member.exists()))
+                        .thenComparing(member -> survey.costs().of(member.id()).isEmpty())
                         .thenComparingInt(member -> member.key().length())
                         .thenComparing(KeyStats::key))
                 .toList();

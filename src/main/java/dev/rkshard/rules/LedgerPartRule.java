@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.model.cost.CpuPart;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.NodeLoad;
 import java.util.List;
@@ -40,7 +41,8 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
 
     Stream<Draft> findings(Survey survey) {
         Stream<Cause> bulk = Causes.nodes(survey).stream()
-                .filter(node -> inBulk.test(node.load()))
+                .filter(node -> inBulk.test(node.load())
+                        || node.percent(part) >= survey.limits().get(Limit.MIN_CAUSE_CPU))
                 .flatMap(node -> Causes.of(survey, node).stream());
         List<Cause> causes = Stream.concat(Causes.notable(survey).stream(), bulk)
                 .filter(cause -> cause.part() == part)

@@ -84,7 +84,7 @@ final class LedgerParts {
                                         && requireNonNullElse(node.load().commandsPerSec(), 0.0) > 0
                                 ? "Allow INFO commandstats for this user, which names the command. Failing that, look"
                                 : "Look")
-                        + " at what runs outside commands: a module's timers, active defragmentation, a table that is being resized, or very many blocked or tracking clients. LATENCY DOCTOR or a profiler on the host shows which.";
+                        + " at what runs outside commands: a module's timers, active defragmentation, a table that is being resized, very many blocked or tracking clients, or PSUBSCRIBE patterns that other nodes' messages are matched against. LATENCY DOCTOR or a profiler on the host shows which.";
         };
     }
 

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 record NodeDiagnosis(Survey survey, Cause cause, double share) {
     private static final double MAJORITY = 0.5;
+    private static final String LARGE_VALUES =
+            " The values are large: compress them, or move only the part that is needed.";
     private static final String NO_CURE = ", so neither moving slots nor adding masters can help.";
 
     /** Of its CPU. */
@@ -136,10 +138,12 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
                             : survey.source().cluster()
                                     ? "The load is spread over many slots. Moving slots cannot help, but more masters can."
                                     : "The load is spread over many keys, so a cluster could share it.")
-                    + (cause.node().percent(CpuPart.Kind.NETWORK)
-                                    > MAJORITY * cause.node().percent()
-                            ? " Most of it is the network, which pipelining saves."
-                            : "");
+                    + (cause.movesLargeValues()
+                            ? LARGE_VALUES
+                            : cause.node().percent(CpuPart.Kind.NETWORK)
+                                            > MAJORITY * cause.node().percent()
+                                    ? " Most of it is the network, which pipelining saves."
+                                    : "");
         }
         if (part != null) {
             return LedgerPartRule.ALL.stream().anyMatch(rule -> rule.part() == part)
@@ -156,7 +160,8 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
             default ->
                 cause.isCostly()
                         ? "Mend that command before you think of slots or masters."
-                        : "Find the cause before you move slots or add masters. The report's traffic sources say what kept keys from being sampled.";
+                        : "Find the cause before you move slots or add masters. The report's traffic sources say what kept keys from being sampled."
+                                + (cause.movesLargeValues() ? LARGE_VALUES : "");
         };
     }
 

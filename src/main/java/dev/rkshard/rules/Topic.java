@@ -1,6 +1,5 @@
 package dev.rkshard.rules;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -148,12 +147,10 @@ record Topic(FindingCode code, Subject subject, String outline) {
     /** The slot is a checksum of the hashed part already, and a second one would narrow a guess further. */
     private static int checksumOutsideTag(KeyName key) {
         KeyName tag = key.tag();
-        String name = new String(key.bytes(), ISO_8859_1);
+        String name = key.chars();
         // Without a tag, only the family's name, and little of it, tells apart the keys that share a slot by chance.
-        String rest = tag == null
-                ? name.split("[^A-Za-z]", 2)[0]
-                : name.replace("{" + new String(tag.bytes(), ISO_8859_1) + "}", "{}");
-        int checksum = KeyName.of(rest.getBytes(ISO_8859_1)).weakChecksum();
+        String rest = tag == null ? name.split("[^A-Za-z]", 2)[0] : name.replace("{" + tag.chars() + "}", "{}");
+        int checksum = KeyName.ofChars(rest).weakChecksum();
         return tag == null ? checksum % FAMILY_CHECKSUMS : checksum;
     }
 

@@ -80,10 +80,15 @@ class FormatsTest {
     @Test
     void sumsAreMarkedWhereTheirShardHasEstimates() throws IOException {
         JsonNode json = Json.MAPPER.readTree(report.toFile());
+        json.get("shards").forEach(shard -> ((ObjectNode) shard.get("coverage")).put("estimatedBytes", 0));
+        Path exact = Files.writeString(folder.resolve("exact.json"), json.toString());
         ((ObjectNode) json.at("/shards/0/coverage")).put("estimatedBytes", 1000);
         Path estimated = Files.writeString(folder.resolve("estimated.json"), json.toString());
 
-        assertThat(Run.of("report", report).expect(0).out()).doesNotContain("~23.2 MiB");
+        assertThat(Run.of("report", report).expect(0).out())
+                .as("a dump's sizes are modelled")
+                .contains("~23.2 MiB");
+        assertThat(Run.of("report", exact).expect(0).out()).doesNotContain("~23.2 MiB");
         assertThat(Run.of("report", estimated).expect(0).out())
                 .containsPattern("2453 +shard-1.rdb.gz +[\\d,]+ +~23.2 MiB")
                 .containsPattern("\\{shop:1} +50,000 +~23.2 MiB")

@@ -41,6 +41,10 @@ final class Charge {
         return new Charge(command, new NodeWork.Kind(command.name(), script, false, false, key, client), null, 0);
     }
 
+    void addBytes(double amount) {
+        bytes += amount;
+    }
+
     double micros() {
         return commandMicros + networkMicros;
     }

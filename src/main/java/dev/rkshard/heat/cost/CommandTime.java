@@ -2,9 +2,7 @@ package dev.rkshard.heat.cost;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.traffic.Client;
 import dev.rkshard.model.traffic.NodeWork;
 import java.util.ArrayList;
@@ -27,6 +25,7 @@ final class CommandTime {
     /** What MONITOR adds to a gap. */
     private static final double LINE_MICROS = 1.5;
 
+    private static final int TELLING_SCRIPTS = 50;
     private static final double MOST_MISSED = 1.5;
     private static final double LONGEST_ROUND_TRIP = 300;
     private static final double LEAST_MICROS = 0.3;
@@ -38,16 +37,16 @@ final class CommandTime {
     private static final double NOTABLE_SHARE = 0.01;
 
     private final NodeWork work;
-    private final Map<KeyId, KeySize> sizes;
+    private final KeySizes sizes;
     private final Map<NodeWork.Command, List<Charge>> byCommand = new LinkedHashMap<>();
 
-    private CommandTime(NodeWork work, Map<KeyId, KeySize> sizes) {
+    private CommandTime(NodeWork work, KeySizes sizes) {
         this.work = work;
         this.sizes = sizes;
     }
 
     /** The calls inside scripts are among them. */
-    static List<Charge> of(NodeWork work, Map<KeyId, KeySize> sizes) {
+    static List<Charge> of(NodeWork work, KeySizes sizes) {
         return new CommandTime(work, sizes).charges();
     }
 
@@ -89,7 +88,10 @@ final class CommandTime {
         double count = heard.stream().mapToDouble(NodeWork.Calls::count).sum();
         // A few calls that were heard do not stand for a batch that was missed.
         double plausible = MOST_MISSED * work.callsPerHeard() * (count == 0 ? 0 : count + 3 * Math.sqrt(count) + 2);
-        double part = command.calls() <= plausible ? 1 : MOST_MISSED * work.callsPerHeard() * count / command.calls();
+        // MONITOR slows a script of many calls down by any factor, so the time heard says nothing there.
+        double part = command.calls() <= plausible || (command.isScript() && count >= TELLING_SCRIPTS)
+                ? 1
+                : MOST_MISSED * work.callsPerHeard() * count / command.calls();
         List<Charge> charges = heard.stream()
                 .map(calls -> new Charge(command, calls.kind(), calls, command.calls() * part * calls.count() / count))
                 .collect(Collectors.toCollection(ArrayList::new));
@@ -138,11 +140,11 @@ final class CommandTime {
     }
 
     private double bounded(Charge charge, double gap) {
-        KeySize size = charge.isOfOneKey() && !charge.command.writes() ? sizes.get(charge.kind.key()) : null;
+        Long size = charge.isOfOneKey() && !charge.command.writes() ? sizes.of(charge.kind.key()) : null;
         NodeWork.Calls calls = requireNonNull(charge.heard);
-        double most = size == null || size.bytes() == null
+        double most = size == null
                 ? Double.POSITIVE_INFINITY
-                : MOST_MICROS + MOST_MICROS_PER_BYTE * ((double) size.weight() + calls.inputBytes() / calls.count());
+                : MOST_MICROS + MOST_MICROS_PER_BYTE * (size.doubleValue() + calls.inputBytes() / calls.count());
         return Math.max(LEAST_MICROS, Math.min(most, gap - LINE_MICROS));
     }
 

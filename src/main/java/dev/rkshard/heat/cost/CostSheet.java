@@ -11,7 +11,6 @@ import dev.rkshard.model.keys.Figure;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.traffic.Client;
 import dev.rkshard.model.traffic.NodeWork;
@@ -45,7 +44,7 @@ public final class CostSheet {
      *
      * @param shardOf the name of the master that owns a slot
      */
-    public CostSheet(Traffic traffic, Map<KeyId, KeySize> sizes, IntFunction<@Nullable String> shardOf) {
+    public CostSheet(Traffic traffic, KeySizes sizes, IntFunction<@Nullable String> shardOf) {
         this.traffic = traffic;
         ledgers = traffic.work().stream()
                 .map(work -> CpuLedger.of(work, sizes))

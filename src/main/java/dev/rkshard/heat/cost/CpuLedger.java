@@ -2,8 +2,6 @@ package dev.rkshard.heat.cost;
 
 import dev.rkshard.model.cost.CpuPart;
 import dev.rkshard.model.cost.NodeCpu;
-import dev.rkshard.model.keys.KeyId;
-import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.traffic.NodeWork;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -29,7 +27,7 @@ record CpuLedger(NodeWork work, Map<CpuPart.Kind, Double> micros, List<Charge> c
     private static final double MOST_SCALE = 4;
 
     /** Null where the node's CPU is unknown. */
-    static @Nullable CpuLedger of(NodeWork work, Map<KeyId, KeySize> sizes) {
+    static @Nullable CpuLedger of(NodeWork work, KeySizes sizes) {
         Double percent = work.load().cpuPercent();
         if (percent == null) {
             return null;

@@ -2,7 +2,6 @@ package dev.rkshard.heat.cost;
 
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.traffic.NodeWork;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,12 +9,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ObjDoubleConsumer;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 
 /** What reading requests and writing replies costs, which no counter times. The prices are those of one machine on loopback. */
 final class NetworkTime {
     private static final double READ_OR_WRITE_MICROS = 3;
     private static final double PARSE_MICROS = 0.3;
     private static final double MICROS_PER_BYTE = 140e-6;
+
+    private static final double SHORT_CALL_BYTES = 60;
+    private static final double MOST_BYTES_PER_MICRO = 5000;
+    private static final Pattern CARRIES_VALUE =
+            Pattern.compile(".*(set|push|add|append|restore|insert|publish|eval|fcall|load).*");
 
     private NetworkTime() {}
 
@@ -26,7 +31,7 @@ final class NetworkTime {
     }
 
     /** Charges each its part. Returns that of the calls that were rejected. */
-    static double charge(List<Charge> charges, NodeWork work, Map<KeyId, KeySize> sizes) {
+    static double charge(List<Charge> charges, NodeWork work, KeySizes sizes) {
         NodeWork.Counters counters = work.counters();
         double calls = Charge.sum(charges, charge -> charge.calls) + counters.rejected();
         double readsPerCall = calls == 0 ? 0 : Math.min(1, counters.reads() / calls);
@@ -36,32 +41,14 @@ final class NetworkTime {
         double rejectedPart = rejectedReads == 0 ? 0 : rejectedReads / (rejectedReads + Charge.sum(charges, reads));
         double exchanges = READ_OR_WRITE_MICROS * (counters.reads() + Math.min(counters.reads(), counters.writes()));
         ObjDoubleConsumer<Charge> time = (charge, micros) -> charge.networkMicros += micros;
-        ObjDoubleConsumer<Charge> bytes = (charge, amount) -> charge.bytes += amount;
         Charge.share(
                 charges,
                 exchanges * (1 - rejectedPart),
                 charge -> reads.applyAsDouble(charge) + 1e-6 * charge.calls,
                 time);
 
-        double bytesPerCall = calls == 0 ? 0 : counters.inputBytes() / calls;
-        Charge.share(
-                charges,
-                counters.inputBytes() * (1 - rejectedPart),
-                charge -> charge.calls
-                        * (charge.heard == null ? bytesPerCall : charge.heard.inputBytes() / charge.heard.count()),
-                bytes);
-        double output = counters.outputBytes() * (1 - rejectedPart);
-        Map<Charge, Double> known = knownOutput(charges, work, sizes);
-        double sure = Math.min(
-                output, known.values().stream().mapToDouble(Double::doubleValue).sum());
-        Charge.share(charges, sure, charge -> known.getOrDefault(charge, 0.0), bytes);
-        // A reply of unknown size is taken to be as long as it took to make.
-        double left = Charge.share(
-                charges,
-                output - sure,
-                charge -> known.containsKey(charge) || charge.command.writes() ? 0 : charge.commandMicros,
-                bytes);
-        Charge.share(charges, left, charge -> charge.commandMicros, bytes);
+        chargeInput(charges, counters.inputBytes() * (1 - rejectedPart));
+        chargeOutput(charges, counters.outputBytes() * (1 - rejectedPart), knownOutput(charges, work, sizes));
 
         // Writes beyond one for each read carry messages to subscribers, or long replies in pieces.
         double further = READ_OR_WRITE_MICROS * Math.max(0, counters.writes() - counters.reads());
@@ -70,17 +57,58 @@ final class NetworkTime {
         return exchanges * rejectedPart + PARSE_MICROS * counters.rejected();
     }
 
-    private static Map<Charge, Double> knownOutput(List<Charge> charges, NodeWork work, Map<KeyId, KeySize> sizes) {
+    /** A call that was not heard is taken to be short, unless it can carry a value and the input is more than the others explain. */
+    private static void chargeInput(List<Charge> charges, double input) {
+        ToDoubleFunction<Charge> known = charge -> charge.calls
+                * (charge.heard == null ? SHORT_CALL_BYTES : charge.heard.inputBytes() / charge.heard.count());
+        double sure = Math.min(input, Charge.sum(charges, known));
+        Charge.share(charges, sure, known, Charge::addBytes);
+        double left = Charge.share(
+                charges,
+                input - sure,
+                charge -> charge.heard == null
+                                && CARRIES_VALUE.matcher(charge.command.name()).matches()
+                        ? charge.commandMicros
+                        : 0,
+                Charge::addBytes);
+        Charge.share(charges, left, known, Charge::addBytes);
+    }
+
+    /** A reply of unknown size is taken to be as long as it took to make. Only a string is sent in no time at all. */
+    private static void chargeOutput(List<Charge> charges, double output, Map<Charge, Double> known) {
+        ToDoubleFunction<Charge> bySize = charge -> known.getOrDefault(charge, 0.0);
+        double sure = Math.min(output, Charge.sum(charges, bySize));
+        Charge.share(charges, sure, bySize, Charge::addBytes);
+        List<Charge> readers = charges.stream()
+                .filter(charge -> !known.containsKey(charge) && !charge.command.writes())
+                .toList();
+        double built =
+                Math.min(output - sure, MOST_BYTES_PER_MICRO * Charge.sum(readers, charge -> charge.commandMicros));
+        Charge.share(readers, built, charge -> charge.commandMicros, Charge::addBytes);
+        double left = Charge.share(
+                readers,
+                output - sure - built,
+                charge ->
+                        charge.publishes() || charge.command.name().matches("m?get(range)?") ? charge.commandMicros : 0,
+                Charge::addBytes);
+        Charge.share(
+                charges,
+                Charge.share(charges, left, bySize, Charge::addBytes),
+                charge -> charge.commandMicros,
+                Charge::addBytes);
+    }
+
+    private static Map<Charge, Double> knownOutput(List<Charge> charges, NodeWork work, KeySizes sizes) {
         Map<Charge, Double> output = new HashMap<>();
         Map<KeyName, List<Charge>> byKey = new HashMap<>();
         for (Charge charge : charges) {
             KeyId key = charge.kind.key();
             if (key != null && !charge.publishes()) {
                 byKey.computeIfAbsent(key.key(), unused -> new ArrayList<>()).add(charge);
-                KeySize size = charge.kind.whole() ? sizes.get(key) : null;
-                if (size != null && size.bytes() != null) {
-                    output.put(charge, charge.calls * (double) size.weight());
-                }
+            }
+            Long size = charge.kind.whole() ? sizes.usualFor(charge) : null;
+            if (size != null) {
+                output.put(charge, charge.calls * size.doubleValue());
             }
         }
         for (NodeWork.Exact exact : work.exact()) {

@@ -31,8 +31,8 @@ final class RequestAssembler {
             "lrange", "zrange", "zrevrange", "getrange", "zrangebyscore", "zrevrangebyscore", "xrange", "xrevrange");
     private static final Set<String> WHOLE_RANGES = Set.of("0 -1", "-inf +inf", "-inf inf", "+inf -inf", "- +", "+ -");
 
-    private static final Pattern COORDINATING =
-            Pattern.compile("watch|m?setnx|hsetnx|getset|getdel|b[lrz]m?(pop|move).*|xread.*");
+    private static final Pattern COORDINATING = Pattern.compile(
+            "watch|m?setnx|hsetnx|getset|getdel|b[lrz]m?(pop|move).*|x(read.*|pending|ack|.*claim)|p?ttl");
 
     private final CommandTable commands;
     private final CallTimer timer;
@@ -64,7 +64,8 @@ final class RequestAssembler {
             return;
         }
         List<KeyName> keys = command.keys(line.arguments());
-        boolean whole = readsWhole(name, line.arguments());
+        // What a script reads stays on the server.
+        boolean whole = !inScript && readsWhole(name, line.arguments());
         Set<KeyName> written = command.writes() ? command.writtenKeys(line.arguments()) : Set.of();
         // The sources of ZUNIONSTORE and its kin make its cost, and its result often has a new name each time.
         timer.add(

@@ -1,5 +1,6 @@
 package dev.rkshard.model.cost;
 
+import dev.rkshard.model.keys.KeyId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,5 +12,14 @@ public record Costs(@Nullable List<Cost> calls, @Nullable List<ClientStats> clie
         return calls == null
                 ? List.of()
                 : calls.stream().filter(cost -> cost.node().equals(node)).toList();
+    }
+
+    /** On the master and the replicas. */
+    public List<Cost> of(KeyId key) {
+        return calls == null
+                ? List.of()
+                : calls.stream()
+                        .filter(cost -> cost.db() == key.db() && key.key().equals(cost.key()))
+                        .toList();
     }
 }

@@ -1,7 +1,5 @@
 package dev.rkshard.rules.advice;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import java.util.ArrayList;
@@ -40,7 +38,7 @@ public final class Retagging {
      */
     public static @Nullable KeyPattern narrower(KeyPattern pattern) {
         String text = pattern.literals().stream()
-                .map(literal -> new String(literal.bytes(), ISO_8859_1))
+                .map(literal -> literal.chars())
                 .collect(Collectors.joining(String.valueOf(PART)));
         Matcher tagged = TAGGED.matcher(text);
         if (!tagged.matches()) {
@@ -63,7 +61,7 @@ public final class Retagging {
         String moved = head + ":" + inner.group(1) + "}" + between + rest.substring(inner.end());
         return new KeyPattern(
                 Arrays.stream(moved.split(String.valueOf(PART), -1))
-                        .map(literal -> KeyName.of(literal.getBytes(ISO_8859_1)))
+                        .map(literal -> KeyName.ofChars(literal))
                         .toList(),
                 names);
     }

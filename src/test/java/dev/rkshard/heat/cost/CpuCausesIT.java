@@ -201,7 +201,7 @@ class CpuCausesIT {
             assertThat(Nodes.texts(report.get("clients"), "name").subList(0, 2))
                     .containsExactlyInAnyOrder("ranker-7f9c", "ranker-11ab");
             assertThat(report.at("/clients/0/connections").asInt()).isOne();
-            assertThat(scan("--redact").toString()).doesNotContain("7f9c", "11ab");
+            assertThat(scan("--redact").toString()).doesNotContain("7f9c", "ranker", "audit");
         }
     }
 
@@ -250,6 +250,45 @@ class CpuCausesIT {
             assertThat(verdict(report)).contains("the hot key " + hot, "GET", "from web");
             assertThat(key.get("cpuPercent").asDouble())
                     .isGreaterThan(3 * key.get("commandPercent").asDouble());
+        }
+    }
+
+    @Test
+    void largeWritesAreNotPutDownToTheReadsBesideThem() {
+        String page = keyOn(2, "page:%d");
+        try (Caller web = Caller.of(cluster, 2, "web", 40, Duration.ofMillis(10), "GET", keyOn(2, "flag:%d"));
+                Caller renderer = Caller.of(cluster, 2, "renderer", 2, FLAT_OUT, "SET", page, "x".repeat(400_000))) {
+            JsonNode report = scan();
+
+            assertThat(verdict(report)).contains("SET", "from renderer").doesNotContain("GET");
+            assertThat(words(report)).doesNotContain("local cache");
+        }
+    }
+
+    @Test
+    void largeRepliesGoToTheFamilyWhoseKeysAreLarge() {
+        String tag = "{" + keyOn(0, "t%d") + "}";
+        cluster.load(300, i -> List.of("SET", tag + "page:" + i, "x".repeat(100_000)));
+        cluster.load(3000, i -> List.of("HSET", tag + "price:" + i, "a", 1));
+        Random random = new Random(1);
+        try (Caller cdn = new Caller(
+                        () -> cluster.connect(0),
+                        "cdn",
+                        FLAT_OUT,
+                        client -> client.get(tag + "page:" + random.nextInt(300)));
+                Caller web = new Caller(
+                        () -> cluster.connect(0),
+                        "web",
+                        FLAT_OUT,
+                        client -> client.hgetAll(tag + "price:" + random.nextInt(3000)))) {
+            List<JsonNode> costs = Nodes.list(scan().get("costs"));
+
+            assertThat(sum(
+                            costs.stream()
+                                    .filter(row -> row.get("command").asText().equals("GET"))
+                                    .toList(),
+                            "bytesPerSec"))
+                    .isGreaterThan(0.9 * sum(costs, "bytesPerSec"));
         }
     }
 
