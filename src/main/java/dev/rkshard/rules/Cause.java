@@ -107,7 +107,10 @@ record Cause(
     }
 
     Text operations() {
-        return Text.join(" and ", rows.stream().map(Cost::operation).distinct())
+        List<Text> all = rows.stream().map(Cost::operation).distinct().toList();
+        return Text.join(", ", all.stream().limit(all.size() - 1))
+                .plusIf(all.size() > 1, " and ")
+                .plus(all.get(all.size() - 1))
                 .plusIf(first().scriptRuns() != null, " (mostly " + first().scriptRuns() + ")");
     }
 

@@ -165,7 +165,12 @@ final class HotKeyRule {
                                 : Severity.WARNING;
         return new Draft(Topic.of(CODE, key), severity, measure, message, Text.of(advice.text()))
                 .command(advice.command())
-                .causedBy(Topic.of(CostlyCommandRule.CODE, key), bandwidth ? BigKeyRule.topic(survey, key) : null);
+                .causedBy(
+                        Topic.of(CostlyCommandRule.CODE, key),
+                        bandwidth ? BigKeyRule.topic(survey, key) : null,
+                        KeyGroups.busierPartner(survey, key)
+                                .map(partner -> Topic.of(CODE, partner))
+                                .orElse(null));
     }
 
     private static Draft byRank(KeyStats key) {

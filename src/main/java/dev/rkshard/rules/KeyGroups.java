@@ -6,6 +6,7 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Keys that a script or transaction uses together are one problem. */
@@ -30,6 +31,16 @@ final class KeyGroups {
     /** The member that findings name. */
     static KeyStats lead(Survey survey, KeyStats key) {
         return of(survey, key).get(0);
+    }
+
+    /** The busiest key that most of this one's requests also use, though it has far more of its own. */
+    static Optional<KeyStats> busierPartner(Survey survey, KeyStats key) {
+        return partners(key).stream()
+                .map(name -> survey.keyspace().key(new KeyId(key.db(), name)))
+                .filter(other -> other != null
+                        && other.rates().weight() > 2 * key.rates().weight())
+                .max(Comparator.comparingDouble(other -> other.rates().weight()))
+                .map(other -> lead(survey, other));
     }
 
     private static List<KeyName> partners(KeyStats key) {
