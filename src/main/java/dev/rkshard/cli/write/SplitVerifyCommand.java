@@ -55,7 +55,8 @@ final class SplitVerifyCommand extends Subcommand {
 
     @Option(
             names = "--follow",
-            description = "Then keep the record current through the cutover, until the old key falls quiet.")
+            description =
+                    "Then keep the record current through the cutover, until the old key falls quiet. Resumes from it.")
     boolean follow;
 
     @Option(names = "--follow-back", description = "The same on the way back, until the pieces fall quiet.")
@@ -86,13 +87,16 @@ final class SplitVerifyCommand extends Subcommand {
         }
         OutputFile file = record == null ? null : OutputFile.check(record);
         Result result = options.run(invocation, false, split -> {
-            LossCheck check = evidence.check(split);
-            Verify.Outcome outcome = new Verify(split, check).run(file);
-            if (file != null && !outcome.passed()) {
+            boolean follows = follow || followBack;
+            Side kept = followBack ? Side.SOURCE : Side.PIECE;
+            LossCheck check =
+                    file != null && follows ? evidence.check(split).resuming(file.path()) : evidence.check(split);
+            Verify.Outcome outcome = new Verify(split, check).run(follows ? null : file, kept);
+            if (file != null && !outcome.passed() && !(follow && check.canFollowWithDoubts())) {
                 split.note("No record was written"
                         + (Files.exists(file.path()) ? ": " + file.path() + " is as it was." : "."));
-            } else if (file != null && (follow || followBack)) {
-                outcome = new Follow(split, check, follow ? Side.PIECE : Side.SOURCE).run(file, quietFor);
+            } else if (file != null && follows) {
+                outcome = new Follow(split, check, kept).run(file, quietFor);
             }
             List<Verification> keys = outcome.keys().stream()
                     .map(key -> showMembers ? key : key.withoutMembers())

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the source and the pieces of one collection held when they were last looked at: the base of the three-way comparison. */
 public final class LastSeen implements AutoCloseable {
+    private static final Set<MemberStatus> UNLESS_MISSED =
+            EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.BOTH_WRITTEN, MemberStatus.BEHIND);
+
     public final Fingerprinter prints;
     private final long sameTtlPrint;
     private boolean recorded;
@@ -22,6 +25,9 @@ public final class LastSeen implements AutoCloseable {
 
     /** Whether the pieces are known to lack members, so that a missing one need not be looked at twice. */
     public boolean expectsGaps;
+
+    /** Whether the application is leaving the pieces, which then fall behind as they should. */
+    public boolean goesBack;
 
     public final Set<WritePattern> patterns = EnumSet.noneOf(WritePattern.class);
 
@@ -55,6 +61,11 @@ public final class LastSeen implements AutoCloseable {
 
     public void nextPass() {
         pass++;
+    }
+
+    /** Whether this pass spans the time since the record was saved. */
+    public boolean isFirstPass() {
+        return pass == 2;
     }
 
     public boolean wasMetInThisPass(long id) {
@@ -122,6 +133,14 @@ public final class LastSeen implements AutoCloseable {
         MemberStatus status = pair.member().misplaced()
                 ? (equal ? MemberStatus.AGREED : MemberStatus.MISPLACED)
                 : before.status().next(equal, sourceWritten, pieceWritten, number);
+        if (recorded && sourceWritten && pieceWritten && UNLESS_MISSED.contains(status)) {
+            if (isFirstPass()
+                    && (patterns.contains(WritePattern.FOLLOWING) || patterns.contains(WritePattern.FOLLOWED))) {
+                status = MemberStatus.UNWATCHED;
+            } else if (pair.lead() < 0 && !goesBack && !patterns.contains(WritePattern.FALLS)) {
+                status = MemberStatus.BEHIND;
+            }
+        }
         return new ComparedMember(pair, equal, before, now.with(status));
     }
 

@@ -12,7 +12,10 @@ public enum MemberStatus {
     OVERTAKEN(4, "old-written-first", "changed in the old key alone, and later in a piece"),
     /** The two differ, and nothing says that they ever agreed. */
     UNRECORDED(5, "never-agreed", "that the record never saw agree"),
-    MISPLACED(6, "wrong-piece", "in the wrong piece");
+    MISPLACED(6, "wrong-piece", "in the wrong piece"),
+    UNWATCHED(7, "both-written-unwatched", "changed in both while no verify followed, which can hide a missed write"),
+    /** A number was written in both and was then smaller in the piece. Later increments do not make up for that. */
+    BEHIND(8, "piece-behind", "changed in both, with a smaller number in the piece, as after a missed increment");
 
     private static final MemberStatus[] ALL = values();
 
@@ -40,10 +43,13 @@ public enum MemberStatus {
         if (number && (this == OVERTAKEN || (this == SOURCE_NEWER && pieceChanged)) && !(equal && sourceChanged)) {
             return this == OVERTAKEN && sourceChanged && !pieceChanged ? SOURCE_NEWER : OVERTAKEN;
         }
+        if (this == BEHIND && (sourceChanged ? pieceChanged && !equal : number)) {
+            return this;
+        }
         if (equal) {
             return AGREED;
         }
-        if (this == UNRECORDED || (!sourceChanged && !pieceChanged && this != AGREED)) {
+        if (this == UNRECORDED || this == UNWATCHED || (!sourceChanged && !pieceChanged && this != AGREED)) {
             return this;
         }
         if (sourceChanged == pieceChanged) {

@@ -13,7 +13,13 @@ public enum WritePattern {
     /** The same for lowering numbers. */
     LOWERS,
     /** Writing the source alone before anything wrote a piece alone, which chance cannot explain. */
-    MISSES;
+    MISSES,
+    /** Making some number smaller, so that a piece can be behind without having missed a write. */
+    FALLS,
+    /** Still writing the layout that it was leaving, when a follow last saved the record. */
+    FOLLOWING,
+    /** Having left that layout, so that a later write there is a straggler's. */
+    FOLLOWED;
 
     public static String format(Set<WritePattern> patterns) {
         String names = patterns.stream().map(WritePattern::name).collect(Collectors.joining("+"));

@@ -25,6 +25,9 @@ final class FitCheck {
     /** A line for each source and target. */
     final List<String> pairs = new ArrayList<>();
 
+    /** The slots that MIGRATE may have been at. */
+    final Set<Integer> migrating = new TreeSet<>();
+
     private final ApplyRun run;
     private final Map<Integer, SlotContents> contents = new HashMap<>();
     private final Set<Integer> underWay = new TreeSet<>();
@@ -103,6 +106,10 @@ final class FitCheck {
             one.databases().forEach(pair.target::select);
             if (pair.stage(one.move().slot(), false).isUnderWay()) {
                 underWay.add(one.move().slot());
+                if (pair.sourceView.self().migrating().contains(one.move().slot())
+                        || pair.importsFromFormerSource(one.move().slot())) {
+                    migrating.add(one.move().slot());
+                }
             } else if (!isAtomic) {
                 one.requireNoKeyOver(run.settings.maxKeyBytes());
             }

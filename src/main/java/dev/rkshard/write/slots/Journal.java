@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** What the next run must know and cannot read from the cluster. The file exists only while there is any. */
+/** What the next run must know and cannot read from the cluster. The file exists while there is any, or a slot is open. */
 final class Journal {
     /** The keys of a MIGRATE whose outcome has not been heard. */
     final Set<DbKey> sent = new LinkedHashSet<>();
@@ -28,6 +28,12 @@ final class Journal {
 
     /** The slots in which a key on both masters may be two different keys. */
     final Set<Integer> torn = new TreeSet<>();
+
+    /** Slots that were found open without a journal, so that any of their keys may be {@link #late}. */
+    final Set<Integer> unknown = new TreeSet<>();
+
+    /** Whether slots may be open. Then even an empty file tells that nothing was on its way. */
+    boolean open;
 
     /** The source's, just before the last MIGRATE. */
     CommandCounters source = CommandCounters.UNKNOWN;
@@ -55,9 +61,11 @@ final class Journal {
                     case "sent" -> sent.add(DbKey.parse(words[1]));
                     case "late" -> late.add(DbKey.parse(words[1]));
                     case "torn" -> torn.add(Integer.valueOf(words[1]));
+                    case "unknown" -> unknown.add(Integer.valueOf(words[1]));
                     default -> throw new IllegalArgumentException(line);
                 }
             }
+            open = true;
         } catch (NoSuchFileException e) {
             return;
         } catch (IOException e) {
@@ -79,10 +87,17 @@ final class Journal {
         }
     }
 
+    void setOpen(boolean now) {
+        if (open != now) {
+            open = now;
+            save();
+        }
+    }
+
     /** A disk that fails is no reason to leave slots open. */
     void save() {
         try {
-            if (sent.isEmpty() && late.isEmpty() && torn.isEmpty()) {
+            if (!open && unknown.isEmpty() && sent.isEmpty() && late.isEmpty() && torn.isEmpty()) {
                 file.toFile().delete();
             } else {
                 OutputFile.check(file).write(this::writeTo);
@@ -101,6 +116,7 @@ final class Journal {
         sent.forEach(key -> lines.add("sent " + key.stored()));
         late.forEach(key -> lines.add("late " + key.stored()));
         torn.forEach(slot -> lines.add("torn " + slot));
+        unknown.forEach(slot -> lines.add("unknown " + slot));
         out.write(String.join("\n", lines) + "\n");
     }
 

@@ -3,6 +3,7 @@ package dev.rkshard.write.slots;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.KeyClient;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
@@ -90,6 +91,25 @@ final class LateCopies {
                         .filter(Matcher::find)
                         .noneMatch(sender -> target.call(MoveCommand.CLIENT_KILL, "ID", sender.group(1))
                                 .isError());
+    }
+
+    /** When no slot is open, those that were found open without a journal have to be judged by the user. */
+    static void requireNoneUnknown(ApplyRun run) {
+        if (run.journal.unknown.isEmpty()) {
+            return;
+        }
+        run.journal.save();
+        String doubt = "Slots " + SlotSet.of(run.journal.unknown).brief()
+                + " were found open without a journal, and are closed now. "
+                + "If a MIGRATE broke off there, it may have brought back keys that clients had deleted. ";
+        if (!run.settings.keepDoubtfulKeys()) {
+            throw Failure.refused(doubt
+                    + "Run apply on the plan that has the journal, which lists them, or check these slots' keys against"
+                    + " the application. Every run stops here until --keep-doubtful-keys says that they are right.");
+        }
+        run.operator.confirm(doubt + "This keeps their keys as they are.");
+        run.journal.unknown.clear();
+        run.journal.save();
     }
 
     /** When no slot is open, a key that is still in the journal and exists has to be judged by the user. */

@@ -132,6 +132,7 @@ final class MoveRound {
 
     private List<Integer> migrate(MasterPair pair, MigrateCommand migrate, List<Integer> slots, SourceKeys keys) {
         Handover handover = new Handover(pair, slots, run.waiting);
+        run.journal.setOpen(true);
         handover.open();
         opened.addAll(slots);
         new KeyMigration(run, pair, migrate, outdated).empty(slots, keys);

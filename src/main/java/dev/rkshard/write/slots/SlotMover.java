@@ -66,6 +66,11 @@ public final class SlotMover {
             attempt.run().forEach(contents -> pending.put(contents.move().slot(), contents));
             return attempt;
         });
+        if (!run.journal.open && run.journal.unknown.addAll(check.migrating)) {
+            run.operator.note(
+                    "Slots are open, but " + run.settings.journal()
+                            + " is missing. If the run that opened them left a journal elsewhere, stop and resume with that one.");
+        }
         run.journal.torn.removeIf(slot -> !check.underWay().contains(slot));
         settleDoubts(check);
         if (pending.isEmpty()) {
@@ -103,7 +108,9 @@ public final class SlotMover {
     /** Open slots are finished first, since the user may take long. */
     private void settleDoubts(FitCheck check) {
         if (open(check).isEmpty()) {
+            run.journal.setOpen(false);
             LateCopies.requireNoneInDoubt(run);
+            LateCopies.requireNoneUnknown(run);
         }
     }
 

@@ -11,6 +11,7 @@ import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.MemberValue;
 import dev.rkshard.write.compare.RecordEntry;
 import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.compare.WritePattern;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -125,7 +126,15 @@ final class Comparison {
         boolean knownGap = baseline.expectsGaps
                 && compared.pair().piece() == null
                 && compared.before().piece() == 0;
-        boolean mayBeInFlight = compared.status() == MemberStatus.SOURCE_NEWER && compared.changed(Side.SOURCE);
+        boolean mayBeInFlight = compared.changed(Side.SOURCE)
+                && switch (compared.status()) {
+                    case SOURCE_NEWER -> true;
+                    case UNWATCHED, BEHIND ->
+                        compared.status() != compared.before().status();
+                    case BOTH_WRITTEN ->
+                        baseline.isFirstPass() && compared.pair().lead() > 0;
+                    default -> false;
+                };
         return compared.status() == MemberStatus.AGREED
                 || key.isRetired()
                 || knownGap
@@ -177,6 +186,11 @@ final class Comparison {
             Suspect suspect = suspects.get(i);
             ComparedMember compared = baseline.judge(pairs.get(i));
             boolean still = compared.now().source() == suspect.sourcePrint;
+            MemberValue source = pairs.get(i).source();
+            Double number = source == null ? null : source.number();
+            if (number != null && suspect.sourceNumber != null && number < suspect.sourceNumber) {
+                baseline.patterns.add(WritePattern.FALLS);
+            }
             if (isBeyondDoubt(compared) && (still || repair == null)) {
                 conclude(compared);
             } else if (!still && ++suspect.changes >= CHANGES_UNTIL_BUSY) {

@@ -10,6 +10,7 @@ import dev.rkshard.write.compare.Side;
 import dev.rkshard.write.split.SplitState.Phase;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,7 @@ public final class Copy {
     private final Split split;
     private final Permissions permissions;
     private final MemoryGuard memory;
+    private final Map<SplitKey, Long> otherTexts = new HashMap<>();
     private long discards;
 
     public Copy(Split split, Permissions permissions, MemoryGuard memory) {
@@ -70,7 +72,7 @@ public final class Copy {
                         ? ", over the " + Units.count(discards, "member") + " that they hold otherwise"
                         : "")
                 + ". The old key is not changed.");
-        work.forEach(SplitState::startCopy);
+        work.forEach((state, digests) -> state.startCopy(digests, otherTexts.getOrDefault(state.key(), 0L)));
         List<PassResult> passes = new ArrayList<>();
         work.forEach((state, digests) -> passes.add(reconcile(state.key(), digests, results)));
         passes.forEach(pass -> pass.state.finishCopy(pass.digests));
@@ -103,6 +105,7 @@ public final class Copy {
             baseline.expectsGaps = !copied;
             PassResult pass = PassResult.read(split, key, baseline);
             discards += pass.onlyInPieces();
+            otherTexts.put(key, pass.otherTexts);
             if (pass.differences() > 0 && !permissions.sourceWins()) {
                 split.requireSourceWhole(key);
                 if (!state.accountsFor(pass.digests)) {
@@ -112,9 +115,9 @@ public final class Copy {
             Expiries expiries = new Expiries(split, key);
             if (again
                     && !permissions.sourceWins()
-                    && !expiries.renewedSince(state.copiedExpiry()).isEmpty()) {
+                    && !expiries.changedSince(state.copiedExpiry()).isEmpty()) {
                 throw Failure.refused(
-                        "Pieces of " + key + " have been given a longer life than it has, and a copy would undo that. "
+                        "Pieces of " + key + " have been given another TTL than it has, and a copy would undo that. "
                                 + "Give both layouts the TTL that is right.");
             }
             return copied && pass.differences() == 0 && expiries.differing().isEmpty() ? null : pass.digests;
@@ -127,6 +130,9 @@ public final class Copy {
         }
         if (state.phase() == Phase.COPIED) {
             throw mayBeNewer(pass, "They have changed since they were copied");
+        }
+        if (state.hadFewerOtherTexts(pass.otherTexts)) {
+            throw mayBeNewer(pass, "Values were set in one layout alone since the copy began");
         }
         boolean begun = state.phase() == Phase.COPYING;
         if (!begun
@@ -154,7 +160,7 @@ public final class Copy {
     }
 
     private static Failure mayBeNewer(PassResult pass, String why) {
-        String resume = pass.state.isUnfinished()
+        String resume = pass.state.isUnfinished() && !pass.state.hadFewerOtherTexts(pass.otherTexts)
                 ? " If it has not moved on, run this again while it writes both layouts."
                 : "";
         return Failure.refused("The pieces of " + pass.key + " differ from it (" + pass.summary() + "). " + why

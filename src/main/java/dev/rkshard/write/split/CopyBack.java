@@ -7,6 +7,7 @@ import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.compare.ComparedMember;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.compare.WritePattern;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The way back after the cutover: carries the pieces' newer writes and deletions to the source. */
 public record CopyBack(Split split, LossCheck check, boolean dualWrite, MemoryGuard memory) {
-    private static final Set<MemberStatus> CARRIED =
-            EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.BOTH_WRITTEN, MemberStatus.OVERTAKEN);
+    private static final Set<MemberStatus> CARRIED = EnumSet.of(
+            MemberStatus.PIECE_NEWER, MemberStatus.BOTH_WRITTEN, MemberStatus.BEHIND, MemberStatus.OVERTAKEN);
 
     /** Returns what happened, in sentences. The record is kept current, or a second run would take these writes for the application's. */
     public List<String> run() {
@@ -26,6 +27,8 @@ public record CopyBack(Split split, LossCheck check, boolean dualWrite, MemoryGu
         long changes = 0;
         long removals = 0;
         for (SplitKey key : split.keys) {
+            // On the way back, the application writes the old key again.
+            check.baseline(key).patterns.remove(WritePattern.FOLLOWED);
             PassResult pass = check.compare(
                     key, dualWrite ? DoubtfulMembers::ofLosingSource : DoubtfulMembers::ofOverwritingSource);
             changes += pass.differences();

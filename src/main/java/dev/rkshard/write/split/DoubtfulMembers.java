@@ -34,13 +34,14 @@ record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostP
         if (!pass.baseline.isRecorded()) {
             return ofAnyDifference(pass);
         }
-        Set<MemberStatus> doubtful =
-                EnumSet.of(MemberStatus.SOURCE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED);
+        Set<MemberStatus> doubtful = EnumSet.of(
+                MemberStatus.SOURCE_NEWER, MemberStatus.UNRECORDED, MemberStatus.UNWATCHED, MemberStatus.MISPLACED);
         if (!pass.overtakenByChance()) {
             doubtful.add(MemberStatus.OVERTAKEN);
         }
         DoubtfulMembers doubts = new DoubtfulMembers(pass, doubtful, pass.lostPieces());
         boolean missed = pass.count(MemberStatus.SOURCE_NEWER) > 0
+                || pass.differsAgainstTheTrend()
                 || (pass.count(MemberStatus.OVERTAKEN) > 0 && pass.baseline.patterns.contains(WritePattern.MISSES));
         return missed ? doubts.withBothWritten() : doubts;
     }
@@ -56,8 +57,8 @@ record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostP
         if (!pass.baseline.isRecorded() || pass.baseline.followedTo() == Side.PIECE) {
             return ofAnyDifference(pass);
         }
-        Set<MemberStatus> doubtful =
-                EnumSet.of(MemberStatus.PIECE_NEWER, MemberStatus.UNRECORDED, MemberStatus.MISPLACED);
+        Set<MemberStatus> doubtful = EnumSet.of(
+                MemberStatus.PIECE_NEWER, MemberStatus.UNRECORDED, MemberStatus.UNWATCHED, MemberStatus.MISPLACED);
         DoubtfulMembers doubts = new DoubtfulMembers(pass, doubtful, new BitSet());
         // Both were written, but the application may have moved on to the pieces rather than back to the source.
         boolean mayHaveMovedOn = pass.count(MemberStatus.PIECE_NEWER) > 0
@@ -67,7 +68,7 @@ record DoubtfulMembers(PassResult pass, Set<MemberStatus> statuses, BitSet lostP
     }
 
     private DoubtfulMembers withBothWritten() {
-        Set<MemberStatus> more = EnumSet.of(MemberStatus.BOTH_WRITTEN, MemberStatus.OVERTAKEN);
+        Set<MemberStatus> more = EnumSet.of(MemberStatus.BOTH_WRITTEN, MemberStatus.BEHIND, MemberStatus.OVERTAKEN);
         more.addAll(statuses);
         return new DoubtfulMembers(pass, more, lostPieces);
     }

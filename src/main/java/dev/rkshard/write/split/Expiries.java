@@ -75,9 +75,9 @@ record Expiries(Split split, SplitKey key) {
         return moved < LEAST_MOVE_MILLIS ? List.of() : apart(LEAST_MOVE_MILLIS / 2.0, Double.POSITIVE_INFINITY);
     }
 
-    /** The pieces that outlive the source, and not by the expiry that a copy gave them. */
-    List<KeyName> renewedSince(@Nullable Long copied) {
-        return apart(Double.POSITIVE_INFINITY, SLACK_MILLIS).stream()
+    /** The pieces whose expiry is neither the source's nor the one that a copy gave them. */
+    List<KeyName> changedSince(@Nullable Long copied) {
+        return differing().stream()
                 .filter(piece -> copied == null || Math.abs(of(piece) - copied) > SLACK_MILLIS)
                 .toList();
     }

@@ -6,6 +6,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.write.compare.Side;
+import dev.rkshard.write.compare.WritePattern;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
@@ -26,7 +27,15 @@ public record Follow(Split split, LossCheck check, Side kept) {
     /** Ends when the other layout has gained nothing for this long. */
     public Verify.Outcome run(OutputFile record, Duration quietFor) {
         String leaving = kept == Side.SOURCE ? "the pieces" : "the old key";
-        split.note("Recorded. The application may now stop writing " + leaving
+        for (SplitKey key : split.keys) {
+            check.baseline(key).goesBack = kept == Side.SOURCE;
+            check.baseline(key).patterns.add(WritePattern.FOLLOWING);
+            check.baseline(key).patterns.add(WritePattern.FOLLOWED);
+        }
+        check.save(record);
+        split.note((check.hasDoubts()
+                        ? check.describe() + " Settle these once this has ended or is stopped"
+                        : "Recorded. The application may now stop writing " + leaving)
                 + ". Following until there has been no write there for " + Units.duration(quietFor) + "...");
         Map<SplitKey, Comparison> comparisons = new LinkedHashMap<>();
         split.keys.forEach(key -> comparisons.put(key, new Comparison(split, key, check.baseline(key), null)));
@@ -52,6 +61,7 @@ public record Follow(Split split, LossCheck check, Side kept) {
             split.sleep(BETWEEN_PASSES);
         }
         comparisons.values().forEach(Comparison::finish);
+        split.keys.forEach(key -> check.baseline(key).patterns.remove(WritePattern.FOLLOWING));
         check.save(record);
         split.keys.forEach(key -> check.baseline(key).followed(kept));
         return new Verify(split, check).compare(kept);

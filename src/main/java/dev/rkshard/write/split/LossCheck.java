@@ -6,6 +6,7 @@ import dev.rkshard.write.compare.DoubtsFile;
 import dev.rkshard.write.compare.LastSeen;
 import dev.rkshard.write.compare.MemberStatus;
 import dev.rkshard.write.compare.VerifyRecord;
+import dev.rkshard.write.compare.WritePattern;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -36,6 +37,31 @@ public final class LossCheck {
             List<LastSeen> recorded = new VerifyRecord(record, split.planId(), split.keys.size(), empty).read();
             recorded.forEach(baseline -> baselines.put(baselines.size(), baseline));
         }
+    }
+
+    /** For a follow: goes on from the record that it keeps, if that is a whole one of this split. */
+    public LossCheck resuming(Path kept) {
+        if (record != null || !Files.isRegularFile(kept)) {
+            return this;
+        }
+        try {
+            LossCheck resumed = new LossCheck(split, kept, doubtList);
+            resumed.baselines.values().forEach(baseline -> baseline.patterns.add(WritePattern.FOLLOWED));
+            split.note("Going on from " + kept + ".");
+            return resumed;
+        } catch (Failure e) {
+            split.note(e.getMessage() + " Starting anew.");
+            return this;
+        }
+    }
+
+    /** Whether a follow that was stopped can go on. The record keeps doubtful members in mind, but not a lost piece. */
+    public boolean canFollowWithDoubts() {
+        return hasDoubts()
+                && doubts.values().stream()
+                        .allMatch(found -> found.lostPieces().isEmpty()
+                                && !found.pass().state.isUnfinished()
+                                && found.pass().baseline.patterns.contains(WritePattern.FOLLOWING));
     }
 
     boolean hasRecord() {
@@ -94,7 +120,9 @@ public final class LossCheck {
                     : "The split's state does not vouch for the retired key, so give purge the record with --verified.";
         }
         if (doubtList == null) {
-            return (hasRecord() ? "" : "If split verify made a record, give it with --verified. ")
+            return (hasRecord()
+                            ? ""
+                            : "If split verify made a record, give it with --verified, in place of any --record. ")
                     + "Add --doubts FILE to list these members, and settle them one by one.";
         }
         if (DoubtsFile.holdsChoices(doubtList.path())) {
@@ -110,7 +138,7 @@ public final class LossCheck {
             }
         });
         return doubtList.path() + " lists these members. Mark each one, then run split settle with the same --doubts"
-                + (hasRecord() ? " and --verified." : ".");
+                + (hasRecord() ? ", and the record as --verified." : ".");
     }
 
     private void list(SplitKey key, DoubtfulMembers found, Writer out) {

@@ -38,6 +38,7 @@ final class PassResult implements Consumer<ComparedMember> {
     private long pieceChanges;
     private long rose;
     private long fell;
+    private long ahead;
     private long lower;
     private long unproven;
     private boolean sawCertainMiss;
@@ -61,6 +62,9 @@ final class PassResult implements Consumer<ComparedMember> {
 
     /** Numbers that are smaller in the piece, as after increments that found nothing there. */
     long partialCounts;
+
+    /** Members that both layouts hold with other contents, and not as two numbers. No write to both leaves that. */
+    long otherTexts;
 
     boolean hasExpiringFields;
 
@@ -134,14 +138,28 @@ final class PassResult implements Consumer<ComparedMember> {
         double lead = pair.lead();
         partialCounts += lead < 0 ? 1 : 0;
         lower += pair.isBelow(1) ? 1 : 0;
+        ahead += compared.status() == MemberStatus.BOTH_WRITTEN && lead > 0 ? 1 : 0;
+        otherTexts += lead == 0
+                        && pair.source() != null
+                        && pair.piece() != null
+                        && !pair.source().content().equals(pair.piece().content())
+                ? 1
+                : 0;
         // Only a write to a piece alone can make a healthy member look missed, or a field that expires a little later
         // there.
         sawCertainMiss |= compared.status() == MemberStatus.SOURCE_NEWER
                 && !baseline.hasNewerPieces()
                 && (pair.source() != null || !compared.now().expiresIn(Side.PIECE));
+        sawCertainMiss |= compared.status() == MemberStatus.BEHIND
+                && compared.before().status() == MemberStatus.AGREED
+                && !baseline.isFirstPass()
+                && !baseline.hasNewerPieces();
         if (compared.status() == MemberStatus.PIECE_NEWER) {
             rose += lead > 0 ? 1 : 0;
             fell += lead < 0 ? 1 : 0;
+            if (lead < 0 && baseline.isRecorded()) {
+                baseline.patterns.add(WritePattern.FALLS);
+            }
             // Increments that cancel out give the piece a member and leave the source as it was.
             boolean mayCancelOut = compared.before().piece() == 0 && pair.source() != null;
             pieceWrites += compared.changed(Side.PIECE) && !mayCancelOut ? 1 : 0;
@@ -175,6 +193,15 @@ final class PassResult implements Consumer<ComparedMember> {
     boolean overtakenByChance() {
         return !baseline.patterns.contains(WritePattern.MISSES)
                 && 4 * count(MemberStatus.OVERTAKEN) <= Math.min(rose, fell);
+    }
+
+    /** Whether numbers that were written in both differ in a direction that the application is not seen to take. */
+    boolean differsAgainstTheTrend() {
+        long behind = count(MemberStatus.BEHIND);
+        boolean falls = baseline.patterns.contains(WritePattern.FALLS)
+                || (behind >= FEWEST_FOR_A_PATTERN && rose < FEWEST_FOR_A_PATTERN && 4 * behind >= ahead);
+        return (behind > 0 && (!falls || baseline.patterns.contains(WritePattern.MISSES)))
+                || (ahead > 0 && rose == 0 && fell + behind >= Math.max(FEWEST_FOR_A_PATTERN, 4 * ahead));
     }
 
     /** Whether that layout has gained or changed a member since the last pass. */

@@ -1,5 +1,7 @@
 package dev.rkshard.write.split;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.base.Failure;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
@@ -14,8 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** How far the split of one collection has come. It is kept in the cluster, so that any machine can carry on. */
 record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fields) {
-    private static final List<String> FIELDS =
-            List.of("plan", "phase", "digest", "copying", "copiedExpiry", "habits", "unchecked", "expiry", "onlyBegun");
+    private static final List<String> FIELDS = List.of(
+            "plan",
+            "phase",
+            "digest",
+            "copying",
+            "copiedExpiry",
+            "habits",
+            "unchecked",
+            "expiry",
+            "onlyBegun",
+            "otherTexts");
 
     /** The names are stored. */
     enum Phase {
@@ -75,6 +86,11 @@ record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fi
         return phase == Phase.COPYING && !text("copying").isEmpty();
     }
 
+    /** Whether the last copy began with fewer {@link PassResult#otherTexts} than this. */
+    boolean hadFewerOtherTexts(long now) {
+        return now > requireNonNullElse(number("otherTexts"), now);
+    }
+
     /** Whether no copy has started yet. */
     boolean onlyBegun() {
         return text("onlyBegun").equals("true");
@@ -111,9 +127,18 @@ record SplitState(Split split, SplitKey key, Phase phase, Map<String, String> fi
         }
     }
 
-    void startCopy(PieceDigests digests) {
+    void startCopy(PieceDigests digests, long otherTexts) {
         long expiry = new Expiries(split, key).ofSource();
-        advance(Phase.COPYING, "onlyBegun", false, "copying", digests.format(), "copiedExpiry", expiry);
+        advance(
+                Phase.COPYING,
+                "onlyBegun",
+                false,
+                "copying",
+                digests.format(),
+                "copiedExpiry",
+                expiry,
+                "otherTexts",
+                otherTexts);
     }
 
     /** After a pass that found the layouts equal. */

@@ -25,11 +25,11 @@ public record Verify(Split split, LossCheck check) {
     public record Outcome(List<Verification> keys, boolean passed, List<String> notes) {}
 
     /** Writes the record only if it passes. */
-    public Outcome run(@Nullable OutputFile record) {
+    public Outcome run(@Nullable OutputFile record, Side kept) {
         split.requireSource();
         Map<SplitKey, Long> expiries = new HashMap<>();
         split.keys.forEach(key -> expiries.put(key, new Expiries(split, key).ofSource()));
-        Outcome outcome = compare(Side.PIECE);
+        Outcome outcome = compare(check.hasRecord() ? kept : Side.PIECE);
         if (outcome.passed()) {
             // Resuming a copy overwrites the pieces, so the application must get no green light before it ends.
             split.keys.forEach(check::requireFinishedCopy);

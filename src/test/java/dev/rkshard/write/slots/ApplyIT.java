@@ -163,7 +163,7 @@ class ApplyIT {
                 .findFirst()
                 .orElseThrow();
         target.set(own, "v");
-        Moves.open(source, target, moves.slots.get(0));
+        moves.openAsKilled(source, target, moves.slots.get(0));
         source.clientPause(60_000, ClientPauseMode.WRITE);
         CompletableFuture<Run> apply = Await.inBackground(() -> moves.apply());
         Await.until("MIGRATE waits", () -> source.clientList().contains("cmd=migrate"));
@@ -197,7 +197,7 @@ class ApplyIT {
     @Test
     void whatAFullSourceEvictsIsToldAndDoesNotStopTheMoves() {
         Moves moves = loaded();
-        Moves.open(source, target, moves.slots.get(0));
+        moves.openAsKilled(source, target, moves.slots.get(0));
         source.configSet("maxmemory-policy", "volatile-lru");
         IntStream.range(0, 7).forEach(i -> source.setex("{b}" + i, 1000, "v".repeat(300_000)));
         source.clientPause(60_000, ClientPauseMode.WRITE);
@@ -256,7 +256,7 @@ class ApplyIT {
             Runnable check = () -> assertThatThrownBy(() -> StrayKeys.requireNoneVisible(outdated, List.of(slot)))
                     .hasMessageContaining("another apply")
                     .hasMessageNotContaining("stray");
-            Moves.open(source, target, slot);
+            moves.openAsKilled(source, target, slot);
             Moves.migrate(cluster, tags.get(0) + 0);
             check.run();
             moves.apply().expect(0);
@@ -326,10 +326,26 @@ class ApplyIT {
     }
 
     @Test
+    void slotsThatAreOpenWithoutAJournalAreClosedAndStopEveryRunUntilTheUserVouches() {
+        Moves moves = loaded();
+        Moves.open(source, target, moves.slots.get(0));
+
+        for (int run = 0; run < 2; run++) {
+            assertThat(moves.apply().expect(1).err())
+                    .contains(moves.slots.get(0) + " were found open without a journal");
+            assertThat(source.clusterNodes()).doesNotContain("[");
+        }
+
+        moves.apply("--keep-doubtful-keys").expect(0);
+        moves.assertDone(source, target);
+        assertThat(moves.journal()).doesNotExist();
+    }
+
+    @Test
     void everyStateThatAKillCanLeaveIsFinished() {
         Moves moves = loaded();
         target.clusterSetSlotImporting(moves.slots.get(1), source.clusterMyId());
-        IntStream.range(2, 6).forEach(i -> Moves.open(source, target, moves.slots.get(i)));
+        IntStream.range(2, 6).forEach(i -> moves.openAsKilled(source, target, moves.slots.get(i)));
         Moves.migrate(cluster, tags.get(2) + 2);
         // As after a MIGRATE that timed out.
         target.asking();

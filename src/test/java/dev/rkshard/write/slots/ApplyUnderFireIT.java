@@ -115,7 +115,7 @@ class ApplyUnderFireIT {
             String tag = Moves.tags(cluster, 1).get(0);
             Moves moves = Moves.ofTags(cluster, folder, List.of(tag));
             cluster.load(300, i -> List.of("HSET", tag + i, "old", i));
-            Moves.open(cluster.node(0), cluster.node(1), moves.slots.get(0));
+            moves.openAsKilled(cluster.node(0), cluster.node(1), moves.slots.get(0));
             Moves.migrate(cluster, tag + 1);
             Moves.migrate(cluster, tag + 2);
             Jedis heir = cluster.node(3);
@@ -152,7 +152,7 @@ class ApplyUnderFireIT {
             List<String> keys =
                     IntStream.range(0, 40).mapToObj(i -> tag + i + ";").toList();
             cluster.load(40, i -> List.of("SET", keys.get(i), "old"));
-            Moves.open(cluster.node(0), cluster.node(1), moves.slots.get(0));
+            moves.openAsKilled(cluster.node(0), cluster.node(1), moves.slots.get(0));
             keys.forEach(key -> Moves.migrate(cluster, key));
             Jedis heir = cluster.node(3);
             heir.clusterFailover();
@@ -173,7 +173,9 @@ class ApplyUnderFireIT {
             cluster.node(1).asking();
             assertThat(cluster.node(1).get(keys.get(39))).isEqualTo("old");
 
-            assertThat(moves.apply("--discard-target-copies").expect(0).err())
+            assertThat(moves.apply("--discard-target-copies", "--keep-doubtful-keys")
+                            .expect(0)
+                            .err())
                     .contains("discards the only copy of what " + cluster.address(1) + " holds in 40 keys");
             assertThat(keys).allMatch(key -> "new".equals(cluster.node(1).get(key)));
             assertThat(moves.journal()).doesNotExist();
@@ -186,7 +188,7 @@ class ApplyUnderFireIT {
             List<String> tags = Moves.tags(cluster, 2);
             Moves moves = Moves.ofTags(cluster, folder, tags);
             cluster.load(20, i -> List.of("SET", tags.get(i % 2) + i, i));
-            Moves.open(cluster.node(0), cluster.node(1), moves.slots.get(0));
+            moves.openAsKilled(cluster.node(0), cluster.node(1), moves.slots.get(0));
             Moves.migrate(cluster, tags.get(0) + 0);
             cluster.node(0).waitReplicas(1, 30_000);
             cluster.server(0).kill();

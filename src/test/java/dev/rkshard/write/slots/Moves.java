@@ -9,11 +9,13 @@ import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.support.Run;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.Uncheck;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
@@ -108,6 +110,11 @@ public final class Moves {
     }
 
     /** As a run would have that was then killed. */
+    void openAsKilled(Jedis source, Jedis target, int slot) {
+        Uncheck.run(() -> Files.writeString(journal(), ""));
+        open(source, target, slot);
+    }
+
     static void open(Jedis source, Jedis target, int slot) {
         target.clusterSetSlotImporting(slot, source.clusterMyId());
         source.clusterSetSlotMigrating(slot, target.clusterMyId());

@@ -39,7 +39,7 @@ class StalledTargetIT {
     void openTheSlot() {
         moves = Moves.ofTags(cluster, folder, List.of(tag));
         keys.forEach(key -> source.set(key, "old"));
-        Moves.open(source, target, moves.slots.get(0));
+        moves.openAsKilled(source, target, moves.slots.get(0));
         // MIGRATE is held on the source until the target has stalled.
         source.clientPause(60_000, ClientPauseMode.WRITE);
     }

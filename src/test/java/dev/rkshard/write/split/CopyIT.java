@@ -186,6 +186,37 @@ class CopyIT {
     }
 
     @Test
+    void aKilledCopyUndoesNoValueThatWasSetInAPieceWhileOtherWritesGoToBoth() {
+        Migration migration = killedCopy();
+        migration.setInPiece("f1", "newer");
+        CompletableFuture<Run> copy =
+                Await.inBackground(() -> migration.step("copy", "--dual-write", "--settle", "200ms"));
+        for (int i = 0; !copy.isDone(); i++) {
+            source.hset("cart", "live" + i, "x");
+            migration.setInPiece("live" + i, "x");
+            Await.pause(Duration.ofMillis(50));
+        }
+
+        assertThat(copy.join().expect(1).err()).contains("would undo its writes");
+        assertThat(migration.fields()).containsEntry("f1", "newer");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSecondCopyUndoesNoShorterTtlOfThePieces(boolean sourceExpires) {
+        Migration migration = Migration.ofHash(cluster, folder, "cart", 50);
+        if (sourceExpires) {
+            source.expire("cart", 3000);
+        }
+        migration.step("copy").expect(0);
+        migration.pieces().forEach(piece -> cluster.owner(piece).expire(piece, 200));
+
+        assertThat(migration.step("copy").expect(1).err()).contains("another TTL");
+        assertThat(migration.pieces())
+                .allSatisfy(piece -> assertThat(cluster.owner(piece).ttl(piece)).isBetween(1L, 200L));
+    }
+
+    @Test
     void aKilledCopyResumesWhenOnlyTheOldKeyHasChanged() {
         Migration migration = killedCopy();
         source.hset("cart", Map.of("f1", "changed", "f2", "1", "added", "1"));

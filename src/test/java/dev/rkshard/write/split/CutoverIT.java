@@ -2,6 +2,7 @@ package dev.rkshard.write.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Units;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Run;
@@ -9,6 +10,7 @@ import dev.rkshard.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -338,6 +340,78 @@ class CutoverIT {
         incrementInPiece("f1", 5);
         follow.join().expect(0);
         assertThat(retire().expect(0).err()).contains("by chance");
+    }
+
+    private Run followBriefly() {
+        return migration.step("verify", "--record", record, "--follow", "--quiet-for", "200ms");
+    }
+
+    private void killAFollow() {
+        record.toFile().delete();
+        Cancellation kill = new Cancellation();
+        CompletableFuture<Run> follow = Await.inBackground(
+                () -> Run.with(Map.of(), "", kill, migration.words("verify"), "--record", record, "--follow"));
+        Await.until("the record is written", () -> Files.exists(record));
+        kill.cancel();
+        follow.join().expect(130);
+    }
+
+    @Test
+    void aKilledFollowResumesDuringTheCutover() {
+        killAFollow();
+        setInBoth("f1", "both");
+        migration.setInPiece("f2", "the piece alone");
+
+        followBriefly().expect(0);
+        followBriefly().expect(0);
+        retire().expect(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatChangedInBothWhileNothingFollowedStaysDoubtful(boolean killed) throws IOException {
+        if (killed) {
+            killAFollow();
+        } else {
+            followBriefly().expect(0);
+        }
+        source.hincrBy("cart", "f1", 5);
+        incrementInPiece("f1", 7);
+
+        assertThat(refusal(retire())).contains("1 member changed in both while no verify followed");
+        assertThat(refusal(followBriefly()).contains("Following until")).isEqualTo(killed);
+        refusal(retire("--doubts", doubts));
+        settle("piece");
+        retire().expect(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, -1})
+    void aPlainRecordShowsAMissedIncrementOfCountersThatGoOneWay(int step) {
+        IntStream.range(10, 50).forEach(i -> incrementInPiece("f" + i, step));
+        source.hincrBy("cart", "f1", 50L * step);
+        incrementInPiece("f1", step);
+        assertThat(refusal(retire())).contains("1 member changed in both");
+
+        incrementInPiece("f1", 50L * step);
+        retire().expect(0);
+    }
+
+    @Test
+    void followingKeepsInMindAMissOnACounterThatNeverRests() {
+        CompletableFuture<Run> follow = following();
+        incrementInPiece("f2", 1);
+        awaitTwoPasses();
+        for (int i = 0; i < 200; i++) {
+            source.hincrBy("cart", "f1", i == 5 ? 1001 : 1);
+            incrementInPiece("f1", 1);
+            Await.pause(Duration.ofMillis(5));
+        }
+        awaitTwoPasses();
+        incrementInPiece("f1", 5000);
+
+        follow.join().expect(1);
+        assertThat(refusal(retire())).contains("1 member changed in");
     }
 
     @Test
