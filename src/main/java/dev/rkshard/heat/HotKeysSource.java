@@ -1,5 +1,6 @@
 package dev.rkshard.heat;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
@@ -27,6 +28,9 @@ final class HotKeysSource implements TrafficSource {
     private static final int KEYS = 64;
     /** Tracking takes the server up to a microsecond a call, so this is 1.5% of a core. */
     private static final int CALLS_PER_SECOND = 15_000;
+
+    /** A run cannot be stopped much sooner, and would tell little. */
+    private static final double LEAST_SECONDS = 0.3;
 
     private static final String STARTED = "collection-start-time-unix-ms";
     private static final int REPLY_BYTES = 64 * 1024;
@@ -59,6 +63,13 @@ final class HotKeysSource implements TrafficSource {
             return seconds;
         }
         tried = true;
+        double callsPerSec = Math.max(
+                window.soFar().clientCalls() / Math.max(0.1, window.soFar().seconds()),
+                requireNonNullElse(window.soFar().after().number("instantaneous_ops_per_sec"), 0.0));
+        if (callsPerSec * LEAST_SECONDS > CALLS_PER_SECOND * window.seconds) {
+            note = "left out, since tracking " + Units.count(callsPerSec) + " calls a second would slow the node";
+            return seconds;
+        }
         Reply earlier = call(ReadCommand.HOTKEYS_GET);
         if (!earlier.isNil() && !earlier.isError()) {
             note = "left out, since somebody else's run or its results would be lost; HOTKEYS RESET clears them";
