@@ -1,7 +1,7 @@
 package dev.rkshard.heat;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;

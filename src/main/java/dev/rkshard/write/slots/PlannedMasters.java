@@ -12,6 +12,7 @@ import dev.rkshard.redis.Connector;
 import dev.rkshard.redis.NodeFailure;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ final class PlannedMasters implements AutoCloseable {
     private final MoveSettings settings;
     private final Connector connector;
     private final Map<String, MasterConnection> connected = new HashMap<>();
+    private final Map<String, Set<String>> nodesMet = new HashMap<>();
     /** By the plan's name of each master that gives or takes, the slots that it gives or takes. */
     private final Map<String, SlotSet> traded = new LinkedHashMap<>();
     /** By the same name, how many other slots it has. */
@@ -75,7 +77,17 @@ final class PlannedMasters implements AutoCloseable {
 
     /** The master that now stands for the plan's of this name. */
     MasterConnection get(String name) {
-        return connected.computeIfAbsent(name, unused -> new MasterConnection(find(name), connector, settings));
+        MasterConnection master =
+                connected.computeIfAbsent(name, unused -> new MasterConnection(find(name), connector, settings));
+        nodesMet.computeIfAbsent(name, unused -> new HashSet<>()).add(master.id);
+        return master;
+    }
+
+    /** The plan's names of the masters that another node has replaced during this run. */
+    List<String> failedOver() {
+        return names().stream()
+                .filter(name -> nodesMet.getOrDefault(name, Set.of()).size() > 1)
+                .toList();
     }
 
     private Topology.Node find(String name) {

@@ -55,6 +55,11 @@ public final class SlotMover {
             return new SlotMover(run).run();
         } finally {
             run.evictions.tellOfSources(operator);
+            run.masters
+                    .failedOver()
+                    .forEach(master -> operator.note(master
+                            + " failed over during this run. If it crashed, its last writes are lost, and keys that had just moved to it are among them."
+                            + " If it was giving slots, a key that was deleted just then may be back."));
         }
     }
 

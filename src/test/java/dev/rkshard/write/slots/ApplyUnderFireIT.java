@@ -91,6 +91,9 @@ class ApplyUnderFireIT {
             } else {
                 apply.join().expect(0);
             }
+            if (crash && apply.join().err().contains("Trying again")) {
+                assertThat(apply.join().err()).contains(cluster.address(failing) + " failed over during this run");
+            }
 
             Jedis source = cluster.node(failing == 0 ? 3 : 0);
             Jedis target = cluster.node(failing == 1 ? 4 : 1);
