@@ -23,18 +23,23 @@ import org.jspecify.annotations.Nullable;
 final class ClientListSource implements TrafficSource {
     /** A client takes the server about 3 microseconds and 350 bytes to describe. */
     private static final int CLIENTS_PER_CALL = 500;
+    /** Up to here one plain call is still quick, and finds connections of any age. */
+    private static final int CLIENTS_AT_ONCE = 2000;
 
     private static final int BYTES_PER_CLIENT = 350;
     private static final int MOST_CLIENTS = 10_000;
+    /** Bounds our own memory. */
+    private static final int MOST_CLIENTS_OF_CLUSTER = 30_000;
     /** With more clients than one call may describe, so many of the newest ids are asked for. */
     private static final int MOST_IDS = 50_000;
 
     private static final double SECONDS_BETWEEN_LISTS = 2;
 
-    /** A list that takes several calls serves every window for this long. */
+    /** A long list serves every window for this long. */
     private static final Duration LONG_LIST_KEPT = Duration.ofSeconds(30);
 
     private final NodeWindow window;
+    private final int mostClients;
     private double nextList;
     private OwnLoad own = OwnLoad.NONE;
     private boolean used;
@@ -42,6 +47,7 @@ final class ClientListSource implements TrafficSource {
 
     ClientListSource(NodeWindow window) {
         this.window = window;
+        mostClients = Math.max(CLIENTS_PER_CALL, Math.min(MOST_CLIENTS, MOST_CLIENTS_OF_CLUSTER / window.setup.nodes()));
         ClientDirectory.Kept kept = window.clients.kept();
         used = kept != null;
         note = kept == null ? null : kept.note();
@@ -67,7 +73,8 @@ final class ClientListSource implements TrafficSource {
             list(page(List.of()));
             nextList = used ? window.soFar().seconds() + SECONDS_BETWEEN_LISTS : nextList;
         } else {
-            list(byIds(clients));
+            boolean atOnce = clients <= Math.min(CLIENTS_AT_ONCE, mostClients) && window.hasRoomFor(clients * BYTES_PER_CLIENT);
+ list(atOnce ? page(List.of()) : byIds(clients));
             if (used) {
                 window.clients.keep(LONG_LIST_KEPT, note);
             }
@@ -91,7 +98,7 @@ final class ClientListSource implements TrafficSource {
         }
         List<String> lines = new ArrayList<>();
         for (long last = newest;
-                last > Math.max(0, newest - MOST_IDS) && lines.size() < Math.min(clients, MOST_CLIENTS);
+                last > Math.max(0, newest - MOST_IDS) && lines.size() < Math.min(clients, mostClients);
                 last -= CLIENTS_PER_CALL) {
             List<String> page = page(Stream.<Object>concat(
                             Stream.of("ID"),

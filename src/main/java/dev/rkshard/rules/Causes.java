@@ -41,6 +41,10 @@ final class Causes {
     private final Survey survey;
     private final NodeCpu node;
     private final List<NodeCpu> others;
+    private final List<Cost> own;
+    /** What each family takes on the mean other master. */
+    private final Map<Object, Double> usual;
+
     private final List<Cost> unsorted;
     private final List<Cause> causes = new ArrayList<>();
 
@@ -48,7 +52,9 @@ final class Causes {
         this.survey = survey;
         this.node = node;
         others = isOutOfLine(survey, node) ? otherMasters(survey, node) : List.of();
-        unsorted = new ArrayList<>(survey.costs().on(node.node()));
+        own = survey.costs().on(node.node());
+ unsorted = new ArrayList<>(own);
+ usual = others.stream().flatMap(other -> survey.costs().on(other.node()).stream()).collect(Collectors.groupingBy(Causes::family, Collectors.summingDouble(row -> row.cpuPercent() / others.size())));
     }
 
     /** The masters and replicas whose keys are all in scope. */
@@ -97,18 +103,18 @@ final class Causes {
         return node.percent() - (isOutOfLine(survey, node) ? requireNonNull(othersPercent(survey, node)) : 0);
     }
 
-    private static boolean explains(Survey survey, Cause cause) {
-        return cause.excess() >= TELLING_SHARE * toExplain(survey, cause.node());
-    }
-
     /** The causes that deserve a finding, on the busiest node first. */
     static List<Cause> notable(Survey survey) {
-        return nodes(survey).stream()
-                .filter(node -> isBusy(survey, node) || isOutOfLine(survey, node))
-                .flatMap(node -> of(survey, node).stream())
-                .filter(cause -> cause.points() >= survey.limits().get(Limit.MIN_CAUSE_CPU)
-                        || (cause.points() >= LEAST_POINTS && explains(survey, cause)))
-                .toList();
+        return nodes(survey).stream().flatMap(node -> notable(survey, node).stream()).toList();
+    }
+
+    static List<Cause> notable(Survey survey, NodeCpu node) {
+        return !isBusy(survey, node) && !isOutOfLine(survey, node)
+                ? List.of()
+                : of(survey, node).stream()
+                        .filter(cause -> cause.points() >= survey.limits().get(Limit.MIN_CAUSE_CPU)
+                                || (cause.points() >= LEAST_POINTS && cause.excess() >= TELLING_SHARE * toExplain(survey, node)))
+                        .toList();
     }
 
     /** The largest excess first. Never empty, since the remainder is one. */
@@ -172,11 +178,9 @@ final class Causes {
     /** Whether a key or channel is more than one of a family. */
     private boolean standsOut(List<Cost> rows) {
         Object family = family(rows.get(0));
-        Predicate<Cost> kin = row -> family(row).equals(family);
-        double ofFamily = points(survey.costs().on(node.node()), kin)
-                - mean(others, other -> points(survey.costs().on(other.node()), kin));
-        double own = points(rows, row -> true);
-        return own >= MAJORITY * ofFamily || own >= survey.limits().get(Limit.MIN_CAUSE_CPU);
+        double ofFamily = points(own, row -> family(row).equals(family)) - usual.getOrDefault(family, 0.0);
+        double points = points(rows, row -> true);
+        return points >= MAJORITY * ofFamily || points >= survey.limits().get(Limit.MIN_CAUSE_CPU);
     }
 
     /** A tag is a cause if it holds most of the cost of the families that may have it, and no one key does. */
@@ -201,19 +205,10 @@ final class Causes {
 
     /** Something that the other masters may have just as much of. */
     private void addShared(Cause.Kind kind, List<Cost> rows) {
-        Object family = family(rows.get(0));
-        add(
-                kind,
-                rows,
-                null,
-                null,
-                mean(
-                        others,
-                        other -> points(survey.costs().on(other.node()), row -> family(row)
-                                .equals(family))));
+        add(kind, rows, null, null, usual.getOrDefault(family(rows.get(0)), 0.0));
     }
 
-    private void add(Cause.Kind kind, List<Cost> rows, @Nullable KeyStats key, @Nullable TagStats tag, double usual) {
+    private void add(Cause.Kind kind, List<Cost> rows, @Nullable KeyStats key, @Nullable TagStats tag, double elsewhere) {
         unsorted.removeAll(rows);
         double points = points(rows, row -> true);
         List<Cost> main = new ArrayList<>();
@@ -222,7 +217,7 @@ final class Causes {
                 .limit(MOST_OPERATIONS)
                 .takeWhile(same -> main.isEmpty() || points(main, row -> true) < MOST * points)
                 .forEachOrdered(main::addAll);
-        causes.add(new Cause(kind, node, main, key, tag, null, points, points - usual));
+        causes.add(new Cause(kind, node, main, key, tag, null, points, points - elsewhere));
     }
 
     private static double points(List<Cost> rows, Predicate<Cost> wanted) {

@@ -84,9 +84,7 @@ final class HotKeyRule {
                 || takesBandwidth(survey, key)) {
             return false;
         }
-        List<Cause> causes = Causes.notable(survey).stream()
-                .filter(cause -> cause.node().shard().equals(key.shard()))
-                .toList();
+        List<Cause> causes = shard.ledgers().stream().flatMap(node -> Causes.notable(survey, node).stream()).toList();
         double points = survey.costs().of(key.id()).stream()
                 .mapToDouble(Cost::cpuPercent)
                 .sum();

@@ -55,9 +55,8 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
         boolean skewed = !topic.code().equals(BusyShardRule.CODE);
         boolean allKnown =
                 survey.shards().stream().allMatch(shard -> shard.slotRanges().isEmpty() || shard.cpuShare() != null);
-        Boolean cure = spread
-                ? Boolean.TRUE
-                : (cause.part() == CpuPart.Kind.UNEXPLAINED || (isOrdinary() && slot == null)) ? null : Boolean.FALSE;
+        boolean unsure = !explains() || cause.part() == CpuPart.Kind.UNEXPLAINED || (cause.kind() == Cause.Kind.FAMILY && !isWithin(slot));
+        Boolean cure = spread ? Boolean.TRUE : unsure ? null : Boolean.FALSE;
         Name culprit = cause.target();
         return new Draft(
                         topic,
@@ -119,13 +118,17 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
         return inSlots - ofCostly - usual - cpu(heaviest) >= MAJORITY * toExplain;
     }
 
+    private boolean isWithin(@Nullable SlotStats slot) {
+        return slot != null && explains() && cpu(slot) >= MAJORITY * cause.points();
+    }
+
     private static double cpu(SlotStats slot) {
         return requireNonNullElse(slot.rates().cpuPercent(), 0.0);
     }
 
     /** Where only the slot's own counters tell where the command goes. */
     private String unnamedSlot(@Nullable SlotStats slot) {
-        return slot != null && cause.kind() == Cause.Kind.FAMILY && cpu(slot) >= MAJORITY * cause.points()
+        return slot != null && cause.kind() == Cause.Kind.FAMILY && isWithin(slot)
                 ? " Most of that is in slot " + slot.slot() + "."
                 : "";
     }
@@ -150,19 +153,28 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
                     ? "The remedy lies with that, not with slots or masters."
                     : LedgerParts.advice(cause.node(), part);
         }
-        if (slot != null && cpu(slot) >= MAJORITY * cause.points()) {
-            return "That is all in slot " + slot.slot() + NO_CURE;
+        if (slot != null && isWithin(slot)) {
+            return (cause.kind() == Cause.Kind.FAMILY ? "Most of that is in slot " : "That is all in slot ") + slot.slot() + NO_CURE;
+        }
+        if (!explains()) {
+            return "No one change would cure it. Go down the report's costs from the top.";
         }
         return switch (cause.kind()) {
             case KEYLESS -> "That command has no slot" + NO_CURE;
             case CHANNEL -> "The remedy lies with the channel, not with slots or masters.";
             case KEY, TAG -> "One key or tag lives on one master" + NO_CURE;
-            default ->
-                cause.isCostly()
-                        ? "Mend that command before you think of slots or masters."
-                        : "Find the cause before you move slots or add masters. The report's traffic sources say what kept keys from being sampled."
-                                + (cause.movesLargeValues() ? LARGE_VALUES : "");
+            default -> ofFamily() + (cause.movesLargeValues() ? LARGE_VALUES : "");
         };
+    }
+
+    private String ofFamily() {
+        if (cause.isCostly()) {
+            return "Mend that command before you think of slots or masters.";
+        }
+        if (cause.target() == null) {
+            return "Find its keys before you move slots or add masters. The report's traffic sources say what kept them from being sampled.";
+        }
+        return cause.node().isMaster() ? "Have its clients call less often." : "Spread these reads over more replicas.";
     }
 
     private Diagnosis.Cause kind() {

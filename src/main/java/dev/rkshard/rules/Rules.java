@@ -118,25 +118,20 @@ public final class Rules {
                 .forEachOrdered(draft -> drafts.putIfAbsent(draft.topic(), draft));
         Map<Topic, String> ids = Topic.ids(drafts.keySet());
         return drafts.values().stream()
-                .map(draft -> {
-                    Topic root = null;
-                    Set<Topic> seen = new HashSet<>(Set.of(draft.topic()));
-                    for (Draft cause = causeOf(draft, drafts);
-                            cause != null && seen.add(cause.topic());
-                            cause = causeOf(cause, drafts)) {
-                        root = cause.topic();
-                    }
-                    return new Finding(
-                            requireNonNull(ids.get(draft.topic())),
-                            draft.topic().code(),
-                            draft.severity(),
-                            draft.topic().subject(),
-                            draft.measure(),
-                            draft.explanation(),
-                            ids.get(root),
-                            null);
-                })
-                .toList();
+                .map(draft -> new Finding(requireNonNull(ids.get(draft.topic())), draft.topic().code(), draft.severity(), draft.topic().subject(), draft.measure(), draft.explanation(), ids.get(rootOf(draft, drafts)), null)).toList();
+    }
+
+    /** Null for a finding that follows from none, or from a circle of them. */
+    private static @Nullable Topic rootOf(Draft draft, Map<Topic, Draft> fired) {
+        Set<Topic> seen = new HashSet<>(Set.of(draft.topic()));
+        Topic root = null;
+        for (Draft cause = causeOf(draft, fired); cause != null; cause = causeOf(cause, fired)) {
+            root = cause.topic();
+            if (!seen.add(root)) {
+                return null;
+            }
+        }
+        return root;
     }
 
     private static @Nullable Draft causeOf(Draft draft, Map<Topic, Draft> fired) {

@@ -39,8 +39,8 @@ final class SkewedShardRule {
         Stream.of(
                         nodes.stream()
                                 .filter(node -> Causes.isSkewed(survey, node))
-                                .map(node -> byCpu(survey, node)),
-                        nodes.stream().map(node -> byNetwork(survey, node)).filter(Objects::nonNull),
+                                .map(node -> SkewByCost.byCpu(survey, node)),
+                        nodes.stream().map(node -> SkewByCost.byNetwork(survey, node)).filter(Objects::nonNull),
                         Stream.of(Load.REQUESTS, Load.BYTES).flatMap(load -> load.comparableShards(survey).stream()
                                 .filter(shard -> isSkewed(survey, load, shard))
                                 .map(shard -> finding(survey, load, shard))))
@@ -49,66 +49,11 @@ final class SkewedShardRule {
         return findings.values().stream();
     }
 
-    private static Topic trafficTopic(Survey survey, NodeCpu node) {
-        return Topic.of(CODE, Load.REQUESTS, requireNonNull(survey.shard(node.shard())));
-    }
-
-    private static Severity severity(Survey survey, NodeCpu node) {
-        return node.percent() > survey.limits().get(Limit.CRITICAL_CPU) ? Severity.CRITICAL : Severity.WARNING;
-    }
-
-    private static Draft byCpu(Survey survey, NodeCpu node) {
-        double others = requireNonNull(Causes.othersPercent(survey, node));
-        return NodeDiagnosis.of(survey, node)
-                .draft(
-                        trafficTopic(survey, node),
-                        severity(survey, node),
-                        new Measure(
-                                node.percent(),
-                                others + survey.limits().get(Limit.MAX_CPU_GAP),
-                                Measure.Unit.CPU_PERCENT,
-                                null),
-                        BusyShardRule.standing(node, others));
-    }
-
-    /** Null unless the node's network is out of line. */
-    private static @Nullable Draft byNetwork(Survey survey, NodeCpu node) {
-        List<NodeCpu> others = node.isMaster() ? Causes.otherMasters(survey, node) : List.of();
-        double own = bandwidth(survey, node);
-        double usual = others.stream()
-                .mapToDouble(other -> bandwidth(survey, other))
-                .average()
-                .orElse(own);
-        double even = (own + usual * others.size()) / (others.size() + 1);
-        double limit = Math.max(
-                even * survey.limits().get(Limit.MAX_SHARD_RATIO),
-                even + survey.limits().get(Limit.MIN_SKEW_BANDWIDTH));
-        if (own <= even || own < limit) {
-            return null;
-        }
-        Cause cause = Collections.max(
-                Causes.of(survey, node), Comparator.comparingDouble(each -> each.sum(Cost::bytesPerSec)));
-        return new NodeDiagnosis(survey, cause, cause.sum(Cost::bytesPerSec) / (own - usual))
-                .draft(
-                        trafficTopic(survey, node),
-                        severity(survey, node),
-                        new Measure(own, limit, Measure.Unit.BYTES_PER_SEC, null),
-                        node.node() + " moves " + Units.bytes(own) + " a second over the network, the others "
-                                + Units.bytes(usual) + ".");
-    }
-
-    /** Of its clients, without what it sends to replicas. */
-    private static double bandwidth(Survey survey, NodeCpu node) {
-        return survey.costs().on(node.node()).stream()
-                .mapToDouble(Cost::bytesPerSec)
-                .sum();
-    }
-
     /** Whether it is out of line by any measure of traffic. */
     static boolean hasSkewedTraffic(Survey survey, ShardStats shard) {
         return (Load.REQUESTS.comparableShards(survey).contains(shard) && isSkewed(survey, Load.REQUESTS, shard))
                 || shard.ledgers().stream()
-                        .anyMatch(node -> Causes.isSkewed(survey, node) || byNetwork(survey, node) != null);
+                        .anyMatch(node -> Causes.isSkewed(survey, node) || SkewByCost.byNetwork(survey, node) != null);
     }
 
     static boolean isSkewed(Survey survey, Load load, ShardStats shard) {
@@ -146,7 +91,7 @@ final class SkewedShardRule {
         // The most requests may go to a decoy.
         if (costliest != null
                 && (costliest.isCostly() || costliest.kind() == Cause.Kind.KEYLESS)
-                && Causes.notable(survey).contains(costliest)) {
+                && Causes.notable(survey, costliest.node()).contains(costliest)) {
             return NodeDiagnosis.of(survey, costliest.node()).draft(topic, severity, measure, message);
         }
         // A plan needs the load of every master.

@@ -106,7 +106,7 @@ class CostSourcesIT {
         List<Socket> idle = new ArrayList<>();
         try (TestCluster cluster = withQueue(TestCluster.program(), 0);
                 Caller load = searcher(cluster)) {
-            for (int i = 0; i < 1200; i++) {
+            for (int i = 0; i < 2100; i++) {
                 idle.add(new Socket(
                         InetAddress.getLoopbackAddress(),
                         cluster.server(0).address().port()));
@@ -115,8 +115,8 @@ class CostSourcesIT {
             JsonNode report = scan(cluster, "auto");
 
             assertThat(report.get("verdict").asText()).contains("from reaper");
-            assertThat(report.at("/clients/1/connections").asInt()).isGreaterThanOrEqualTo(1200);
-            assertThat(cluster.node(0).info("commandstats")).contains("cmdstat_client|list:calls=3,");
+            assertThat(report.at("/clients/1/connections").asInt()).isGreaterThanOrEqualTo(2100);
+            assertThat(cluster.node(0).info("commandstats")).contains("cmdstat_client|list:calls=5,");
         } finally {
             IOUtils.close(idle.toArray(Socket[]::new));
         }
