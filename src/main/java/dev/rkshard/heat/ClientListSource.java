@@ -47,7 +47,8 @@ final class ClientListSource implements TrafficSource {
 
     ClientListSource(NodeWindow window) {
         this.window = window;
-        mostClients = Math.max(CLIENTS_PER_CALL, Math.min(MOST_CLIENTS, MOST_CLIENTS_OF_CLUSTER / window.setup.nodes()));
+        mostClients =
+                Math.max(CLIENTS_PER_CALL, Math.min(MOST_CLIENTS, MOST_CLIENTS_OF_CLUSTER / window.setup.nodes()));
         ClientDirectory.Kept kept = window.clients.kept();
         used = kept != null;
         note = kept == null ? null : kept.note();
@@ -73,8 +74,9 @@ final class ClientListSource implements TrafficSource {
             list(page(List.of()));
             nextList = used ? window.soFar().seconds() + SECONDS_BETWEEN_LISTS : nextList;
         } else {
-            boolean atOnce = clients <= Math.min(CLIENTS_AT_ONCE, mostClients) && window.hasRoomFor(clients * BYTES_PER_CLIENT);
- list(atOnce ? page(List.of()) : byIds(clients));
+            boolean atOnce =
+                    clients <= Math.min(CLIENTS_AT_ONCE, mostClients) && window.hasRoomFor(clients * BYTES_PER_CLIENT);
+            list(atOnce ? page(List.of()) : byIds(clients));
             if (used) {
                 window.clients.keep(LONG_LIST_KEPT, note);
             }

@@ -53,8 +53,11 @@ final class Causes {
         this.node = node;
         others = isOutOfLine(survey, node) ? otherMasters(survey, node) : List.of();
         own = survey.costs().on(node.node());
- unsorted = new ArrayList<>(own);
- usual = others.stream().flatMap(other -> survey.costs().on(other.node()).stream()).collect(Collectors.groupingBy(Causes::family, Collectors.summingDouble(row -> row.cpuPercent() / others.size())));
+        unsorted = new ArrayList<>(own);
+        usual = others.stream()
+                .flatMap(other -> survey.costs().on(other.node()).stream())
+                .collect(Collectors.groupingBy(
+                        Causes::family, Collectors.summingDouble(row -> row.cpuPercent() / others.size())));
     }
 
     /** The masters and replicas whose keys are all in scope. */
@@ -105,7 +108,9 @@ final class Causes {
 
     /** The causes that deserve a finding, on the busiest node first. */
     static List<Cause> notable(Survey survey) {
-        return nodes(survey).stream().flatMap(node -> notable(survey, node).stream()).toList();
+        return nodes(survey).stream()
+                .flatMap(node -> notable(survey, node).stream())
+                .toList();
     }
 
     static List<Cause> notable(Survey survey, NodeCpu node) {
@@ -113,7 +118,8 @@ final class Causes {
                 ? List.of()
                 : of(survey, node).stream()
                         .filter(cause -> cause.points() >= survey.limits().get(Limit.MIN_CAUSE_CPU)
-                                || (cause.points() >= LEAST_POINTS && cause.excess() >= TELLING_SHARE * toExplain(survey, node)))
+                                || (cause.points() >= LEAST_POINTS
+                                        && cause.excess() >= TELLING_SHARE * toExplain(survey, node)))
                         .toList();
     }
 
@@ -208,7 +214,8 @@ final class Causes {
         add(kind, rows, null, null, usual.getOrDefault(family(rows.get(0)), 0.0));
     }
 
-    private void add(Cause.Kind kind, List<Cost> rows, @Nullable KeyStats key, @Nullable TagStats tag, double elsewhere) {
+    private void add(
+            Cause.Kind kind, List<Cost> rows, @Nullable KeyStats key, @Nullable TagStats tag, double elsewhere) {
         unsorted.removeAll(rows);
         double points = points(rows, row -> true);
         List<Cost> main = new ArrayList<>();

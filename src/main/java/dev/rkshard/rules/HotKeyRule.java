@@ -84,7 +84,9 @@ final class HotKeyRule {
                 || takesBandwidth(survey, key)) {
             return false;
         }
-        List<Cause> causes = shard.ledgers().stream().flatMap(node -> Causes.notable(survey, node).stream()).toList();
+        List<Cause> causes = shard.ledgers().stream()
+                .flatMap(node -> Causes.notable(survey, node).stream())
+                .toList();
         double points = survey.costs().of(key.id()).stream()
                 .mapToDouble(Cost::cpuPercent)
                 .sum();

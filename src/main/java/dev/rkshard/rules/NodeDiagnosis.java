@@ -55,7 +55,9 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
         boolean skewed = !topic.code().equals(BusyShardRule.CODE);
         boolean allKnown =
                 survey.shards().stream().allMatch(shard -> shard.slotRanges().isEmpty() || shard.cpuShare() != null);
-        boolean unsure = !explains() || cause.part() == CpuPart.Kind.UNEXPLAINED || (cause.kind() == Cause.Kind.FAMILY && !isWithin(slot));
+        boolean unsure = !explains()
+                || cause.part() == CpuPart.Kind.UNEXPLAINED
+                || (cause.kind() == Cause.Kind.FAMILY && !isWithin(slot));
         Boolean cure = spread ? Boolean.TRUE : unsure ? null : Boolean.FALSE;
         Name culprit = cause.target();
         return new Draft(
@@ -154,7 +156,9 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
                     : LedgerParts.advice(cause.node(), part);
         }
         if (slot != null && isWithin(slot)) {
-            return (cause.kind() == Cause.Kind.FAMILY ? "Most of that is in slot " : "That is all in slot ") + slot.slot() + NO_CURE;
+            return (cause.kind() == Cause.Kind.FAMILY ? "Most of that is in slot " : "That is all in slot ")
+                    + slot.slot()
+                    + NO_CURE;
         }
         if (!explains()) {
             return "No one change would cure it. Go down the report's costs from the top.";

@@ -118,7 +118,16 @@ public final class Rules {
                 .forEachOrdered(draft -> drafts.putIfAbsent(draft.topic(), draft));
         Map<Topic, String> ids = Topic.ids(drafts.keySet());
         return drafts.values().stream()
-                .map(draft -> new Finding(requireNonNull(ids.get(draft.topic())), draft.topic().code(), draft.severity(), draft.topic().subject(), draft.measure(), draft.explanation(), ids.get(rootOf(draft, drafts)), null)).toList();
+                .map(draft -> new Finding(
+                        requireNonNull(ids.get(draft.topic())),
+                        draft.topic().code(),
+                        draft.severity(),
+                        draft.topic().subject(),
+                        draft.measure(),
+                        draft.explanation(),
+                        ids.get(rootOf(draft, drafts)),
+                        null))
+                .toList();
     }
 
     /** Null for a finding that follows from none, or from a circle of them. */

@@ -1,20 +1,21 @@
 package dev.rkshard.rules;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.rkshard.model.cost.Cost;
-import dev.rkshard.model.limits.Limit;
-import java.util.List;
-import java.util.Map;
-import dev.rkshard.model.findings.Measure;
-import dev.rkshard.model.cost.NodeCpu;
-import org.jspecify.annotations.Nullable;
-import dev.rkshard.model.findings.Severity;
-import dev.rkshard.model.survey.Survey;
-import dev.rkshard.base.Units;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.Survey;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The findings of {@link SkewedShardRule} that rest on a node's ledger rather than on its keys. */
 final class SkewByCost {
@@ -46,8 +47,9 @@ final class SkewByCost {
     static @Nullable Draft byNetwork(Survey survey, NodeCpu node) {
         List<NodeCpu> others = node.isMaster() ? Causes.otherMasters(survey, node) : List.of();
         // Of its clients, without what it sends to replicas.
- Map<String, Double> bandwidth = requireNonNullElse(survey.costs().calls(), List.<Cost>of()).stream().collect(Collectors.groupingBy(Cost::node, Collectors.summingDouble(Cost::bytesPerSec)));
- double own = bandwidth.getOrDefault(node.node(), 0.0);
+        Map<String, Double> bandwidth = requireNonNullElse(survey.costs().calls(), List.<Cost>of()).stream()
+                .collect(Collectors.groupingBy(Cost::node, Collectors.summingDouble(Cost::bytesPerSec)));
+        double own = bandwidth.getOrDefault(node.node(), 0.0);
         double usual = others.stream()
                 .mapToDouble(other -> bandwidth.getOrDefault(other.node(), 0.0))
                 .average()
@@ -69,6 +71,4 @@ final class SkewByCost {
                         node.node() + " moves " + Units.bytes(own) + " a second over the network, the others "
                                 + Units.bytes(usual) + ".");
     }
-
-
 }

@@ -1,9 +1,6 @@
 package dev.rkshard.rules;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rkshard.base.Units;
-import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Diagnosis;
 import dev.rkshard.model.findings.FindingCode;
@@ -15,7 +12,6 @@ import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.advice.NextCommand;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +36,9 @@ final class SkewedShardRule {
                         nodes.stream()
                                 .filter(node -> Causes.isSkewed(survey, node))
                                 .map(node -> SkewByCost.byCpu(survey, node)),
-                        nodes.stream().map(node -> SkewByCost.byNetwork(survey, node)).filter(Objects::nonNull),
+                        nodes.stream()
+                                .map(node -> SkewByCost.byNetwork(survey, node))
+                                .filter(Objects::nonNull),
                         Stream.of(Load.REQUESTS, Load.BYTES).flatMap(load -> load.comparableShards(survey).stream()
                                 .filter(shard -> isSkewed(survey, load, shard))
                                 .map(shard -> finding(survey, load, shard))))

@@ -35,10 +35,7 @@ class ManyClientsIT {
                             .get("connections")
                             .asInt())
                     .isEqualTo(600);
-            // A call asks for 500 ids, so this is one pass over all that the node has given out.
-            try (Jedis newest = cluster.connect(0)) {
-                assertThat(lists(cluster) - before).isBetween(2L, newest.clientId() / 500 + 1);
-            }
+            assertThat(lists(cluster) - before).isOne();
         } finally {
             idle.forEach(Jedis::close);
         }

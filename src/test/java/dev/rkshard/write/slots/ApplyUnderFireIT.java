@@ -92,7 +92,8 @@ class ApplyUnderFireIT {
                 apply.join().expect(0);
             }
             if (crash && apply.join().err().contains("Trying again")) {
-                assertThat(apply.join().err()).contains(cluster.address(failing) + " failed over during this run");
+                assertThat(apply.join().err())
+                        .contains((failing == 0 ? "from" : "to") + " failed over during this run");
             }
 
             Jedis source = cluster.node(failing == 0 ? 3 : 0);

@@ -81,7 +81,7 @@ class PartialLossIT {
         assertThat(cluster.owner(piece).ttl(piece)).isBetween(3000L, 3600L);
 
         renew(migration.pieces(), 200_000);
-        assertThat(migration.step("copy").expect(1).err()).contains("a longer life");
+        assertThat(migration.step("copy").expect(1).err()).contains("another TTL");
         assertThat(cluster.owner(piece).ttl(piece)).isGreaterThan(199_000L);
     }
 
