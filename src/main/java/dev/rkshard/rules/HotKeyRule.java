@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
-import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
@@ -32,9 +31,6 @@ final class HotKeyRule {
     private static final int NOTABLE_LFU = 12;
 
     private static final int MOST_BY_LFU = 3;
-    /** Beside a cause of this many times its cost, a key is no problem of its own. */
-    private static final double DWARFS = 5;
-
     private static final int MOST_PARTNERS = 3;
     /** A peak this many times the mean is worth a word. */
     private static final double WAVE = 2;
@@ -75,27 +71,15 @@ final class HotKeyRule {
                 && shareOfShard(survey, key) >= survey.limits().share(Limit.MAX_KEY_SHARE);
     }
 
-    /** Whether it is hot by no more than its share, of a shard that is calm and in line, or whose CPU goes to other things. */
+    /** Whether it is hot by no more than its share of a shard that is known to be calm and in line with the others. */
     static boolean isHarmless(Survey survey, KeyStats key) {
         ShardStats shard = survey.shard(key.shard());
-        if (shard == null
-                || shard.cpuShare() == null
-                || peak(key) >= survey.limits().get(Limit.MAX_KEY_OPS)
-                || takesBandwidth(survey, key)) {
-            return false;
-        }
-        List<Cause> causes = shard.ledgers().stream()
-                .flatMap(node -> Causes.notable(survey, node).stream())
-                .toList();
-        double points = survey.costs().of(key.id()).stream()
-                .mapToDouble(Cost::cpuPercent)
-                .sum();
-        return (shard.cpuShare() < survey.limits().share(Limit.BUSY_CPU)
-                        && !SkewedShardRule.hasSkewedTraffic(survey, shard))
-                || (key.rates().cpuPercent() != null
-                        && causes.stream()
-                                .anyMatch(cause -> cause.points()
-                                        > DWARFS * Math.max(points, key.rates().cpuPercent())));
+        return shard != null
+                && shard.cpuShare() != null
+                && shard.cpuShare() < survey.limits().share(Limit.BUSY_CPU)
+                && peak(key) < survey.limits().get(Limit.MAX_KEY_OPS)
+                && !takesBandwidth(survey, key)
+                && !SkewedShardRule.hasSkewedTraffic(survey, shard);
     }
 
     static boolean takesBandwidth(Survey survey, KeyStats key) {

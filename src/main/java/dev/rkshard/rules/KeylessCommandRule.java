@@ -1,5 +1,8 @@
 package dev.rkshard.rules;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
@@ -15,10 +18,19 @@ final class KeylessCommandRule {
         return Causes.notable(survey).stream()
                 .filter(cause -> cause.kind() == Cause.Kind.KEYLESS)
                 .map(cause -> new Draft(
-                        Topic.of(CODE, cause),
-                        cause.severity(survey.limits()),
-                        cause.measure(survey.limits()),
-                        cause.message(survey),
-                        Text.of(CommandAdvice.of(cause))));
+                                Topic.of(CODE, cause),
+                                cause.severity(survey.limits()),
+                                cause.measure(survey.limits()),
+                                cause.message(survey),
+                                Text.of(CommandAdvice.of(cause)))
+                        .causedBy(
+                                comesWithEachConnection(cause)
+                                        ? Topic.of(LedgerPartRule.CHURN, survey, cause.node())
+                                        : null));
+    }
+
+    private static boolean comesWithEachConnection(Cause cause) {
+        double calls = cause.sum(Cost::callsPerSec);
+        return Math.abs(requireNonNullElse(cause.node().load().connectsPerSec(), 0.0) - calls) <= calls / 2;
     }
 }

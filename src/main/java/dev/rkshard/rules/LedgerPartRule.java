@@ -23,11 +23,9 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
     /** Of all calls. */
     private static final double BULK_SHARE = 0.1;
 
+    static final FindingCode CHURN = new FindingCode("connection-churn");
     static final List<LedgerPartRule> ALL = List.of(
-            new LedgerPartRule(
-                    new FindingCode("connection-churn"),
-                    CpuPart.Kind.CONNECTIONS,
-                    load -> isBulk(load.connectsPerSec(), 0.0)),
+            new LedgerPartRule(CHURN, CpuPart.Kind.CONNECTIONS, load -> isBulk(load.connectsPerSec(), 0.0)),
             new LedgerPartRule(
                     new FindingCode("rejected-calls"),
                     CpuPart.Kind.REJECTED,

@@ -133,7 +133,12 @@ final class CpuBenchmark {
 
     /** GETs for each second of the server's own CPU, since rkshard and the load compete for the cores here. */
     private static void throughput(TestCluster cluster, int pipeline) {
+        // Left to the scheduler, server and load share a core now and then, which halves the figure.
+        Program.runCommand("taskset", "-pc", 0, cluster.server(0).pid()).expect(0);
         Process load = Uncheck.get(() -> new ProcessBuilder(Run.words(
+                        "taskset",
+                        "-c",
+                        1,
                         "timeout",
                         120,
                         "redis-benchmark",

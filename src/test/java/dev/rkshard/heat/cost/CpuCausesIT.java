@@ -177,7 +177,7 @@ class CpuCausesIT {
         try (Caller probe = new Caller(() -> cluster.connect(1), "idle", FLAT_OUT, unused -> {
             try (Jedis once = cluster.connect(1)) {
                 once.clientSetname("cron");
-                once.get(keyOn(1, "k%d"));
+                once.ping();
             }
         })) {
             JsonNode report = scan();
@@ -186,6 +186,7 @@ class CpuCausesIT {
                             .get("message")
                             .asText())
                     .contains(cluster.address(1), "from cron");
+            assertThat(problems(report)).hasSize(1);
         }
     }
 
