@@ -23,6 +23,8 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
     /** Of all calls. */
     private static final double BULK_SHARE = 0.1;
 
+    private static final int MOST_GREETINGS = 4;
+
     static final FindingCode CHURN = new FindingCode("connection-churn");
     static final List<LedgerPartRule> ALL = List.of(
             new LedgerPartRule(CHURN, CpuPart.Kind.CONNECTIONS, load -> isBulk(load.connectsPerSec(), 0.0)),
@@ -53,8 +55,17 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
                         cause.message(survey),
                         Text.of(LedgerParts.advice(cause.node(), part)))
                 .causedBy(
+                        areGreetings(cause.node().load()) ? Topic.of(CHURN, survey, cause.node()) : null,
                         cause.equals(causes.get(0))
                                 ? null
                                 : Topic.of(code, survey, causes.get(0).node())));
+    }
+
+    /** A client greets each new connection with a few commands, which an older server may not know. */
+    private boolean areGreetings(NodeLoad load) {
+        return part == CpuPart.Kind.REJECTED
+                && "ERR".equals(load.commonestError())
+                && requireNonNullElse(load.rejectedPerSec(), 0.0)
+                        <= MOST_GREETINGS * requireNonNullElse(load.connectsPerSec(), 0.0);
     }
 }
