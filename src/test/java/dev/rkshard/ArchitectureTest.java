@@ -38,7 +38,7 @@ class ArchitectureTest {
             rdb     | format | base files model memory redis tally
             scan    |  | base model memory redis tally
             inspect |  | base model redis tally plan scan
-            rules   | advice | base model plan
+            rules   | advice draft | base model plan
             write   | compare slots split | base files model redis heat plan
             redact  |  | base model rules
             survey  |  | base files model memory redis tally heat plan rdb scan inspect

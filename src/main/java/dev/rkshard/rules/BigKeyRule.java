@@ -17,6 +17,8 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.advice.NextCommand;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

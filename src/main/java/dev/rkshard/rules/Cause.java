@@ -6,9 +6,12 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.CpuPart;
 import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.Channel;
+import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.keys.Text;
@@ -17,6 +20,8 @@ import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.rules.draft.Load;
+import dev.rkshard.rules.draft.Topic;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -179,5 +184,25 @@ record Cause(
     Text message(Survey survey) {
         return Text.of(
                 "On " + node.node() + ", at " + Units.percent(node.percent() / 100) + " CPU: ", sentence(survey));
+    }
+
+    /** Of one that has calls. */
+    Topic topic(FindingCode code) {
+        Name target = target();
+        Cost row = first();
+        if (key != null) {
+            return Topic.of(code, key);
+        }
+        if (tag != null) {
+            return Topic.of(code, Load.REQUESTS, tag);
+        }
+        if (target instanceof KeyPattern pattern) {
+            return Topic.of(code, pattern);
+        }
+        Name name = target != null ? target : row.script();
+        Subject.Kind about =
+                target != null ? Subject.Kind.CHANNEL : name != null ? Subject.Kind.SCRIPT : Subject.Kind.COMMAND;
+        return Topic.of(
+                code, new Subject(about, name != null ? Text.of(name) : row.operation(), row.shard(), row.pattern()));
     }
 }

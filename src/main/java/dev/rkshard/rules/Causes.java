@@ -12,6 +12,7 @@ import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
+import dev.rkshard.rules.draft.Load;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

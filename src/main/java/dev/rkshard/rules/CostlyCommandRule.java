@@ -5,6 +5,7 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.advice.NextCommand;
+import dev.rkshard.rules.draft.Draft;
 import java.util.stream.Stream;
 
 /** Commands and scripts whose work takes a busy node's CPU, on keys of any size. */
@@ -35,7 +36,7 @@ final class CostlyCommandRule {
                 ? NextCommand.planSplit(survey, key)
                 : null;
         return new Draft(
-                        Topic.of(CODE, cause),
+                        cause.topic(CODE),
                         cause.severity(survey.limits()),
                         cause.measure(survey.limits()),
                         cause.message(survey),

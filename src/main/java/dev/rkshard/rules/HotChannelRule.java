@@ -9,6 +9,7 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
 import java.util.stream.Stream;
 
 /** Channels that take too much CPU, or as many requests as would make a key hot. */
@@ -28,7 +29,7 @@ final class HotChannelRule {
         return Stream.concat(Causes.notable(survey).stream(), byRate)
                 .filter(cause -> cause.kind() == Cause.Kind.CHANNEL)
                 .map(cause -> new Draft(
-                        Topic.of(CODE, cause),
+                        cause.topic(CODE),
                         cause.severity(limits),
                         cause.measure(limits),
                         cause.message(survey),

@@ -10,6 +10,8 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagFamily;
 import dev.rkshard.rules.advice.TagAdvice;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.stream.Stream;
 
 /** Families that vary only in a second pair of braces, which Redis does not hash. */

@@ -6,6 +6,8 @@ import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.stream.Stream;
 
 /** Commands without a key, such as KEYS or CLUSTER SLOTS, that take a busy node's CPU. */
@@ -18,7 +20,7 @@ final class KeylessCommandRule {
         return Causes.notable(survey).stream()
                 .filter(cause -> cause.kind() == Cause.Kind.KEYLESS)
                 .map(cause -> new Draft(
-                                Topic.of(CODE, cause),
+                                cause.topic(CODE),
                                 cause.severity(survey.limits()),
                                 cause.measure(survey.limits()),
                                 cause.message(survey),

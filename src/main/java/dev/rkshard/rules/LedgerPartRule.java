@@ -8,6 +8,8 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.NodeLoad;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

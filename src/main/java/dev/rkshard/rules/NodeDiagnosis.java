@@ -13,6 +13,8 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.advice.NextCommand;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -215,7 +217,7 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
                     ? Stream.empty()
                     : Causes.notable(survey).stream()
                             .filter(other -> other.kind() == Cause.Kind.CHANNEL)
-                            .map(other -> Topic.of(HotChannelRule.CODE, other));
+                            .map(other -> other.topic(HotChannelRule.CODE));
             return Stream.concat(
                             LedgerPartRule.ALL.stream()
                                     .filter(rule -> rule.part() == cause.part())
@@ -229,7 +231,7 @@ record NodeDiagnosis(Survey survey, Cause cause, double share) {
                         HotChannelRule.CODE,
                         HotKeyRule.CODE,
                         WideTagRule.CODE)
-                .map(code -> Topic.of(code, cause))
+                .map(code -> cause.topic(code))
                 .toArray(Topic[]::new);
     }
 }

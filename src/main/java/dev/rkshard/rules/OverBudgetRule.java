@@ -9,6 +9,8 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

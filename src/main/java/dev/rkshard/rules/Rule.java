@@ -2,6 +2,7 @@ package dev.rkshard.rules;
 
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
 import java.util.function.Function;
 import java.util.stream.Stream;
 

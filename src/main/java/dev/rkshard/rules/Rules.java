@@ -14,6 +14,8 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.cluster.ClusterPlanner;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

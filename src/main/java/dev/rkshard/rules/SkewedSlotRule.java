@@ -7,6 +7,10 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.advice.NextCommand;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.EvenShards;
+import dev.rkshard.rules.draft.Load;
+import dev.rkshard.rules.draft.Topic;
 import java.util.stream.Stream;
 
 /** Slots that carry a large part of what a whole shard should. */

@@ -8,6 +8,8 @@ import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
 import java.util.stream.Stream;
 
 /** Keys that a node holds in slots which it does not own. No client can reach them. */

@@ -9,6 +9,10 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.rules.advice.TagAdvice;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.EvenShards;
+import dev.rkshard.rules.draft.Load;
+import dev.rkshard.rules.draft.Topic;
 import java.util.stream.Stream;
 
 /** Tags whose many keys make a slot skewed. */

@@ -1,4 +1,4 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.draft;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Measure;
@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The two things that a cluster should spread evenly. Even memory is not even load, so each is judged by itself. */
-enum Load {
+public enum Load {
     BYTES,
     REQUESTS;
 
@@ -23,28 +23,28 @@ enum Load {
         return this == BYTES ? (double) bytes : rates.weight();
     }
 
-    double of(ShardStats shard) {
+    public double of(ShardStats shard) {
         return pick(shard.weight(), shard.rates());
     }
 
-    double of(SlotStats slot) {
+    public double of(SlotStats slot) {
         return pick(slot.weight(), slot.rates());
     }
 
-    double of(TagStats tag) {
+    public double of(TagStats tag) {
         return pick(tag.weight(), tag.rates());
     }
 
-    double of(KeyStats key) {
+    public double of(KeyStats key) {
         return pick(key.size().weight(), key.rates());
     }
 
-    List<KeyStats> topKeys(Keyspace keyspace) {
+    public List<KeyStats> topKeys(Keyspace keyspace) {
         return this == BYTES ? keyspace.bigKeys() : keyspace.hotKeys();
     }
 
     /** The shards that have slots, all in scope, and whose load is known in full. */
-    List<ShardStats> comparableShards(Survey survey) {
+    public List<ShardStats> comparableShards(Survey survey) {
         return survey.shards().stream()
                 .filter(shard -> !shard.slotRanges().isEmpty()
                         && shard.slotRanges().minus(survey.scope().slots()).isEmpty())
@@ -54,40 +54,40 @@ enum Load {
                 .toList();
     }
 
-    double leastExcess(Limits limits) {
+    public double leastExcess(Limits limits) {
         return limits.get(this == BYTES ? Limit.MIN_SKEW_BYTES : Limit.MIN_SKEW_OPS);
     }
 
-    boolean isCritical(@Nullable ShardStats shard, Limits limits) {
+    public boolean isCritical(@Nullable ShardStats shard, Limits limits) {
         Double used = shard == null ? null : this == BYTES ? shard.memoryShare() : shard.cpuShare();
         return used != null && used > limits.share(this == BYTES ? Limit.CRITICAL_MEMORY : Limit.CRITICAL_CPU);
     }
 
     /** Whether traffic at these rates is a notable part of what has brought a shard to its limit, or may be. */
-    static boolean isCritical(@Nullable ShardStats shard, Rates rates, Limits limits) {
+    public static boolean isCritical(@Nullable ShardStats shard, Rates rates, Limits limits) {
         return REQUESTS.isCritical(shard, limits)
                 && (rates.cpuPercent() == null || rates.cpuPercent() >= limits.get(Limit.MIN_CAUSE_CPU));
     }
 
     /** How close the shard is to its capacity, as a sentence; empty if unknown. */
-    String pressure(@Nullable ShardStats shard) {
+    public String pressure(@Nullable ShardStats shard) {
         Double used = shard == null ? null : this == BYTES ? shard.memoryShare() : shard.cpuShare();
         return used == null ? "" : " It is at " + Units.percent(used) + (this == BYTES ? " of maxmemory." : " CPU.");
     }
 
-    Measure.Unit unit() {
+    public Measure.Unit unit() {
         return this == BYTES ? Measure.Unit.BYTES : Measure.Unit.OPS_PER_SEC;
     }
 
     /** For example "holds 3.0 MiB" or "takes about 500 requests a second". */
-    String carries(Survey survey, double amount) {
+    public String carries(Survey survey, double amount) {
         Long estimated = survey.totals().estimatedBytes();
         return this == BYTES
                 ? (estimated != null && estimated == 0 ? "holds " : "holds about ") + Units.bytes(amount)
                 : "takes about " + Units.rate(amount) + " requests a second";
     }
 
-    String noun() {
+    public String noun() {
         return this == BYTES ? "bytes" : "requests";
     }
 }

@@ -1,4 +1,4 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.draft;
 
 import dev.rkshard.model.findings.Diagnosis;
 import dev.rkshard.model.findings.Finding;
@@ -15,21 +15,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param causes findings that this one would follow from; the first that has fired is its cause
  */
-record Draft(Topic topic, Severity severity, Measure measure, Finding.Explanation explanation, List<Topic> causes) {
+public record Draft(
+        Topic topic, Severity severity, Measure measure, Finding.Explanation explanation, List<Topic> causes) {
 
-    Draft(Topic topic, Severity severity, Measure measure, Text message, Text advice) {
+    public Draft(Topic topic, Severity severity, Measure measure, Text message, Text advice) {
         this(topic, severity, measure, new Finding.Explanation(message, advice, null, null), List.of());
     }
 
-    Draft command(@Nullable Text next) {
+    public Draft command(@Nullable Text next) {
         return with(next, explanation.diagnosis(), causes);
     }
 
-    Draft diagnosis(Diagnosis why) {
+    public Draft diagnosis(Diagnosis why) {
         return with(explanation.command(), why, causes);
     }
 
-    Draft causedBy(@Nullable Topic... others) {
+    public Draft causedBy(@Nullable Topic... others) {
         return with(
                 explanation.command(),
                 explanation.diagnosis(),

@@ -1,4 +1,4 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.draft;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
  *
  * @param sizes each shard's maxmemory over the mean one; empty where all count alike
  */
-record EvenShards(double mean, Map<String, Double> sizes) {
-    static EvenShards of(Survey survey, Load load) {
+public record EvenShards(double mean, Map<String, Double> sizes) {
+    public static EvenShards of(Survey survey, Load load) {
         List<ShardStats> shards = load.comparableShards(survey);
         double mean = shards.stream().mapToDouble(load::of).average().orElse(0);
         List<Long> limits = shards.stream()
@@ -40,16 +40,16 @@ record EvenShards(double mean, Map<String, Double> sizes) {
     }
 
     /** 0 if it is unknown. */
-    double of(String shard) {
+    public double of(String shard) {
         return mean * size(shard);
     }
 
-    double size(String shard) {
+    public double size(String shard) {
         return sizes.getOrDefault(shard, 1.0);
     }
 
     /** What a shard is held against, to follow "times". */
-    String name() {
+    public String name() {
         return sizes.isEmpty() ? "the mean" : "its share by maxmemory";
     }
 }

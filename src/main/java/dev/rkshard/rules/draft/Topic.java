@@ -1,9 +1,8 @@
-package dev.rkshard.rules;
+package dev.rkshard.rules.draft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Subject;
@@ -33,33 +32,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outline all that the id rests on; topics that agree in it are numbered in the order of their subjects
  */
-record Topic(FindingCode code, Subject subject, String outline) {
+public record Topic(FindingCode code, Subject subject, String outline) {
     private static final int FAMILY_CHECKSUMS = 64;
 
-    static Topic of(FindingCode code, KeyStats key) {
+    public static Topic of(FindingCode code, KeyStats key) {
         return new Topic(
                 code,
                 new Subject(Subject.Kind.KEY, Text.of(key.key()), key.shard(), key.pattern()),
                 "key " + key.db() + " " + key.slot() + " " + checksumOutsideTag(key.key()));
     }
 
-    static Topic of(FindingCode code, Load load, TagStats tag) {
+    public static Topic of(FindingCode code, Load load, TagStats tag) {
         return new Topic(
                 code,
                 new Subject(Subject.Kind.TAG, Text.of(tag.tag()), tag.shard(), tag.pattern()),
                 "tag " + load.unit() + " " + tag.tag().slot());
     }
 
-    static Topic of(FindingCode code, KeyPattern pattern) {
+    public static Topic of(FindingCode code, KeyPattern pattern) {
         return ofKeys(code, "", pattern, pattern);
     }
 
     /** One budget can be broken in several ways at once, each an aspect. */
-    static Topic of(FindingCode code, String aspect, Budget budget) {
+    public static Topic of(FindingCode code, String aspect, Budget budget) {
         return ofKeys(code, aspect, budget.pattern(), null);
     }
 
-    static Topic of(FindingCode code, Load load, SlotStats slot) {
+    public static Topic of(FindingCode code, Load load, SlotStats slot) {
         return new Topic(
                 code,
                 new Subject(Subject.Kind.SLOT, Text.of(slot.slot()), slot.shard(), null),
@@ -67,7 +66,7 @@ record Topic(FindingCode code, Subject subject, String outline) {
     }
 
     /** Without a load, for a code that a shard can have only once. */
-    static Topic of(FindingCode code, @Nullable Load load, ShardStats shard) {
+    public static Topic of(FindingCode code, @Nullable Load load, ShardStats shard) {
         return new Topic(
                 code,
                 new Subject(Subject.Kind.SHARD, Text.of(shard.shard()), shard.shard(), null),
@@ -80,7 +79,7 @@ record Topic(FindingCode code, Subject subject, String outline) {
     }
 
     /** A master's is that of its shard. */
-    static Topic of(FindingCode code, Survey survey, NodeCpu node) {
+    public static Topic of(FindingCode code, Survey survey, NodeCpu node) {
         Topic ofShard = of(code, null, requireNonNull(survey.shard(node.shard())));
         return node.isMaster()
                 ? ofShard
@@ -90,27 +89,12 @@ record Topic(FindingCode code, Subject subject, String outline) {
                         "replica " + ofShard.outline);
     }
 
-    /** Of a cause that has calls. It is the same on every node. */
-    static Topic of(FindingCode code, Cause cause) {
-        Name target = cause.target();
-        Cost row = cause.first();
-        if (cause.key() != null) {
-            return of(code, cause.key());
-        }
-        if (cause.tag() != null) {
-            return of(code, Load.REQUESTS, cause.tag());
-        }
-        if (target instanceof KeyPattern pattern) {
-            return of(code, pattern);
-        }
-        Name name = target != null ? target : row.script();
-        Subject.Kind kind =
-                target != null ? Subject.Kind.CHANNEL : name != null ? Subject.Kind.SCRIPT : Subject.Kind.COMMAND;
-        Text subject = name != null ? Text.of(name) : row.operation();
+    /** Of a channel, script or command. It is the same on every node. */
+    public static Topic of(FindingCode code, Subject subject) {
         return new Topic(
                 code,
-                new Subject(kind, subject, row.shard(), row.pattern()),
-                kind + " " + KeyName.utf8(subject.toString()).weakChecksum());
+                subject,
+                subject.kind() + " " + KeyName.utf8(subject.toString()).weakChecksum());
     }
 
     private static Topic ofKeys(FindingCode code, String aspect, Name keys, @Nullable KeyPattern pattern) {
@@ -121,7 +105,7 @@ record Topic(FindingCode code, Subject subject, String outline) {
     }
 
     /** Gives each topic its id. */
-    static Map<Topic, String> ids(Collection<Topic> topics) {
+    public static Map<Topic, String> ids(Collection<Topic> topics) {
         Map<String, Integer> uses = new HashMap<>();
         Map<Topic, String> ids = new HashMap<>();
         topics.stream()
@@ -130,7 +114,7 @@ record Topic(FindingCode code, Subject subject, String outline) {
         return ids;
     }
 
-    String id(int number) {
+    public String id(int number) {
         return hashed(code, code + " " + outline + " " + number);
     }
 
