@@ -37,7 +37,9 @@ final class DumpNotes {
         }
         long expired = dumps.stream().mapToLong(dump -> dump.expiredKeys).sum();
         if (expired > 0) {
-            notes.add("Left out: " + Units.count(expired, "key") + " that had expired when the dump was made.");
+            long bytes = dumps.stream().mapToLong(dump -> dump.expiredBytes).sum();
+            notes.add("Left out: " + Units.count(expired, "key") + " that had expired when the dump was made, and held "
+                    + Units.bytes(bytes) + ".");
         }
         noteTimes();
         noteFiles(

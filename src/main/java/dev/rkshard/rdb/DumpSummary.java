@@ -63,8 +63,6 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
         DumpHeader header = dump.header;
         String nodeId = one.node() == null ? null : one.node().master().id();
         ServerBuild build = header == null ? null : header.build(settings.allocator());
-        SlotSet stranded = SlotSet.of(dump.strandedSlots);
-        Long expired = header == null || header.madeAt() == null ? null : dump.expiredKeys;
         return new ShardStats(
                 dump.file.name(),
                 dump.complete ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
@@ -74,8 +72,24 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
                 Rates.UNKNOWN,
                 null,
                 one.slots(),
-                new ShardStats.Coverage(null, null, null, null, 0, dump.strandedKeys, stranded, expired, null, null),
+                coverage(dump),
                 dump.complete ? null : INTERRUPTED);
+    }
+
+    private static ShardStats.Coverage coverage(ScannedDump dump) {
+        boolean dated = dump.header != null && dump.header.madeAt() != null;
+        return new ShardStats.Coverage(
+                null,
+                null,
+                null,
+                null,
+                0,
+                dump.strandedKeys,
+                SlotSet.of(dump.strandedSlots),
+                dated ? dump.expiredKeys : null,
+                dated ? dump.expiredBytes : null,
+                null,
+                null);
     }
 
     private static ShardStats absentShard(Topology.Shard node) {

@@ -37,6 +37,7 @@ final class ScannedDump implements DumpParser.Keys {
     final BitSet strandedSlots = new BitSet();
     long strandedKeys;
     long expiredKeys;
+    long expiredBytes;
     long unmodelledKeys;
     boolean hasLfu;
     boolean complete;
@@ -140,6 +141,7 @@ final class ScannedDump implements DumpParser.Keys {
         }
         if (key.expired()) {
             expiredKeys++;
+            expiredBytes += key.bytes() + slotLinkBytes;
         } else if (!owned.contains(slot)) {
             strandedKeys++;
             strandedSlots.set(slot);

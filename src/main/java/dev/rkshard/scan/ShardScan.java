@@ -238,6 +238,7 @@ final class ShardScan {
                 strandedKeys,
                 SlotSet.of(stranded.keySet()),
                 null,
+                null,
                 walk.counts.estimatedBytes,
                 walk.counts.uncheckedLengths);
         ShardStats.Status status = trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL;

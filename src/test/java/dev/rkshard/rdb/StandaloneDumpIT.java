@@ -51,6 +51,9 @@ class StandaloneDumpIT {
         assertThat(report.get("startedAt").asText()).isEqualTo("2023-11-14T22:13:20Z");
         assertThat(report.at("/totals/keys").asLong()).isEqualTo(100);
         assertThat(report.at("/shards/0").findValue("expiredKeys").asLong()).isEqualTo(50);
+        // The keys that live on are like them in all but their time.
+        assertThat(report.at("/shards/0/coverage/expiredBytes"))
+                .isEqualTo(one(report.get("patterns"), "pattern", "warm:<id>").get("bytes"));
         JsonNode cold = one(report.get("patterns"), "pattern", "cold:<id>");
         assertThat(cold.get("coldBytes")).isEqualTo(cold.get("bytes"));
         assertThat(one(report.get("patterns"), "pattern", "warm:<id>")

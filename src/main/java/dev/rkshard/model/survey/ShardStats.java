@@ -119,6 +119,7 @@ public record ShardStats(
      * @param unmeasuredKeys counted keys whose size is unknown
      * @param strandedKeys keys held in slots that the node does not own; not counted anywhere else
      * @param expiredKeys keys in a dump that had already expired; not counted anywhere else
+     * @param expiredBytes the memory that those keys held
      * @param estimatedBytes the part of the shard's bytes that is scaled up from samples; null for a dump
      * @param uncheckedLengths cold keys that may or may not be over a length limit, and were not asked; null for a dump
      */
@@ -131,9 +132,11 @@ public record ShardStats(
             long strandedKeys,
             SlotSet strandedSlots,
             @Nullable Long expiredKeys,
+            @Nullable Long expiredBytes,
             @Nullable Long estimatedBytes,
             @Nullable Long uncheckedLengths) {
-        public static final Coverage NONE = new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null, null);
+        public static final Coverage NONE =
+                new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null, null, null);
     }
 
     public long weight() {
