@@ -7,6 +7,7 @@ import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.Subcommand;
+import dev.rkshard.cli.options.VerboseOption;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.demo.LocalCluster;
@@ -49,6 +50,9 @@ final class DemoCommand extends Subcommand {
 
     @Mixin
     OutputOptions output = new OutputOptions(Format.OF_REPORTS);
+
+    @Mixin
+    VerboseOption verbose = new VerboseOption();
 
     @Mixin
     RedactOptions redaction = new RedactOptions();
@@ -96,6 +100,7 @@ final class DemoCommand extends Subcommand {
         ScanCommand scan = new ScanCommand();
         scan.source.heat = heat;
         scan.output = output;
+        scan.verbose = verbose;
         scan.redaction = redaction;
         scan.gateOptions = gate;
         scan.limits = limits;

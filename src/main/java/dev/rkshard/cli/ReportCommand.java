@@ -7,6 +7,7 @@ import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.Reads;
 import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.Subcommand;
+import dev.rkshard.cli.options.VerboseOption;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.cli.terminal.Workspace;
 import dev.rkshard.gate.Gate;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -43,6 +45,16 @@ final class ReportCommand extends Subcommand {
     OutputOptions output = new OutputOptions(Format.OF_REPORTS);
 
     @Mixin
+    VerboseOption verbose = new VerboseOption();
+
+    @Option(
+            names = "--top",
+            paramLabel = "COUNT",
+            description = "Give every table, with this many of the saved keys and tags, however small.")
+    @Nullable
+    Integer top;
+
+    @Mixin
     RedactOptions redaction = new RedactOptions();
 
     @Mixin
@@ -50,6 +62,9 @@ final class ReportCommand extends Subcommand {
 
     @Override
     public ExitCode call(Invocation invocation) {
+        if (top != null && top < 1) {
+            throw Failure.usage("--top must be above 0.");
+        }
         Gate gate = gateOptions.prepare(invocation);
         redaction.prepare(false);
         output.prepare();
@@ -62,7 +77,7 @@ final class ReportCommand extends Subcommand {
         Report report = gate.reviewSaved(saved);
         workspace.setReport(report, file != null ? file : workspace.reportFile());
         Report published = redaction.present(report);
-        output.publish(invocation, Output.of(published));
+        output.publish(invocation, Output.of(published, verbose.detail().withTop(top)));
         return GateOptions.tell(invocation, gate.check(published));
     }
 }

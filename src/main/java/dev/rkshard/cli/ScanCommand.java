@@ -8,6 +8,7 @@ import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.Subcommand;
+import dev.rkshard.cli.options.VerboseOption;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.gate.Gate;
@@ -49,6 +50,9 @@ final class ScanCommand extends Subcommand {
     OutputOptions output = new OutputOptions(Format.OF_REPORTS);
 
     @Mixin
+    VerboseOption verbose = new VerboseOption();
+
+    @Mixin
     RedactOptions redaction = new RedactOptions();
 
     @Option(
@@ -85,7 +89,7 @@ final class ScanCommand extends Subcommand {
             Report report = report(invocation, gate, csv == null ? KeyListener.NONE : csv.listener());
             Report published = redaction.present(report);
             try {
-                output.publish(invocation, Output.of(published));
+                output.publish(invocation, Output.of(published, verbose.detail().withTop(source.askedTop())));
             } finally {
                 if (csv != null) {
                     csv.write(report.survey().complete(), redaction.presenterOf(report.survey()));

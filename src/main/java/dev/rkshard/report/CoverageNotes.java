@@ -14,11 +14,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What a survey covered, what in it is estimated, and where its traffic figures came from, as sentences. */
 public final class CoverageNotes {
     private static final int NODES_NAMED = 3;
+    private static final String LEGEND =
+            "~ marks an estimate, ± its 95% sampling error, ≥ a lower bound, and - what was not measured.";
+
+    /** The sources without which a verdict can miss something. The others only add detail. */
+    private static final Set<Heat.Kind> DECISIVE =
+            Set.of(Heat.Kind.MONITOR, Heat.Kind.MONITOR_LOG, Heat.Kind.INFO, Heat.Kind.LFU);
 
     private CoverageNotes() {}
 
@@ -61,8 +68,37 @@ public final class CoverageNotes {
         }
         notes.addAll(heat(survey.heat(), survey.costs().calls() != null));
         notes.addAll(survey.notes());
-        notes.add("~ marks an estimate, ± its 95% sampling error, ≥ a lower bound, and - what was not measured.");
+        notes.add(LEGEND);
         return notes;
+    }
+
+    /** Only what was read, and what was not measured or limits the figures. */
+    static List<String> caveats(Survey survey) {
+        Heat heat = survey.heat();
+        List<Heat.Source> limited = heat.sources().stream()
+                .filter(source -> DECISIVE.contains(source.source()) && source.note() != null)
+                .toList();
+        List<String> notes = new ArrayList<>(List.of(scope(survey)));
+        notes.addAll(oneOfEachKind(heat(
+                new Heat(heat.measured(), heat.windowSeconds(), limited, List.of()),
+                survey.costs().calls() != null)));
+        notes.addAll(oneOfEachKind(survey.notes()));
+        notes.add(LEGEND);
+        return notes;
+    }
+
+    /** Each of thirty shards may have the same note, but for its address and figures. */
+    private static List<String> oneOfEachKind(List<String> notes) {
+        return notes.stream()
+                .collect(Collectors.groupingBy(
+                        note -> note.replaceAll("(?<!\\S)[^\\s\\d]*+\\d\\S*+( [KMGT]?i?B\\b)?", ""),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> alike.get(0)
+                        + (alike.size() == 1 ? "" : " (And " + Units.count(alike.size() - 1, "note") + " like it.)"))
+                .toList();
     }
 
     private static String scope(Survey survey) {

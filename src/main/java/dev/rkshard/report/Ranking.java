@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Orders rows so that a list that is cut short keeps what stands out in any way. */
 public final class Ranking {
-    private static final double NOTABLE_CPU_PERCENT = 0.5;
+    static final double NOTABLE_CPU_PERCENT = 0.5;
     private static final double NOTABLE_PEAK = 2;
 
     private Ranking() {}

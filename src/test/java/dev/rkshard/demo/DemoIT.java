@@ -96,7 +96,8 @@ class DemoIT {
             Program.signal(demo.process().pid(), "TERM");
             Run run = demo.finish().expect(143);
 
-            assertThat(run.flowed()).containsPattern("Verdict .* the hot key inventory:.sku-731.:stock.* Masters How");
+            assertThat(run.flowed())
+                    .containsPattern("Verdict .* the hot key inventory:.sku-731.:stock.* Shards .* --verbose");
             assertThat(run.out().lines()).allMatch(line -> TextDocument.width(line) <= 100);
             assertThat(servers).hasSize(3).noneMatch(ProcessHandle::isAlive);
             assertThat(scratch).isEmptyDirectory();

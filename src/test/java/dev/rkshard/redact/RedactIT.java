@@ -98,6 +98,8 @@ class RedactIT {
                             "monitor",
                             "--heat-window",
                             "1s",
+                            "--top",
+                            "50",
                             "--fail-on",
                             "warning",
                             "--keys-csv",

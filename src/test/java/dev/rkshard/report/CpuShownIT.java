@@ -38,7 +38,7 @@ class CpuShownIT {
             node = incident.node;
             scan = incident.cluster.scan(CostlyIncident.OPTIONS, "-o", saved).expect(0);
             redacted = incident.cluster
-                    .scan(CostlyIncident.OPTIONS, "--redact", "--format", "text")
+                    .scan(CostlyIncident.OPTIONS, "--redact", "--verbose", "--format", "text")
                     .expect(0);
             window = Run.of("watch", "--cluster", node, "--heat", "monitor", "--count", 1)
                     .expect(0)
@@ -70,7 +70,7 @@ class CpuShownIT {
         double cpu = Nodes.one(scan.json().get("shards"), "shard", node)
                 .get("cpuPercent")
                 .asDouble();
-        for (String text : List.of(shell("report", saved), scan.err(), shell("shard " + node, saved))) {
+        for (String text : List.of(shell("report --verbose", saved), scan.err(), shell("shard " + node, saved))) {
             List<String> rows = rows(text, "Where the CPU of " + node);
             int last = rows.size() - 1;
 
@@ -124,7 +124,7 @@ class CpuShownIT {
 
     @Test
     void aReleasedReportClaimsNoCosts() {
-        String text = shell("report", RELEASED);
+        String text = shell("report --verbose", RELEASED);
 
         assertThat(text.replaceAll("\\s+", " "))
                 .contains("gave request rates of keys")

@@ -32,7 +32,7 @@ class FormatsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "report REPORT",
+                "report REPORT --verbose",
                 "diff REPORT REPORT",
                 "plan slots REPORT",
                 "plan cluster REPORT --memory 16MiB",
@@ -89,7 +89,7 @@ class FormatsTest {
                 .as("a dump's sizes are modelled")
                 .contains("~23.2 MiB");
         assertThat(Run.of("report", exact).expect(0).out()).doesNotContain("~23.2 MiB");
-        assertThat(Run.of("report", estimated).expect(0).out())
+        assertThat(Run.of("report", estimated, "--top", 20).expect(0).out())
                 .containsPattern("2453 +shard-1.rdb.gz +[\\d,]+ +~23.2 MiB")
                 .containsPattern("\\{shop:1} +50,000 +~23.2 MiB")
                 .containsPattern(":order:<id> +50,000 +~23.2 MiB")

@@ -38,6 +38,7 @@ class HostileNamesIT {
         TestCluster cluster = HostileNames.load();
         scan = cluster.scan(
                         HostileNames.LIMIT,
+                        "--verbose",
                         "--format",
                         "text",
                         "--keys-csv",

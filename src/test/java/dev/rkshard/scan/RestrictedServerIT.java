@@ -84,7 +84,7 @@ class RestrictedServerIT {
                                     "200ms")
                             .expect(4)
                             .flowed())
-                    .contains("Hot keys Not measured.", "MONITOR is not available");
+                    .contains("hot keys are unknown", "MONITOR is not available");
         }
     }
 

@@ -48,7 +48,8 @@ public final class SourceOptions {
             names = "--top",
             paramLabel = "COUNT",
             description = "How many keys and tags the report lists, from 20 up. Default: 50.")
-    int top = TallySettings.DEFAULT_TOP;
+    @Nullable
+    Integer top;
 
     /** Whether the command line names a source. */
     public boolean isGiven() {
@@ -107,7 +108,15 @@ public final class SourceOptions {
         }
     }
 
+    /** Null unless --top was given. */
+    public @Nullable Integer askedTop() {
+        return top;
+    }
+
     private int top() {
+        if (top == null) {
+            return TallySettings.DEFAULT_TOP;
+        }
         if (top < 20 || top > MOST_LISTED) {
             throw Failure.usage("--top must be from 20 to " + MOST_LISTED + ".");
         }

@@ -5,6 +5,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.report.ProblemList;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import dev.rkshard.rules.Rules;
@@ -49,6 +50,9 @@ final class FindingsView extends ReportView {
             if (!rows.isEmpty()) {
                 page.blank();
                 list("findings", rows, FindingsView::table);
+                if (new ProblemList(report).standsAboveWorse(0)) {
+                    page.line(Style.DIM, "No. 1 is " + ProblemList.WHY_FIRST + ".");
+                }
                 page.line(Style.DIM, "For the evidence and the fix: findings NUMBER");
             }
             return;

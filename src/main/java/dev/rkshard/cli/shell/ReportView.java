@@ -21,8 +21,8 @@ import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Rates;
 import dev.rkshard.report.CpuTables;
 import dev.rkshard.report.Document;
+import dev.rkshard.report.ProblemList;
 import dev.rkshard.report.Ranking;
-import dev.rkshard.report.ReportDocument;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
@@ -112,11 +112,11 @@ abstract class ReportView extends Subcommand {
 
     /** The problems with a finding about the subject, under the numbers that the whole report gives them. */
     final void problems(Predicate<Finding> concerns) {
-        List<Report.Problem> problems = report.problems();
-        for (int i = 0; i < problems.size(); i++) {
-            if (concerns.test(problems.get(i).cause())
-                    || problems.get(i).effects().stream().anyMatch(concerns)) {
-                ReportDocument.problem(page, i + 1, problems.get(i), null);
+        ProblemList problems = new ProblemList(report);
+        for (int i = 0; i < problems.all().size(); i++) {
+            Report.Problem problem = problems.all().get(i);
+            if (concerns.test(problem.cause()) || problem.effects().stream().anyMatch(concerns)) {
+                problems.explain(page, i);
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.rkshard.cli.shell;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.cli.options.RedactOptions;
 import dev.rkshard.cli.options.Subcommand;
+import dev.rkshard.cli.options.VerboseOption;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.model.findings.Report;
@@ -27,6 +28,9 @@ final class SaveCommand extends Subcommand {
     List<Path> paths = new ArrayList<>();
 
     @Mixin
+    VerboseOption verbose = new VerboseOption();
+
+    @Mixin
     RedactOptions redaction = new RedactOptions();
 
     @Override
@@ -35,7 +39,7 @@ final class SaveCommand extends Subcommand {
         Report current = ReportView.current(invocation);
         Map<OutputFile, Format> files = new LinkedHashMap<>();
         paths.forEach(path -> files.put(OutputFile.check(path), Format.of(path, Format.OF_REPORTS)));
-        Output report = Output.of(redaction.present(current));
+        Output report = Output.of(redaction.present(current), verbose.detail());
         files.forEach((file, format) -> {
             file.write(out -> format.write(report, out, false));
             invocation.say("Saved " + file.path() + ".");

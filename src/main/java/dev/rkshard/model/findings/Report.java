@@ -50,18 +50,24 @@ public record Report(
         return problems(findings);
     }
 
-    /** Groups related findings. What overloads a shard comes first, since that is the incident; then the worst. */
+    /** Groups related findings. The one that overloads a shard most comes first, since that is the incident; then the worst. */
     public static List<Problem> problems(List<Finding> findings) {
         Set<String> ids = findings.stream().map(Finding::id).collect(Collectors.toSet());
         Map<String, List<Finding>> effects = findings.stream()
                 .filter(finding -> ids.contains(finding.causedBy()))
                 .collect(Collectors.groupingBy(finding -> requireNonNull(finding.causedBy())));
-        return findings.stream()
+        List<Problem> problems = findings.stream()
                 .filter(finding -> !ids.contains(finding.causedBy()))
                 .map(cause -> new Problem(cause, effects.getOrDefault(cause.id(), List.of())))
                 .sorted(Comparator.comparingDouble(Problem::urgency)
                         .thenComparing(Problem::severity)
                         .reversed())
+                .toList();
+        return Stream.concat(
+                        problems.stream().limit(1),
+                        problems.stream()
+                                .skip(1)
+                                .sorted(Comparator.comparing(Problem::severity).reversed()))
                 .toList();
     }
 

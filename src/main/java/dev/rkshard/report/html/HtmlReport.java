@@ -7,6 +7,9 @@ import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.Template;
 import dev.rkshard.json.Json;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.report.Detail;
+import dev.rkshard.report.Notable;
 import java.io.StringReader;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -35,12 +38,13 @@ public final class HtmlReport {
     private HtmlReport() {}
 
     /** Lists are as long as fits. They grow from short, since with long names the full page would not fit in memory. */
-    public static String render(Report report) {
+    public static String render(Report report, Detail detail) {
         HtmlReport html = new HtmlReport();
         SlotColumns slots = SlotColumns.of(report.survey());
-        String fitting = html.render(report, slots, 1);
+        Keyspace listed = Notable.rows(report, detail);
+        String fitting = html.render(report, listed, slots, 1);
         for (int rows = 2; rows <= MOST_ROWS; rows *= 2) {
-            String longer = html.render(report, slots, rows);
+            String longer = html.render(report, listed, slots, rows);
             if (longer.getBytes(UTF_8).length > MOST_BYTES) {
                 break;
             }
@@ -49,9 +53,9 @@ public final class HtmlReport {
         return fitting;
     }
 
-    private String render(Report report, SlotColumns slots, int rows) {
+    private String render(Report report, Keyspace listed, SlotColumns slots, int rows) {
         return template.execute(Map.ofEntries(
-                entry("page", HtmlText.of(report, rows)),
+                entry("page", HtmlText.of(report, listed, rows)),
                 // Without a <, nothing in the data can end its element or open a comment.
                 entry("data", Json.line(ChartData.of(report, slots, rows)).replace("<", "\\u003c")),
                 entry("style", style),

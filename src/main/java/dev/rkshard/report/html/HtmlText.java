@@ -7,17 +7,20 @@ import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CoverageNotes;
 import dev.rkshard.report.CpuTables;
-import dev.rkshard.report.ReportDocument;
+import dev.rkshard.report.Notable;
+import dev.rkshard.report.ProblemList;
 import dev.rkshard.report.ReportTables;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,7 @@ record HtmlText(
             String tone,
             String label,
             FindingCode code,
+            String whyFirst,
             String id,
             String message,
             String accepted,
@@ -66,10 +70,10 @@ record HtmlText(
     record Bar(String figure, String share, long width) {}
 
     /** No list is longer than {@code rows}, and each that is cut says so. */
-    static HtmlText of(Report report, int rows) {
+    static HtmlText of(Report report, Keyspace listed, int rows) {
         Survey survey = report.survey();
-        List<Report.Problem> problems = report.problems();
-        Severity worst = ReportDocument.worst(problems);
+        ProblemList problems = new ProblemList(report);
+        Severity worst = problems.worst();
         String tone = !survey.complete() ? "incomplete" : worst == Severity.INFO ? "clear" : worst.toString();
         return new HtmlText(
                 CoverageNotes.summary(survey),
@@ -79,20 +83,21 @@ record HtmlText(
                 tone.equals("clear") ? "No problems" : capitalized(tone),
                 text(report.verdict().toString()),
                 sentences(survey.gaps(), rows),
-                text(report.sizing()),
-                problems.stream()
+                text(Notable.sizing(report)),
+                IntStream.range(0, problems.all().size())
                         .limit(rows)
-                        .map(problem -> problem(problem, rows))
+                        .mapToObj(index -> problem(problems, index, rows))
                         .toList(),
-                more(problems, rows),
+                more(problems.all(), rows),
                 shards(survey.shards(), rows),
                 more(survey.shards(), rows),
                 !CpuTables.nodes(survey).isEmpty(),
-                Listing.all(survey, rows),
+                Listing.all(survey, listed, rows),
                 sentences(CoverageNotes.of(survey), rows));
     }
 
-    private static Problem problem(Report.Problem problem, int rows) {
+    private static Problem problem(ProblemList problems, int index, int rows) {
+        Report.Problem problem = problems.all().get(index);
         Finding cause = problem.cause();
         List<Finding> effects = problem.effects();
         Text codes = Text.join(", ", effects.stream().map(Finding::code).distinct());
@@ -101,8 +106,9 @@ record HtmlText(
                 .toList();
         return new Problem(
                 problem.severity().toString(),
-                capitalized(ReportDocument.label(problem)),
+                capitalized(ProblemList.label(problem)),
                 cause.code(),
+                problems.standsAboveWorse(index) ? ProblemList.WHY_FIRST : "",
                 text(cause.id()),
                 text(cause.message()),
                 text(cause.accepted()),

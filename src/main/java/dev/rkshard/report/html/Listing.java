@@ -31,8 +31,7 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
     record Row(List<Cell> cells) {}
 
     /** Leaves out those without rows. */
-    static List<Listing> all(Survey survey, int rows) {
-        Keyspace keyspace = survey.keyspace();
+    static List<Listing> all(Survey survey, Keyspace keyspace, int rows) {
         List<ShardStats> shards = survey.shards();
         List<KeyStats> big = keyspace.bigKeys();
         List<KeyStats> hot = Ranking.hottest(keyspace.hotKeys());

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.report.MarkdownDocument;
 import dev.rkshard.report.TextDocument;
-import dev.rkshard.report.html.HtmlReport;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -52,7 +51,7 @@ public enum Format {
             case TEXT -> out.write(output.in(new TextDocument(colour)));
             case JSON -> output.json().writeTo(out);
             case MARKDOWN -> out.write(output.in(new MarkdownDocument()));
-            case HTML -> out.write(HtmlReport.render(requireNonNull(output.report())));
+            case HTML -> out.write(requireNonNull(output.html()).get());
         }
     }
 

@@ -4,22 +4,31 @@ import dev.rkshard.files.OutputFile;
 import dev.rkshard.json.Json;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.report.Detail;
 import dev.rkshard.report.Document;
+import dev.rkshard.report.MarkdownDocument;
 import dev.rkshard.report.ReportDocument;
+import dev.rkshard.report.html.HtmlReport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A command's result, ready for any {@link Format} that suits it.
  *
- * @param report the result, if it is a report
+ * @param html the page, if the result is a report
  */
 public record Output(
         OutputFile.Content json,
         Consumer<Document> layout,
-        @Nullable Report report) {
-    public static Output of(Report report) {
-        return new Output(out -> ReportJson.write(report, out), page -> ReportDocument.write(page, report), report);
+        @Nullable Supplier<String> html) {
+    /** Markdown has every table, since it is read later, by people who cannot ask for more. */
+    public static Output of(Report report, Detail detail) {
+        return new Output(
+                out -> ReportJson.write(report, out),
+                page -> ReportDocument.write(
+                        page, report, page instanceof MarkdownDocument ? detail.withEveryTable() : detail),
+                () -> HtmlReport.render(report, detail));
     }
 
     public static Output of(Object result, Consumer<Document> layout) {

@@ -50,7 +50,12 @@ class PlanClusterIT {
                                     .asLong(),
                             withinPercentage(10));
 
-            assertThat(Run.of("scan", source).expect(0).flowed()).contains("Masters 3 masters (now 1)");
+            assertThat(Run.of("scan", source, "--format", "json")
+                            .expect(0)
+                            .json()
+                            .get("sizing")
+                            .asText())
+                    .startsWith("3 masters (now 1)");
             Run tight = Run.of("plan", "cluster", source, "--memory", "2MiB", "--growth", "4")
                     .expect(0);
             assertThat(tight.flowed()).contains("No number of masters is enough", "Where more masters stop helping");

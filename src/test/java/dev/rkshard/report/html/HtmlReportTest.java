@@ -23,6 +23,7 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.Rates;
+import dev.rkshard.report.Detail;
 import dev.rkshard.rules.Rules;
 import java.time.Instant;
 import java.util.List;
@@ -112,7 +113,7 @@ class HtmlReportTest {
                         .toList());
         Survey survey = survey(Scope.ALL, List.of(shard("a:1", ShardStats.Status.COMPLETE, SlotSet.ALL)), keyspace);
 
-        String html = HtmlReport.render(Rules.judge(survey));
+        String html = HtmlReport.render(Rules.judge(survey), Detail.SHORT.withTop(2000));
 
         assertThat(html.getBytes(UTF_8).length).isLessThan(2_000_000);
         assertThat(html.contains(" of 2,000 rows") && html.contains("more; the JSON report has them all"))

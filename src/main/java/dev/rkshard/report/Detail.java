@@ -1,0 +1,26 @@
+package dev.rkshard.report;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much of a report is written.
+ *
+ * @param problems how many are explained; the others get a line at most
+ * @param top how many keys and tags were asked for, however small; null for the first few that say something
+ */
+public record Detail(
+        boolean everyTable, int problems, @Nullable Integer top) {
+    public static final Detail SHORT = new Detail(false, 6, null);
+    public static final Detail VERBOSE = new Detail(true, Integer.MAX_VALUE, null);
+
+    /** As many as a comment on a pull request has room for. */
+    private static final int PROBLEMS_WITH_TABLES = 25;
+
+    public Detail withEveryTable() {
+        return new Detail(true, Math.max(problems, PROBLEMS_WITH_TABLES), top);
+    }
+
+    public Detail withTop(@Nullable Integer count) {
+        return count == null ? this : new Detail(true, withEveryTable().problems, count);
+    }
+}
