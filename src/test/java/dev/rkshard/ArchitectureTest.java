@@ -32,6 +32,7 @@ class ArchitectureTest {
             memory  |  | model
             redis   |  | base files model
             tally   |  | model
+            library |  | base model
             demo    |  | base model redis
             heat    | cost monitor source | base files model redis tally
             plan    | cluster rename slots split | base model memory
@@ -41,8 +42,8 @@ class ArchitectureTest {
             rules   | advice draft | base model plan
             write   | compare slots split | base files model redis heat plan
             redact  |  | base model rules
-            survey  |  | base files model memory redis tally heat plan rdb scan inspect
-            gate    |  | base files model json rules redact
+            survey  |  | base files model memory redis tally heat plan rdb scan inspect library
+            gate    |  | base files model json rules redact library
             diff    |  | base model rules redact gate
             report  | csv html output plan | base files model json plan diff
             watch   |  | base model heat report

@@ -5,6 +5,7 @@ import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.gate.Config;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.rename.RenamePlan;
@@ -63,7 +64,8 @@ final class PlanRenameCommand extends Subcommand {
                 new Renames(from, to, loose), Runtime.getRuntime().maxMemory() / HEAP_PARTS);
         source.requireEverything();
         output.prepare();
-        SurveyResult result = source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, planner));
+        SurveyResult result =
+                source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, Config.NONE.catalogue(), planner));
         RenamePlan plan = planner.plan(result.survey(), result.traffic());
         output.publish(invocation, Output.of(plan, page -> RenamePlanDocument.write(page, plan)));
         return ExitCode.DONE;

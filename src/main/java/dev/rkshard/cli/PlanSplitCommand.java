@@ -105,7 +105,7 @@ final class PlanSplitCommand extends Subcommand {
             return known.survey();
         }
         invocation.say("Scanning the cluster for the masters' loads; --no-scan leaves them out.");
-        return source.survey(invocation, SurveyRequest.of(inForce, KeyListener.NONE))
+        return source.survey(invocation, SurveyRequest.of(inForce, List.of(), KeyListener.NONE))
                 .survey();
     }
 

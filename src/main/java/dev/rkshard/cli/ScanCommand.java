@@ -101,10 +101,12 @@ final class ScanCommand extends Subcommand {
 
     private Report report(Invocation invocation, Gate gate, KeyListener keys) {
         Limits chosen = limits.over(gate.config().allLimits());
-        SurveyRequest request = new SurveyRequest(chosen, gate.config().budgets(), keys, traffic -> {
-            TrafficCosts charged = TrafficCosts.of(traffic, slot -> null);
-            invocation.say(LoadPreview.of(traffic, charged.nodes(), charged.costs(), chosen, redaction::present));
-        });
+        SurveyRequest request =
+                new SurveyRequest(chosen, gate.config().budgets(), gate.config().catalogue(), keys, traffic -> {
+                    TrafficCosts charged = TrafficCosts.of(traffic, slot -> null);
+                    invocation.say(
+                            LoadPreview.of(traffic, charged.nodes(), charged.costs(), chosen, redaction::present));
+                });
         Survey survey;
         try {
             survey = source.survey(invocation, request).survey();

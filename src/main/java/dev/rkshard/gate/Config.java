@@ -1,5 +1,6 @@
 package dev.rkshard.gate;
 
+import dev.rkshard.library.Library;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
@@ -10,6 +11,7 @@ import dev.rkshard.rules.Rules;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +29,15 @@ public record Config(
         Map<String, Object> scanOptions,
         Map<Limit, Double> limits,
         List<Budget> budgets,
-        List<Acceptance> accepted) {
+        List<Acceptance> accepted,
+        List<Library> libraries) {
     public static final Config NONE =
-            new Config(null, Set.copyOf(Rules.codes()), true, Map.of(), Map.of(), List.of(), List.of());
+            new Config(null, Set.copyOf(Rules.codes()), true, Map.of(), Map.of(), List.of(), List.of(), List.of());
+
+    /** The file's own libraries, which win, and then those that rkshard knows. */
+    public List<Library> catalogue() {
+        return Stream.concat(libraries.stream(), LibraryFile.builtIn().stream()).toList();
+    }
 
     /** The limits to scan with, unless options say otherwise. */
     public Limits allLimits() {

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 
 /** Reads {@code rkshard.yaml}. */
 public final class ConfigFile {
-    private static final List<String> SECTIONS = List.of("limits", "budgets", "accept", "gate", "scan");
+    private static final List<String> SECTIONS = List.of("limits", "budgets", "accept", "gate", "scan", "libraries");
     private static final List<String> GATE = List.of("fail-on", "codes", "traffic");
     private static final List<String> SCAN = List.of("heat-window", "max-duration", "retry-for", "timeout", "max-load");
     private static final List<String> BUDGET =
@@ -56,16 +56,13 @@ public final class ConfigFile {
                 requireNonNullElse(gate.value("traffic", Setting::truth), true),
                 scanOptions(section(root, "scan", SCAN)),
                 limits(section(root, "limits", LIMITS)),
-                budgets(items(root, "budgets")),
-                items(root, "accept").stream().map(ConfigFile::acceptance).toList());
+                budgets(root.items("budgets")),
+                root.items("accept").stream().map(ConfigFile::acceptance).toList(),
+                LibraryFile.read(root.items("libraries"), true));
     }
 
     private static Section section(Section root, String name, List<String> keys) {
         return root.get(name).map(setting -> setting.section(keys, HOMES)).orElse(new Section(Map.of()));
-    }
-
-    private static List<Setting> items(Section root, String name) {
-        return root.get(name).map(Setting::items).orElse(List.of());
     }
 
     private static Set<FindingCode> codes(Setting list) {

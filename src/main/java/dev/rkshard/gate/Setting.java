@@ -31,6 +31,10 @@ record Setting(Path file, String name, int line, Node node) {
             return Optional.ofNullable(settings.get(key));
         }
 
+        List<Setting> items(String key) {
+            return get(key).map(Setting::items).orElse(List.of());
+        }
+
         <T> @Nullable T value(String key, Function<String, T> parse) {
             return get(key).map(setting -> setting.as(parse)).orElse(null);
         }
@@ -118,6 +122,10 @@ record Setting(Path file, String name, int line, Node node) {
         String nearest = Collections.min(valid, Comparator.comparingInt(name -> Levenshtein.distance(lower, name)));
         return "'" + shown.replace("\u00a0", "<no-break space>") + "'. Did you mean '" + nearest + "'?"
                 + (valid.size() > Rules.codes().size() ? "" : " The choices are " + String.join(", ", valid) + ".");
+    }
+
+    boolean isText() {
+        return node instanceof ScalarNode;
     }
 
     boolean isBlank() {

@@ -27,7 +27,10 @@ final class YamlFile {
 
     /** Empty for a file with nothing but comments. */
     static Optional<Setting> read(Path file) {
-        byte[] content = TextFile.of(file, "a config file", MAX_BYTES).bytes();
+        return parse(file, TextFile.of(file, "a config file", MAX_BYTES).bytes());
+    }
+
+    static Optional<Setting> parse(Path file, byte[] content) {
         LoadSettings settings =
                 LoadSettings.builder().setBufferSize(MAX_BYTES + 1).build();
         try {

@@ -1,5 +1,7 @@
 package dev.rkshard.json;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.cost.ClientStats;
 import dev.rkshard.model.cost.Cost;
@@ -12,6 +14,7 @@ import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
@@ -62,6 +65,7 @@ public final class ReportJson {
             long unlistedPatterns,
             List<TagFamily> tagFamilies,
             List<Budget.Usage> budgets,
+            @Nullable List<Owner> owners,
             List<SlotStats> slots) {}
 
     private ReportJson() {}
@@ -96,6 +100,7 @@ public final class ReportJson {
                         keys.unlistedPatterns(),
                         keys.tagFamilies(),
                         keys.budgets(),
+                        keys.owners(),
                         keys.slots()),
                 out);
     }
@@ -137,7 +142,8 @@ public final class ReportJson {
                                 saved.unlistedPatterns(),
                                 saved.tagFamilies(),
                                 saved.budgets(),
-                                saved.slots()),
+                                saved.slots(),
+                                requireNonNullElse(saved.owners(), List.of())),
                         new Costs(saved.costs(), saved.clients())));
     }
 }

@@ -14,6 +14,7 @@ import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.keys.PatternIndex;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.survey.TagStats;
@@ -37,6 +38,7 @@ final class Names {
     private final Placeholders placeholders;
     private final Map<KeyName, KeyPattern> families = new HashMap<>();
     private final Map<KeyName, KeyName> tagExamples = new HashMap<>();
+    private final Map<KeyName, KeyName> unitExamples = new HashMap<>();
     private final PatternIndex index;
 
     Names(Secrets secrets, Placeholders placeholders, Survey survey) {
@@ -50,6 +52,11 @@ final class Names {
         for (TagStats tag : keyspace.tags()) {
             learn(tag.example(), tag.pattern());
             tagExamples.put(tag.tag().name(), tag.example());
+        }
+        for (Owner owner : keyspace.owners()) {
+            if (owner.name() != null) {
+                unitExamples.put(owner.name(), owner.example());
+            }
         }
         for (Cost cost : requireNonNullElse(survey.costs().calls(), List.<Cost>of())) {
             Stream.of(cost.key(), cost.channel() == null ? null : cost.channel().name())
@@ -100,7 +107,16 @@ final class Names {
 
     private BitSet hiddenIn(KeyName key) {
         KeyPattern family = families.get(key);
-        return secrets.in(key, family != null ? family : index.find(key));
+        BitSet hidden = secrets.in(key, family != null ? family : index.find(key));
+        // The name of a queue shows no more than its keys do.
+        KeyName example = unitExamples.get(key);
+        int start = example == null || example.length() <= key.length()
+                ? -1
+                : example.chars().indexOf(key.chars());
+        if (example != null && start >= 0) {
+            hidden.or(hiddenIn(example).get(start, start + key.length()));
+        }
+        return hidden;
     }
 
     /** As it reads inside its keys. */

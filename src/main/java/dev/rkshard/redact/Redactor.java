@@ -4,6 +4,7 @@ import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.Rules;
@@ -43,10 +44,19 @@ public final class Redactor {
         RedactedCopy learning = new RedactedCopy(names, prose(plain));
         learning.of(plain.keyspace());
         learning.of(plain.costs());
-        boolean saved = report.verdict().isSaved()
+        List<Owner> owners = plain.keyspace().owners();
+        Report anonymous = new Report(
+                report.verdict(),
+                report.sizing(),
+                false,
+                report.findings(),
+                plain.withOwners(owners.stream().map(Owner::anonymous).toList()));
+        // Names have no type in saved words, nor in those of a config file.
+        boolean untyped = report.verdict().isSaved()
+                || owners.stream().anyMatch(Owner::custom)
                 || report.findings().stream()
                         .anyMatch(finding -> finding.explanation().message().isSaved());
-        Report copy = new RedactedCopy(names, prose(plain)).of(saved ? Rules.explainAgain(report) : report);
+        Report copy = new RedactedCopy(names, prose(plain)).of(untyped ? Rules.explainAgain(anonymous) : report);
         return new Report(copy.verdict(), copy.sizing(), true, copy.findings(), copy.survey());
     }
 

@@ -86,7 +86,7 @@ public record SplitSurvey(SplitRequest request, List<KeyName> names, Progress pr
         };
         Set<KeyId> wanted =
                 names.stream().map(name -> new KeyId(request.db(), name)).collect(Collectors.toSet());
-        SurveyResult result = dumps.run(wanted, SurveyRequest.of(request.limits(), listener), progress);
+        SurveyResult result = dumps.run(wanted, SurveyRequest.of(request.limits(), List.of(), listener), progress);
         progress.cancellation().throwIfCancelled();
         if (similar.size() >= MOST_SIMILAR_NAMES) {
             throw Failure.usage("Over " + Units.count(MOST_SIMILAR_NAMES)

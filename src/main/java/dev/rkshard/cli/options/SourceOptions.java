@@ -57,6 +57,10 @@ public final class SourceOptions {
     }
 
     public SurveyResult survey(Invocation invocation, SurveyRequest request) {
+        return request.withOwners(watched -> measure(invocation, watched));
+    }
+
+    private SurveyResult measure(Invocation invocation, SurveyRequest request) {
         if (dumps.isGiven()) {
             return dumpSurvey(invocation).run(Set.of(), request, invocation);
         }

@@ -2,6 +2,7 @@ package dev.rkshard.cli.options;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.gate.Config;
 import dev.rkshard.json.ReportJson;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.limits.Limits;
@@ -48,7 +49,7 @@ public final class SurveyOrReportOptions {
         if (!source.isGiven() && invocation.workspace().target() == null) {
             throw Failure.usage("Say what to plan from: --cluster HOST:PORT, --rdb PATH or a saved report.");
         }
-        return source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, KeyListener.NONE))
+        return source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, Config.NONE.catalogue(), KeyListener.NONE))
                 .survey();
     }
 

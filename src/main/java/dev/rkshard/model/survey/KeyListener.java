@@ -14,4 +14,21 @@ public interface KeyListener {
 
     /** The keys given for this shard so far do not count: it is read again, perhaps under another name. */
     void discard(String shard);
+
+    default KeyListener and(KeyListener other) {
+        KeyListener first = this;
+        return new KeyListener() {
+            @Override
+            public void key(String shard, KeySample sample) {
+                first.key(shard, sample);
+                other.key(shard, sample);
+            }
+
+            @Override
+            public void discard(String shard) {
+                first.discard(shard);
+                other.discard(shard);
+            }
+        };
+    }
 }

@@ -1,6 +1,7 @@
 package dev.rkshard.model.survey;
 
 import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.limits.Budget;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param slots every slot with keys or traffic
  * @param bigKeys the largest keys, and the worst of each pattern that has keys over a limit
  * @param unlistedPatterns how many patterns were too light for {@code patterns}
+ * @param owners the libraries that listed keys, patterns and tags belong to
  */
 public record Keyspace(
         List<KeyStats> bigKeys,
@@ -21,9 +23,42 @@ public record Keyspace(
         long unlistedPatterns,
         List<TagFamily> tagFamilies,
         List<Budget.Usage> budgets,
-        List<SlotStats> slots) {
+        List<SlotStats> slots,
+        List<Owner> owners) {
+
+    /** Before its owners are known. */
+    public Keyspace(
+            List<KeyStats> bigKeys,
+            List<KeyStats> hotKeys,
+            List<TagStats> tags,
+            List<PatternStats> patterns,
+            long unlistedPatterns,
+            List<TagFamily> tagFamilies,
+            List<Budget.Usage> budgets,
+            List<SlotStats> slots) {
+        this(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, List.of());
+    }
+
+    public Keyspace withOwners(List<Owner> found) {
+        return new Keyspace(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, found);
+    }
+
+    /** The library that one of the biggest or hottest keys belongs to, or null. */
+    public @Nullable Owner ownerOf(KeyId key) {
+        return owners.stream().filter(owner -> owner.owns(key)).findFirst().orElse(null);
+    }
+
+    /** The library that a listed pattern or tag belongs to, or null. */
+    public @Nullable Owner ownerOf(@Nullable Name patternOrTag) {
+        return owners.stream()
+                .filter(owner -> Stream.concat(owner.patterns().stream(), owner.tags().stream())
+                        .anyMatch(name -> name.equals(patternOrTag)))
+                .findFirst()
+                .orElse(null);
+    }
+
     public Keyspace withKeys(List<KeyStats> big, List<KeyStats> hot) {
-        return new Keyspace(big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots);
+        return new Keyspace(big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, owners);
     }
 
     /** Null unless it is one of the hottest or biggest. */

@@ -95,6 +95,10 @@ public record Survey(
                 .orElse(null);
     }
 
+    public Survey withOwners(List<Owner> owners) {
+        return with(shards, heat, keyspace.withOwners(owners));
+    }
+
     public Survey with(Limits newLimits) {
         return new Survey(
                 startedAt, durationSeconds, source, scope, newLimits, gaps, notes, shards, heat, keyspace, costs);
