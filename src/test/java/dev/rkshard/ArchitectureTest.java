@@ -36,7 +36,7 @@ class ArchitectureTest {
             demo    |  | base model redis
             heat    | cost monitor source | base files model redis tally
             plan    | cluster rename slots split | base model memory
-            rdb     | format | base files model memory redis tally
+            rdb     | aof format | base files model memory redis tally
             scan    |  | base model memory redis tally
             inspect |  | base model redis tally plan scan
             rules   | advice draft | base model plan

@@ -7,6 +7,7 @@ import dev.rkshard.files.InputFile;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.rdb.aof.LaterCommands;
 import dev.rkshard.rdb.format.DumpInput;
 import dev.rkshard.rdb.format.DumpKey;
 import dev.rkshard.rdb.format.DumpParser;
@@ -39,14 +40,15 @@ public record DumpFile(
         String label,
         @Nullable Long size,
         @Nullable Instant modifiedAt,
+        LaterCommands later,
         IOSupplier<InputStream> opener) {
 
-    static DumpFile of(String name, Path path) {
+    static DumpFile of(String name, Path path, LaterCommands later) {
         try {
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
             Long size = file.isRegularFile() ? file.size() : null;
             Instant modifiedAt = file.lastModifiedTime().toInstant();
-            return new DumpFile(name, path.toString(), size, modifiedAt, () -> InputFile.open(path));
+            return new DumpFile(name, path.toString(), size, modifiedAt, later, () -> InputFile.open(path));
         } catch (IOException e) {
             throw Failure.file("read", path, e);
         }

@@ -26,7 +26,6 @@ import java.util.Objects;
 
 /** Makes a survey of the dumps that were read and placed. */
 record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
-    private static final String INTERRUPTED = "interrupted before the end of the file";
     private static final String NO_DUMP = "no dump of this master was given";
 
     Survey survey(List<String> copyNotes, double seconds) {
@@ -65,7 +64,7 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
         ServerBuild build = header == null ? null : header.build(settings.allocator());
         return new ShardStats(
                 dump.file.name(),
-                dump.complete ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
+                dump.unread() == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL,
                 header == null ? null : dump.tally.keys(),
                 header == null ? null : dump.tally.bytes(),
                 new ShardStats.Server(nodeId, build, header == null ? null : header.usedMemory(), null, null),
@@ -73,7 +72,7 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
                 null,
                 one.slots(),
                 coverage(dump),
-                dump.complete ? null : INTERRUPTED);
+                dump.unread());
     }
 
     private static ShardStats.Coverage coverage(ScannedDump dump) {
@@ -112,12 +111,16 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
             if (shard.status() == ShardStats.Status.UNREACHABLE) {
                 gaps.add(shard.shard() + " (slots " + shard.slotRanges().brief() + "): " + NO_DUMP + ".");
             } else if (shard.status() == ShardStats.Status.PARTIAL) {
-                gaps.add(shard.shard() + ": " + INTERRUPTED + ".");
+                gaps.add(shard.shard() + ": " + shard.problem() + ".");
             }
         }
         if (placement.dumps().stream().allMatch(dump -> dump.complete)) {
             SlotSet missing = placement.missing().intersection(scope.slots());
-            if (!missing.isEmpty()) {
+            // The keys of a server that has not rewritten its append-only file are all in the commands.
+            boolean unplaced = placement.dumps().stream()
+                    .anyMatch(
+                            dump -> dump.unread() != null && dump.sketch.slots().isEmpty());
+            if (!missing.isEmpty() && !unplaced) {
                 gaps.add(
                         settings.nodes() != null
                                 ? "Slots " + missing.brief() + " have no owner."
@@ -175,7 +178,9 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
             int slot = id.key().slot();
             placement.placed().stream()
                     .filter(one -> one.dump().watched.containsKey(id)
-                            || (one.dump().complete && one.slots().contains(slot) && scope.includes(id.key(), slot)))
+                            || (one.dump().unread() == null
+                                    && one.slots().contains(slot)
+                                    && scope.includes(id.key(), slot)))
                     .map(Placement.PlacedDump::dump)
                     .max(Comparator.comparing(dump -> dump.watched.containsKey(id)))
                     .ifPresent(dump -> {

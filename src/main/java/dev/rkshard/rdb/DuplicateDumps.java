@@ -54,8 +54,8 @@ final class DuplicateDumps {
         SlotSet slots = one.sketch.slots();
         SlotSet otherSlots = other.sketch.slots();
         SlotSet shared = slots.intersection(otherSlots);
-        if (one.complete
-                && other.complete
+        if (one.unread() == null
+                && other.unread() == null
                 && shared.size() >= LEAST_CLASH
                 && 2 * shared.size() > Math.max(slots.size(), otherSlots.size())) {
             throw Failure.usage(

@@ -95,6 +95,14 @@ final class ScannedDump implements DumpParser.Keys {
         return header == null || header.madeAt() == null ? file.modifiedAt() : header.madeAt();
     }
 
+    /** What of its shard's data was not read, or null. */
+    @Nullable
+    String unread() {
+        return header == null || !complete
+                ? "interrupted before the end of the file"
+                : file.later().unread(header.isBase(), header.appendedBytes);
+    }
+
     /** Whether the sizes hold on a server of this kind. */
     boolean isSizedFor(boolean cluster) {
         return header == null || slotLinkBytes == slotLinkBytes(cluster);

@@ -13,6 +13,7 @@ import dev.rkshard.memory.CollectionSizer;
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.rdb.aof.LaterCommands;
 import dev.rkshard.rdb.format.DumpKey;
 import dev.rkshard.rdb.format.DumpParser;
 import dev.rkshard.support.Nodes;
@@ -86,7 +87,7 @@ class CalibrationIT {
             Path dump = Dumps.save(server, folder.resolve("dump.rdb"));
             server.restart();
             try (Jedis client = Dumps.client(server)) {
-                DumpFile file = DumpFile.of("dump.rdb", dump);
+                DumpFile file = DumpFile.of("dump.rdb", dump, LaterCommands.UNKNOWN);
                 Allocator allocator = allocatorOf(client);
                 List<DumpKey> keys = new ArrayList<>();
                 file.read(new Cancellation(), bytes -> {}, in -> new DumpParser(in, allocator).parse(keys::add));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.model.keys.KeyType;
+import dev.rkshard.rdb.aof.LaterCommands;
 import dev.rkshard.rdb.format.DumpKey;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ class CorpusTest {
     @MethodSource("rows")
     void parsesToTheExpectedCounts(String row) {
         String[] cells = row.split("\t", -1);
-        DumpFile file = DumpFile.of(cells[0], corpus().resolve(cells[0]));
+        DumpFile file = DumpFile.of(cells[0], corpus().resolve(cells[0]), LaterCommands.UNKNOWN);
         List<DumpKey> keys = Dumps.keys(file);
         List<Long> counts = new ArrayList<>(List.of((long) keys.size()));
         for (String type : List.of("string", "list", "set", "zset", "hash", "stream")) {

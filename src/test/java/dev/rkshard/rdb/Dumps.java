@@ -8,6 +8,7 @@ import dev.rkshard.demo.LocalServer;
 import dev.rkshard.memory.Allocator;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.rdb.aof.LaterCommands;
 import dev.rkshard.rdb.format.DumpKey;
 import dev.rkshard.rdb.format.DumpParser;
 import dev.rkshard.support.Run;
@@ -35,6 +36,7 @@ final class Dumps {
                 "test.rdb",
                 sizeKnown ? Long.valueOf(dump.length) : null,
                 null,
+                LaterCommands.UNKNOWN,
                 () -> new ByteArrayInputStream(dump));
     }
 

@@ -70,10 +70,11 @@ final class FileArguments {
             return List.of(input, Path.of("/dev/stdin"));
         }
         try {
-            return Files.isDirectory(input) ? DumpFiles.inFolder(input) : List.of(input);
+            return Stream.concat(Stream.of(input), DumpFiles.behind(input).stream())
+                    .toList();
         } catch (Failure e) {
-            // A folder that cannot be searched is not read either, and its reader says why.
-            return List.of();
+            // What cannot be searched is not read either, and its reader says why.
+            return List.of(input);
         }
     }
 

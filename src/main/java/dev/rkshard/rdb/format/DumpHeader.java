@@ -20,9 +20,20 @@ import org.jspecify.annotations.Nullable;
 /** What a dump says of itself and of the server that wrote it. It fills as the dump is read. */
 public final class DumpHeader {
     static final int MAGIC_BYTES = 9;
+    /** The start of a command in an append-only file, or of the time before one. */
+    static final String COMMANDS = "(?s)(\\*\\d+\r\n|#TS:).*";
+
     private static final Pattern MAGIC = Pattern.compile("REDIS(?!0000)(\\d{4})|VALKEY(\\d{3})");
-    private static final Set<String> KEPT_FIELDS =
-            Set.of("redis-ver", "valkey-ver", "redis-bits", "ctime", "used-mem", "repl-id", "repl-offset");
+    private static final Set<String> KEPT_FIELDS = Set.of(
+            "redis-ver",
+            "valkey-ver",
+            "redis-bits",
+            "ctime",
+            "used-mem",
+            "repl-id",
+            "repl-offset",
+            "aof-base",
+            "aof-preamble");
     /** The first release to write each version of the format, from 6. */
     private static final List<String> RELEASES = List.of("2.6", "3.2", "4.0", "5.0", "7.0", "7.2", "7.4", "8.6");
 
@@ -35,6 +46,8 @@ public final class DumpHeader {
 
     public boolean checksumOff;
     public long inlineCommands;
+    /** Of the commands that follow the dump, in an append-only file that is all one. */
+    public long appendedBytes;
 
     private DumpHeader(String magic, int version) {
         this.magic = magic;
@@ -63,8 +76,8 @@ public final class DumpHeader {
         if (start.length() < MAGIC_BYTES && (start.matches("(REDIS|VALKEY)\\d*") || "REDIS".startsWith(start))) {
             return "it ends within the header of an RDB file; it is truncated";
         }
-        if (start.matches("(?s)\\*\\d+\r\n.*")) {
-            return "it is no RDB file but a log of commands, such as an append-only file";
+        if (start.matches(COMMANDS)) {
+            return "it is no RDB file but a log of commands, such as an append-only file without an RDB preamble; make a dump with redis-cli --rdb FILE";
         }
         return start.matches("(?s)(PK\\x03\\x04|BZh|\\xfd7zXZ|\\x28\\xb5\\x2f\\xfd|\\x04\\x22\\x4d\\x18).*")
                 ? "it is no RDB file but an archive that is not gzip; unpack it into a pipe and give --rdb -"
@@ -116,6 +129,15 @@ public final class DumpHeader {
     /** Whether a node of a cluster would have written slot info. */
     public boolean rulesOutCluster() {
         return !hasSlotInfo && ServerFacts.SLOT_TABLES.holdsFor(build(Allocator.JEMALLOC));
+    }
+
+    /** Whether it was written as the base of an append-only file, whose commands go into other files. */
+    public boolean isBase() {
+        return "1".equals(fields.get("aof-base"));
+    }
+
+    boolean startsAnAppendOnlyFile() {
+        return isBase() || "1".equals(fields.get("aof-preamble"));
     }
 
     public boolean is32Bit() {

@@ -134,6 +134,19 @@ public final class DumpInput {
         position += (int) left;
     }
 
+    /** How many bytes are left. It may use them up. */
+    long countRest() {
+        long start = offset();
+        if (size != UNKNOWN_SIZE) {
+            // A server may be appending.
+            return Math.max(size - start, limit - position);
+        }
+        do {
+            position = limit;
+        } while (fill(1) > 0);
+        return offset() - start;
+    }
+
     void skipNumbers(int count) {
         for (int i = 0; i < count; i++) {
             readNumber();

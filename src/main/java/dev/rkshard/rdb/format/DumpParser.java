@@ -216,7 +216,10 @@ public final class DumpParser {
             throw in.damagedAt(in.offset() - Long.BYTES, fault);
         }
         int more = in.fill(END_MARK + 3);
-        if (!new String(in.buffer, in.position, more, ISO_8859_1).matches("(\\p{XDigit}{40})?\r?\n?")) {
+        String rest = new String(in.buffer, in.position, more, ISO_8859_1);
+        if (header.startsAnAppendOnlyFile() && rest.matches(DumpHeader.COMMANDS)) {
+            header.appendedBytes = in.countRest();
+        } else if (!rest.matches("(\\p{XDigit}{40})?\r?\n?")) {
             throw in.damaged(
                     "more follows the end of the dump, such as a second dump or the commands of an append-only file; give each dump as a file of its own");
         }
