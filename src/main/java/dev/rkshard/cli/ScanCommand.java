@@ -38,6 +38,7 @@ import picocli.CommandLine.Option;
             "  rkshard scan --cluster 10.0.0.1:7001",
             "  rkshard scan --cluster rediss://ops@cache.example:6380 --askpass --match 'cart:*'",
             "  rkshard scan --rdb backups/ --nodes nodes.conf",
+            "  rkshard scan --monitor-log node1.log.gz",
             "  rkshard scan --cluster 10.0.0.1:7001 --fail-on warning --output report.json",
             "  rkshard scan --cluster 10.0.0.1:7001 --redact --output report.html --keys-csv keys.csv"
         })
@@ -81,6 +82,9 @@ final class ScanCommand extends Subcommand {
         if (keysCsv != null && keysCsv.toString().matches("(?i).*\\.(?:rdb|aof)(?:\\.gz)?")) {
             throw Failure.usage("--keys-csv names the file to write, and " + keysCsv + " looks like a dump.");
         }
+        if (keysCsv != null && source.hasOnlyCaptures(invocation)) {
+            throw Failure.usage("--keys-csv lists every key, which a capture does not show. Add --cluster or --rdb.");
+        }
         return gate;
     }
 
@@ -109,7 +113,10 @@ final class ScanCommand extends Subcommand {
                 });
         Survey survey;
         try {
-            survey = source.survey(invocation, request).survey();
+            survey = (source.hasOnlyCaptures(invocation)
+                            ? source.captureSurvey().run(request, invocation.cancellation())
+                            : source.survey(invocation, request))
+                    .survey();
         } catch (NodeFailure e) {
             throw redaction.present(e);
         }

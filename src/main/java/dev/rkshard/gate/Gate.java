@@ -116,7 +116,7 @@ public final class Gate {
     /** Judges the report that was reviewed, in the form in which it was published. */
     public Result check(Report published) {
         Survey survey = published.survey();
-        if (!survey.complete()) {
+        if (!survey.complete() && !survey.trafficOnly()) {
             return Result.unjudged(
                     ExitCode.INCOMPLETE,
                     survey.gaps().stream().map(gap -> "Incomplete: " + gap).toList());
@@ -157,6 +157,9 @@ public final class Gate {
 
     /** What may have hidden a finding, or null. */
     private @Nullable String whyItCannotPass(Survey survey) {
+        if (survey.trafficOnly()) {
+            return "No key was read, so the gate cannot pass. Add --cluster or --rdb.";
+        }
         int unheard = UnheardShards.of(survey).size();
         if (unheard > 0 && config.gatesHotKeys()) {
             return "Hot keys could not be measured on " + Units.count(unheard, "busy shard")

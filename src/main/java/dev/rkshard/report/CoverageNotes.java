@@ -32,11 +32,15 @@ public final class CoverageNotes {
     /** For example "3 masters, 1,000 keys, 2.0 MiB, 500 requests/s". */
     public static String summary(Survey survey) {
         Totals totals = survey.totals();
-        String source = survey.source().kind() == Source.Kind.RDB
-                ? Units.count(survey.shards().size(), "dump")
-                : survey.source().cluster() ? Units.count(survey.shards().size(), "master") : "a standalone server";
+        String source = survey.trafficOnly()
+                ? Units.count(survey.source().captures().size(), "capture")
+                : survey.source().kind() == Source.Kind.RDB
+                        ? Units.count(survey.shards().size(), "dump")
+                        : survey.source().cluster()
+                                ? Units.count(survey.shards().size(), "master")
+                                : "a standalone server";
         String atLeast = survey.complete() ? "" : "at least ";
-        return source + ", " + atLeast + Units.count(totals.keys(), "key")
+        return source + ", " + (totals.keys() == null ? "no keys read" : atLeast + Units.count(totals.keys(), "key"))
                 + (totals.bytes() == null ? "" : ", " + ReportTables.sum(totals.bytes(), totals.estimatedBytes()))
                 + (totals.opsPerSec() == null ? "" : ", " + Units.rate(totals.opsPerSec()) + " requests/s");
     }
@@ -44,7 +48,7 @@ public final class CoverageNotes {
     public static List<String> of(Survey survey) {
         List<String> notes = new ArrayList<>(List.of(scope(survey)));
         Totals totals = survey.totals();
-        if (!survey.source().cluster()) {
+        if (!survey.source().cluster() && !survey.trafficOnly()) {
             notes.add("This is not a cluster: slots show how its keys would shard.");
         }
         long drift = survey.shards().stream()
@@ -106,8 +110,11 @@ public final class CoverageNotes {
         long complete = survey.shards().stream()
                 .filter(shard -> shard.status() == ShardStats.Status.COMPLETE)
                 .count();
-        return "Read " + (complete == survey.shards().size() ? "" : complete + " of ")
-                + Units.count(survey.shards().size(), "shard") + " to the end in "
+        String read = survey.trafficOnly()
+                ? Units.count(survey.source().captures().size(), "capture")
+                : (complete == survey.shards().size() ? "" : complete + " of ")
+                        + Units.count(survey.shards().size(), "shard");
+        return "Read " + read + " to the end in "
                 + Units.duration(Duration.ofMillis(Math.round(survey.durationSeconds() * 1000))) + ", as of "
                 + survey.startedAt()
                 + (scope.match() == null ? "" : "; only keys matching " + scope.match())

@@ -23,7 +23,9 @@ final class Verdict {
     static Text of(Survey survey, List<Finding> findings) {
         String incomplete = survey.complete()
                 ? ""
-                : "INCOMPLETE: part of the keyspace was not read, so totals are too low and problems may be missing. ";
+                : survey.trafficOnly()
+                        ? "TRAFFIC ONLY: no key was read, so big keys and memory are unknown. "
+                        : "INCOMPLETE: part of the keyspace was not read, so totals are too low and problems may be missing. ";
         List<Report.Problem> all = Report.problems(findings);
         Finding lead = Report.lead(all);
         if (lead == null) {
@@ -49,7 +51,9 @@ final class Verdict {
 
     private static String noProblems(Survey survey, List<Finding> findings) {
         if (!survey.complete()) {
-            return "Nothing is over a limit in what was read.";
+            return survey.trafficOnly()
+                    ? "No request rate is over a limit."
+                    : "Nothing is over a limit in what was read.";
         }
         List<String> unheard = UnheardShards.of(survey);
         if (!unheard.isEmpty()) {
@@ -61,7 +65,7 @@ final class Verdict {
 
         long accepted =
                 findings.stream().filter(finding -> finding.accepted() != null).count();
-        String verdict = survey.totals().keys() == 0
+        String verdict = requireNonNullElse(survey.totals().keys(), 0L) == 0
                 ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
                 : survey.uncheckedLengths() > 0
                         ? unchecked(survey) + " No other problems found."

@@ -49,6 +49,8 @@ public record TrafficSettings(HeatMode mode, Duration window, List<Path> capture
     }
 
     Traffic captured(Scope scope, Map<String, SlotSet> slotsByShard, Cancellation cancellation) {
-        return captures.isEmpty() ? Traffic.NONE : MonitorLog.read(captures, scope, slotsByShard, cancellation);
+        return captures.isEmpty()
+                ? Traffic.NONE
+                : MonitorLog.read(captures, scope, slotsByShard, cancellation, capture -> {});
     }
 }

@@ -4,8 +4,10 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.InputFile;
 import dev.rkshard.memory.Allocator;
+import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.rdb.DumpFile;
 import dev.rkshard.rdb.DumpFiles;
+import dev.rkshard.rdb.NodesFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,14 +21,16 @@ public final class DumpOptions {
             names = "--rdb",
             paramLabel = "PATH",
             arity = "1..*",
-            description = "Read dumps, one for each shard: files, plain or gzip, folders, or - for stdin.")
+            description =
+                    "Read dumps, one for each shard: files, plain or gzip, append-only files, folders, or - for stdin.")
     @Reads
     List<Path> paths = new ArrayList<>();
 
     @Option(
             names = "--nodes",
             paramLabel = "FILE",
-            description = "With --rdb: the output of CLUSTER NODES, or a nodes.conf, for exact slot ranges.")
+            description =
+                    "With --rdb, or --monitor-log alone: the output of CLUSTER NODES, or a nodes.conf, for exact slot ranges.")
     @Reads
     @Nullable
     Path nodes;
@@ -51,6 +55,11 @@ public final class DumpOptions {
             throw Failure.usage("--rdb - reads a dump from stdin, which is a terminal. Pipe one in.");
         }
         return DumpFiles.find(paths, invocation.in());
+    }
+
+    @Nullable
+    ClusterNodes nodes() {
+        return nodes == null ? null : NodesFile.read(nodes);
     }
 
     /** The options that reach the same dumps again. */

@@ -26,7 +26,8 @@ public final class HeatOptions {
     @Option(
             names = "--monitor-log",
             paramLabel = "FILE",
-            description = "Take traffic from a capture of redis-cli monitor, plain or gzip. One for each node.")
+            description =
+                    "Take traffic from a capture of redis-cli monitor, plain or gzip. One for each node. Scan also takes it with no server or dump.")
     @Reads
     List<Path> logs = new ArrayList<>();
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.heat.source.HeatMode;
-import dev.rkshard.rdb.NodesFile;
+import dev.rkshard.survey.CaptureSurvey;
 import dev.rkshard.survey.DumpSurvey;
 import dev.rkshard.survey.LiveSurvey;
 import dev.rkshard.survey.ScopeChoice;
@@ -84,6 +84,26 @@ public final class SourceOptions {
         return connection.run(invocation, cluster -> survey.run(cluster, request, invocation));
     }
 
+    /** Whether there are captures, and neither a server nor dumps to join them with. */
+    public boolean hasOnlyCaptures(Invocation invocation) {
+        return !heat.logs.isEmpty() && !isGiven() && invocation.workspace().target() == null;
+    }
+
+    public CaptureSurvey captureSurvey() {
+        Stream.of(
+                        given("connection"),
+                        given("live"),
+                        given("heat").filter("--heat-window"::equals),
+                        given("dumps").filter(option -> !option.equals("--nodes")))
+                .flatMap(options -> options)
+                .findFirst()
+                .ifPresent(option -> {
+                    throw Failure.usage(
+                            option + " is for a server or dumps, so it does not go with --monitor-log alone.");
+                });
+        return new CaptureSurvey(scope.choice(), heat.settings(), top(), dumps.nodes());
+    }
+
     public DumpSurvey dumpSurvey(Invocation invocation) {
         Stream.of(
                         given("connection"),
@@ -101,7 +121,7 @@ public final class SourceOptions {
                 top(),
                 dumps.arguments(),
                 dumps.files(invocation),
-                dumps.nodes == null ? null : NodesFile.read(dumps.nodes),
+                dumps.nodes(),
                 dumps.allocator);
     }
 

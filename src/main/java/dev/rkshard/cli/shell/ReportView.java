@@ -70,7 +70,7 @@ abstract class ReportView extends Subcommand {
         survey.gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
         show();
         invocation.out().print(page.blank());
-        return survey.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
+        return survey.complete() || survey.trafficOnly() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
     abstract void show();

@@ -37,7 +37,10 @@ final class SlotView extends ReportView {
         if (row.isEmpty()) {
             page.paragraph("Slot " + slot
                     + (survey.scope().slots().contains(slot)
-                            ? " is on " + owner(survey, slot) + ". The scan found no keys in it."
+                            ? " is on " + owner(survey, slot)
+                                    + (survey.trafficOnly()
+                                            ? ". No request for it was captured."
+                                            : ". The scan found no keys in it.")
                             : " is outside the scope of this report."));
             return;
         }

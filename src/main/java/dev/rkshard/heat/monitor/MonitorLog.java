@@ -18,9 +18,11 @@ import dev.rkshard.model.traffic.Traffic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Reads captures made with {@code redis-cli monitor}, one for each node. */
@@ -45,8 +47,15 @@ public final class MonitorLog {
         this.assembler = new RequestAssembler(commands, tally, new ClientDirectory(), false);
     }
 
+    /** What one file shows of its node. */
+    public record Capture(Path file, Instant startedAt, SlotSet usedSlots) {}
+
     public static Traffic read(
-            List<Path> files, Scope scope, Map<String, SlotSet> slotsByShard, Cancellation cancellation) {
+            List<Path> files,
+            Scope scope,
+            Map<String, SlotSet> slotsByShard,
+            Cancellation cancellation,
+            Consumer<Capture> captures) {
         CommandTable commands = CommandTable.builtIn();
         TrafficBuilder traffic = new TrafficBuilder();
         double longest = 0;
@@ -55,6 +64,8 @@ public final class MonitorLog {
             log.parse(cancellation);
             longest = Math.max(longest, log.seconds());
             log.addTo(traffic, slotsByShard);
+            captures.accept(new Capture(
+                    file, Instant.ofEpochSecond(log.firstMicros / 1_000_000), SlotSet.of(log.tally.usedSlots)));
         }
         return byShard(traffic.build(longest), slotsByShard);
     }

@@ -10,6 +10,7 @@ import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.tally.HeavyHitters;
 import dev.rkshard.tally.Skeleton;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,8 @@ final class TrafficTally {
 
     final Scope scope;
     final CallTally calls;
+    /** In scope or not. */
+    final BitSet usedSlots = new BitSet();
     /** The requests a second that one sampled in each second of the window stands for. */
     private final List<Double> seconds = new ArrayList<>();
 
@@ -54,6 +57,7 @@ final class TrafficTally {
         Map<KeyName, KeyAccess> byTag = new HashMap<>(4);
         Map<Integer, KeyAccess> bySlot = new HashMap<>(4);
         for (KeyAccess use : all) {
+            usedSlots.set(use.slot());
             if (scope.includes(use.key(), use.slot())) {
                 KeyId id = new KeyId(db, use.key().abbreviated());
                 count(keys, id, use).addOfKey(use, seconds);

@@ -26,9 +26,10 @@ public record Source(
         this(kind, cluster, arguments, List.of());
     }
 
-    /** A running server or dump files. */
+    /** A running server, dump files, or only captures of MONITOR, which show no key's size. */
     public enum Kind {
         LIVE,
-        RDB
+        RDB,
+        CAPTURE
     }
 }

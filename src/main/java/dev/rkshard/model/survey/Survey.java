@@ -63,6 +63,11 @@ public record Survey(
         return gaps.isEmpty();
     }
 
+    /** Whether it was never meant to read keys. It is then incomplete, though nothing went wrong. */
+    public boolean trafficOnly() {
+        return source.kind() == Source.Kind.CAPTURE;
+    }
+
     public Totals totals() {
         return Totals.of(shards, complete() && scope.equals(Scope.ALL));
     }

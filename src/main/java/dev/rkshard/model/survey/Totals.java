@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param drift see {@link ShardStats.Coverage}
  */
 public record Totals(
-        long keys,
+        @Nullable Long keys,
         @Nullable Long bytes,
         @Nullable Long estimatedBytes,
         @Nullable Long usedMemory,
@@ -29,7 +29,7 @@ public record Totals(
         boolean allSized =
                 shards.stream().allMatch(shard -> shard.bytes() != null || requireNonNullElse(shard.keys(), 0L) == 0);
         return new Totals(
-                requireNonNullElse(sum(shards, ShardStats::keys), 0L),
+                sum(shards, ShardStats::keys),
                 allSized ? bytes : null,
                 sum(shards, shard -> shard.coverage().estimatedBytes()),
                 used,

@@ -102,7 +102,8 @@ public final class ClusterPlanner {
 
     /** The one line for a report; null if the survey has no keys, or does not show them all. */
     public static @Nullable String suggestion(Survey survey) {
-        if (SlotLoads.refusal(survey) != null || survey.totals().keys() == 0) {
+        if (SlotLoads.refusal(survey) != null
+                || requireNonNullElse(survey.totals().keys(), 0L) == 0) {
             return null;
         }
         if (smallestMaxMemory(survey.shards()) != null

@@ -138,8 +138,12 @@ record ChartData(
                     .sum();
             long bytes = shown.stream().mapToLong(PatternStats::weight).sum();
             Long otherBytes = totals.bytes() == null ? null : totals.bytes() - bytes;
-            families.add(
-                    new Family(Units.count(others, "other pattern"), null, totals.keys() - keys, otherBytes, null));
+            families.add(new Family(
+                    Units.count(others, "other pattern"),
+                    null,
+                    totals.keys() == null ? null : totals.keys() - keys,
+                    otherBytes,
+                    null));
         }
         return families;
     }

@@ -44,8 +44,7 @@ public final class NextCommand {
     public static @Nullable Text inspect(Survey survey, KeyStats key) {
         return key.key().isAbbreviation()
                 ? null
-                : onKey("rkshard inspect ", key)
-                        .plus(" ", ShellWords.join(survey.source().arguments()));
+                : onKey("rkshard inspect ", key).plus(" ", source(survey));
     }
 
     private static Text onKey(String command, KeyStats key) {
@@ -60,13 +59,16 @@ public final class NextCommand {
     }
 
     public static Text of(Survey survey, Object... words) {
-        return Text.of(
-                        "rkshard ",
-                        Text.of(words),
-                        " ",
-                        ShellWords.join(survey.source().arguments()))
+        return Text.of("rkshard ", Text.of(words), " ", source(survey))
                 .plus(survey.source().captures().stream()
                         .map(file -> " --monitor-log " + ShellWords.quote(file))
                         .collect(Collectors.joining()));
+    }
+
+    /** A capture does not say which server it is of. */
+    private static String source(Survey survey) {
+        return survey.trafficOnly()
+                ? "--cluster HOST:PORT"
+                : ShellWords.join(survey.source().arguments());
     }
 }
