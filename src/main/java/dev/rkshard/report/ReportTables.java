@@ -204,7 +204,9 @@ public final class ReportTables {
     /** The first few by bytes, then those of the first few by CPU and by requests that are not among them. */
     private static <T> List<T> heaviestAndBusiest(
             List<T> items, ToDoubleFunction<T> bytes, Function<T, Rates> rates, int each) {
-        return Stream.of(Ranking.by(items, bytes), Ranking.costly(items, rates), Ranking.busy(items, rates))
+        // Where no size is known, the busiest come first.
+        List<T> heavy = Ranking.by(Ranking.by(items, item -> rates.apply(item).weight()), bytes);
+        return Stream.of(heavy, Ranking.costly(items, rates), Ranking.busy(items, rates))
                 .flatMap(ranked -> ranked.stream().limit(each))
                 .distinct()
                 .toList();

@@ -1,5 +1,6 @@
 package dev.rkshard.report;
 
+import dev.rkshard.model.survey.KeyStats;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
@@ -21,6 +22,7 @@ final class ShortForm {
     private static final int FEWEST_PATTERNS = 3;
     private static final int MOST_SHARDS = 10;
     private static final int MINOR_PROBLEMS = 2;
+    private static final int HOT_KEYS = 5;
 
     private ShortForm() {}
 
@@ -29,6 +31,10 @@ final class ShortForm {
         problems.explainUnderVerdict(page, 0, explained);
         problems.mention(page, explained);
         shards(page, survey, problems);
+        if (survey.trafficOnly()) {
+            List<KeyStats> hottest = Ranking.hottest(survey.keyspace().hotKeys());
+            page.section("Hot keys", ReportTables.hotKeys(ReportTables.first(hottest, HOT_KEYS)));
+        }
         int patterns = MOST_PATTERNS;
         while (problems.serious() <= 1
                 && patterns > FEWEST_PATTERNS
