@@ -29,6 +29,7 @@ final class TrafficPatterns {
                 new PatternIndex(known.stream().map(PatternStats::pattern).toList());
         known.forEach(pattern -> bySkeleton.putIfAbsent(skeleton.of(pattern.example()), pattern.pattern()));
         Map<String, Long> unknown = new HashMap<>();
+        Map<String, KeyName> examples = new HashMap<>();
         sampledKeys.distinct().forEach(key -> {
             String shape = skeleton.of(key);
             if (!bySkeleton.containsKey(shape)) {
@@ -37,10 +38,11 @@ final class TrafficPatterns {
                     bySkeleton.put(shape, pattern);
                 } else {
                     unknown.merge(shape, 1L, Long::sum);
+                    examples.putIfAbsent(shape, key);
                 }
             }
         });
-        bySkeleton.putAll(Templates.learn(unknown));
+        bySkeleton.putAll(Templates.learn(unknown, shape -> requireNonNull(examples.get(shape))));
     }
 
     /** The key must be one of those that were sampled. */

@@ -32,6 +32,7 @@ record Generalizer(boolean allKeysSeen) {
     private static final int STANDS_OUT = 8;
 
     private static final String ID_WORD = String.valueOf(Skeleton.ID);
+    private static final String BINARY_WORD = String.valueOf(Skeleton.BINARY);
     private static final String LEARNED_WORD = String.valueOf(LEARNED);
     private static final Pattern NUMBERED_WORD =
             Pattern.compile("(?![vV]\\d)([^\\d\\x{100}\\x{101}]+)(?:\\d{1,2}|\\x{100})");
@@ -80,7 +81,7 @@ record Generalizer(boolean allKeysSeen) {
         keysBySkeleton.forEach((skeleton, keys) -> {
             Shape shape = new Shape(skeleton, keys);
             byStructure
-                    .computeIfAbsent(shape.join(word -> word.equals(ID_WORD) ? word : "w"), unused -> new ArrayList<>())
+                    .computeIfAbsent(shape.join(word -> isId(word) ? word : "w"), unused -> new ArrayList<>())
                     .add(shape);
         });
         Generalizer generalizer = new Generalizer(allKeysSeen);
@@ -108,6 +109,10 @@ record Generalizer(boolean allKeysSeen) {
             byWord = byWord(shapes, position);
         }
         byWord.values().forEach(same -> fold(same, position + 1));
+    }
+
+    private static boolean isId(String word) {
+        return word.equals(ID_WORD) || word.equals(BINARY_WORD);
     }
 
     private static Map<String, List<Shape>> byWord(List<Shape> shapes, int position) {
@@ -185,7 +190,7 @@ record Generalizer(boolean allKeysSeen) {
         Map<String, Set<String>> byNext = new HashMap<>();
         byWord.forEach((word, shapes) -> shapes.stream()
                 .filter(shape -> position + 1 < shape.words.size()
-                        && !shape.words.get(position + 1).equals(ID_WORD)
+                        && !isId(shape.words.get(position + 1))
                         && !shape.words.get(position + 1).equals(LEARNED_WORD))
                 .forEach(shape -> byNext.computeIfAbsent(shape.words.get(position + 1), unused -> new HashSet<>())
                         .add(word)));

@@ -47,7 +47,8 @@ public final class KeyspaceSummary {
         tallies.forEach(tally ->
                 tally.patterns.rows().forEach((row, totals) -> rows.merge(row, totals, PatternTotals::absorb)));
         rows.values().removeIf(totals -> totals.keys() == 0);
-        patternsBySkeleton = Templates.learn(PatternTable.keyCounts(rows));
+        patternsBySkeleton = Templates.learn(PatternTable.keyCounts(rows), row -> requireNonNull(rows.get(row))
+                .example());
         patternTotals = PatternTable.regroup(rows, patternsBySkeleton);
         index = new PatternIndex(patternTotals.keySet());
     }

@@ -75,6 +75,9 @@ final class PatternTable {
     /** Frees half the table, by the gentlest means that will do. */
     private void compact() {
         Map<String, PatternTotals> rows = rows();
+        if (LegacyWords.areIn(rows.keySet())) {
+            rows = regroup(rows, LegacyWords.fold(keyCounts(rows)));
+        }
         for (int attempt = 0; rows.size() > capacity / 2; attempt++) {
             rows = regroup(
                     rows,

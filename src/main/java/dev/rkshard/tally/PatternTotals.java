@@ -119,6 +119,10 @@ final class PatternTotals {
         return this;
     }
 
+    KeyName example() {
+        return example;
+    }
+
     long keys() {
         return keys;
     }

@@ -14,7 +14,6 @@ import static dev.rkshard.tally.Spelling.classOf;
 import static dev.rkshard.tally.Spelling.classesOf;
 import static dev.rkshard.tally.Spelling.isPrefix;
 import static dev.rkshard.tally.Spelling.look;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
@@ -32,6 +31,12 @@ import java.util.List;
  */
 public final class Skeleton {
     static final char ID = 0x100;
+
+    /** An id of raw bytes. */
+    static final char BINARY = 0x102;
+
+    /** Added to each byte of {@link LegacyText}, so that none is taken for a letter, brace or joiner. */
+    static final char LEGACY = 0x200;
 
     /** Past either limit, the rest of a name is one id. */
     private static final int MAX_LENGTH = 320;
@@ -254,22 +259,64 @@ public final class Skeleton {
             append(name, first, first + 1);
             readText(name, first + 1, end);
         } else {
-            readAroundBytes(name, text, first, last, end);
+            readAroundBytes(name, text, end);
         }
     }
 
     /** Raw bytes are printable here and there, so the id reaches to the colons on either side. */
-    private void readAroundBytes(byte[] name, int from, int firstRaw, int lastRaw, int to) {
-        int start = firstRaw;
-        while (start > from && name[start - 1] != ':') {
-            start--;
+    private void readAroundBytes(byte[] name, int from, int to) {
+        int binaryStart = -1;
+        int binaryEnd = -1;
+        for (int start = from, end; start < to; start = end + 1) {
+            end = endOfSegment(name, start, to);
+            if (!isPrintable(name, start, end) && !LegacyText.isText(name, start, end)) {
+                binaryStart = binaryStart < 0 ? start : binaryStart;
+                binaryEnd = end;
+            }
         }
-        int end = Slots.indexOf(name, ':', lastRaw);
-        readText(name, from, start);
-        appendId();
-        if (end >= 0 && end < to) {
-            readText(name, end, to);
+        readLegacyText(name, from, binaryStart < 0 ? to : binaryStart);
+        if (binaryStart >= 0) {
+            chars[length++] = BINARY;
+            readLegacyText(name, binaryEnd, to);
         }
+    }
+
+    /** Keeps the characters that are not UTF-8, and reads what is between them as any other text. */
+    private void readLegacyText(byte[] name, int from, int to) {
+        int unread = from;
+        for (int start = from, end; start < to; start = end + 1) {
+            end = endOfSegment(name, start, to);
+            int i = isPrintable(name, start, end) ? end : start;
+            while (i < end) {
+                if (name[i] >= 0) {
+                    i++;
+                    continue;
+                }
+                readText(name, unread, i);
+                unread = LegacyText.endOfRun(name, i, end, i > unread && (classOf(name[i - 1]) & (LOWER | UPPER)) != 0);
+                for (; i < unread; i++) {
+                    chars[length++] = (char) (LEGACY + (name[i] & 0xff));
+                }
+                // A hyphen here is no sign of a number.
+                if (unread < end && name[unread] == '-') {
+                    chars[length++] = (char) name[unread++];
+                }
+            }
+        }
+        readText(name, unread, to);
+    }
+
+    private static int endOfSegment(byte[] name, int from, int to) {
+        int colon = Slots.indexOf(name, ':', from);
+        return colon < 0 ? to : Math.min(colon, to);
+    }
+
+    static boolean isPrintable(byte[] name, int from, int to) {
+        int i = from;
+        for (int printable = 1; i < to && printable > 0; i += printable) {
+            printable = KeyName.printableLength(name, i);
+        }
+        return i >= to;
     }
 
     private void append(byte[] name, int from, int to) {
@@ -300,10 +347,19 @@ public final class Skeleton {
     }
 
     static KeyPattern toPattern(String skeleton) {
-        List<KeyName> literals = Arrays.stream(skeleton.split(String.valueOf(ID), -1))
-                .map(text -> KeyName.of(text.getBytes(ISO_8859_1)))
+        List<KeyName> literals = Arrays.stream(skeleton.replace(BINARY, ID).split(String.valueOf(ID), -1))
+                .map(Skeleton::toName)
                 .toList();
         return new KeyPattern(literals, Collections.nCopies(literals.size() - 1, "id"));
+    }
+
+    /** The bytes of a text that has no id. */
+    static KeyName toName(String text) {
+        byte[] bytes = new byte[text.length()];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) text.charAt(i);
+        }
+        return KeyName.of(bytes);
     }
 
     @Override

@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.SlotStats;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -30,6 +33,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each scheme is a list of families. A person would make one group of each, and so must we, for 95% of its keys. */
@@ -302,6 +306,86 @@ class PatternsTest {
         assertThat(patterns(keys, key -> 1).stream()
                         .map(pattern -> pattern.pattern().toString()))
                 .containsExactlyInAnyOrder("order:{<id>}:status", "api:v2:{sku-<id>}", "config:main");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sess:<b64url>, sess:<id>, 1000",
+        "sess:<b64url>, sess:<id>, 100000",
+        "sess_<nanoid>, sess_<id>, 5000",
+        "<b64url>, <id>, 5000",
+        "n:{<nanoid>}:meta, n:{<id>}:meta, 5000",
+        "blob:<raw>, blob:<id>, 1000",
+        "u:<raw>:avatar, u:<id>:avatar, 50000"
+    })
+    void randomIdsLeaveNothingOverAndSwallowNoSingleton(String template, String pattern, int count) {
+        SplittableRandom random = new SplittableRandom(count);
+        List<String> singletons = List.of(
+                "config:flags",
+                "sess:stats",
+                "sess:activeUsers",
+                "sess_index",
+                "blob:index",
+                "u:all:avatar",
+                "bull:{mail}:meta");
+        List<KeyName> keys = Stream.concat(
+                        Stream.generate(() -> key(template, random)).limit(count),
+                        singletons.stream().map(KeyName::utf8))
+                .toList();
+
+        assertThat(patterns(keys, key -> 1))
+                .map(found -> found.pattern().toString())
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(Stream.of(pattern), singletons.stream()).toList());
+    }
+
+    /** In these, a second byte is a letter, a brace, a bar, an underscore, a backslash or an at sign. */
+    @ParameterizedTest
+    @CsvSource({
+        "GBK, 商品:库存:<id> 用户:地址:<id> 商品:價格_<id> 订单<id>",
+        "Shift_JIS, ポイント_<id> ボタン:表示:<id> マップ-<id> ダイス:{<id>}:数",
+        "Big5, 一般:會員:<id> 許可:功能:<id> shop:訂單|<id>",
+        "ISO-8859-1, café_<id> größe:résumé:<id> año:<id>:señal",
+        "windows-1251, товар:<id> заказ:<id>"
+    })
+    void namesInOlderEncodingsFormTheirOwnPatterns(Charset charset, String templates) {
+        SplittableRandom random = new SplittableRandom(1);
+        List<KeyName> keys = new ArrayList<>();
+        List<KeyPattern> expected = new ArrayList<>(List.of(KeyPattern.parse("blob:<id>")));
+        for (String template : templates.split(" ", -1)) {
+            expected.add(KeyPattern.parse(KeyName.of(template.getBytes(charset)).toString()));
+            IntStream.range(0, 500)
+                    .forEach(i ->
+                            keys.add(KeyName.of(template.replace("<id>", "" + i).getBytes(charset))));
+        }
+        IntStream.range(0, 500).forEach(i -> keys.add(key("blob:<raw>", random)));
+
+        assertThat(patterns(keys, key -> 1))
+                .allMatch(pattern -> pattern.keys() == 500)
+                .map(PatternStats::pattern)
+                .containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
+    void idsThatAreNotUtf8CollapseEvenIfTheyRecur() {
+        SplittableRandom random = new SplittableRandom(3);
+        List<String> tenants =
+                Stream.generate(() -> part("raw", random)).limit(300).toList();
+        List<KeyName> keys = IntStream.range(0, 15_000)
+                .boxed()
+                .flatMap(i -> Stream.of(
+                        KeyName.ofChars("t:" + tenants.get(i % 300) + ":item:" + i),
+                        KeyName.of(ByteBuffer.allocate(6)
+                                .put("n:".getBytes(UTF_8))
+                                .putInt(i * 7919)
+                                .array()),
+                        KeyName.of(("用户:" + (char) (0x4e00 + i) + "明").getBytes(Charset.forName("GBK")))))
+                .toList();
+
+        assertThat(patterns(keys, key -> 1).stream().limit(3))
+                .allMatch(pattern -> pattern.keys() > 14_900)
+                .map(pattern -> pattern.pattern().toString())
+                .containsExactlyInAnyOrder("t:<id>:item:<id>", "n:<id>", "\\xd3û\\xa7:<id>");
     }
 
     @Property(seed = "4", tries = 2000)

@@ -118,7 +118,7 @@ public final class KeyName implements Name, Comparable<KeyName> {
             return lead >= 0x20 && lead < 0x7f ? 1 : 0;
         }
         int length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-        if (offset + length > bytes.length) {
+        if (lead < 0xc2 || offset + length > bytes.length || (bytes[offset + 1] & 0xc0) != 0x80) {
             return 0;
         }
         int point = new String(bytes, offset, length, UTF_8).codePointAt(0);
