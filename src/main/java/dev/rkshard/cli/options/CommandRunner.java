@@ -32,14 +32,14 @@ public final class CommandRunner {
         try {
             exitCode = call(root, invocation, arguments);
         } catch (CommandLine.ParameterException e) {
-            invocation.say("rkshard: " + UsageErrors.explain(e, arguments));
+            invocation.complain(UsageErrors.explain(e, arguments), arguments);
             exitCode = ExitCode.USAGE;
         } catch (Failure e) {
-            invocation.say("rkshard: " + e.getMessage());
+            invocation.complain(e.getMessage(), arguments);
             exitCode = e.exitCode();
         } catch (OutOfMemoryError e) {
-            invocation.say(
-                    "rkshard: Out of memory. Allow more with JAVA_OPTS=-Xmx1g, and please report what you ran: memory should stay bounded.");
+            invocation.complain(
+                    "Out of memory. Allow more with JAVA_OPTS=-Xmx1g, and please report what you ran: memory should stay bounded.");
             exitCode = ExitCode.BUG;
         } catch (RuntimeException | StackOverflowError e) {
             invocation.say("rkshard: This is a bug. Please report it, with these lines:");

@@ -108,7 +108,7 @@ final class Shell {
         try {
             words = ShellCommands.resolveHelp(TypedLine.split(command).arguments());
         } catch (Failure e) {
-            invocation.say("rkshard: " + e.getMessage());
+            invocation.complain(e.getMessage());
             return e.exitCode();
         }
         if (words.isEmpty()) {

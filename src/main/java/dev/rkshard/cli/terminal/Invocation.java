@@ -4,12 +4,15 @@ import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Printable;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.TextDocument;
+import dev.rkshard.report.Wrapping;
 import dev.rkshard.survey.Progress;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * What one run of a command has of the world around it.
@@ -26,6 +29,8 @@ public record Invocation(
         Cancellation cancellation,
         Workspace workspace)
         implements Progress {
+    /** With their indent, the lines of an error fit the narrowest usual terminal. */
+    private static final int ERROR_COLUMNS = 78;
     /** Which streams are a terminal. */
     public record Terminals(boolean in, boolean out, boolean err) {
         public static final Terminals NONE = new Terminals(false, false, false);
@@ -48,7 +53,26 @@ public record Invocation(
         err.flush();
     }
 
-    /** The same for wrapped text and tables, which are never in colour. */
+    /**
+     * Tells of an error. It is wrapped on a terminal, and one line for a script or a log.
+     *
+     * @param typed the words of the command line, none of which is broken
+     */
+    public void complain(String message, String... typed) {
+        String text = Printable.of("rkshard: " + message);
+        if (!terminals.err()) {
+            say(text);
+            return;
+        }
+        List<String> values = Stream.of(typed)
+                .map(word -> Printable.of(word.replaceFirst("^--[a-z-]+=", "")))
+                .toList();
+        List<String> lines = Wrapping.lines(text, ERROR_COLUMNS, values);
+        err.println(String.join(System.lineSeparator() + "  ", lines));
+        err.flush();
+    }
+
+    /** Tells it in wrapped text and tables, which are never in colour. */
     public void say(Document page) {
         err.print(page);
         err.flush();
