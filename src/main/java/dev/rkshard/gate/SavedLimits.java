@@ -24,6 +24,9 @@ public final class SavedLimits {
             Limit.MAX_STREAM_ENTRIES,
             Limit.MAX_STRING_BYTES,
             Limit.MAX_KEY_BYTES,
+            Limit.MAX_PENDING_ENTRIES,
+            Limit.MAX_GROUP_LAG,
+            Limit.MAX_IDLE_CONSUMERS,
             Limit.MAX_KEY_BANDWIDTH);
 
     /** A report keeps six digits. */

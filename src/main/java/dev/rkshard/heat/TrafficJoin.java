@@ -314,6 +314,7 @@ public final class TrafficJoin {
                                 0,
                                 null,
                                 null,
+                                null,
                                 Rates.UNKNOWN)));
         Map<KeyPattern, Double> cpu = costs.byPattern(patterns::of);
         Map<KeyPattern, Long> slow = traffic.slowCommands().stream()

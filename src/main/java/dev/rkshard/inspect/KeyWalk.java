@@ -16,6 +16,7 @@ import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.scan.KeySizer;
+import dev.rkshard.scan.streams.StreamProbe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -32,6 +33,7 @@ final class KeyWalk {
     private final KeyType type;
     private final Cancellation cancellation;
     private final ElementTally tally;
+    private final ServerInfo info;
     private final KeySizer sizer;
     private final List<String> notes = new ArrayList<>();
     private boolean unfetched;
@@ -43,7 +45,8 @@ final class KeyWalk {
         this.type = type;
         this.cancellation = cancellation;
         tally = new ElementTally(request.top(), request.showNames());
-        sizer = new KeySizer(pacer, ServerInfo.read(pacer.connection()));
+        info = ServerInfo.read(pacer.connection());
+        sizer = new KeySizer(pacer, info);
     }
 
     KeyProfile profile(boolean inCluster, LongConsumer onLength, LongConsumer onProgress) {
@@ -57,11 +60,21 @@ final class KeyWalk {
         Long length = length();
         KeySizer.Sized sized = sizer.measure(
                 key, new KeySize(type, null, false, length, ttl == null || ttl < KeySize.NO_TTL ? null : ttl));
+        // Before the walk, during which a stream's groups would move on.
+        KeySize stream = type.equals(KeyType.STREAM) ? sizer.toReport(sized) : null;
+        if (stream != null && stream.groups() == null) {
+            notes.add("Its groups and pending entries are unknown. " + StreamProbe.REMEDY);
+        }
         KeySizer.Walked walked = sizer.walked(sized);
-        KeyProfile.Neighbours neighbours = inCluster ? SlotNeighbours.of(pacer, key, request.top()) : null;
+        KeyProfile.Neighbours neighbours = inCluster ? SlotNeighbours.of(pacer, info, key, request.top()) : null;
         boolean walkable = type.isSplittable() || type.equals(KeyType.LIST) || type.equals(KeyType.STREAM);
         onLength.accept(requireNonNullElse(length, 0L));
-        boolean complete = !walkable || walk(sizer.pager(sized, Pager.Detail.MEMBERS), walked, length, onProgress);
+        boolean complete = !walkable
+                || walk(
+                        stream != null ? sizer.streamPager(sized, stream) : sizer.pager(sized, Pager.Detail.MEMBERS),
+                        walked,
+                        length,
+                        onProgress);
         if (type.isSplittable() && unfetched) {
             notes.add(KeyProfile.NEEDS_A_DUMP);
         }
@@ -73,7 +86,7 @@ final class KeyWalk {
                 key.tag(),
                 pacer.connection().address().toString(),
                 complete,
-                walked.size(),
+                stream != null ? stream : info.fit(walked.size()),
                 encoding,
                 idle,
                 lfu,

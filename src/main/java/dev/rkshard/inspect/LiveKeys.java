@@ -53,9 +53,10 @@ public final class LiveKeys implements KeySource, AutoCloseable {
                     : pacer.connection()
                             .checked(key, length, pacer.connection().call(length, key))
                             .longOrNull();
-            KeySizer.Sized sized = sizer(pacer).measure(key, new KeySize(type, null, false, elements, null));
+            KeySizer sizer = sizer(pacer);
+            KeySizer.Sized sized = sizer.measure(key, new KeySize(type, null, false, elements, null));
             sizes.put(key, sized);
-            return new SourceKey(key, type, sized.size(), null, null);
+            return new SourceKey(key, type, sizer.toReport(sized), null, null);
         });
     }
 

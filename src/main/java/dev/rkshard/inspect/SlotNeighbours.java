@@ -3,11 +3,13 @@ package dev.rkshard.inspect;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.redis.SlotKeys;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +29,7 @@ final class SlotNeighbours {
     private SlotNeighbours() {}
 
     /** Null where the server will not list a slot. */
-    static KeyProfile.@Nullable Neighbours of(Pacer pacer, KeyName key, int top) {
+    static KeyProfile.@Nullable Neighbours of(Pacer pacer, ServerInfo info, KeyName key, int top) {
         NodeConnection connection = pacer.connection();
         Long count = pacer.call(ReadCommand.CLUSTER_COUNTKEYSINSLOT, key.slot()).longOrNull();
         List<KeyName> listed =
@@ -45,7 +47,10 @@ final class SlotNeighbours {
             batch.forEach(name -> connection.send(ReadCommand.MEMORY_USAGE, name, "SAMPLES", SAMPLES));
             Iterator<Reply> sizes = pacer.exchange(batch.size()).iterator();
             batch.forEach(name -> sized.add(new KeyProfile.Neighbour(
-                    name.abbreviated(), sizes.next().longOrNull(), hashed(name).equals(hashed(key)))));
+                    name.abbreviated(),
+                    info.fit(new KeySize(null, sizes.next().longOrNull(), false, null, null))
+                            .bytes(),
+                    hashed(name).equals(hashed(key)))));
         }
         return new KeyProfile.Neighbours(
                 Math.max(sized.size(), count - 1),

@@ -13,6 +13,8 @@ import dev.rkshard.model.cluster.ServerBuild;
  * @param packedSetsAndLists small sets and lists are one listpack
  * @param measuredTrees a stream's radix trees are measured, rather than charged by the node
  * @param runningSizes each value keeps count of its size, in which listpacks and short strings are not rounded up
+ * @param activeTimes a stream's consumer also keeps the time when it last got an entry
+ * @param pendingLinks a stream keeps a list of the groups in which each id is pending
  * @param slotLinks in a cluster, each key is linked to the others of its slot
  * @param pagedLargeSizes distributions ship it with jemalloc 5.3.1, which rounds a large size only to whole pages
  */
@@ -27,6 +29,8 @@ record MemoryLayout(
         boolean packedSetsAndLists,
         boolean measuredTrees,
         boolean runningSizes,
+        boolean activeTimes,
+        boolean pendingLinks,
         boolean slotLinks,
         boolean pagedLargeSizes) {
     /** Where a key's name is stored. */
@@ -54,6 +58,8 @@ record MemoryLayout(
                 build.atLeast("7.2"),
                 valkey81 || redis84,
                 redis84,
+                build.atLeast("7.2"),
+                redis82,
                 build.atLeast("7.0") && !build.atLeast("7.4"),
                 valkey91 || redis86);
     }

@@ -86,12 +86,13 @@ final class RadixTree {
         nodeBytes += model.allocation(((NODE_HEADER + characters + 7) & -8) + pointers * MemoryModel.POINTER);
     }
 
-    long finish() {
+    Footprint finish() {
         if (ids == 0) {
             addNode(0, 0);
         } else {
             closePathFrom(0);
         }
-        return model.layout.measuredTrees() ? TREE + nodeBytes : ids * ID_BYTES + nodes * FLAT_NODE;
+        double real = (double) (TREE + nodeBytes);
+        return new Footprint(model.layout.measuredTrees() ? real : (double) (ids * ID_BYTES + nodes * FLAT_NODE), real);
     }
 }

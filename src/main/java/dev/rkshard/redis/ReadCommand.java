@@ -57,7 +57,10 @@ public enum ReadCommand implements RedisCommand {
     SCARD,
     ZCARD,
     XLEN,
-    /** Only ever for the {@link PageScript}. The server itself keeps it from writing. */
+    /** Only ever inside the script that sums up a stream's groups, since it has no limit of its own. */
+    XINFO,
+    XPENDING,
+    /** Only ever for the {@link PageScript} and for a stream's groups. The server itself keeps them from writing. */
     EVAL_RO,
     /** The same, on a server from before EVAL_RO. */
     EVAL,

@@ -32,6 +32,8 @@ public enum ServerFacts {
     SLOT_TABLES("7.4..", "8.0..", true),
     /** SCAN and COUNTKEYSINSLOT leave out the keys of slots that the node does not own, while INFO counts them. */
     HIDES_STRANDED_KEYS("8.4..", "", false),
+    /** A replica's count of the entries that a stream's group has read follows its master's. */
+    REPLICATES_LAG("7.4..", "8.0..", false),
     CLUSTER_DATABASES("", "9.0..", true),
     CLUSTER_SHARDS("7.0..", "7.2..", false),
     EVAL_RO("7.0..", "7.2..", true),

@@ -6,6 +6,7 @@ import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.ServerBuild;
+import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.ShardStats;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -130,6 +131,19 @@ public record ServerInfo(Map<String, String> fields) {
      */
     public boolean isFull() {
         return freeMemory() < 4 * Units.MIB;
+    }
+
+    /** Cuts a size that the node has no room for, as a sample that met a giant element can give. */
+    public KeySize fit(KeySize size) {
+        Double used = number("used_memory");
+        if (used == null || used <= 0) {
+            return size;
+        }
+        double notKeys = requireNonNullElse(number("used_memory_startup"), 0.0)
+                + requireNonNullElse(number("mem_clients_normal"), 0.0);
+        // Both figures can be stale, so an exact size gives way only to the whole.
+        long room = Math.round(used - Math.min(used / 2, notKeys));
+        return size.weight() > (size.exact() ? used : room) ? size.withBytes(room, false) : size;
     }
 
     public boolean hasLfuPolicy() {

@@ -16,9 +16,11 @@ import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Survey;
+import dev.rkshard.plan.StreamAdvice;
 import dev.rkshard.rules.advice.NextCommand;
 import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.Topic;
+import dev.rkshard.rules.streams.StreamGroupRule;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -125,21 +127,18 @@ public final class BigKeyRule {
                         .plus(". The worst, ", key.key(), ", is ", facts);
         Severity severity = !sure
                 ? Severity.INFO
-                : covered.stream().anyMatch(other -> isCritical(other, limits)) ? Severity.CRITICAL : Severity.WARNING;
+                : covered.stream().anyMatch(limits::isCritical) ? Severity.CRITICAL : Severity.WARNING;
         List<KeyStats> together = KeyGroups.of(survey, key);
         KeyStats worst = Collections.max(together, Comparator.comparingDouble(member -> limits.excess(member.size())));
-        Text advice = Text.of(advice(key, limits))
+        String ofGroups = StreamAdvice.insteadOfTrimming(size, limits);
+        Text advice = Text.of(ofGroups != null ? ofGroups : advice(key, limits))
                 .plusIf(survey.mayBeTooLong(key), " Its length was not asked, and may call for more pieces.");
         return new Draft(topic(survey, key), severity, measure, message, advice)
-                .command(NextCommand.planSplit(survey, key))
+                .command(ofGroups != null ? null : NextCommand.planSplit(survey, key))
                 .causedBy(
+                        StreamGroupRule.causeOfSize(survey, key),
                         Topic.of(CostlyCommandRule.CODE, together.get(0)),
                         group != null || worst.id().equals(key.id()) ? null : Topic.of(CODE, worst));
-    }
-
-    private static boolean isCritical(KeySize size, Limits limits) {
-        return limits.excess(size) >= limits.get(Limit.CRITICAL_FACTOR)
-                && size.weight() >= limits.get(Limit.CRITICAL_KEY_BYTES);
     }
 
     private static String describe(KeySize size) {
@@ -169,7 +168,7 @@ public final class BigKeyRule {
                         "If it is a backlog, add consumers; if a log, cap it with LTRIM in batches. Order holds only within one list, so spread it over "
                                 + count.pieces() + " only by a stable entity id" + arithmetic + ".";
                     case "stream" ->
-                        "Cap it with XTRIM MAXLEN ~ or MINID and a LIMIT. Order holds only within one stream, so spread it over "
+                        StreamAdvice.trimming(key.size()) + " Order holds only within one stream, so spread it over "
                                 + count.pieces() + " only by a stable entity id" + arithmetic + ".";
                     case "string" ->
                         "Compress it, move it to object storage, or store it so that readers fetch only the part that they need, such as "

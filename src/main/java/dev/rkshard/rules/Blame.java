@@ -106,6 +106,11 @@ record Blame(
 
     /** For example "the hot key a:1". */
     Text phrase() {
+        if (key != null
+                && load == Load.BYTES
+                && 2 * key.size().weightWithoutGroups() < key.size().weight()) {
+            return Text.of("the group state (pending entries and consumers) of the stream ", key.key());
+        }
         return key != null
                 ? Text.of(load == Load.BYTES ? "the big key " : "the hot key ", key.key())
                 : tag != null

@@ -16,6 +16,7 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.plan.cluster.ClusterPlanner;
 import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.Topic;
+import dev.rkshard.rules.streams.StreamGroupRule;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,8 +31,9 @@ import org.jspecify.annotations.Nullable;
 /** Applies every rule to a survey. */
 public final class Rules {
     /** Findings of one severity come in this order. */
-    private static final List<Rule> ALL = Stream.concat(
+    private static final List<Rule> ALL = Stream.of(
                     LedgerPartRule.ALL.stream().map(part -> new Rule(part.code(), part::findings)),
+                    StreamGroupRule.ALL.stream().map(rule -> new Rule(rule.code(), rule::findings)),
                     Stream.of(
                             new Rule(CostlyCommandRule.CODE, CostlyCommandRule::findings),
                             new Rule(KeylessCommandRule.CODE, KeylessCommandRule::findings),
@@ -46,6 +48,7 @@ public final class Rules {
                             new Rule(StrandedKeysRule.CODE, StrandedKeysRule::findings),
                             new Rule(OverBudgetRule.CODE, OverBudgetRule::findings),
                             new Rule(MissingTtlRule.CODE, MissingTtlRule::findings)))
+            .flatMap(rules -> rules)
             .toList();
 
     private Rules() {}

@@ -4,6 +4,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.scan.streams.StreamProbe;
 import dev.rkshard.tally.Tally;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -30,6 +31,7 @@ final class KeyCounts {
     private final KeyListener listener;
     private int extraDetails;
     private long sparedKeys;
+    private long unaskedStreams;
     private long refusedKeys;
     private @Nullable String refusal;
     private @Nullable String withoutBytes;
@@ -68,7 +70,8 @@ final class KeyCounts {
         }
         listener.key(tally.shard(), sample);
         unmeasuredKeys += key.size.bytes() == null || key.refusal != null ? 1 : 0;
-        estimatedBytes += key.size.exact() ? 0 : key.size.weight();
+        estimatedBytes += sample.size().exact() ? 0 : sample.size().weight();
+        unaskedStreams += key.groupsUnasked ? 1 : 0;
         if (key.isSpared() && key.size.elements() == null) {
             boolean string = KeyType.STRING.equals(key.size.type());
             if (!string) {
@@ -99,7 +102,13 @@ final class KeyCounts {
                 : tally.shard() + " evicts by use, and asking for a length counts as one, so "
                         + Units.count(sparedKeys, "cold key") + " there " + (sparedKeys == 1 ? "was" : "were")
                         + " judged by bytes alone: no replica in step could be asked. rkshard inspect gives the length of one key, and a dump (--rdb) every length.";
-        return Stream.of(withoutBytes, spared, estimates.note(tally.shard()))
+        String streams = unaskedStreams == 0
+                ? null
+                : "The groups of " + Units.count(unaskedStreams, "stream") + " on " + tally.shard()
+                        + " were not checked, so pending entries may be missed and sizes too high. "
+                        + StreamProbe.REMEDY
+                        + " A cold stream is asked only on a replica. A dump (--rdb) shows every group.";
+        return Stream.of(withoutBytes, spared, streams, estimates.note(tally.shard()))
                 .filter(Objects::nonNull)
                 .toList();
     }

@@ -41,6 +41,7 @@ final class KeyMeasurer {
     private final boolean exact;
     private final KeyLengths lengths;
     private final KeySizer sizer;
+    private final StreamQuestions streams;
     private final double secondLookBytes;
     private final boolean keepsSizes;
     private boolean firstLookWasQuick;
@@ -52,6 +53,7 @@ final class KeyMeasurer {
         this.exact = exact;
         this.lengths = lengths;
         this.sizer = new KeySizer(pacer, node.info);
+        this.streams = new StreamQuestions(lengths);
         this.secondLookBytes = Math.min(SECOND_LOOK_BYTES, lengths.limits().lowestSizeLimit());
         this.keepsSizes = node.info.has(ServerFacts.KEEPS_SIZES);
     }
@@ -152,7 +154,11 @@ final class KeyMeasurer {
                     lookCloser(key);
                 }
             }
+        }
+        streams.addGroups(large);
+        for (Measurement key : large) {
             key.lengthDecides = lengths.decides(key);
+            key.memory = node.memoryFor(key.size);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.memory.StreamBytes;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
@@ -16,6 +17,8 @@ import dev.rkshard.redis.Pager;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.scan.streams.StreamProbe;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +75,20 @@ public final class KeySizer {
             return new Sized(key, size, false);
         }
         return new Sized(key, size.exact() ? size : resample(key, size), true);
+    }
+
+    /** The size to report: with a stream's groups and true memory, and never more than the node has. */
+    public KeySize toReport(Sized sized) {
+        KeySize size = sized.size();
+        if (!KeyType.STREAM.equals(size.type()) || size.bytes() == null) {
+            return info.fit(size);
+        }
+        boolean slow = !sized.repeatable() && !size.exact();
+        KeySize asked = new StreamProbe()
+                .describe(pacer, info, List.of(new StreamProbe.Asked(sized.key(), size, slow)))
+                .get(0);
+        boolean doubtful = asked.groups() == null && size.weight() >= StreamBytes.NOTABLE;
+        return info.fit(doubtful ? asked.withBytes(size.weight(), false) : asked);
     }
 
     KeySize resample(KeyName key, KeySize size) {
@@ -148,9 +165,28 @@ public final class KeySizer {
 
     /** A pager for a collection that asks for no reply that the server cannot afford. */
     public Pager pager(Sized sized, Pager.Detail detail) {
+        return pager(sized, detail, 0);
+    }
+
+    /** The same for a stream that {@link #toReport} has described. Its groups would otherwise pass for giant entries. */
+    public Pager streamPager(Sized sized, KeySize described) {
+        KeySize size = sized.size();
+        if (described.groups() == null || described.groups().count() == 0) {
+            return pager(sized, Pager.Detail.MEMBERS);
+        }
+        long entries = Math.min(size.weight(), described.weightWithoutGroups());
+        Sized alone = new Sized(sized.key(), size.withBytes(entries, size.exact()), sized.repeatable());
+        return pager(alone, Pager.Detail.MEMBERS, size.weight() - entries);
+    }
+
+    private Pager pager(Sized sized, Pager.Detail detail, long notElements) {
         ServerInfo now = ServerInfo.read(pacer.connection());
         PageScript script = PageScript.ifAllowed(pacer.connection(), now);
-        PageLimit limit = new PageProof(sized, now, script, samples -> usage(sized.key(), samples)).limit();
+        PageLimit limit = new PageProof(sized, now, script, samples -> {
+                    Long bytes = usage(sized.key(), samples);
+                    return bytes == null ? null : Math.max(0, bytes - notElements);
+                })
+                .limit();
         return new Pager(pacer, sized.key(), requireNonNull(sized.size().type()), detail, limit);
     }
 

@@ -44,7 +44,7 @@ final class LargestValues implements KeyListener {
             return new LargestValue(length, length);
         }
         long elements = requireNonNullElse(size.elements(), 0L);
-        long excess = size.weight() - elements * SMALL_ELEMENT_BYTES;
+        long excess = size.weightWithoutGroups() - elements * SMALL_ELEMENT_BYTES;
         if (excess < TELLING_EXCESS) {
             return LargestValue.NONE;
         }

@@ -4,6 +4,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ServerInfo;
 import org.jspecify.annotations.Nullable;
 
 /** One key while it is being measured. */
@@ -34,6 +35,13 @@ final class Measurement {
     boolean resampled;
     /** At most what that took the server. */
     long resampleNanos;
+    /** Whether it is a stream whose groups matter, and could not be asked for. */
+    boolean groupsUnasked;
+
+    /** The memory of its node, for a key that is large enough to be held against it. */
+    @Nullable
+    ServerInfo memory;
+
     /** The error that kept the key from being measured. */
     @Nullable
     Reply refusal;
@@ -74,6 +82,13 @@ final class Measurement {
     }
 
     KeySample sample(int db) {
-        return new KeySample(name, db, slot, size, KeySample.ofLfu(lfu), KeySample.UNKNOWN, sampledBytes);
+        return new KeySample(
+                name,
+                db,
+                slot,
+                memory == null ? size : memory.fit(size),
+                KeySample.ofLfu(lfu),
+                KeySample.UNKNOWN,
+                sampledBytes);
     }
 }

@@ -138,7 +138,8 @@ final class NodeWalk {
                     for (Measurement key : keys) {
                         if (key.fate != Measurement.Fate.MOVED && key.refusal == null) {
                             boolean exists = key.fate == Measurement.Fate.PRESENT;
-                            KeySample sample = key.sample(db).with(exists ? key.size : KeySize.UNKNOWN);
+                            KeySample sample =
+                                    exists ? key.sample(db) : key.sample(db).with(KeySize.UNKNOWN);
                             hotKeys.add(KeyStats.of(sample, tally.shard(), null, exists));
                         }
                     }

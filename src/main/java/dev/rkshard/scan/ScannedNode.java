@@ -1,5 +1,6 @@
 package dev.rkshard.scan;
 
+import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
@@ -25,6 +26,7 @@ final class ScannedNode {
     private final Predicate<Reply> worthWaitingFor;
     private final boolean leanSets;
     private final boolean leanTables;
+    private ServerInfo memory;
     private int db;
 
     /**
@@ -34,6 +36,7 @@ final class ScannedNode {
     ScannedNode(Pacer pacer, ServerInfo info, Predicate<Reply> worthWaitingFor) {
         this.connection = pacer.connection();
         this.info = info;
+        this.memory = info;
         this.pacer = pacer;
         this.worthWaitingFor = worthWaitingFor;
         // A command is looked up and permitted before its key is, so any key will do, on any node.
@@ -42,6 +45,14 @@ final class ScannedNode {
         noTouch = connection.switchOnNoTouch(info, false);
         leanSets = info.has(ServerFacts.LEAN_SETS);
         leanTables = info.has(ServerFacts.LEAN_TABLES);
+    }
+
+    /** The node's memory figures, read anew if it may have grown with a key of this size. */
+    ServerInfo memoryFor(KeySize size) {
+        if (!memory.fit(size).equals(size)) {
+            memory = ServerInfo.read(connection, "memory");
+        }
+        return memory;
     }
 
     int db() {

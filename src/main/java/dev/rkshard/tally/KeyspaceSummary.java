@@ -70,7 +70,7 @@ public final class KeyspaceSummary {
                 slots());
     }
 
-    /** The heaviest patterns, and the worst of those with oversized keys. */
+    /** The heaviest patterns, and the worst of those with oversized keys or neglected streams. */
     private List<PatternStats> listedPatterns() {
         List<PatternStats> all = patternTotals.entrySet().stream()
                 .map(row -> row.getValue().stats(row.getKey()))
@@ -79,7 +79,8 @@ public final class KeyspaceSummary {
                         .reversed()
                         .thenComparing(PatternStats::example))
                 .toList();
-        Stream<PatternStats> oversized = all.stream().skip(LISTED_PATTERNS).filter(row -> row.oversizedKeys() > 0);
+        Stream<PatternStats> oversized =
+                all.stream().skip(LISTED_PATTERNS).filter(row -> row.oversizedKeys() > 0 || row.neglect() != null);
         return Stream.concat(all.stream().limit(LISTED_PATTERNS), oversized.limit(LISTED_PATTERNS))
                 .toList();
     }
@@ -89,8 +90,8 @@ public final class KeyspaceSummary {
         top(tally -> tally.largest, Tally::bulk)
                 .forEach(sample -> keys.put(sample.id(), stats(sample, patternOf(sample.key()))));
         for (PatternStats pattern : patterns) {
-            requireNonNull(patternTotals.get(pattern.pattern()))
-                    .worst()
+            PatternTotals totals = requireNonNull(patternTotals.get(pattern.pattern()));
+            Stream.concat(totals.worst().stream(), totals.neglected().stream())
                     .forEach(sample -> keys.put(sample.id(), stats(sample, pattern.pattern())));
         }
         return keys.values().stream()

@@ -5,6 +5,7 @@ import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.limits.Neglect;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.traffic.Rates;
@@ -32,6 +33,7 @@ final class PatternTotals {
     private long oversizedKeys;
     private long oversizedBytes;
     private @Nullable TopKeys worst;
+    private @Nullable NeglectTotals neglect;
     private boolean coldKnown;
     private long coldBytes;
 
@@ -95,6 +97,15 @@ final class PatternTotals {
         }
     }
 
+    void addGroups(KeySample stream, Limits limits) {
+        for (Neglect kind : Neglect.values()) {
+            if (kind.counts(stream.size(), limits)) {
+                neglect = neglect == null ? new NeglectTotals() : neglect;
+                neglect.add(kind, stream);
+            }
+        }
+    }
+
     /** Takes over the other's figures; it must not be used again. */
     PatternTotals absorb(PatternTotals other) {
         keys += other.keys;
@@ -113,6 +124,11 @@ final class PatternTotals {
             worst = other.worst;
         } else {
             other.worst().forEach(worst::offer);
+        }
+        if (neglect == null) {
+            neglect = other.neglect;
+        } else if (other.neglect != null) {
+            neglect.absorb(other.neglect);
         }
         coldKnown |= other.coldKnown;
         coldBytes += other.coldBytes;
@@ -135,6 +151,10 @@ final class PatternTotals {
         return worst == null ? List.of() : worst.sorted();
     }
 
+    List<KeySample> neglected() {
+        return neglect == null ? List.of() : neglect.worst();
+    }
+
     PatternStats stats(KeyPattern pattern) {
         double typeWeight = Arrays.stream(typeWeights).sum();
         Map<String, Double> typeShares = new TreeMap<>();
@@ -153,6 +173,7 @@ final class PatternTotals {
                 oversizedKeys,
                 sized ? oversizedBytes : null,
                 coldKnown && sized ? coldBytes : null,
+                neglect == null ? null : neglect.totals(),
                 Rates.UNKNOWN);
     }
 }

@@ -89,6 +89,9 @@ public final class Tally {
                 && limits.excess(size) > 1) {
             pattern.addOversized(sample, limits);
         }
+        if (size.groups() != null) {
+            pattern.addGroups(sample, limits);
+        }
         if (size.type() != null) {
             pattern.addDetail(size, detailWeight);
             return false;

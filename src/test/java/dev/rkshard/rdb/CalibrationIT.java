@@ -145,6 +145,7 @@ class CalibrationIT {
                     .map(key -> pipeline.memoryUsage(key.name().toString(), 0))
                     .toList();
         }
+        long total = 0;
         Map<String, long[]> groups = new TreeMap<>();
         for (int i = 0; i < keys.size(); i++) {
             DumpKey key = keys.get(i);
@@ -152,9 +153,12 @@ class CalibrationIT {
             long[] sums = groups.computeIfAbsent(
                     name.startsWith("big:") ? name : "small:" + key.value().type(), unused -> new long[2]);
             sums[0] += key.bytes();
-            sums[1] += truths.get(i).get();
+            long truth = key.value().groups() != null && name.startsWith("big:")
+                    ? Nodes.bytesOfACopy(client, name)
+                    : truths.get(i).get();
+            sums[1] += truth;
+            total += truth;
         }
-        long total = truths.stream().mapToLong(Response::get).sum();
         groups.put("total", new long[] {reported, total});
         groups.forEach((group, sums) ->
                 System.out.printf(Locale.ROOT, "%s %s %+.2f%%%n", build, group, 100.0 * sums[0] / sums[1] - 100));

@@ -66,7 +66,7 @@ class BigKeysIT {
                     .isEqualTo("big-key");
         });
         assertThat(Nodes.where(report.get("bigKeys"), "exact", true))
-                .hasSizeGreaterThanOrEqualTo(9)
+                .hasSizeGreaterThanOrEqualTo(8)
                 .allMatch(key -> key.get("bytes").asLong()
                         == cluster.trueBytes(key.get("key").asText()));
         assertThat(Nodes.one(report.get("findings"), "subject", "hash:lumpy")

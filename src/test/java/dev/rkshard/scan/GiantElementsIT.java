@@ -389,7 +389,7 @@ class GiantElementsIT {
     }
 
     @Test
-    void aStreamsGroupsAreNotListed() {
+    void veryManyGroupsOfAStreamAreNotListed() {
         try (Standalone server = new Standalone()) {
             server.load(1, i -> add("XADD", i, "m"));
             server.load(50_000, i -> List.of("XGROUP", "CREATE", "key", "group-" + i, 0));
@@ -398,7 +398,7 @@ class GiantElementsIT {
             server.scan().expect(0);
             run(server, "inspect", "key").expect(0);
 
-            assertThat(server.client().info("commandstats")).doesNotContain("xinfo");
+            assertThat(server.client().info("commandstats")).doesNotContain("xinfo|groups");
             assertUnharmed(server);
         }
     }
@@ -498,7 +498,7 @@ class GiantElementsIT {
             assertThat((List<?>) SafeEncoder.encodeObject(node.sendCommand(Protocol.Command.SLOWLOG, "GET", "10000")))
                     .filteredOn(entry -> entry.toString().contains("MEMORY, USAGE, key"))
                     .hasSize(2);
-            assertThat(key.get("bytes").asLong()).isCloseTo(node.memoryUsage("key", 0), withinPercentage(10));
+            assertThat(key.get("bytes").asLong()).isCloseTo(Nodes.bytesOfACopy(node, "key"), withinPercentage(10));
         }
     }
 

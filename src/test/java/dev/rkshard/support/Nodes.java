@@ -52,6 +52,19 @@ public final class Nodes {
                 .orElseThrow();
     }
 
+    /** What a stream really takes, for which MEMORY USAGE is no truth. */
+    public static long bytesOfACopy(Jedis server, String key) {
+        String copy = "{" + key + "}:copy";
+        // The first use of a command takes memory of its own.
+        server.copy(copy, key, false);
+        info(server, "used_memory");
+        long before = info(server, "used_memory");
+        server.copy(key, copy, false);
+        long bytes = info(server, "used_memory") - before;
+        server.del(copy);
+        return bytes;
+    }
+
     public static List<String> texts(JsonNode array, String field) {
         return list(array).stream().map(item -> item.path(field).asText()).toList();
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rkshard.demo.LocalServer;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -16,7 +17,11 @@ public final class Standalone implements AutoCloseable {
     private final Jedis client;
 
     public Standalone(String... options) {
-        server = LocalServer.start(TestCluster.program(), List.of(options));
+        this(TestCluster.program(), options);
+    }
+
+    public Standalone(Path program, String... options) {
+        server = LocalServer.start(program, List.of(options));
         client = connect();
     }
 

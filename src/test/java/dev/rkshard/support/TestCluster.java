@@ -146,9 +146,10 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
-    /** The server's own exact figure. */
+    /** The server's own exact figure, or for a stream what it really takes. */
     public long trueBytes(String key) {
-        return owner(key).memoryUsage(key, 0);
+        Jedis node = owner(key);
+        return node.type(key).equals("stream") ? Nodes.bytesOfACopy(node, key) : node.memoryUsage(key, 0);
     }
 
     /** Scans without sampling traffic or limiting load, as JSON, unless the options say otherwise. */

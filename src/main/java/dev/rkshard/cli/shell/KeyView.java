@@ -12,6 +12,7 @@ import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.traffic.KeyUsage;
 import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.StreamGroupsSection;
 import dev.rkshard.rules.BigKeyRule;
 import java.util.HashSet;
 import java.util.Map;
@@ -92,5 +93,6 @@ final class KeyView extends ReportView {
                 fact(figure.label(), figure.show(value));
             }
         }
+        StreamGroupsSection.write(page, size);
     }
 }

@@ -63,6 +63,15 @@ public record Limits(Map<Limit, Double> values) {
         return size.weight() > get(Limit.MAX_KEY_BYTES) || size.sureLength() > maxElements(size.type());
     }
 
+    /** Whether a stream is big, and would not be without its consumer groups. */
+    public boolean isBigByGroups(KeySize size) {
+        return excess(size) > 1 && excess(size.withBytes(size.weightWithoutGroups(), false)) <= 1;
+    }
+
+    public boolean isCritical(KeySize size) {
+        return excess(size) >= get(Limit.CRITICAL_FACTOR) && size.weight() >= get(Limit.CRITICAL_KEY_BYTES);
+    }
+
     /** How many times its tighter limit a key is: above 1 it is big. */
     public double excess(KeySize size) {
         double byBytes = size.weight() / get(Limit.MAX_KEY_BYTES);

@@ -3,7 +3,9 @@ package dev.rkshard.model.survey;
 import dev.rkshard.base.Nameless;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.limits.Neglect;
 import dev.rkshard.model.traffic.Rates;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param sampled whether {@code types} and {@code noTtlShare} are estimates from a sample
  * @param oversizedKeys how many of its keys are over a size limit
  * @param coldBytes bytes in keys that have gone unused, where the source says so
+ * @param neglect what is wrong with the groups of its streams; null if nothing was seen
  */
 public record PatternStats(
         KeyPattern pattern,
@@ -28,6 +31,7 @@ public record PatternStats(
         long oversizedKeys,
         @Nullable Long oversizedBytes,
         @Nullable Long coldBytes,
+        @Nullable List<Neglect.Total> neglect,
         Rates rates) {
     public long weight() {
         return bytes == null ? 0 : bytes;
@@ -45,6 +49,7 @@ public record PatternStats(
                 oversizedKeys,
                 oversizedBytes,
                 coldBytes,
+                neglect,
                 newRates);
     }
 }

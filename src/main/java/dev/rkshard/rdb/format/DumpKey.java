@@ -22,7 +22,8 @@ public record DumpKey(
         int lfu,
         long idleSeconds) {
     public KeySample sample(int slot, int slotLinkBytes, boolean withLfu) {
-        KeySize size = new KeySize(value.type(), bytes + slotLinkBytes, false, value.elements(), ttlMillis);
+        KeySize size =
+                new KeySize(value.type(), bytes + slotLinkBytes, false, value.elements(), ttlMillis, value.groups());
         return new KeySample(name, db, slot, size, withLfu ? lfu : KeySample.UNKNOWN, idleSeconds);
     }
 }

@@ -29,7 +29,7 @@ final class ValueReader {
         this.model = model;
         this.valkey = header.isValkeyFormat();
         this.tables = new TableReader(in, string, packed, model, header.expiredBefore());
-        this.streams = new StreamReader(in, string, model);
+        this.streams = new StreamReader(in, string, model, header.expiredBefore());
         this.opaque = opaque;
     }
 

@@ -1,6 +1,7 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.plan.StreamAdvice;
 import dev.rkshard.plan.split.SplitPlan;
 import java.util.List;
 
@@ -58,7 +59,8 @@ final class Consequences {
             case "stream" ->
                 List.of(
                         "A stream's order and consumer groups belong to one key, so it cannot be routed by member.",
-                        "Cap it with XADD MAXLEN ~, or XTRIM MINID ~ with a LIMIT.",
+                        StreamAdvice.CAREFUL_TRIMMING,
+                        "Trimming frees no pending entry and no consumer; rkshard inspect shows what they take.",
                         "If order matters only per entity, add to one of " + pieces + " streams with distinct first "
                                 + "tags, chosen by crc32(entity id), and let the groups drain the old one.");
             case "string" ->

@@ -7,13 +7,18 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.limits.Neglect;
 import dev.rkshard.plan.KeyProfile;
+import dev.rkshard.plan.StreamAdvice;
 import dev.rkshard.report.Document;
 import dev.rkshard.report.ReportTables;
+import dev.rkshard.report.StreamGroupsSection;
 import dev.rkshard.report.Style;
 import dev.rkshard.report.Table;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -48,6 +53,7 @@ public final class KeyProfileDocument {
             String walked = Units.count(contents.walked()) + " " + type.elementNoun();
             page.fact(Style.RED, "Partial", "The figures below cover only " + walked + ".");
         }
+        StreamGroupsSection.write(page, size);
         if (contents != null && contents.walked() > 0) {
             sizes(page, contents, type);
             members(page, contents, type);
@@ -56,7 +62,12 @@ public final class KeyProfileDocument {
             neighbours(page, profile.neighbours());
         }
         page.section("Notes", profile.notes());
-        if (limits.excess(size) > 1 && !profile.notes().contains(KeyProfile.NEEDS_A_DUMP)) {
+        List<String> cures = Arrays.stream(Neglect.values())
+                .filter(kind -> kind.isOver(size, limits))
+                .map(StreamAdvice::cure)
+                .toList();
+        page.section("Next", cures);
+        if (cures.isEmpty() && limits.excess(size) > 1 && !profile.notes().contains(KeyProfile.NEEDS_A_DUMP)) {
             page.heading("Next")
                     .paragraph("This key is " + Units.decimal(limits.excess(size))
                             + " times the size limit. For a remedy:");

@@ -102,6 +102,7 @@ class HtmlReportTest {
                                 0,
                                 null,
                                 null,
+                                null,
                                 BUSY))
                         .toList(),
                 0,
