@@ -233,6 +233,19 @@ class StreamGroupsIT {
     }
 
     @Test
+    void norDoesTheModelOfADumpWhoseListWasCompressed() {
+        try (Standalone server = new Standalone("--list-compress-depth", "1")) {
+            server.client().eval("for i = 1, 20000 do redis.call('RPUSH', 'list', string.rep('x', 1000)) end");
+
+            JsonNode report = scanDump(server).expect(0).json();
+
+            assertThat(report.at("/bigKeys/0/bytes").asLong())
+                    .isPositive()
+                    .isLessThanOrEqualTo(report.at("/shards/0/usedMemory").asLong());
+        }
+    }
+
+    @Test
     void aColdStreamKeepsItsPlaceInTheEvictionOrder() {
         try (Standalone server =
                 new Standalone("--maxmemory", "100mb", "--maxmemory-policy", "allkeys-lfu", "--lfu-log-factor", "0")) {

@@ -39,6 +39,9 @@ public final class DumpParser {
     private final DumpHeader header;
     private final Allocator allocator;
 
+    /** The model knows nothing of a server's settings, such as compressed lists, but no key was larger than its server. */
+    private long mostKeyBytes = Long.MAX_VALUE;
+
     private int db;
     private @Nullable Long expiresAt;
     private int lfu = KeySample.UNKNOWN;
@@ -62,6 +65,8 @@ public final class DumpParser {
         MemoryModel model = MemoryModel.of(header.build(allocator), allocator, false);
         ValueReader values = new ValueReader(in, string, opaque, header, model);
         long now = header.expiredBefore();
+        Long used = header.usedMemory();
+        mostKeyBytes = used == null || used == 0 ? Long.MAX_VALUE : used;
         for (; id != END; id = nextValueId()) {
             if (!keys.accept(readKey(id, values, model, now, keys))) {
                 return;
@@ -80,7 +85,7 @@ public final class DumpParser {
         Long ttl = expiresAt == null
                 ? Long.valueOf(KeySize.NO_TTL)
                 : now == Long.MIN_VALUE ? null : Long.valueOf(expiresAt - now);
-        long bytes = value.keyBytes(model, name.length(), expiresAt != null);
+        long bytes = Math.min(mostKeyBytes, value.keyBytes(model, name.length(), expiresAt != null));
         DumpKey key = new DumpKey(name, db, value, bytes, ttl, expired || value.isGone(), lfu, idleSeconds);
         expiresAt = null;
         lfu = KeySample.UNKNOWN;
