@@ -37,9 +37,9 @@ class ArchitectureTest {
             heat    | cost monitor source | base files model redis tally
             plan    | cluster rename slots split | base model memory
             rdb     | aof format | base files model memory redis tally
-            scan    | streams | base model memory redis tally
+            scan    | ledger streams | base model memory redis tally
             inspect |  | base model redis tally plan scan
-            rules   | advice draft streams | base model plan
+            rules   | advice draft memory streams | base model plan
             write   | compare slots split | base files model redis heat plan
             redact  |  | base model rules
             survey  |  | base files model memory redis tally heat plan rdb scan inspect library

@@ -1,5 +1,6 @@
 package dev.rkshard.diff;
 
+import dev.rkshard.model.findings.Subject;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
@@ -85,13 +86,15 @@ public final class Differ {
             Baseline.Standing standing = requireNonNull(standings.get(finding.id()));
             standing.earlier().forEach(old -> continued.add(old.id()));
             if (standing.status() != Baseline.Status.KNOWN) {
-                Diff.Outcome outcome = standing.status() == Baseline.Status.NEW ? Diff.Outcome.NEW : Diff.Outcome.WORSE;
+                Diff.Outcome outcome = standing.status() == Baseline.Status.WORSE ? Diff.Outcome.WORSE : Diff.Outcome.NEW;
                 changes.add(Diff.FindingChange.of(outcome, finding, standing.change()));
             }
         }
         for (Finding finding : earlier.findings()) {
             if (!continued.contains(finding.id())) {
-                Diff.Outcome outcome = couldFind(later.survey(), finding) ? Diff.Outcome.GONE : Diff.Outcome.UNCHECKED;
+                boolean needsLedger = finding.isAbout(Subject.Kind.SHARD) && !finding.measure().isTraffic() && !earlier.survey().memoryLedgers().isEmpty();
+                boolean lookedFor = later.codes().contains(finding.code()) && !(needsLedger && later.survey().memoryLedgers().isEmpty());
+                Diff.Outcome outcome = lookedFor && couldFind(later.survey(), finding) ? Diff.Outcome.GONE : Diff.Outcome.UNCHECKED;
                 changes.add(Diff.FindingChange.of(outcome, finding, null));
             }
         }
@@ -140,6 +143,9 @@ public final class Differ {
         if (before.source().kind() != after.source().kind()) {
             notes.add(
                     "One report is of dumps and one of running servers, so small differences in bytes come from the method.");
+        }
+        if (later.findings().stream().anyMatch(finding -> !earlier.codes().contains(finding.code()))) {
+            notes.add("The earlier report is from a release that did not look for every kind of finding, so a new one may be old.");
         }
         if (!before.heat().measured() && after.heat().measured()) {
             notes.add("The earlier report measured no traffic, so every finding about traffic counts as new.");

@@ -1,5 +1,8 @@
 package dev.rkshard.gate;
 
+import java.util.stream.Collectors;
+import dev.rkshard.model.findings.FindingCode;
+import java.util.Set;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Measure;
@@ -30,7 +33,9 @@ public final class Baseline {
     public enum Status {
         NEW,
         WORSE,
-        KNOWN
+        KNOWN,
+        /** Of a kind that the release which made the baseline did not look for. */
+        UNCHECKED
     }
 
     /**
@@ -56,6 +61,7 @@ public final class Baseline {
     }
 
     private final Map<String, Finding> byId = new LinkedHashMap<>();
+    private final Set<FindingCode> codes;
     private final Scope scope;
     private final Origin origin;
     private final boolean redacted;
@@ -64,6 +70,7 @@ public final class Baseline {
     /** Keeps little of the report, since a scan is still to come. */
     public Baseline(Report report) {
         report.findings().forEach(finding -> byId.put(finding.id(), finding));
+        this.codes = Set.copyOf(report.codes());
         this.scope = report.survey().scope();
         this.origin = Origin.of(report);
         this.redacted = report.redacted();
@@ -120,6 +127,15 @@ public final class Baseline {
         later.findings()
                 .forEach(now ->
                         standings.computeIfAbsent(now.id(), unused -> underAnotherId(now, later, unmatched.values())));
+        Set<String> unchecked = later.findings().stream()
+                .filter(now -> !codes.contains(now.code()))
+                .map(Finding::id)
+                .collect(Collectors.toSet());
+        // A shard that is skewed by such a thing could not be seen either.
+        later.findings().stream()
+                .filter(now -> (unchecked.contains(now.id()) || (now.isAbout(Subject.Kind.SHARD) && unchecked.contains(now.causedBy())))
+                        && Standing.NEW.equals(standings.get(now.id())))
+                .forEach(now -> standings.put(now.id(), new Standing(Status.UNCHECKED, null, List.of())));
         return standings;
     }
 

@@ -81,7 +81,9 @@ public final class Gate {
         }
         Survey changed = SavedLimits.toJudgeAgain(saved, config);
         if (changed != null) {
-            return review(Rules.judge(changed));
+            Report judged = Rules.judge(changed);
+            // What an earlier release did not measure, no rule can find now.
+            return review(new Report(judged.verdict(), judged.sizing(), false, saved.codes(), judged.findings(), judged.survey()));
         }
         // Subjects cannot be matched once they are redacted, so what was accepted then stays accepted.
         if (saved.redacted()) {
@@ -138,8 +140,9 @@ public final class Gate {
                 .filter(finding -> finding.severity().atLeast(threshold))
                 .toList();
         List<Finding> failing = severe.stream()
-                .filter(finding -> config.gates(finding) && standing(finding).status() != Baseline.Status.KNOWN)
+                .filter(finding -> config.gates(finding) && standing(finding).status() != Baseline.Status.KNOWN && !isExcused(finding))
                 .toList();
+        List<Finding> excused = severe.stream().filter(finding -> config.gates(finding) && isExcused(finding)).toList();
         String unknown = !survey.sizesMeasured()
                 ? "Sizes could not be measured, so the gate cannot pass."
                 : failing.isEmpty() ? whyItCannotPass(survey) : null;
@@ -150,9 +153,14 @@ public final class Gate {
         return new Result(
                 failing.isEmpty() ? ExitCode.DONE : ExitCode.CHECK_FAILED,
                 notes,
-                summary(severe, failing.size()),
+                summary(severe, failing.size(), excused.size()),
                 failing.stream().limit(MOST_LISTED).map(this::describe).toList(),
-                remarks(failing));
+                remarks(failing, excused));
+    }
+
+    /** An upgrade must not fail a pipeline for what was there before, short of an emergency. */
+    private boolean isExcused(Finding finding) {
+        return standing(finding).status() == Baseline.Status.UNCHECKED && finding.severity() != Severity.CRITICAL;
     }
 
     /** What may have hidden a finding, or null. */
@@ -178,19 +186,19 @@ public final class Gate {
                         + " may be over a length limit, so the gate cannot pass. No replica in step could be asked: make one reachable, or scan a dump (--rdb).";
     }
 
-    private String summary(List<Finding> severe, int failing) {
+    private String summary(List<Finding> severe, int failing, int excused) {
         long gated = severe.stream().filter(config::gates).count();
         long accepted =
                 severe.stream().filter(finding -> finding.accepted() != null).count();
         return (failing == 0 ? "Gate passed: no findings" : "Gate failed: " + Units.count(failing, "finding"))
                 + " at " + threshold + " or above"
                 + (baseline == null ? "" : ", new or worse since the baseline") + "."
-                + leftOut(gated - failing, "in the baseline")
+                + leftOut(gated - failing - excused, "in the baseline") + leftOut(excused, "that the baseline could not know")
                 + leftOut(accepted, "accepted")
                 + leftOut(severe.size() - gated - accepted, "not gated by the config");
     }
 
-    private List<String> remarks(List<Finding> failing) {
+    private List<String> remarks(List<Finding> failing, List<Finding> excused) {
         List<String> remarks = new ArrayList<>();
         if (failing.size() > MOST_LISTED) {
             remarks.add("And " + (failing.size() - MOST_LISTED) + " more.");
@@ -199,6 +207,10 @@ public final class Gate {
                 && !baseline.heatMeasured()
                 && failing.stream().anyMatch(finding -> finding.measure().isTraffic())) {
             remarks.add("The baseline measured no traffic, so every finding about traffic counts as new.");
+        }
+        if (!excused.isEmpty() || failing.stream().anyMatch(finding -> standing(finding).status() == Baseline.Status.UNCHECKED)) {
+            remarks.add("The baseline is from a release that did not look for every kind of finding. Renew it: until then those kinds fail only when critical.");
+            excused.stream().limit(MOST_LISTED).map(this::describe).forEach(remarks::add);
         }
         return remarks;
     }
@@ -215,6 +227,6 @@ public final class Gate {
         String change = standing(finding).change();
         return finding.severity() + " " + finding.id() + ": "
                 + finding.subject().shown()
-                + (baseline == null ? "" : change == null ? " (new)" : " (worse: " + change + ")");
+                + (baseline == null ? "" : standing(finding).status() == Baseline.Status.UNCHECKED ? " (not looked for in the baseline)" : change == null ? " (new)" : " (worse: " + change + ")");
     }
 }

@@ -1,8 +1,12 @@
 package dev.rkshard.heat;
 
+import dev.rkshard.redis.ClientList;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import static dev.rkshard.redis.ClientList.BYTES_PER_CLIENT;
+import static dev.rkshard.redis.ClientList.CLIENTS_AT_ONCE;
+import static dev.rkshard.redis.ClientList.CLIENTS_PER_CALL;
 import dev.rkshard.heat.source.ClientDirectory;
 import dev.rkshard.heat.source.NodeTraffic;
 import dev.rkshard.heat.source.NodeWindow;
@@ -21,17 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** CLIENT LIST: who is behind the addresses that other sources show. It is asked only of a node with work to explain. */
 final class ClientListSource implements TrafficSource {
-    /** A client takes the server about 3 microseconds and 350 bytes to describe. */
-    private static final int CLIENTS_PER_CALL = 500;
-    /** Up to here one plain call is still quick, and finds connections of any age. */
-    private static final int CLIENTS_AT_ONCE = 2000;
-
-    private static final int BYTES_PER_CLIENT = 350;
     private static final int MOST_CLIENTS = 10_000;
     /** Bounds our own memory. */
     private static final int MOST_CLIENTS_OF_CLUSTER = 30_000;
-    /** With more clients than one call may describe, so many of the newest ids are asked for. */
-    private static final int MOST_IDS = 50_000;
 
     private static final double SECONDS_BETWEEN_LISTS = 2;
 
@@ -68,61 +64,34 @@ final class ClientListSource implements TrafficSource {
         long clients = requireNonNullElse(info.number("connected_clients"), (double) MOST_CLIENTS)
                 .longValue();
         nextList = Double.POSITIVE_INFINITY;
+        ClientList list = new ClientList(window.connection());
         if (!window.hasRoomFor(Math.min(clients, CLIENTS_PER_CALL) * BYTES_PER_CLIENT)) {
             note = "left out, since the node has no memory to spare for the reply";
         } else if (clients <= CLIENTS_PER_CALL) {
-            list(page(List.of()));
+            take(list.all());
             nextList = used ? window.soFar().seconds() + SECONDS_BETWEEN_LISTS : nextList;
         } else {
             boolean atOnce =
                     clients <= Math.min(CLIENTS_AT_ONCE, mostClients) && window.hasRoomFor(clients * BYTES_PER_CLIENT);
-            list(atOnce ? page(List.of()) : byIds(clients));
+            take(atOnce ? list.all() : list.newest(Math.min(clients, mostClients)));
+            if (used && !atOnce && list.listed() < 0.9 * (double) clients) {
+                note = "it lists only the newest " + Units.count(list.listed()) + " of " + Units.count(clients, "connection")
+                    + "; the others are known by their hosts";
+            }
             if (used) {
                 window.clients.keep(LONG_LIST_KEPT, note);
             }
         }
+        own = own.plus(new OwnLoad(list.calls(), 0, list.replyBytes()));
         return seconds;
     }
 
-    private void list(@Nullable List<String> lines) {
-        if (lines == null) {
+    private void take(@Nullable Stream<ClientList.Entry> entries) { if (entries == null) {
             note = "CLIENT LIST is not available to this user, so clients are known by their hosts";
         } else {
-            window.clients.list(lines.stream());
+            window.clients.list(entries);
             used = true;
         }
-    }
-
-    private @Nullable List<String> byIds(long clients) {
-        Long newest = window.connection().call(ReadCommand.CLIENT_ID).longOrNull();
-        if (newest == null) {
-            return null;
-        }
-        List<String> lines = new ArrayList<>();
-        for (long last = newest;
-                last > Math.max(0, newest - MOST_IDS) && lines.size() < Math.min(clients, mostClients);
-                last -= CLIENTS_PER_CALL) {
-            List<String> page = page(Stream.<Object>concat(
-                            Stream.of("ID"),
-                            LongStream.rangeClosed(Math.max(1, last - CLIENTS_PER_CALL + 1), last)
-                                    .boxed())
-                    .toList());
-            if (page == null) {
-                return null;
-            }
-            lines.addAll(page);
-        }
-        if (lines.size() < 0.9 * (double) clients) {
-            note = "it lists only the newest " + Units.count(lines.size()) + " of " + Units.count(clients, "connection")
-                    + "; the others are known by their hosts";
-        }
-        return lines;
-    }
-
-    private @Nullable List<String> page(List<Object> arguments) {
-        Reply reply = window.connection().call(ReadCommand.CLIENT_LIST, arguments.toArray());
-        own = own.plus(new OwnLoad(1, 0, reply.isError() ? 0 : reply.asBytes().length));
-        return reply.isError() ? null : reply.asText().lines().toList();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.rkshard.json;
 
+import dev.rkshard.model.cost.MemoryLedger;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -58,6 +59,7 @@ public final class Json {
             Measure.class,
             Figures.class,
             ShardStats.Accounts.class,
+            MemoryLedger.class,
             Client.class);
     private static final MathContext PRECISION = new MathContext(6);
 

@@ -1,7 +1,8 @@
 package dev.rkshard.json;
 
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.survey.ShardPattern;
 import static java.util.Objects.requireNonNullElse;
-
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.cost.ClientStats;
 import dev.rkshard.model.cost.Cost;
@@ -38,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 public final class ReportJson {
     public static final int VERSION = 1;
 
+    /** A report that lists no codes was judged for these. */
+    private static final List<FindingCode> FIRST_CODES = Stream.of("big-key", "hot-key", "wide-tag", "ignored-tag", "skewed-slot", "skewed-shard", "busy-shard", "stranded-keys", "over-budget", "missing-ttl").map(FindingCode::new).toList();
+
     /** The fields at the top, in the order in which a reader wants them. */
     record SavedReport(
             int schemaVersion,
@@ -53,6 +57,7 @@ public final class ReportJson {
             Scope scope,
             Map<Limit, Double> limits,
             Totals totals,
+            @Nullable List<FindingCode> codes,
             List<SavedFinding> findings,
             List<ShardStats> shards,
             Heat heat,
@@ -66,6 +71,7 @@ public final class ReportJson {
             List<TagFamily> tagFamilies,
             List<Budget.Usage> budgets,
             @Nullable List<Owner> owners,
+            @Nullable List<ShardPattern> shardPatterns,
             List<SlotStats> slots) {}
 
     private ReportJson() {}
@@ -88,6 +94,7 @@ public final class ReportJson {
                         survey.scope(),
                         survey.limits().values(),
                         survey.totals(),
+report.codes(),
                         report.findings().stream().map(SavedFinding::of).toList(),
                         survey.shards(),
                         survey.heat(),
@@ -101,6 +108,7 @@ public final class ReportJson {
                         keys.tagFamilies(),
                         keys.budgets(),
                         keys.owners(),
+keys.shardPatterns(),
                         keys.slots()),
                 out);
     }
@@ -123,6 +131,7 @@ public final class ReportJson {
                 saved.verdict(),
                 saved.sizing(),
                 saved.redacted(),
+requireNonNullElse(saved.codes(), FIRST_CODES),
                 saved.findings().stream().map(SavedFinding::toFinding).toList(),
                 new Survey(
                         saved.startedAt(),
@@ -143,7 +152,8 @@ public final class ReportJson {
                                 saved.tagFamilies(),
                                 saved.budgets(),
                                 saved.slots(),
-                                requireNonNullElse(saved.owners(), List.of())),
+requireNonNullElse(saved.shardPatterns(), List.of()),
+ requireNonNullElse(saved.owners(), List.of())),
                         new Costs(saved.costs(), saved.clients())));
     }
 }

@@ -37,7 +37,7 @@ public final class Redactor {
                             ? finding
                             : finding.withAccepted(prose.reason(finding.accepted())))
                     .toList();
-            return new Report(report.verdict(), report.sizing(), true, findings, plain);
+            return new Report(report.verdict(), report.sizing(), true, report.codes(), findings, plain);
         }
         Names names = new Names(secrets, placeholders, plain);
         // The names first, which is how sentences learn what to look for.
@@ -48,8 +48,7 @@ public final class Redactor {
         Report anonymous = new Report(
                 report.verdict(),
                 report.sizing(),
-                false,
-                report.findings(),
+                false, report.codes(), report.findings(),
                 plain.withOwners(owners.stream().map(Owner::anonymous).toList()));
         // Names have no type in saved words, nor in those of a config file.
         boolean untyped = report.verdict().isSaved()
@@ -57,7 +56,7 @@ public final class Redactor {
                 || report.findings().stream()
                         .anyMatch(finding -> finding.explanation().message().isSaved());
         Report copy = new RedactedCopy(names, prose(plain)).of(untyped ? Rules.explainAgain(anonymous) : report);
-        return new Report(copy.verdict(), copy.sizing(), true, copy.findings(), copy.survey());
+        return new Report(copy.verdict(), copy.sizing(), true, copy.codes(), copy.findings(), copy.survey());
     }
 
     /** A key whose family is not known yet. */

@@ -27,6 +27,10 @@ public enum ServerFacts {
     LEAN_SETS("7.2..", "7.2..", true),
     /** So may an element of a hash or a sorted set. */
     LEAN_TABLES("8.2..", "8.1..", true),
+    /** What Lua allocates is part of used_memory. */
+    COUNTS_LUA("7.4..", "", false),
+    /** And of used_memory_overhead. */
+    LUA_IS_OVERHEAD("8.0..", "", false),
     HSCAN_NOVALUES("7.4..", "8.0..", true),
     /** In a cluster each slot has a table of its own, which SCAN visits in turn and a dump describes. */
     SLOT_TABLES("7.4..", "8.0..", true),

@@ -1,5 +1,6 @@
 package dev.rkshard.redis;
 
+import java.util.Comparator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Printable;
@@ -107,9 +108,10 @@ public record ServerInfo(Map<String, String> fields) {
         return text("role").equals("slave") || text("role").equals("replica");
     }
 
-    /** The replicas that are attached to this node, at the addresses that they announce. */
+    /** The replicas that are attached to this node, at the addresses that they announce, the furthest behind last. */
     public List<Address> replicas() {
         return namesAfter("slave").stream()
+.sorted(Comparator.comparingDouble(number -> -part("slave" + number, "offset")))
                 .map(number -> REPLICA.matcher(text("slave" + number)))
                 .filter(Matcher::matches)
                 .map(line -> new Address(line.group(1), Integer.parseInt(line.group(2))))

@@ -1,5 +1,6 @@
 package dev.rkshard.rules;
 
+import dev.rkshard.rules.memory.PressureRule;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.cost.CpuPart;
@@ -57,7 +58,8 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
                         cause.message(survey),
                         Text.of(LedgerParts.advice(cause.node(), part)))
                 .causedBy(
-                        areGreetings(cause.node().load()) ? Topic.of(CHURN, survey, cause.node()) : null,
+                        part == CpuPart.Kind.REJECTED && "OOM".equals(cause.node().load().commonestError()) ? Topic.of(PressureRule.CODE, survey, cause.node()) : null,
+areGreetings(cause.node().load()) ? Topic.of(CHURN, survey, cause.node()) : null,
                         cause.equals(causes.get(0))
                                 ? null
                                 : Topic.of(code, survey, causes.get(0).node())));

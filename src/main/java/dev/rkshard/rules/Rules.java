@@ -1,5 +1,10 @@
 package dev.rkshard.rules;
 
+import dev.rkshard.rules.memory.ExpiredKeysRule;
+import dev.rkshard.rules.memory.FragmentationRule;
+import dev.rkshard.rules.memory.MemoryPartRule;
+import dev.rkshard.rules.memory.PermanentFamilyRule;
+import dev.rkshard.rules.memory.PressureRule;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -34,6 +39,7 @@ public final class Rules {
     private static final List<Rule> ALL = Stream.of(
                     LedgerPartRule.ALL.stream().map(part -> new Rule(part.code(), part::findings)),
                     StreamGroupRule.ALL.stream().map(rule -> new Rule(rule.code(), rule::findings)),
+                    MemoryPartRule.ALL.stream().map(part -> new Rule(part.code(), part::findings)),
                     Stream.of(
                             new Rule(CostlyCommandRule.CODE, CostlyCommandRule::findings),
                             new Rule(KeylessCommandRule.CODE, KeylessCommandRule::findings),
@@ -41,7 +47,11 @@ public final class Rules {
                             new Rule(HotKeyRule.CODE, HotKeyRule::findings, true),
                             new Rule(BigKeyRule.CODE, BigKeyRule::findings),
                             new Rule(WideTagRule.CODE, WideTagRule::findings, true),
-                            new Rule(SkewedShardRule.CODE, SkewedShardRule::findings),
+                            new Rule(PressureRule.CODE, survey -> PressureRule.findings(survey, SkewedShardRule.CODE)),
+new Rule(PermanentFamilyRule.CODE, survey -> PermanentFamilyRule.findings(survey, SkewedShardRule.CODE)),
+new Rule(ExpiredKeysRule.CODE, ExpiredKeysRule::findings),
+new Rule(FragmentationRule.CODE, FragmentationRule::findings),
+new Rule(SkewedShardRule.CODE, SkewedShardRule::findings),
                             new Rule(BusyShardRule.CODE, BusyShardRule::findings),
                             new Rule(SkewedSlotRule.CODE, SkewedSlotRule::findings, true),
                             new Rule(IgnoredTagRule.CODE, IgnoredTagRule::findings),
@@ -70,13 +80,13 @@ public final class Rules {
                 keyspace.withKeys(
                         withSuggestions(measured, keyspace.bigKeys()), withSuggestions(measured, keyspace.hotKeys())));
         List<Finding> findings = findings(survey);
-        return new Report(Verdict.of(survey, findings), ClusterPlanner.suggestion(measured), false, findings, survey);
+        return new Report(Verdict.of(survey, findings), ClusterPlanner.suggestion(measured), false, codes(), findings, survey);
     }
 
     /** The report with other findings, and the verdict that follows from them. */
     public static Report revise(Report report, List<Finding> findings) {
         return new Report(
-                Verdict.of(report.survey(), findings), report.sizing(), report.redacted(), findings, report.survey());
+                Verdict.of(report.survey(), findings), report.sizing(), report.redacted(), report.codes(), findings, report.survey());
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.rkshard.rules;
 
+import dev.rkshard.rules.memory.MemorySkew;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Diagnosis;
@@ -43,9 +44,10 @@ final class SkewedShardRule {
                         nodes.stream()
                                 .map(node -> SkewByCost.byNetwork(survey, node))
                                 .filter(Objects::nonNull),
-                        Stream.of(Load.REQUESTS, Load.BYTES).flatMap(load -> load.comparableShards(survey).stream()
-                                .filter(shard -> isSkewed(survey, load, shard))
-                                .map(shard -> finding(survey, load, shard))))
+                        Load.REQUESTS.comparableShards(survey).stream()
+                                .filter(shard -> isSkewed(survey, Load.REQUESTS, shard))
+                                .map(shard -> finding(survey, Load.REQUESTS, shard, null)),
+                        survey.shards().stream().map(shard -> byMemory(survey, shard)).filter(Objects::nonNull))
                 .flatMap(drafts -> drafts)
                 .forEachOrdered(draft -> findings.putIfAbsent(draft.topic(), draft));
         return findings.values().stream();
@@ -67,7 +69,24 @@ final class SkewedShardRule {
                 && load.of(shard) - even >= load.leastExcess(survey.limits());
     }
 
-    private static Draft finding(Survey survey, Load load, ShardStats shard) {
+    /** By used_memory, or by its keys' bytes, which are all that a dump has. */
+    private static @Nullable Draft byMemory(Survey survey, ShardStats shard) {
+        MemorySkew used = MemorySkew.of(survey, shard);
+        if (used != null && !used.isByKeys()) {
+            return used.draft(survey, Topic.of(CODE, Load.BYTES, shard), severity(survey, Load.BYTES, shard));
+        }
+        if (Load.BYTES.comparableShards(survey).contains(shard) && isSkewed(survey, Load.BYTES, shard)) {
+            return finding(survey, Load.BYTES, shard, null);
+        }
+        return used == null ? null : finding(survey, Load.BYTES, shard, used);
+    }
+
+    private static Severity severity(Survey survey, Load load, ShardStats shard) {
+        return load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
+    }
+
+    /** With {@code used}, its keys are out of line only together with their tables. */
+    private static Draft finding(Survey survey, Load load, ShardStats shard, @Nullable MemorySkew used) {
         List<ShardStats> shards = load.comparableShards(survey);
         double amount = load.of(shard);
         EvenShards evenShards = EvenShards.of(survey, load);
@@ -79,9 +98,9 @@ final class SkewedShardRule {
                 .filter(blame -> blame.slot().shard().equals(shard.shard()))
                 .toList();
         Topic topic = Topic.of(CODE, load, shard);
-        Measure measure = new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
-        Severity severity = load.isCritical(shard, survey.limits()) ? Severity.CRITICAL : Severity.WARNING;
-        String message = shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even)
+        Measure measure = used != null ? used.measure(survey.limits()) : new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
+        Severity severity = severity(survey, load, shard);
+String message = used != null ? used.message() :  shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even)
                 + " times " + evenShards.name() + "." + load.pressure(shard);
         Cause costliest = load == Load.BYTES
                 ? null

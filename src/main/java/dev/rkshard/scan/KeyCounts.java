@@ -1,5 +1,8 @@
 package dev.rkshard.scan;
 
+import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.memory.Miscount;
+import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.survey.KeyListener;
@@ -23,6 +26,7 @@ final class KeyCounts {
 
     final Estimates estimates = new Estimates();
     final BitSet movedSlots = new BitSet();
+    final Miscount miscount;
     long unmeasuredKeys;
     long uncheckedLengths;
     long estimatedBytes;
@@ -36,7 +40,8 @@ final class KeyCounts {
     private @Nullable String refusal;
     private @Nullable String withoutBytes;
 
-    KeyCounts(Tally tally, KeyListener listener) {
+    KeyCounts(Tally tally, KeyListener listener, ServerInfo info) {
+        this.miscount = new Miscount(MemoryModel.of(info.build(), info.text("cluster_enabled").equals("1")));
         this.tally = tally;
         this.listener = listener;
     }
@@ -69,6 +74,9 @@ final class KeyCounts {
             wantDetail.add(key);
         }
         listener.key(tally.shard(), sample);
+        if (key.detailWeight > 0) {
+            miscount.add(key.name.length(), key.size, key.encoding, key.detailWeight);
+        }
         unmeasuredKeys += key.size.bytes() == null || key.refusal != null ? 1 : 0;
         estimatedBytes += sample.size().exact() ? 0 : sample.size().weight();
         unaskedStreams += key.groupsUnasked ? 1 : 0;

@@ -59,7 +59,7 @@ final class NodeWalk {
         this.keysBefore =
                 keysByDatabase.values().stream().mapToLong(Long::longValue).sum();
         this.pages = new KeyPages(settings.scope(), job, keysBefore);
-        this.counts = new KeyCounts(tally, job.listener());
+        this.counts = new KeyCounts(tally, job.listener(), info);
         this.withLfu = job.wantsLfu() && info.hasLfuPolicy();
         this.touches = new TouchBudget(info, keysBefore);
         job.progress().add(keysBefore, 0);

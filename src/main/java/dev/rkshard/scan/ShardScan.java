@@ -1,5 +1,9 @@
 package dev.rkshard.scan;
 
+import dev.rkshard.scan.ledger.CountedKeys;
+import dev.rkshard.scan.ledger.ExpiredKeys;
+import dev.rkshard.model.cost.NodeMemory;
+import dev.rkshard.scan.ledger.ShardMemory;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,6 +37,8 @@ final class ShardScan {
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final String STOPPED = "the scan was stopped early";
     private static final int DEFAULT_DATABASES = 16;
+    /** Fewer keys may have come and gone by chance. */
+    private static final double NOTABLE_SHARE = 0.01;
 
     private final Cluster cluster;
     private final ScanSettings settings;
@@ -49,6 +55,9 @@ final class ShardScan {
     private @Nullable Long keysAfter;
     private @Nullable String problem;
     private long hiddenKeys;
+    private ServerInfo infoBefore = info;
+    private @Nullable ExpiredKeys expired;
+    private List<NodeMemory> memory = List.of();
 
     ShardScan(Cluster cluster, ScanSettings settings, ShardJob job) {
         this.cluster = cluster;
@@ -100,8 +109,21 @@ final class ShardScan {
         if (walk != null) {
             walk.counts.addEstimates();
             notes.addAll(walk.counts.notes());
+            memory = readMemory(walk);
         }
         return this;
+    }
+
+    private List<NodeMemory> readMemory(NodeWalk done) {
+        boolean all = problem == null
+                && settings.scope().covers(shard.slots())
+                && done.counts.unmeasuredKeys + hiddenKeys == 0
+                && done.pages.foreignKeys.isEmpty()
+                && done.counts.movedSlots.isEmpty();
+        boolean hiddenExpired = expired != null && expired.bytes() == null && expired.keys() > NOTABLE_SHARE * done.keysBefore;
+        CountedKeys keys = new CountedKeys(requireNonNullElse(done.tally.bytes(), 0L), all, done.counts.miscount, hiddenExpired);
+        return new ShardMemory(cluster, shard, keys, settings.tally().limits())
+                .read(name(), job.ownership() == null ? null : job.ownership().info());
     }
 
     /** Prepares another attempt, if one makes sense. */
@@ -145,6 +167,9 @@ final class ShardScan {
                     ? HiddenKeys.count(pacer)
                     : 0;
             keysAfter = keys;
+            expired = settings.scope().match() != null || info.fields().isEmpty()
+                    ? null
+                    : ExpiredKeys.of(infoBefore, info, walk.pages.seenKeys() + hiddenKeys);
         }
     }
 
@@ -172,6 +197,7 @@ final class ShardScan {
         walk = new NodeWalk(settings, job, replicas, shard.name(), keys, now);
         walkedNode = connection.address();
         info = now;
+        infoBefore = now;
     }
 
     /** Database 0 is always there, since keys may arrive during the scan. Leaves it selected. */
@@ -236,16 +262,14 @@ final class ShardScan {
                 drift,
                 walk.counts.unmeasuredKeys,
                 strandedKeys,
-                SlotSet.of(stranded.keySet()),
-                null,
-                null,
+                SlotSet.of(stranded.keySet()), expired == null ? null : expired.keys(), expired == null ? null : expired.bytes(),
                 walk.counts.estimatedBytes,
                 walk.counts.uncheckedLengths);
         ShardStats.Status status = trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL;
         ShardStats.Server server = master.server(shard.master().id());
         long keys = walk.tally.keys();
         return new ShardStats(
-                name(), status, keys, walk.tally.bytes(), server, Rates.UNKNOWN, null, slots, coverage, trouble);
+                name(), status, keys, walk.tally.bytes(), server, Rates.UNKNOWN, null, slots, coverage, trouble).withMemory(memory);
     }
 
     private static long total(Map<Integer, Long> keys) {

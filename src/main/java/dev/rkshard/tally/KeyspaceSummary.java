@@ -39,10 +39,12 @@ public final class KeyspaceSummary {
     private final Map<String, KeyPattern> patternsBySkeleton;
     private final Map<KeyPattern, PatternTotals> patternTotals;
     private final PatternIndex index;
+    private final ShardPatterns shardPatterns;
 
     private KeyspaceSummary(List<Tally> tallies, TallySettings settings) {
         this.tallies = tallies;
         this.settings = settings;
+        shardPatterns = new ShardPatterns(tallies);
         Map<String, PatternTotals> rows = new HashMap<>();
         tallies.forEach(tally ->
                 tally.patterns.rows().forEach((row, totals) -> rows.merge(row, totals, PatternTotals::absorb)));
@@ -67,7 +69,8 @@ public final class KeyspaceSummary {
                 patternTotals.size() - patterns.size(),
                 families(),
                 budgets(),
-                slots());
+                slots(),
+shardPatterns.named(patternsBySkeleton));
     }
 
     /** The heaviest patterns, and the worst of those with oversized keys or neglected streams. */

@@ -1,5 +1,6 @@
 package dev.rkshard.tally;
 
+import dev.rkshard.model.survey.ShardPattern;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
@@ -30,6 +31,12 @@ final class PatternTotals {
     private double[] typeWeights = {};
     private double ttlWeight;
     private double noTtlWeight;
+    /** Of keys that stand only for themselves. All large ones do, so a sample of the small ones must not dilute them. */
+    private long knownBytes;
+
+    private long knownNoTtlBytes;
+    private double sampledBytes;
+    private double sampledNoTtlBytes;
     private long oversizedKeys;
     private long oversizedBytes;
     private @Nullable TopKeys worst;
@@ -61,14 +68,23 @@ final class PatternTotals {
         }
     }
 
-    void addDetail(KeySize size, double weight) {
+    /** A key that was {@code sampled} also tells of the bytes whose TTL was not asked. */
+    void addDetail(KeySize size, double weight, boolean sampled) {
         detailedKeys++;
         if (size.type() != null) {
             addType(size.type(), weight);
         }
         if (size.ttlMillis() != null) {
             ttlWeight += weight;
-            noTtlWeight += size.ttlMillis() == KeySize.NO_TTL ? weight : 0;
+            boolean permanent = size.ttlMillis() == KeySize.NO_TTL;
+            noTtlWeight += permanent ? weight : 0;
+            if (sampled) {
+                sampledBytes += weight * size.weight();
+                sampledNoTtlBytes += permanent ? weight * size.weight() : 0;
+            } else {
+                knownBytes += size.weight();
+                knownNoTtlBytes += permanent ? size.weight() : 0;
+            }
         }
     }
 
@@ -118,6 +134,10 @@ final class PatternTotals {
         }
         ttlWeight += other.ttlWeight;
         noTtlWeight += other.noTtlWeight;
+        knownBytes += other.knownBytes;
+        knownNoTtlBytes += other.knownNoTtlBytes;
+        sampledBytes += other.sampledBytes;
+        sampledNoTtlBytes += other.sampledNoTtlBytes;
         oversizedKeys += other.oversizedKeys;
         oversizedBytes += other.oversizedBytes;
         if (worst == null) {
@@ -169,11 +189,24 @@ final class PatternTotals {
                 sized ? bytes : null,
                 typeShares,
                 ttlWeight > 0 ? noTtlWeight / ttlWeight : null,
+noTtlBytes(),
                 detailedKeys < keys,
                 oversizedKeys,
                 sized ? oversizedBytes : null,
                 coldKnown && sized ? coldBytes : null,
                 neglect == null ? null : neglect.totals(),
                 Rates.UNKNOWN);
+    }
+
+    ShardPattern on(String shard, @Nullable KeyPattern pattern) {
+        return new ShardPattern(shard, pattern, keys, bytes, noTtlBytes());
+    }
+
+    private @Nullable Long noTtlBytes() {
+        if (ttlWeight == 0 || sizedKeys == 0) {
+            return null;
+        }
+        double share = sampledBytes > 0 ? sampledNoTtlBytes / sampledBytes : noTtlWeight / ttlWeight;
+        return knownNoTtlBytes + Math.round(share * Math.max(0, bytes - knownBytes));
     }
 }

@@ -93,7 +93,7 @@ public final class Tally {
             pattern.addGroups(sample, limits);
         }
         if (size.type() != null) {
-            pattern.addDetail(size, detailWeight);
+            pattern.addDetail(size, detailWeight, detailWeight > 1);
             return false;
         }
         return pattern.keys() <= DETAILS_PER_PATTERN && pattern.detailedKeys() < DETAILS_PER_PATTERN;
@@ -101,7 +101,7 @@ public final class Tally {
 
     /** Adds the type and TTL of a key that {@link #add} asked about. */
     public void addDetail(KeyName key, KeySize size) {
-        patterns.totalsOf(key).addDetail(size, 1);
+        patterns.totalsOf(key).addDetail(size, 1, true);
     }
 
     /** Records that a collection may be over a budget's length, but could not be asked. */

@@ -1,5 +1,6 @@
 package dev.rkshard.plan;
 
+import dev.rkshard.model.cost.MemoryLedger;
 import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.Costs;
 import dev.rkshard.model.cost.CpuPart;
@@ -122,7 +123,7 @@ public final class MadeUpCluster {
                         .mapToObj(master -> shard(master, owned.getOrDefault(master, List.of())))
                         .toList(),
                 new Heat(trafficKnown, windowSeconds, List.of(), List.of()),
-                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots),
+                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots, List.of()),
                 new Costs(
                         keyless.entrySet().stream()
                                 .map(master -> new Cost(
@@ -179,7 +180,7 @@ public final class MadeUpCluster {
                                         new CpuPart(CpuPart.Kind.COMMANDS, commands),
                                         new CpuPart(CpuPart.Kind.SAMPLING, own)),
                                 List.of())
-                        : ShardStats.Accounts.NONE);
+                        : ShardStats.Accounts.NONE, MemoryLedger.NONE, null);
     }
 
     private Rates rates(double perSec) {

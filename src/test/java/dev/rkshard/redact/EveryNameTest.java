@@ -88,7 +88,7 @@ class EveryNameTest {
 
     private Report plain() {
         Report filled = fill(Report.class);
-        return new Report(filled.verdict(), filled.sizing(), false, filled.findings(), filled.survey());
+        return new Report(filled.verdict(), filled.sizing(), false, filled.codes(), filled.findings(), filled.survey());
     }
 
     @Test

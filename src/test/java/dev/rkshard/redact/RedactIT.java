@@ -201,11 +201,11 @@ class RedactIT {
                         0,
                         keys.tagFamilies(),
                         List.of(usage),
-                        keys.slots())));
+                        keys.slots(), List.of())));
         Report report = new Report(
                 judged.verdict(),
                 "{globex} cannot be spread.",
-                false,
+                false, List.of(),
                 judged.findings().stream()
                         .map(finding -> finding.withAccepted("Globex needs cart 87654322 until May, says " + HOT))
                         .toList(),

@@ -129,7 +129,7 @@ class CpuVerdictTest {
                 List.of(),
                 IntStream.range(0, 3).mapToObj(this::stats).toList(),
                 new Heat(true, 5.0, List.of(), List.of()),
-                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots),
+                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), slots, List.of()),
                 new Costs(costs, null)));
     }
 

@@ -116,7 +116,7 @@ class DiagnosisTest {
                 List.of(),
                 shards,
                 new Heat(true, 5.0, List.of(), List.of()),
-                new Keyspace(keys, keys, List.of(), List.of(), 0, List.of(), List.of(), slots)));
+                new Keyspace(keys, keys, List.of(), List.of(), 0, List.of(), List.of(), slots, List.of())));
     }
 
     private static Finding only(Report report, String code) {

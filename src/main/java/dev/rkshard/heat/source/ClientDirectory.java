@@ -1,5 +1,6 @@
 package dev.rkshard.heat.source;
 
+import dev.rkshard.redis.ClientList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -81,7 +82,7 @@ public final class ClientDirectory {
     }
 
     /** Replaces what an earlier list said. */
-    public void list(Stream<String> lines) {
+    public void list(Stream<ClientList.Entry> entries) {
         listed = true;
         metStranger = false;
         byAddress.clear();
@@ -89,26 +90,15 @@ public final class ClientDirectory {
             tally.open = 0;
             tally.bufferBytes = 0;
         });
-        lines.forEach(line -> {
-            Map<String, String> fields = new HashMap<>();
-            for (String field : line.split(" ", -1)) {
-                String[] pair = field.split("=", 2);
-                fields.put(pair[0], pair[pair.length - 1]);
-            }
-            String address = fields.getOrDefault("addr", "");
-            Client client = kind(new Client(
-                    label(fields.get("name")),
-                    label(fields.get("user")),
-                    label(fields.get("lib-name")),
-                    host(address)));
-            byAddress.put(address, client);
+        entries.forEach(entry -> {
+            Client client = kind(entry.client());
+            byAddress.put(entry.text("addr"), client);
             Tally tally = requireNonNull(kinds.get(client));
             tally.open++;
-            tally.fresh += "0".equals(fields.get("age")) ? 1 : 0;
-            tally.bufferBytes +=
-                    fields.getOrDefault("tot-mem", "").matches("\\d{1,18}") ? Long.parseLong(fields.get("tot-mem")) : 0;
-            if (fields.getOrDefault("idle", "").matches("[01]") && tally.lastCommands.size() < MOST_KINDS) {
-                tally.lastCommands.add(fields.getOrDefault("cmd", ""));
+            tally.fresh += entry.text("age").equals("0") ? 1 : 0;
+            tally.bufferBytes += entry.number("tot-mem");
+            if (entry.text("idle").matches("[01]") && tally.lastCommands.size() < MOST_KINDS) {
+                tally.lastCommands.add(entry.text("cmd"));
             }
         });
     }
@@ -120,7 +110,7 @@ public final class ClientDirectory {
             strangers.clear();
             working.clear();
         }
-        Client client = known.computeIfAbsent(address, unused -> kind(new Client(null, null, null, host(address))));
+        Client client = known.computeIfAbsent(address, unused -> kind(new Client(null, null, null, Client.hostOf(address))));
         if (command.startsWith("client|") || GREETINGS.contains(command)) {
             client = kind(greeted(client, command, arguments));
             known.put(address, client);
@@ -134,14 +124,14 @@ public final class ClientDirectory {
     /** Who sent an entry of the SLOWLOG. */
     public Client sender(String address, String name) {
         Client client = byAddress.get(address);
-        return client != null ? client : kind(new Client(label(name), null, null, host(address)));
+        return client != null ? client : kind(new Client(Client.labelOf(name), null, null, Client.hostOf(address)));
     }
 
     private static Client greeted(Client client, String command, List<byte[]> arguments) {
         if (arguments.size() < 3) {
             return client;
         }
-        Label last = label(new String(arguments.get(arguments.size() - 1), UTF_8));
+        Label last = Client.labelOf(new String(arguments.get(arguments.size() - 1), UTF_8));
         String option = CommandTable.lowerCase(arguments.get(arguments.size() - 2));
         if (option.equals("setname") && (command.equals("client|setname") || command.equals("hello"))) {
             return new Client(last, client.user(), client.library(), client.host());
@@ -165,14 +155,6 @@ public final class ClientDirectory {
         }
         kinds.computeIfAbsent(kind, unused -> new Tally());
         return kind;
-    }
-
-    private static @Nullable Label label(@Nullable String text) {
-        return text == null || text.isEmpty() ? null : Label.of(text);
-    }
-
-    private static @Nullable Label host(String address) {
-        return label(address.replaceFirst(":\\d+$", ""));
     }
 
     /** Whether MONITOR has shown an address that the list lacks, and the list is not one to keep. */

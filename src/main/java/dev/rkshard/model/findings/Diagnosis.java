@@ -35,8 +35,12 @@ public record Diagnosis(
         REJECTED_CALLS,
         EXPIRY,
         EVICTION,
-        /** Forks, replication, or messages between nodes. */
+        /** Forks, replication, the append-only file, or messages between nodes. */
         BACKGROUND_WORK,
+        CLIENT_BUFFERS,
+        REPLICATION_BUFFERS,
+        SCRIPT_CACHE,
+        EXPIRED_KEYS,
         /** The load per key or slot could not be measured. */
         UNKNOWN
     }

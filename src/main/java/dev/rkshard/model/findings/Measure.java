@@ -21,6 +21,7 @@ public record Measure(
         OPS_PER_SEC(true),
         BYTES_PER_SEC(true),
         CPU_PERCENT(true),
+        MAXMEMORY_PERCENT(false),
         LFU(true);
 
         private final boolean traffic;
@@ -38,6 +39,7 @@ public record Measure(
                 case OPS_PER_SEC -> Units.rate(value) + " requests/s";
                 case BYTES_PER_SEC -> Units.bytes(value) + "/s";
                 case CPU_PERCENT -> Units.percent(value / 100) + " CPU";
+                case MAXMEMORY_PERCENT -> Units.percent(value / 100) + " of maxmemory";
                 case LFU -> "LFU " + Units.count(value);
             };
         }

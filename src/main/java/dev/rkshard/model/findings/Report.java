@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param verdict the one sentence to read first
  * @param sizing how many masters the data and traffic call for, in one line
  * @param redacted whether ids in key names were replaced
+ * @param codes the kinds of finding that it was judged for
  * @param findings worst first
  */
 public record Report(
-        Text verdict, @Sentence @Nullable String sizing, boolean redacted, List<Finding> findings, Survey survey) {
+        Text verdict, @Sentence @Nullable String sizing, boolean redacted, List<FindingCode> codes, List<Finding> findings, Survey survey) {
     /** A finding with those that follow from it. */
     public record Problem(Finding cause, List<Finding> effects) {
         public Severity severity() {
@@ -38,7 +39,7 @@ public record Report(
                     .filter(finding -> finding.isAbout(Subject.Kind.SHARD));
         }
 
-        /** Below 0 unless it overloads a shard; else the CPU that it is known to bring one to. */
+        /** Below 0 unless it overloads a shard; else the share of its CPU or memory that it is known to bring one to. */
         private double urgency() {
             return severity() == Severity.INFO
                     ? -1
@@ -84,6 +85,9 @@ public record Report(
 
     private static double urgency(Finding aboutShard) {
         Measure measure = aboutShard.measure();
-        return measure.unit() == Measure.Unit.CPU_PERCENT ? measure.value() : measure.isTraffic() ? 0 : -1;
+        if (measure.unit() == Measure.Unit.CPU_PERCENT || measure.unit() == Measure.Unit.MAXMEMORY_PERCENT) {
+            return measure.value();
+        }
+        return measure.isTraffic() ? 1 : aboutShard.diagnosis() != null ? 0 : -1;
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slots every slot with keys or traffic
  * @param bigKeys the largest keys, and the worst of each pattern that has keys over a limit
+ * @param shardPatterns each shard's heaviest, and then its others as one
  * @param unlistedPatterns how many patterns were too light for {@code patterns}
  * @param owners the libraries that listed keys, patterns and tags belong to
  */
@@ -24,6 +25,7 @@ public record Keyspace(
         List<TagFamily> tagFamilies,
         List<Budget.Usage> budgets,
         List<SlotStats> slots,
+        List<ShardPattern> shardPatterns,
         List<Owner> owners) {
 
     /** Before its owners are known. */
@@ -35,12 +37,13 @@ public record Keyspace(
             long unlistedPatterns,
             List<TagFamily> tagFamilies,
             List<Budget.Usage> budgets,
-            List<SlotStats> slots) {
-        this(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, List.of());
+            List<SlotStats> slots,
+List<ShardPattern> shardPatterns) {
+        this(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, List.of());
     }
 
     public Keyspace withOwners(List<Owner> found) {
-        return new Keyspace(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, found);
+        return new Keyspace(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, found);
     }
 
     /** The library that one of the biggest or hottest keys belongs to, or null. */
@@ -58,7 +61,7 @@ public record Keyspace(
     }
 
     public Keyspace withKeys(List<KeyStats> big, List<KeyStats> hot) {
-        return new Keyspace(big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, owners);
+        return new Keyspace(big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, owners);
     }
 
     /** Null unless it is one of the hottest or biggest. */
@@ -67,5 +70,9 @@ public record Keyspace(
                 .filter(key -> key.db() == id.db() && key.key().equals(id.key()))
                 .findFirst()
                 .orElse(null);
+    }
+
+    public List<ShardPattern> patternsOn(String shard) {
+        return shardPatterns.stream().filter(row -> row.shard().equals(shard)).toList();
     }
 }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param keys null for a pattern known only from traffic
  * @param types each type's share of the keys; empty if unknown
  * @param noTtlShare the share of keys that never expire
- * @param sampled whether {@code types} and {@code noTtlShare} are estimates from a sample
+ * @param noTtlBytes what those keys take
+ * @param sampled whether {@code types} and the figures about TTLs are estimates from a sample
  * @param oversizedKeys how many of its keys are over a size limit
  * @param coldBytes bytes in keys that have gone unused, where the source says so
  * @param neglect what is wrong with the groups of its streams; null if nothing was seen
@@ -27,6 +28,7 @@ public record PatternStats(
         @Nullable Long bytes,
         @Nameless Map<String, Double> types,
         @Nullable Double noTtlShare,
+        @Nullable Long noTtlBytes,
         boolean sampled,
         long oversizedKeys,
         @Nullable Long oversizedBytes,
@@ -45,6 +47,7 @@ public record PatternStats(
                 bytes,
                 types,
                 noTtlShare,
+                noTtlBytes,
                 sampled,
                 oversizedKeys,
                 oversizedBytes,

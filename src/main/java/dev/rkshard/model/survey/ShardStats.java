@@ -1,5 +1,7 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.model.cost.MemoryLedger;
+import dev.rkshard.model.cost.NodeMemory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Nameless;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param shard the master's {@code host:port}, or the file's name
  * @param slotRanges the slots that it owns
  * @param problem why it is not complete
+ * @param replicaMemory the ledgers of those that answered
  */
 public record ShardStats(
         @Nameless String shard,
@@ -32,9 +35,11 @@ public record ShardStats(
         SlotSet slotRanges,
         Coverage coverage,
         @Sentence @Nullable String problem,
-        Accounts accounts) {
+        Accounts accounts,
+        MemoryLedger memory,
+        @Nullable List<NodeMemory> replicaMemory) {
 
-    /** Before its traffic is known. */
+    /** Before its ledgers are known. */
     public ShardStats(
             String shard,
             Status status,
@@ -46,11 +51,11 @@ public record ShardStats(
             SlotSet slotRanges,
             Coverage coverage,
             @Nullable String problem) {
-        this(shard, status, keys, bytes, server, rates, load, slotRanges, coverage, problem, Accounts.NONE);
+        this(shard, status, keys, bytes, server, rates, load, slotRanges, coverage, problem, Accounts.NONE, MemoryLedger.NONE, null);
     }
 
     /**
-     * Where the shard's resources go. Null is "not measured".
+     * Where the shard's CPU goes. Null is "not measured".
      *
      * @param cpuParts the master's ledger, the largest part first
      * @param replicas the ledgers of those that were sampled
@@ -164,6 +169,28 @@ public record ShardStats(
         Accounts charged = Accounts.of(ledgers);
         Rates withCpu = newRates.withCpu(newLoad == null ? null : newLoad.cpuPercent());
         return new ShardStats(
-                shard, status, keys, bytes, server, withCpu, newLoad, slotRanges, coverage, problem, charged);
+                shard, status, keys, bytes, server, withCpu, newLoad, slotRanges, coverage, problem, charged, memory, replicaMemory);
+    }
+
+    public ShardStats withMemory(List<NodeMemory> ledgers) {
+        NodeMemory master = ledgers.stream().filter(NodeMemory::isMaster).findFirst().orElse(null);
+        return master == null ? this : new ShardStats(
+                shard, status, keys, bytes,
+                new Server(server.nodeId, server.build, master.used(), server.maxMemory, server.evictionPolicy),
+                rates, load, slotRanges, coverage, problem, accounts, master.ledger(),
+                ledgers.stream().filter(node -> !node.isMaster()).toList());
+    }
+
+    /** Null if it has no ledger. */
+    public @Nullable NodeMemory masterMemory() {
+        return memory.memoryParts() == null ? null : new NodeMemory(shard, shard, server.maxMemory, memory);
+    }
+
+    /** The master's, if it has one, and then the replicas'. */
+    public List<NodeMemory> memoryLedgers() {
+        return Stream.concat(
+                        Stream.ofNullable(masterMemory()),
+                        requireNonNullElse(replicaMemory, List.<NodeMemory>of()).stream())
+                .toList();
     }
 }

@@ -1,5 +1,6 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.model.cost.NodeMemory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Sentence;
@@ -112,5 +113,15 @@ public record Survey(
     public Survey with(List<ShardStats> newShards, Heat newHeat, Keyspace newKeyspace) {
         return new Survey(
                 startedAt, durationSeconds, source, scope, limits, gaps, notes, newShards, newHeat, newKeyspace, costs);
+    }
+
+    public List<NodeMemory> memoryLedgers() {
+        return shards.stream().flatMap(shard -> shard.memoryLedgers().stream()).toList();
+    }
+
+    /** Its clients together with those that only the memory ledgers name, since their nodes had no work to explain. */
+    public Survey withBufferedClients() {
+        Costs all = costs.with(memoryLedgers().stream().flatMap(node -> node.clients().stream()).toList());
+        return new Survey(startedAt, durationSeconds, source, scope, limits, gaps, notes, shards, heat, keyspace, all);
     }
 }

@@ -21,4 +21,13 @@ public record Client(
         }
         return library == null || host == null ? host : Label.parse(library + "@" + host);
     }
+
+    /** Null for an empty field. */
+    public static @Nullable Label labelOf(String text) {
+        return text.isEmpty() ? null : Label.of(text);
+    }
+
+    public static @Nullable Label hostOf(String address) {
+        return labelOf(address.replaceFirst(":\\d+$", ""));
+    }
 }

@@ -1,5 +1,6 @@
 package dev.rkshard.rules.draft;
 
+import java.util.function.ToDoubleFunction;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.survey.ShardStats;
@@ -17,8 +18,12 @@ import java.util.stream.Collectors;
  */
 public record EvenShards(double mean, Map<String, Double> sizes) {
     public static EvenShards of(Survey survey, Load load) {
-        List<ShardStats> shards = load.comparableShards(survey);
-        double mean = shards.stream().mapToDouble(load::of).average().orElse(0);
+        return of(load.comparableShards(survey), load, load::of);
+    }
+
+    /** By another figure of the same load. */
+    public static EvenShards of(List<ShardStats> shards, Load load, ToDoubleFunction<ShardStats> amount) {
+        double mean = shards.stream().mapToDouble(amount).average().orElse(0);
         List<Long> limits = shards.stream()
                 .map(shard -> shard.server().maxMemory())
                 .filter(Objects::nonNull)

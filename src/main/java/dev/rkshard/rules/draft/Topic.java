@@ -1,5 +1,6 @@
 package dev.rkshard.rules.draft;
 
+import dev.rkshard.model.cost.NodeMemory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -78,14 +79,22 @@ public record Topic(FindingCode code, Subject subject, String outline) {
                                         : shard.slotRanges().first())));
     }
 
-    /** A master's is that of its shard. */
     public static Topic of(FindingCode code, Survey survey, NodeCpu node) {
-        Topic ofShard = of(code, null, requireNonNull(survey.shard(node.shard())));
-        return node.isMaster()
+        return ofNode(code, survey, node.shard(), node.node());
+    }
+
+    public static Topic of(FindingCode code, Survey survey, NodeMemory node) {
+        return ofNode(code, survey, node.shard(), node.node());
+    }
+
+    /** A master's is that of its shard. */
+    private static Topic ofNode(FindingCode code, Survey survey, String shard, String node) {
+        Topic ofShard = of(code, null, requireNonNull(survey.shard(shard)));
+        return node.equals(shard)
                 ? ofShard
                 : new Topic(
                         code,
-                        new Subject(Subject.Kind.SHARD, Text.of(node.node()), node.shard(), null),
+                        new Subject(Subject.Kind.SHARD, Text.of(node), shard, null),
                         "replica " + ofShard.outline);
     }
 

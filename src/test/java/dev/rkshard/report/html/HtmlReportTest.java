@@ -97,7 +97,7 @@ class HtmlReportTest {
                                 1L,
                                 1L,
                                 Map.of(),
-                                null,
+                                null, null,
                                 false,
                                 0,
                                 null,
@@ -111,7 +111,7 @@ class HtmlReportTest {
                 IntStream.range(0, Slots.COUNT)
                         .mapToObj(slot ->
                                 new SlotStats(slot, "a:1", 123_456_789L, 123_456_789_012L, 12_345_678_901L, BUSY, null))
-                        .toList());
+                        .toList(), List.of());
         Survey survey = survey(Scope.ALL, List.of(shard("a:1", ShardStats.Status.COMPLETE, SlotSet.ALL)), keyspace);
 
         String html = HtmlReport.render(Rules.judge(survey), Detail.SHORT.withTop(2000));
@@ -130,7 +130,7 @@ class HtmlReportTest {
                 List.of(
                         shard("a:1", ShardStats.Status.COMPLETE, SlotSet.range(0, 9)),
                         shard("b:1", ShardStats.Status.PARTIAL, SlotSet.range(10, 19))),
-                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), List.of())));
+                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), List.of(), List.of())));
 
         assertThat(IntStream.of(0, 1, 10, 20).mapToObj(slot -> slots.keys()[slot]))
                 .containsExactly(0L, null, null, null);

@@ -1,0 +1,53 @@
+package dev.rkshard.rules.memory;
+
+import java.util.Comparator;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.model.findings.FindingCode;
+import java.util.List;
+import dev.rkshard.model.cost.NodeMemory;
+import dev.rkshard.model.findings.Severity;
+import java.util.stream.Stream;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.rules.draft.Topic;
+import dev.rkshard.base.Units;
+import static java.util.Objects.requireNonNullElse;
+
+/** Nodes whose allocator holds far more than they use. It is one problem on however many nodes. */
+public final class FragmentationRule {
+    public static final FindingCode CODE = new FindingCode("fragmentation");
+
+    /** Every allocator wastes some, so it takes more to be notable than other parts do. */
+    private static final double TOLERANCE = 1.5;
+
+    private FragmentationRule() {}
+
+    public static Stream<Draft> findings(Survey survey) {
+        List<NodeMemory> nodes = survey.memoryLedgers().stream()
+                .filter(node -> MemoryPartRule.isNotable(survey.limits(), wasted(node), share(node) / TOLERANCE))
+                .sorted(Comparator.comparingLong(node -> -wasted(node)))
+                .toList();
+        return nodes.stream().map(node -> new Draft(
+                        Topic.of(CODE, survey, node),
+                        Severity.WARNING,
+                        MemoryPartRule.measure(survey.limits(), wasted(node), share(node) / TOLERANCE),
+                        Text.of(MemoryPartRule.name(node) + " uses " + Units.bytes(node.used()) + " but is resident in "
+                                + Units.bytes(node.ledger().residentMemory()) + ": " + Units.bytes(wasted(node))
+                                + " is fragmentation, the gaps that freed values left. maxmemory does not count it, but the host does."),
+                        Text.of("New values of the same sizes fill the gaps. Otherwise activedefrag yes returns them, for some CPU, on a server that was built with it. A restart does too, but only a replica can restart without loss: fail over first."))
+                .causedBy(
+                        node.isMaster() ? Topic.of(ExpiredKeysRule.CODE, survey, node) : null,
+                        node.equals(nodes.get(0)) ? null : Topic.of(CODE, survey, nodes.get(0))));
+    }
+
+    /** Room that was reserved but never written takes no pages. */
+    private static long wasted(NodeMemory node) {
+        return Math.min(
+                requireNonNullElse(node.details().fragmentedBytes(), 0L),
+                requireNonNullElse(node.ledger().residentMemory(), 0L) - node.used());
+    }
+
+    private static double share(NodeMemory node) {
+        return (double) wasted(node) / (double) (node.used() + wasted(node));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.rkshard.rules.memory;
+
+import java.util.Comparator;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import java.util.List;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.cost.MemoryPart;
+import dev.rkshard.model.cost.NodeMemory;
+import org.jspecify.annotations.Nullable;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.survey.ShardStats;
+import java.util.stream.Stream;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.rules.draft.Topic;
+import dev.rkshard.base.Units;
+import static java.util.Objects.requireNonNull;
+
+/** Memory that is no key's and takes much of a node. It is one problem on however many nodes. */
+public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
+    public static final List<MemoryPartRule> ALL = List.of(
+            new MemoryPartRule(new FindingCode("client-buffers"), MemoryPart.Kind.CLIENTS),
+            new MemoryPartRule(new FindingCode("replication-buffers"), MemoryPart.Kind.REPLICATION),
+            new MemoryPartRule(new FindingCode("script-cache"), MemoryPart.Kind.SCRIPTS),
+            new MemoryPartRule(new FindingCode("unexplained-memory"), MemoryPart.Kind.UNEXPLAINED));
+
+    public Stream<Draft> findings(Survey survey) {
+        List<PartWords> large = survey.memoryLedgers().stream()
+                .map(node -> new PartWords(node, part))
+                .filter(words -> isNotable(survey.limits(), words.bytes(), words.share()) || isCause(survey, words.node()))
+                .sorted(Comparator.comparingLong(words -> -words.bytes()))
+                .toList();
+        return large.stream().map(words -> finding(survey, words)
+                .causedBy(words.equals(large.get(0)) ? null : Topic.of(code, survey, large.get(0).node())));
+    }
+
+    static boolean isNotable(Limits limits, long bytes, double share) {
+        return bytes >= limits.get(Limit.MIN_MEMORY_PART) && share >= limits.share(Limit.MAX_MEMORY_PART);
+    }
+
+    /** Whether it is why the node is full or out of line, whatever its size. */
+    private boolean isCause(Survey survey, NodeMemory node) {
+        if (!node.isMaster()) {
+            return false;
+        }
+        ShardStats shard = requireNonNull(survey.shard(node.shard()));
+        Pressure pressure = Pressure.of(survey, shard);
+        if (pressure != null && pressure.part() == part) {
+            return true;
+        }
+        MemorySkew skew = node.bytes(part) < survey.limits().get(Limit.MIN_SKEW_BYTES) / 2 ? null : MemorySkew.of(survey, shard);
+        return skew != null && skew.part() == part;
+    }
+
+    private Draft finding(Survey survey, PartWords words) {
+        NodeMemory node = words.node();
+        Limits limits = survey.limits();
+        boolean harmless = words.isByDesign()
+                && !isCause(survey, node)
+                && (node.maxMemory() == null || words.bytes() < limits.share(Limit.MAX_MEMORY_PART) * node.maxMemory());
+        return new Draft(
+                Topic.of(code, survey, node),
+                harmless ? Severity.INFO : Severity.WARNING,
+                measure(limits, words.bytes(), words.share()),
+                Text.of(name(node) + " holds ", words.phrase(), ". That is " + Units.percent(words.share()) + " of its memory."),
+                Text.of(words.advice()));
+    }
+
+    static Measure measure(Limits limits, long bytes, double share) {
+        double limit = Math.max(limits.get(Limit.MIN_MEMORY_PART), bytes / share * limits.share(Limit.MAX_MEMORY_PART));
+        return new Measure((double) bytes, limit <= bytes ? limit : null, Measure.Unit.BYTES, null);
+    }
+
+    static String name(NodeMemory node) {
+        return node.node() + (node.isMaster() ? "" : ", a replica of " + node.shard() + ",");
+    }
+
+    /** The finding about this part of a master, or null if there is none of its kind. */
+    static @Nullable Topic topic(ShardStats shard, MemoryPart.@Nullable Kind part) {
+        return part == MemoryPart.Kind.EXPIRED
+                ? Topic.of(ExpiredKeysRule.CODE, null, shard)
+                : ALL.stream()
+                        .filter(rule -> rule.part == part)
+                        .map(rule -> Topic.of(rule.code, null, shard))
+                        .findFirst()
+                        .orElse(null);
+    }
+}
