@@ -1,6 +1,5 @@
 package dev.rkshard.diff;
 
-import dev.rkshard.model.findings.Subject;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
@@ -8,6 +7,7 @@ import dev.rkshard.gate.Baseline;
 import dev.rkshard.gate.Baseline.ClusterDifference;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyFilter;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.Survey;
@@ -86,15 +86,20 @@ public final class Differ {
             Baseline.Standing standing = requireNonNull(standings.get(finding.id()));
             standing.earlier().forEach(old -> continued.add(old.id()));
             if (standing.status() != Baseline.Status.KNOWN) {
-                Diff.Outcome outcome = standing.status() == Baseline.Status.WORSE ? Diff.Outcome.WORSE : Diff.Outcome.NEW;
+                Diff.Outcome outcome =
+                        standing.status() == Baseline.Status.WORSE ? Diff.Outcome.WORSE : Diff.Outcome.NEW;
                 changes.add(Diff.FindingChange.of(outcome, finding, standing.change()));
             }
         }
         for (Finding finding : earlier.findings()) {
             if (!continued.contains(finding.id())) {
-                boolean needsLedger = finding.isAbout(Subject.Kind.SHARD) && !finding.measure().isTraffic() && !earlier.survey().memoryLedgers().isEmpty();
-                boolean lookedFor = later.codes().contains(finding.code()) && !(needsLedger && later.survey().memoryLedgers().isEmpty());
-                Diff.Outcome outcome = lookedFor && couldFind(later.survey(), finding) ? Diff.Outcome.GONE : Diff.Outcome.UNCHECKED;
+                boolean needsLedger = finding.isAbout(Subject.Kind.SHARD)
+                        && !finding.measure().isTraffic()
+                        && !earlier.survey().memoryLedgers().isEmpty();
+                boolean lookedFor = later.codes().contains(finding.code())
+                        && !(needsLedger && later.survey().memoryLedgers().isEmpty());
+                Diff.Outcome outcome =
+                        lookedFor && couldFind(later.survey(), finding) ? Diff.Outcome.GONE : Diff.Outcome.UNCHECKED;
                 changes.add(Diff.FindingChange.of(outcome, finding, null));
             }
         }
@@ -145,7 +150,8 @@ public final class Differ {
                     "One report is of dumps and one of running servers, so small differences in bytes come from the method.");
         }
         if (later.findings().stream().anyMatch(finding -> !earlier.codes().contains(finding.code()))) {
-            notes.add("The earlier report is from a release that did not look for every kind of finding, so a new one may be old.");
+            notes.add(
+                    "The earlier report is from a release that did not look for every kind of finding, so a new one may be old.");
         }
         if (!before.heat().measured() && after.heat().measured()) {
             notes.add("The earlier report measured no traffic, so every finding about traffic counts as new.");

@@ -1,10 +1,8 @@
 package dev.rkshard.gate;
 
-import java.util.stream.Collectors;
-import dev.rkshard.model.findings.FindingCode;
-import java.util.Set;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Finding;
+import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
@@ -22,6 +20,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The findings of an earlier report, against which later ones are new, worse or known. */
@@ -133,7 +133,8 @@ public final class Baseline {
                 .collect(Collectors.toSet());
         // A shard that is skewed by such a thing could not be seen either.
         later.findings().stream()
-                .filter(now -> (unchecked.contains(now.id()) || (now.isAbout(Subject.Kind.SHARD) && unchecked.contains(now.causedBy())))
+                .filter(now -> (unchecked.contains(now.id())
+                                || (now.isAbout(Subject.Kind.SHARD) && unchecked.contains(now.causedBy())))
                         && Standing.NEW.equals(standings.get(now.id())))
                 .forEach(now -> standings.put(now.id(), new Standing(Status.UNCHECKED, null, List.of())));
         return standings;

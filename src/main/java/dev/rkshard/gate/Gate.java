@@ -83,7 +83,8 @@ public final class Gate {
         if (changed != null) {
             Report judged = Rules.judge(changed);
             // What an earlier release did not measure, no rule can find now.
-            return review(new Report(judged.verdict(), judged.sizing(), false, saved.codes(), judged.findings(), judged.survey()));
+            return review(new Report(
+                    judged.verdict(), judged.sizing(), false, saved.codes(), judged.findings(), judged.survey()));
         }
         // Subjects cannot be matched once they are redacted, so what was accepted then stays accepted.
         if (saved.redacted()) {
@@ -140,9 +141,13 @@ public final class Gate {
                 .filter(finding -> finding.severity().atLeast(threshold))
                 .toList();
         List<Finding> failing = severe.stream()
-                .filter(finding -> config.gates(finding) && standing(finding).status() != Baseline.Status.KNOWN && !isExcused(finding))
+                .filter(finding -> config.gates(finding)
+                        && standing(finding).status() != Baseline.Status.KNOWN
+                        && !isExcused(finding))
                 .toList();
-        List<Finding> excused = severe.stream().filter(finding -> config.gates(finding) && isExcused(finding)).toList();
+        List<Finding> excused = severe.stream()
+                .filter(finding -> config.gates(finding) && isExcused(finding))
+                .toList();
         String unknown = !survey.sizesMeasured()
                 ? "Sizes could not be measured, so the gate cannot pass."
                 : failing.isEmpty() ? whyItCannotPass(survey) : null;
@@ -193,7 +198,8 @@ public final class Gate {
         return (failing == 0 ? "Gate passed: no findings" : "Gate failed: " + Units.count(failing, "finding"))
                 + " at " + threshold + " or above"
                 + (baseline == null ? "" : ", new or worse since the baseline") + "."
-                + leftOut(gated - failing - excused, "in the baseline") + leftOut(excused, "that the baseline could not know")
+                + leftOut(gated - failing - excused, "in the baseline")
+                + leftOut(excused, "that the baseline could not know")
                 + leftOut(accepted, "accepted")
                 + leftOut(severe.size() - gated - accepted, "not gated by the config");
     }
@@ -208,8 +214,10 @@ public final class Gate {
                 && failing.stream().anyMatch(finding -> finding.measure().isTraffic())) {
             remarks.add("The baseline measured no traffic, so every finding about traffic counts as new.");
         }
-        if (!excused.isEmpty() || failing.stream().anyMatch(finding -> standing(finding).status() == Baseline.Status.UNCHECKED)) {
-            remarks.add("The baseline is from a release that did not look for every kind of finding. Renew it: until then those kinds fail only when critical.");
+        if (!excused.isEmpty()
+                || failing.stream().anyMatch(finding -> standing(finding).status() == Baseline.Status.UNCHECKED)) {
+            remarks.add(
+                    "The baseline is from a release that did not look for every kind of finding. Renew it: until then those kinds fail only when critical.");
             excused.stream().limit(MOST_LISTED).map(this::describe).forEach(remarks::add);
         }
         return remarks;
@@ -227,6 +235,10 @@ public final class Gate {
         String change = standing(finding).change();
         return finding.severity() + " " + finding.id() + ": "
                 + finding.subject().shown()
-                + (baseline == null ? "" : standing(finding).status() == Baseline.Status.UNCHECKED ? " (not looked for in the baseline)" : change == null ? " (new)" : " (worse: " + change + ")");
+                + (baseline == null
+                        ? ""
+                        : standing(finding).status() == Baseline.Status.UNCHECKED
+                                ? " (not looked for in the baseline)"
+                                : change == null ? " (new)" : " (worse: " + change + ")");
     }
 }

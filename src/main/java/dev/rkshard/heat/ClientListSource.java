@@ -1,25 +1,20 @@
 package dev.rkshard.heat;
 
-import dev.rkshard.redis.ClientList;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.rkshard.base.Units;
 import static dev.rkshard.redis.ClientList.BYTES_PER_CLIENT;
 import static dev.rkshard.redis.ClientList.CLIENTS_AT_ONCE;
 import static dev.rkshard.redis.ClientList.CLIENTS_PER_CALL;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
 import dev.rkshard.heat.source.ClientDirectory;
 import dev.rkshard.heat.source.NodeTraffic;
 import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.OwnLoad;
 import dev.rkshard.heat.source.TrafficSource;
 import dev.rkshard.model.traffic.Heat;
-import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.redis.Reply;
+import dev.rkshard.redis.ClientList;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,8 +70,8 @@ final class ClientListSource implements TrafficSource {
                     clients <= Math.min(CLIENTS_AT_ONCE, mostClients) && window.hasRoomFor(clients * BYTES_PER_CLIENT);
             take(atOnce ? list.all() : list.newest(Math.min(clients, mostClients)));
             if (used && !atOnce && list.listed() < 0.9 * (double) clients) {
-                note = "it lists only the newest " + Units.count(list.listed()) + " of " + Units.count(clients, "connection")
-                    + "; the others are known by their hosts";
+                note = "it lists only the newest " + Units.count(list.listed()) + " of "
+                        + Units.count(clients, "connection") + "; the others are known by their hosts";
             }
             if (used) {
                 window.clients.keep(LONG_LIST_KEPT, note);
@@ -86,7 +81,8 @@ final class ClientListSource implements TrafficSource {
         return seconds;
     }
 
-    private void take(@Nullable Stream<ClientList.Entry> entries) { if (entries == null) {
+    private void take(@Nullable Stream<ClientList.Entry> entries) {
+        if (entries == null) {
             note = "CLIENT LIST is not available to this user, so clients are known by their hosts";
         } else {
             window.clients.list(entries);

@@ -1,6 +1,5 @@
 package dev.rkshard.json;
 
-import dev.rkshard.model.cost.MemoryLedger;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -20,6 +19,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.NameTransformer;
 import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cost.MemoryLedger;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.keys.Channel;

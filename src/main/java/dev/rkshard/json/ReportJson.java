@@ -1,12 +1,12 @@
 package dev.rkshard.json;
 
-import dev.rkshard.model.findings.FindingCode;
-import dev.rkshard.model.survey.ShardPattern;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.cost.ClientStats;
 import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.Costs;
+import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.keys.Text;
@@ -18,6 +18,7 @@ import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardPattern;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Source;
@@ -40,7 +41,19 @@ public final class ReportJson {
     public static final int VERSION = 1;
 
     /** A report that lists no codes was judged for these. */
-    private static final List<FindingCode> FIRST_CODES = Stream.of("big-key", "hot-key", "wide-tag", "ignored-tag", "skewed-slot", "skewed-shard", "busy-shard", "stranded-keys", "over-budget", "missing-ttl").map(FindingCode::new).toList();
+    private static final List<FindingCode> FIRST_CODES = Stream.of(
+                    "big-key",
+                    "hot-key",
+                    "wide-tag",
+                    "ignored-tag",
+                    "skewed-slot",
+                    "skewed-shard",
+                    "busy-shard",
+                    "stranded-keys",
+                    "over-budget",
+                    "missing-ttl")
+            .map(FindingCode::new)
+            .toList();
 
     /** The fields at the top, in the order in which a reader wants them. */
     record SavedReport(
@@ -94,7 +107,7 @@ public final class ReportJson {
                         survey.scope(),
                         survey.limits().values(),
                         survey.totals(),
-report.codes(),
+                        report.codes(),
                         report.findings().stream().map(SavedFinding::of).toList(),
                         survey.shards(),
                         survey.heat(),
@@ -108,7 +121,7 @@ report.codes(),
                         keys.tagFamilies(),
                         keys.budgets(),
                         keys.owners(),
-keys.shardPatterns(),
+                        keys.shardPatterns(),
                         keys.slots()),
                 out);
     }
@@ -131,7 +144,7 @@ keys.shardPatterns(),
                 saved.verdict(),
                 saved.sizing(),
                 saved.redacted(),
-requireNonNullElse(saved.codes(), FIRST_CODES),
+                requireNonNullElse(saved.codes(), FIRST_CODES),
                 saved.findings().stream().map(SavedFinding::toFinding).toList(),
                 new Survey(
                         saved.startedAt(),
@@ -152,8 +165,8 @@ requireNonNullElse(saved.codes(), FIRST_CODES),
                                 saved.tagFamilies(),
                                 saved.budgets(),
                                 saved.slots(),
-requireNonNullElse(saved.shardPatterns(), List.of()),
- requireNonNullElse(saved.owners(), List.of())),
+                                requireNonNullElse(saved.shardPatterns(), List.of()),
+                                requireNonNullElse(saved.owners(), List.of())),
                         new Costs(saved.costs(), saved.clients())));
     }
 }

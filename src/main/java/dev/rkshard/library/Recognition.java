@@ -78,6 +78,7 @@ public final class Recognition {
                 0,
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of());
         return owners(libraries, alone, companions).stream().findFirst().orElse(null);
     }

@@ -1,8 +1,9 @@
 package dev.rkshard.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * By how much a node's keys really take more than the sum of its tables' figure and of each key's MEMORY USAGE. Both count
@@ -69,7 +70,8 @@ public final class Miscount {
     private void addElements(KeyType type, KeySize size, double weight) {
         MemoryLayout layout = model.layout;
         Long length = size.elements();
-        double elements = length != null ? length : Math.max(0, size.weight() - LEAST_TABLE_BYTES) / (double) LEAST_ELEMENT_BYTES;
+        double elements =
+                length != null ? length : Math.max(0, size.weight() - LEAST_TABLE_BYTES) / (double) LEAST_ELEMENT_BYTES;
         boolean bare = layout.runningSizes()
                 || (type.equals(KeyType.SET) && layout.packedSetsAndLists() && !layout.bareSetMembers());
         least -= bare ? weight * elements * MOST_SAVED : 0;

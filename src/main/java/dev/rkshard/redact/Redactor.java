@@ -48,7 +48,9 @@ public final class Redactor {
         Report anonymous = new Report(
                 report.verdict(),
                 report.sizing(),
-                false, report.codes(), report.findings(),
+                false,
+                report.codes(),
+                report.findings(),
                 plain.withOwners(owners.stream().map(Owner::anonymous).toList()));
         // Names have no type in saved words, nor in those of a config file.
         boolean untyped = report.verdict().isSaved()

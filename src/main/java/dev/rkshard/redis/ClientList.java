@@ -1,13 +1,13 @@
 package dev.rkshard.redis;
 
-import java.util.ArrayList;
 import dev.rkshard.model.traffic.Client;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** CLIENT LIST, in replies of bounded size. Of very many connections it lists only the newest. */
 public final class ClientList {
@@ -42,7 +42,10 @@ public final class ClientList {
 
         public Client client() {
             return new Client(
-                    Client.labelOf(text("name")), Client.labelOf(text("user")), Client.labelOf(text("lib-name")), Client.hostOf(text("addr")));
+                    Client.labelOf(text("name")),
+                    Client.labelOf(text("user")),
+                    Client.labelOf(text("lib-name")),
+                    Client.hostOf(text("addr")));
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.rkshard.redis;
 
-import java.util.Comparator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Printable;
@@ -10,6 +9,7 @@ import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.ShardStats;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -111,7 +111,7 @@ public record ServerInfo(Map<String, String> fields) {
     /** The replicas that are attached to this node, at the addresses that they announce, the furthest behind last. */
     public List<Address> replicas() {
         return namesAfter("slave").stream()
-.sorted(Comparator.comparingDouble(number -> -part("slave" + number, "offset")))
+                .sorted(Comparator.comparingDouble(number -> -part("slave" + number, "offset")))
                 .map(number -> REPLICA.matcher(text("slave" + number)))
                 .filter(Matcher::matches)
                 .map(line -> new Address(line.group(1), Integer.parseInt(line.group(2))))

@@ -59,7 +59,7 @@ public final class CoverageNotes {
                     "Keys came or went during the scan, and SCAN may then repeat some: the shards' counts drift from DBSIZE at the end by "
                             + Units.count(drift) + ".");
         }
-        if (totals.unexplainedBytes() != null && totals.usedMemory() != null) {
+        if (survey.memoryLedgers().isEmpty() && totals.unexplainedBytes() != null && totals.usedMemory() != null) {
             notes.add(
                     totals.unexplainedBytes() < 0
                             ? "The keys' sizes add up to " + Units.bytes(-totals.unexplainedBytes())

@@ -3,6 +3,7 @@ package dev.rkshard.report;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.Survey;
@@ -26,8 +27,13 @@ final class FullForm {
                     CpuTables.ledger(busiest, survey.costs().on(busiest.node()), ROWS / 2, UnaryOperator.identity()),
                     List.of(CpuTables.LEGEND));
         }
+        NodeMemory fullest = MemoryTables.foremost(report);
+        if (fullest != null) {
+            page.section(MemoryTables.title(fullest), MemoryTables.ledger(survey, fullest));
+        }
         page.section("Shards", ReportTables.shards(survey.shards()))
-                .section("Load", ReportTables.load(survey.shards()));
+                .section("Load", ReportTables.load(survey.shards()))
+                .section("Memory", MemoryTables.nodes(survey.memoryLedgers()));
         if (problems.all().size() > PROBLEMS_FIRST) {
             page.heading("More to do");
             problems.explainUnderVerdict(page, PROBLEMS_FIRST, detail.problems());

@@ -68,7 +68,8 @@ public final class Notable {
                         all.slots(),
                         slot -> isHeavy(slot.bytes(), slot.keys())
                                 || isBusy(slot.rates())
-                                || slots.contains(String.valueOf(slot.slot()))));
+                                || slots.contains(String.valueOf(slot.slot()))),
+                all.shardPatterns());
     }
 
     /** The patterns with a part of the bytes, CPU, requests or keys, in an order that can be cut anywhere. */

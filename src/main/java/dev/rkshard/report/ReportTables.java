@@ -178,7 +178,7 @@ public final class ReportTables {
                 Units.count(pattern.keys()),
                 sum(pattern.bytes(), estimated),
                 types(pattern),
-                (pattern.sampled() && pattern.noTtlShare() != null ? "~" : "") + Units.percent(pattern.noTtlShare()),
+                noTtl(pattern),
                 CpuTables.charged(pattern.rates().cpuPercent()),
                 estimate(pattern.rates().opsPerSec()),
                 sum(pattern.coldBytes(), estimated)));
@@ -210,6 +210,17 @@ public final class ReportTables {
                 .flatMap(ranked -> ranked.stream().limit(each))
                 .distinct()
                 .toList();
+    }
+
+    /** As a share of its bytes. Without sizes, and in a report of an earlier release, only that of its keys is known. */
+    private static String noTtl(PatternStats pattern) {
+        if (pattern.noTtlShare() == null) {
+            return Units.UNKNOWN;
+        }
+        return (pattern.sampled() ? "~" : "")
+                + (pattern.noTtlBytes() == null
+                        ? Units.percent(pattern.noTtlShare()) + " of keys"
+                        : Units.percent((double) pattern.noTtlBytes() / pattern.weight()));
     }
 
     private static String types(PatternStats pattern) {

@@ -1,5 +1,7 @@
 package dev.rkshard.report;
 
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.cost.NodeMemory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
@@ -31,6 +33,10 @@ final class ShortForm {
         problems.explainUnderVerdict(page, 0, explained);
         problems.mention(page, explained);
         shards(page, survey, problems);
+        NodeMemory inQuestion = MemoryTables.inQuestion(survey, problems.all());
+        if (inQuestion != null) {
+            page.paragraph(MemoryTables.sentence(inQuestion));
+        }
         if (survey.trafficOnly()) {
             List<KeyStats> hottest = Ranking.hottest(survey.keyspace().hotKeys());
             page.section("Hot keys", ReportTables.hotKeys(ReportTables.first(hottest, HOT_KEYS)));
@@ -118,6 +124,6 @@ final class ShortForm {
                 .blank()
                 .line(
                         Style.DIM,
-                        "Add --verbose for every problem and table: big keys, hot keys, slots, tags, load and CPU.");
+                        "Add --verbose for every problem and table: big keys, hot keys, slots, tags, CPU and memory.");
     }
 }

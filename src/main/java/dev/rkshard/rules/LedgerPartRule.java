@@ -1,6 +1,5 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.rules.memory.PressureRule;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.cost.CpuPart;
@@ -11,6 +10,7 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.Topic;
+import dev.rkshard.rules.memory.PressureRule;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -58,8 +58,11 @@ record LedgerPartRule(FindingCode code, CpuPart.Kind part, Predicate<NodeLoad> i
                         cause.message(survey),
                         Text.of(LedgerParts.advice(cause.node(), part)))
                 .causedBy(
-                        part == CpuPart.Kind.REJECTED && "OOM".equals(cause.node().load().commonestError()) ? Topic.of(PressureRule.CODE, survey, cause.node()) : null,
-areGreetings(cause.node().load()) ? Topic.of(CHURN, survey, cause.node()) : null,
+                        part == CpuPart.Kind.REJECTED
+                                        && "OOM".equals(cause.node().load().commonestError())
+                                ? Topic.of(PressureRule.CODE, survey, cause.node())
+                                : null,
+                        areGreetings(cause.node().load()) ? Topic.of(CHURN, survey, cause.node()) : null,
                         cause.equals(causes.get(0))
                                 ? null
                                 : Topic.of(code, survey, causes.get(0).node())));

@@ -1,10 +1,5 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.rules.memory.ExpiredKeysRule;
-import dev.rkshard.rules.memory.FragmentationRule;
-import dev.rkshard.rules.memory.MemoryPartRule;
-import dev.rkshard.rules.memory.PermanentFamilyRule;
-import dev.rkshard.rules.memory.PressureRule;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,6 +17,11 @@ import dev.rkshard.plan.cluster.ClusterPlanner;
 import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.Topic;
 import dev.rkshard.rules.streams.StreamGroupRule;
+import dev.rkshard.rules.memory.ExpiredKeysRule;
+import dev.rkshard.rules.memory.FragmentationRule;
+import dev.rkshard.rules.memory.MemoryPartRule;
+import dev.rkshard.rules.memory.PermanentFamilyRule;
+import dev.rkshard.rules.memory.PressureRule;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -48,10 +48,12 @@ public final class Rules {
                             new Rule(BigKeyRule.CODE, BigKeyRule::findings),
                             new Rule(WideTagRule.CODE, WideTagRule::findings, true),
                             new Rule(PressureRule.CODE, survey -> PressureRule.findings(survey, SkewedShardRule.CODE)),
-new Rule(PermanentFamilyRule.CODE, survey -> PermanentFamilyRule.findings(survey, SkewedShardRule.CODE)),
-new Rule(ExpiredKeysRule.CODE, ExpiredKeysRule::findings),
-new Rule(FragmentationRule.CODE, FragmentationRule::findings),
-new Rule(SkewedShardRule.CODE, SkewedShardRule::findings),
+                            new Rule(
+                                    PermanentFamilyRule.CODE,
+                                    survey -> PermanentFamilyRule.findings(survey, SkewedShardRule.CODE)),
+                            new Rule(ExpiredKeysRule.CODE, ExpiredKeysRule::findings),
+                            new Rule(FragmentationRule.CODE, FragmentationRule::findings),
+                            new Rule(SkewedShardRule.CODE, SkewedShardRule::findings),
                             new Rule(BusyShardRule.CODE, BusyShardRule::findings),
                             new Rule(SkewedSlotRule.CODE, SkewedSlotRule::findings, true),
                             new Rule(IgnoredTagRule.CODE, IgnoredTagRule::findings),
@@ -80,13 +82,19 @@ new Rule(SkewedShardRule.CODE, SkewedShardRule::findings),
                 keyspace.withKeys(
                         withSuggestions(measured, keyspace.bigKeys()), withSuggestions(measured, keyspace.hotKeys())));
         List<Finding> findings = findings(survey);
-        return new Report(Verdict.of(survey, findings), ClusterPlanner.suggestion(measured), false, codes(), findings, survey);
+        return new Report(
+                Verdict.of(survey, findings), ClusterPlanner.suggestion(measured), false, codes(), findings, survey);
     }
 
     /** The report with other findings, and the verdict that follows from them. */
     public static Report revise(Report report, List<Finding> findings) {
         return new Report(
-                Verdict.of(report.survey(), findings), report.sizing(), report.redacted(), report.codes(), findings, report.survey());
+                Verdict.of(report.survey(), findings),
+                report.sizing(),
+                report.redacted(),
+                report.codes(),
+                findings,
+                report.survey());
     }
 
     /**

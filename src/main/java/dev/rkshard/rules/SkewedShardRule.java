@@ -1,6 +1,5 @@
 package dev.rkshard.rules;
 
-import dev.rkshard.rules.memory.MemorySkew;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Diagnosis;
@@ -17,6 +16,7 @@ import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.EvenShards;
 import dev.rkshard.rules.draft.Load;
 import dev.rkshard.rules.draft.Topic;
+import dev.rkshard.rules.memory.MemorySkew;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +47,9 @@ final class SkewedShardRule {
                         Load.REQUESTS.comparableShards(survey).stream()
                                 .filter(shard -> isSkewed(survey, Load.REQUESTS, shard))
                                 .map(shard -> finding(survey, Load.REQUESTS, shard, null)),
-                        survey.shards().stream().map(shard -> byMemory(survey, shard)).filter(Objects::nonNull))
+                        survey.shards().stream()
+                                .map(shard -> byMemory(survey, shard))
+                                .filter(Objects::nonNull))
                 .flatMap(drafts -> drafts)
                 .forEachOrdered(draft -> findings.putIfAbsent(draft.topic(), draft));
         return findings.values().stream();
@@ -98,10 +100,14 @@ final class SkewedShardRule {
                 .filter(blame -> blame.slot().shard().equals(shard.shard()))
                 .toList();
         Topic topic = Topic.of(CODE, load, shard);
-        Measure measure = used != null ? used.measure(survey.limits()) : new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
+        Measure measure = used != null
+                ? used.measure(survey.limits())
+                : new Measure(amount, even * survey.limits().get(Limit.MAX_SHARD_RATIO), load.unit(), null);
         Severity severity = severity(survey, load, shard);
-String message = used != null ? used.message() :  shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even)
-                + " times " + evenShards.name() + "." + load.pressure(shard);
+        String message = used != null
+                ? used.message()
+                : shard.shard() + " " + load.carries(survey, amount) + ", " + Units.decimal(amount / even) + " times "
+                        + evenShards.name() + "." + load.pressure(shard);
         Cause costliest = load == Load.BYTES
                 ? null
                 : Causes.nodes(survey).stream()

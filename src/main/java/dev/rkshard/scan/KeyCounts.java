@@ -1,13 +1,13 @@
 package dev.rkshard.scan;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.memory.Miscount;
-import dev.rkshard.redis.ServerInfo;
-import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.scan.streams.StreamProbe;
+import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.tally.Tally;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -41,7 +41,8 @@ final class KeyCounts {
     private @Nullable String withoutBytes;
 
     KeyCounts(Tally tally, KeyListener listener, ServerInfo info) {
-        this.miscount = new Miscount(MemoryModel.of(info.build(), info.text("cluster_enabled").equals("1")));
+        this.miscount = new Miscount(
+                MemoryModel.of(info.build(), info.text("cluster_enabled").equals("1")));
         this.tally = tally;
         this.listener = listener;
     }

@@ -1,9 +1,5 @@
 package dev.rkshard.scan;
 
-import dev.rkshard.scan.ledger.CountedKeys;
-import dev.rkshard.scan.ledger.ExpiredKeys;
-import dev.rkshard.model.cost.NodeMemory;
-import dev.rkshard.scan.ledger.ShardMemory;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +7,7 @@ import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
@@ -22,6 +19,9 @@ import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.scan.ledger.CountedKeys;
+import dev.rkshard.scan.ledger.ExpiredKeys;
+import dev.rkshard.scan.ledger.ShardMemory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -120,8 +120,10 @@ final class ShardScan {
                 && done.counts.unmeasuredKeys + hiddenKeys == 0
                 && done.pages.foreignKeys.isEmpty()
                 && done.counts.movedSlots.isEmpty();
-        boolean hiddenExpired = expired != null && expired.bytes() == null && expired.keys() > NOTABLE_SHARE * done.keysBefore;
-        CountedKeys keys = new CountedKeys(requireNonNullElse(done.tally.bytes(), 0L), all, done.counts.miscount, hiddenExpired);
+        boolean hiddenExpired =
+                expired != null && expired.bytes() == null && expired.keys() > NOTABLE_SHARE * done.keysBefore;
+        CountedKeys keys =
+                new CountedKeys(requireNonNullElse(done.tally.bytes(), 0L), all, done.counts.miscount, hiddenExpired);
         return new ShardMemory(cluster, shard, keys, settings.tally().limits())
                 .read(name(), job.ownership() == null ? null : job.ownership().info());
     }
@@ -262,14 +264,17 @@ final class ShardScan {
                 drift,
                 walk.counts.unmeasuredKeys,
                 strandedKeys,
-                SlotSet.of(stranded.keySet()), expired == null ? null : expired.keys(), expired == null ? null : expired.bytes(),
+                SlotSet.of(stranded.keySet()),
+                expired == null ? null : expired.keys(),
+                expired == null ? null : expired.bytes(),
                 walk.counts.estimatedBytes,
                 walk.counts.uncheckedLengths);
         ShardStats.Status status = trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL;
         ShardStats.Server server = master.server(shard.master().id());
         long keys = walk.tally.keys();
         return new ShardStats(
-                name(), status, keys, walk.tally.bytes(), server, Rates.UNKNOWN, null, slots, coverage, trouble).withMemory(memory);
+                        name(), status, keys, walk.tally.bytes(), server, Rates.UNKNOWN, null, slots, coverage, trouble)
+                .withMemory(memory);
     }
 
     private static long total(Map<Integer, Long> keys) {

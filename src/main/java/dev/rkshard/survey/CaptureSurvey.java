@@ -60,7 +60,8 @@ public record CaptureSurvey(
                         .map(shard -> unread(shard.getKey(), shard.getValue()))
                         .toList(),
                 Heat.NOT_MEASURED,
-                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), List.of(), List.of()));
+                new Keyspace(
+                        List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), List.of(), List.of()));
         return SurveyResult.join(survey, MonitorLog.byShard(traffic, shards.slots()), List.of(), top);
     }
 

@@ -13,6 +13,7 @@ import java.util.List;
  */
 public record SurveyResult(Survey survey, Traffic traffic, List<KeyStats> sizedKeys) {
     static SurveyResult join(Survey keys, Traffic traffic, List<KeyStats> sizedKeys, int top) {
-        return new SurveyResult(TrafficJoin.join(keys, traffic, sizedKeys, top).withBufferedClients(), traffic, sizedKeys);
+        return new SurveyResult(
+                TrafficJoin.join(keys, traffic, sizedKeys, top).withBufferedClients(), traffic, sizedKeys);
     }
 }

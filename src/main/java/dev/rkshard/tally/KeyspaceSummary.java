@@ -70,7 +70,7 @@ public final class KeyspaceSummary {
                 families(),
                 budgets(),
                 slots(),
-shardPatterns.named(patternsBySkeleton));
+                shardPatterns.named(patternsBySkeleton));
     }
 
     /** The heaviest patterns, and the worst of those with oversized keys or neglected streams. */

@@ -1,6 +1,5 @@
 package dev.rkshard.tally;
 
-import dev.rkshard.model.survey.ShardPattern;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.KeySize;
@@ -9,6 +8,7 @@ import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.limits.Neglect;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.ShardPattern;
 import dev.rkshard.model.traffic.Rates;
 import java.util.Arrays;
 import java.util.List;
@@ -189,7 +189,7 @@ final class PatternTotals {
                 sized ? bytes : null,
                 typeShares,
                 ttlWeight > 0 ? noTtlWeight / ttlWeight : null,
-noTtlBytes(),
+                noTtlBytes(),
                 detailedKeys < keys,
                 oversizedKeys,
                 sized ? oversizedBytes : null,

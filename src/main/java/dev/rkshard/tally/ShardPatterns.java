@@ -1,14 +1,15 @@
 package dev.rkshard.tally;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.survey.ShardPattern;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import dev.rkshard.model.keys.KeyPattern;
 import java.util.List;
 import java.util.Map;
-import dev.rkshard.model.survey.ShardPattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** Each shard's patterns. It takes their figures before the shards' tables are merged, and their names after. */
 final class ShardPatterns {

@@ -1,9 +1,9 @@
 package dev.rkshard.plan;
 
-import dev.rkshard.model.cost.MemoryLedger;
 import dev.rkshard.model.cost.Cost;
 import dev.rkshard.model.cost.Costs;
 import dev.rkshard.model.cost.CpuPart;
+import dev.rkshard.model.cost.MemoryLedger;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.limits.Limits;
@@ -180,7 +180,9 @@ public final class MadeUpCluster {
                                         new CpuPart(CpuPart.Kind.COMMANDS, commands),
                                         new CpuPart(CpuPart.Kind.SAMPLING, own)),
                                 List.of())
-                        : ShardStats.Accounts.NONE, MemoryLedger.NONE, null);
+                        : ShardStats.Accounts.NONE,
+                MemoryLedger.NONE,
+                null);
     }
 
     private Rates rates(double perSec) {

@@ -201,11 +201,13 @@ class RedactIT {
                         0,
                         keys.tagFamilies(),
                         List.of(usage),
-                        keys.slots(), List.of())));
+                        keys.slots(),
+                        List.of())));
         Report report = new Report(
                 judged.verdict(),
                 "{globex} cannot be spread.",
-                false, List.of(),
+                false,
+                List.of(),
                 judged.findings().stream()
                         .map(finding -> finding.withAccepted("Globex needs cart 87654322 until May, says " + HOT))
                         .toList(),

@@ -5,6 +5,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
+import dev.rkshard.report.MemoryTables;
 import dev.rkshard.report.ReportTables;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -30,6 +31,7 @@ final class ShardView extends ReportView {
         if (name == null) {
             list("shards", survey.shards(), ReportTables::shards);
             part("Load", survey.shards(), shard -> shard.load() != null, ReportTables::load);
+            part("Memory", survey.memoryLedgers(), node -> true, MemoryTables::nodes);
             return;
         }
         ShardStats shard = find(survey.shards(), name);
@@ -45,6 +47,8 @@ final class ShardView extends ReportView {
         fact("Traffic", traffic(shard.rates()));
         problems(finding -> shard.shard().equals(finding.subject().shard()));
         ledgers(shard);
+        shard.memoryLedgers()
+                .forEach(node -> page.section(MemoryTables.title(node), MemoryTables.ledger(survey, node)));
         part("Load", List.of(shard), own -> own.load() != null, ReportTables::load);
         List<SlotStats> slots = keyspace.slots().stream()
                 .filter(slot -> slot.shard().equals(shard.shard()))

@@ -1,12 +1,12 @@
 package dev.rkshard.heat.source;
 
-import dev.rkshard.redis.ClientList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.traffic.Client;
 import dev.rkshard.model.traffic.NodeWork;
+import dev.rkshard.redis.ClientList;
 import dev.rkshard.redis.Connector;
 import java.time.Duration;
 import java.util.HashMap;
@@ -110,7 +110,8 @@ public final class ClientDirectory {
             strangers.clear();
             working.clear();
         }
-        Client client = known.computeIfAbsent(address, unused -> kind(new Client(null, null, null, Client.hostOf(address))));
+        Client client =
+                known.computeIfAbsent(address, unused -> kind(new Client(null, null, null, Client.hostOf(address))));
         if (command.startsWith("client|") || GREETINGS.contains(command)) {
             client = kind(greeted(client, command, arguments));
             known.put(address, client);

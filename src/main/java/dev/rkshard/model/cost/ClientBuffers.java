@@ -1,7 +1,7 @@
 package dev.rkshard.model.cost;
 
-import dev.rkshard.model.traffic.Client;
 import dev.rkshard.base.Units;
+import dev.rkshard.model.traffic.Client;
 
 /**
  * What one node holds for one group of clients.

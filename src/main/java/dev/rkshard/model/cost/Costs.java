@@ -1,12 +1,13 @@
 package dev.rkshard.model.cost;
 
-import dev.rkshard.model.traffic.Client;
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.traffic.Client;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Who is charged for the CPU, costliest first. Null is "not measured". */
@@ -37,7 +38,12 @@ public record Costs(@Nullable List<Cost> calls, @Nullable List<ClientStats> clie
                 .forEach((client, held) -> all.merge(
                         client,
                         new ClientStats(client, held.connections(), null, null, null, held.bytes()),
-                        (known, unused) -> new ClientStats(client, known.connections(), known.connectsPerSec(), known.opsPerSec(), known.cpuPercent(),
+                        (known, unused) -> new ClientStats(
+                                client,
+                                known.connections(),
+                                known.connectsPerSec(),
+                                known.opsPerSec(),
+                                known.cpuPercent(),
                                 Math.max(held.bytes(), requireNonNullElse(known.bufferBytes(), 0L)))));
         return buffers.isEmpty() ? this : new Costs(calls, List.copyOf(all.values()));
     }

@@ -1,7 +1,7 @@
 package dev.rkshard.model.cost;
 
-import java.util.List;
 import dev.rkshard.base.Nameless;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param residentMemory what the operating system has given the process
  */
 public record MemoryLedger(
-        @Nullable List<MemoryPart> memoryParts, @Nullable Long residentMemory, @Nullable Details memoryDetails) {
+        @Nullable List<MemoryPart> memoryParts,
+        @Nullable Long residentMemory,
+        @Nullable Details memoryDetails) {
 
     public static final MemoryLedger NONE = new MemoryLedger(null, null, null);
 

@@ -1,13 +1,18 @@
 package dev.rkshard.model.cost;
 
-import java.util.List;
-import dev.rkshard.base.Nameless;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Nameless;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** The memory ledger of one master or replica. */
-public record NodeMemory(@Nameless String shard, @Nameless String node, @Nullable Long maxMemory, MemoryLedger ledger) {
+public record NodeMemory(
+        @Nameless String shard,
+        @Nameless String node,
+        @Nullable Long maxMemory,
+        MemoryLedger ledger) {
 
     public boolean isMaster() {
         return shard.equals(node);

@@ -23,7 +23,12 @@ import org.jspecify.annotations.Nullable;
  * @param findings worst first
  */
 public record Report(
-        Text verdict, @Sentence @Nullable String sizing, boolean redacted, List<FindingCode> codes, List<Finding> findings, Survey survey) {
+        Text verdict,
+        @Sentence @Nullable String sizing,
+        boolean redacted,
+        List<FindingCode> codes,
+        List<Finding> findings,
+        Survey survey) {
     /** A finding with those that follow from it. */
     public record Problem(Finding cause, List<Finding> effects) {
         public Severity severity() {

@@ -38,12 +38,13 @@ public record Keyspace(
             List<TagFamily> tagFamilies,
             List<Budget.Usage> budgets,
             List<SlotStats> slots,
-List<ShardPattern> shardPatterns) {
+            List<ShardPattern> shardPatterns) {
         this(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, List.of());
     }
 
     public Keyspace withOwners(List<Owner> found) {
-        return new Keyspace(bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, found);
+        return new Keyspace(
+                bigKeys, hotKeys, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, found);
     }
 
     /** The library that one of the biggest or hottest keys belongs to, or null. */
@@ -61,7 +62,8 @@ List<ShardPattern> shardPatterns) {
     }
 
     public Keyspace withKeys(List<KeyStats> big, List<KeyStats> hot) {
-        return new Keyspace(big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, owners);
+        return new Keyspace(
+                big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, owners);
     }
 
     /** Null unless it is one of the hottest or biggest. */

@@ -1,10 +1,11 @@
 package dev.rkshard.model.survey;
 
-import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.base.Nameless;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Nameless;
+import dev.rkshard.model.keys.KeyPattern;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One shard's part of a pattern.
@@ -13,7 +14,11 @@ import static java.util.Objects.requireNonNullElse;
  * @param noTtlBytes in keys that never expire
  */
 public record ShardPattern(
-        @Nameless String shard, @Nullable KeyPattern pattern, long keys, long bytes, @Nullable Long noTtlBytes) {
+        @Nameless String shard,
+        @Nullable KeyPattern pattern,
+        long keys,
+        long bytes,
+        @Nullable Long noTtlBytes) {
 
     public ShardPattern plus(ShardPattern other) {
         return new ShardPattern(

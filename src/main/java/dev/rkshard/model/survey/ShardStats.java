@@ -1,14 +1,14 @@
 package dev.rkshard.model.survey;
 
-import dev.rkshard.model.cost.MemoryLedger;
-import dev.rkshard.model.cost.NodeMemory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Nameless;
 import dev.rkshard.base.Sentence;
 import dev.rkshard.model.cluster.ServerBuild;
 import dev.rkshard.model.cost.CpuPart;
+import dev.rkshard.model.cost.MemoryLedger;
 import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Rates;
@@ -51,7 +51,20 @@ public record ShardStats(
             SlotSet slotRanges,
             Coverage coverage,
             @Nullable String problem) {
-        this(shard, status, keys, bytes, server, rates, load, slotRanges, coverage, problem, Accounts.NONE, MemoryLedger.NONE, null);
+        this(
+                shard,
+                status,
+                keys,
+                bytes,
+                server,
+                rates,
+                load,
+                slotRanges,
+                coverage,
+                problem,
+                Accounts.NONE,
+                MemoryLedger.NONE,
+                null);
     }
 
     /**
@@ -169,16 +182,40 @@ public record ShardStats(
         Accounts charged = Accounts.of(ledgers);
         Rates withCpu = newRates.withCpu(newLoad == null ? null : newLoad.cpuPercent());
         return new ShardStats(
-                shard, status, keys, bytes, server, withCpu, newLoad, slotRanges, coverage, problem, charged, memory, replicaMemory);
+                shard,
+                status,
+                keys,
+                bytes,
+                server,
+                withCpu,
+                newLoad,
+                slotRanges,
+                coverage,
+                problem,
+                charged,
+                memory,
+                replicaMemory);
     }
 
     public ShardStats withMemory(List<NodeMemory> ledgers) {
-        NodeMemory master = ledgers.stream().filter(NodeMemory::isMaster).findFirst().orElse(null);
-        return master == null ? this : new ShardStats(
-                shard, status, keys, bytes,
-                new Server(server.nodeId, server.build, master.used(), server.maxMemory, server.evictionPolicy),
-                rates, load, slotRanges, coverage, problem, accounts, master.ledger(),
-                ledgers.stream().filter(node -> !node.isMaster()).toList());
+        NodeMemory master =
+                ledgers.stream().filter(NodeMemory::isMaster).findFirst().orElse(null);
+        return master == null
+                ? this
+                : new ShardStats(
+                        shard,
+                        status,
+                        keys,
+                        bytes,
+                        new Server(server.nodeId, server.build, master.used(), server.maxMemory, server.evictionPolicy),
+                        rates,
+                        load,
+                        slotRanges,
+                        coverage,
+                        problem,
+                        accounts,
+                        master.ledger(),
+                        ledgers.stream().filter(node -> !node.isMaster()).toList());
     }
 
     /** Null if it has no ledger. */

@@ -1,10 +1,10 @@
 package dev.rkshard.model.survey;
 
-import dev.rkshard.model.cost.NodeMemory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Sentence;
 import dev.rkshard.model.cost.Costs;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
@@ -121,7 +121,9 @@ public record Survey(
 
     /** Its clients together with those that only the memory ledgers name, since their nodes had no work to explain. */
     public Survey withBufferedClients() {
-        Costs all = costs.with(memoryLedgers().stream().flatMap(node -> node.clients().stream()).toList());
+        Costs all = costs.with(memoryLedgers().stream()
+                .flatMap(node -> node.clients().stream())
+                .toList());
         return new Survey(startedAt, durationSeconds, source, scope, limits, gaps, notes, shards, heat, keyspace, all);
     }
 }

@@ -92,7 +92,7 @@ record HtmlText(
                 shards(survey.shards(), rows),
                 more(survey.shards(), rows),
                 !CpuTables.nodes(survey).isEmpty(),
-                Listing.all(survey, listed, rows),
+                Listing.all(report, listed, rows),
                 sentences(CoverageNotes.of(survey), rows));
     }
 

@@ -6,11 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.ClientStats;
 import dev.rkshard.model.cost.Cost;
+import dev.rkshard.model.cost.NodeMemory;
+import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.report.CpuTables;
+import dev.rkshard.report.MemoryTables;
 import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
 import dev.rkshard.report.Table;
@@ -31,7 +34,10 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
     record Row(List<Cell> cells) {}
 
     /** Leaves out those without rows. */
-    static List<Listing> all(Survey survey, Keyspace keyspace, int rows) {
+    static List<Listing> all(Report report, Keyspace keyspace, int rows) {
+        Survey survey = report.survey();
+        List<NodeMemory> nodes = survey.memoryLedgers();
+        NodeMemory fullest = MemoryTables.foremost(report);
         List<ShardStats> shards = survey.shards();
         List<KeyStats> big = keyspace.bigKeys();
         List<KeyStats> hot = Ranking.hottest(keyspace.hotKeys());
@@ -51,7 +57,13 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
                         of("tag-list", "Tags", tags, keyspace.tags().size()),
                         of("slot-list", "Slots", slots, keyspace.slots().size()),
                         of("shard-list", "Shards", ReportTables.shards(first(shards, rows)), shards.size()),
-                        of("load", "Load", ReportTables.load(first(shards, rows)), loads))
+                        of("load", "Load", ReportTables.load(first(shards, rows)), loads),
+                        of("memory", "Memory", MemoryTables.nodes(first(nodes, rows)), nodes.size()),
+                        of(
+                                "memory-ledger",
+                                fullest == null ? "" : MemoryTables.title(fullest),
+                                fullest == null ? new Table() : MemoryTables.ledger(survey, fullest),
+                                0))
                 .filter(listing -> !listing.rows.isEmpty())
                 .toList();
     }

@@ -1,6 +1,5 @@
 package dev.rkshard.rules.draft;
 
-import java.util.function.ToDoubleFunction;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.survey.ShardStats;
@@ -8,6 +7,7 @@ import dev.rkshard.model.survey.Survey;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**

@@ -1,10 +1,10 @@
 package dev.rkshard.rules.draft;
 
-import dev.rkshard.model.cost.NodeMemory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.model.cost.NodeCpu;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyName;

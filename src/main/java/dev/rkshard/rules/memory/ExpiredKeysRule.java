@@ -1,22 +1,23 @@
 package dev.rkshard.rules.memory;
 
-import java.util.Comparator;
-import dev.rkshard.rules.draft.Draft;
-import dev.rkshard.model.findings.FindingCode;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.MemoryPart;
 import dev.rkshard.model.cost.NodeMemory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
-import java.util.stream.Stream;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.keys.Text;
+import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.Topic;
-import dev.rkshard.base.Units;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keys that had expired but still held much of a master's memory. */
 public final class ExpiredKeysRule {
@@ -33,7 +34,10 @@ public final class ExpiredKeysRule {
                 .filter(Objects::nonNull)
                 .sorted(Comparator.comparingDouble(draft -> -draft.measure().value()))
                 .toList();
-        return found.stream().map(draft -> draft.equals(found.get(0)) ? draft : draft.causedBy(found.get(0).topic()));
+        return found.stream()
+                .map(draft -> draft.equals(found.get(0))
+                        ? draft
+                        : draft.causedBy(found.get(0).topic()));
     }
 
     private static @Nullable Draft finding(Survey survey, ShardStats shard) {
@@ -51,8 +55,10 @@ public final class ExpiredKeysRule {
                 Severity.WARNING,
                 MemoryPartRule.measure(survey.limits(), bytes, share),
                 Text.of(shard.shard() + (held > 0 ? " holds" : " held") + " about " + Units.bytes(bytes) + ", "
-                        + Units.percent(share) + " of its memory, in " + Units.count(shard.coverage().expiredKeys())
-                        + " keys that had expired" + (freed ? ". Listing its keys freed them, so its figures are now lower." : ".")),
+                        + Units.percent(share) + " of its memory, in "
+                        + Units.count(shard.coverage().expiredKeys())
+                        + " keys that had expired"
+                        + (freed ? ". Listing its keys freed them, so its figures are now lower." : ".")),
                 Text.of(ADVICE));
     }
 }

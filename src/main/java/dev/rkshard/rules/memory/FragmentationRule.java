@@ -1,17 +1,18 @@
 package dev.rkshard.rules.memory;
 
-import java.util.Comparator;
-import dev.rkshard.rules.draft.Draft;
-import dev.rkshard.model.findings.FindingCode;
-import java.util.List;
-import dev.rkshard.model.cost.NodeMemory;
-import dev.rkshard.model.findings.Severity;
-import java.util.stream.Stream;
-import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.keys.Text;
-import dev.rkshard.rules.draft.Topic;
-import dev.rkshard.base.Units;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.NodeMemory;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Topic;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Nodes whose allocator holds far more than they use. It is one problem on however many nodes. */
 public final class FragmentationRule {
@@ -31,10 +32,12 @@ public final class FragmentationRule {
                         Topic.of(CODE, survey, node),
                         Severity.WARNING,
                         MemoryPartRule.measure(survey.limits(), wasted(node), share(node) / TOLERANCE),
-                        Text.of(MemoryPartRule.name(node) + " uses " + Units.bytes(node.used()) + " but is resident in "
-                                + Units.bytes(node.ledger().residentMemory()) + ": " + Units.bytes(wasted(node))
-                                + " is fragmentation, the gaps that freed values left. maxmemory does not count it, but the host does."),
-                        Text.of("New values of the same sizes fill the gaps. Otherwise activedefrag yes returns them, for some CPU, on a server that was built with it. A restart does too, but only a replica can restart without loss: fail over first."))
+                        Text.of(
+                                MemoryPartRule.name(node) + " uses " + Units.bytes(node.used()) + " but is resident in "
+                                        + Units.bytes(node.ledger().residentMemory()) + ": " + Units.bytes(wasted(node))
+                                        + " is fragmentation, the gaps that freed values left. maxmemory does not count it, but the host does."),
+                        Text.of(
+                                "New values of the same sizes fill the gaps. Otherwise activedefrag yes returns them, for some CPU, on a server that was built with it. A restart does too, but only a replica can restart without loss: fail over first."))
                 .causedBy(
                         node.isMaster() ? Topic.of(ExpiredKeysRule.CODE, survey, node) : null,
                         node.equals(nodes.get(0)) ? null : Topic.of(CODE, survey, nodes.get(0))));

@@ -1,23 +1,24 @@
 package dev.rkshard.rules.memory;
 
-import java.util.Comparator;
-import dev.rkshard.rules.draft.Draft;
-import dev.rkshard.model.findings.FindingCode;
-import dev.rkshard.model.limits.Limit;
-import dev.rkshard.model.limits.Limits;
-import java.util.List;
-import dev.rkshard.model.findings.Measure;
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.MemoryPart;
 import dev.rkshard.model.cost.NodeMemory;
-import org.jspecify.annotations.Nullable;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.model.survey.ShardStats;
-import java.util.stream.Stream;
-import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
 import dev.rkshard.rules.draft.Topic;
-import dev.rkshard.base.Units;
-import static java.util.Objects.requireNonNull;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Memory that is no key's and takes much of a node. It is one problem on however many nodes. */
 public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
@@ -30,11 +31,15 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
     public Stream<Draft> findings(Survey survey) {
         List<PartWords> large = survey.memoryLedgers().stream()
                 .map(node -> new PartWords(node, part))
-                .filter(words -> isNotable(survey.limits(), words.bytes(), words.share()) || isCause(survey, words.node()))
+                .filter(words ->
+                        isNotable(survey.limits(), words.bytes(), words.share()) || isCause(survey, words.node()))
                 .sorted(Comparator.comparingLong(words -> -words.bytes()))
                 .toList();
         return large.stream().map(words -> finding(survey, words)
-                .causedBy(words.equals(large.get(0)) ? null : Topic.of(code, survey, large.get(0).node())));
+                .causedBy(
+                        words.equals(large.get(0))
+                                ? null
+                                : Topic.of(code, survey, large.get(0).node())));
     }
 
     static boolean isNotable(Limits limits, long bytes, double share) {
@@ -51,7 +56,8 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
         if (pressure != null && pressure.part() == part) {
             return true;
         }
-        MemorySkew skew = node.bytes(part) < survey.limits().get(Limit.MIN_SKEW_BYTES) / 2 ? null : MemorySkew.of(survey, shard);
+        MemorySkew skew =
+                node.bytes(part) < survey.limits().get(Limit.MIN_SKEW_BYTES) / 2 ? null : MemorySkew.of(survey, shard);
         return skew != null && skew.part() == part;
     }
 
@@ -65,7 +71,10 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
                 Topic.of(code, survey, node),
                 harmless ? Severity.INFO : Severity.WARNING,
                 measure(limits, words.bytes(), words.share()),
-                Text.of(name(node) + " holds ", words.phrase(), ". That is " + Units.percent(words.share()) + " of its memory."),
+                Text.of(
+                        name(node) + " holds ",
+                        words.phrase(),
+                        ". That is " + Units.percent(words.share()) + " of its memory."),
                 Text.of(words.advice()));
     }
 

@@ -1,25 +1,26 @@
 package dev.rkshard.rules.memory;
 
-import java.util.Arrays;
-import java.util.Comparator;
-import dev.rkshard.rules.draft.Draft;
-import dev.rkshard.rules.draft.EvenShards;
-import dev.rkshard.model.limits.Limit;
-import dev.rkshard.model.limits.Limits;
-import java.util.List;
-import dev.rkshard.rules.draft.Load;
-import dev.rkshard.model.findings.Measure;
+import static java.util.Objects.requireNonNull;
+
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.MemoryPart;
 import dev.rkshard.model.cost.NodeMemory;
-import org.jspecify.annotations.Nullable;
+import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.keys.Text;
-import java.util.function.ToDoubleFunction;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.EvenShards;
+import dev.rkshard.rules.draft.Load;
 import dev.rkshard.rules.draft.Topic;
-import dev.rkshard.base.Units;
-import static java.util.Objects.requireNonNull;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A master whose used_memory is out of line with the others'.
@@ -38,7 +39,8 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
         List<ShardStats> shards = survey.shards().stream()
                 .filter(other -> isComparable(survey, other))
                 .toList();
-        EvenShards evenShards = EvenShards.of(shards, Load.BYTES, other -> (double) requireNonNull(other.server().usedMemory()));
+        EvenShards evenShards = EvenShards.of(shards, Load.BYTES, other ->
+                (double) requireNonNull(other.server().usedMemory()));
         double even = evenShards.of(shard.shard());
         if (node.used() <= even
                 || node.used() < even * survey.limits().get(Limit.MAX_SHARD_RATIO)
@@ -53,7 +55,11 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
                 .orElseThrow();
         boolean unread = part.isData() && !Load.BYTES.comparableShards(survey).contains(shard);
         return new MemorySkew(
-                shard, node, even, evenShards.name(), unread ? MemoryPart.Kind.UNREAD : part.isData() ? MemoryPart.Kind.KEYS : part);
+                shard,
+                node,
+                even,
+                evenShards.name(),
+                unread ? MemoryPart.Kind.UNREAD : part.isData() ? MemoryPart.Kind.KEYS : part);
     }
 
     private static boolean isComparable(Survey survey, ShardStats shard) {
@@ -92,7 +98,10 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
                         measure(survey.limits()),
                         part == MemoryPart.Kind.UNREAD
                                 ? Text.of(message() + " Its keys were not all read, so the cause is unknown.")
-                                : Text.of(message() + (unknown ? " The cause is unknown: it holds " : " The cause is "), words.phrase(), "."),
+                                : Text.of(
+                                        message() + (unknown ? " The cause is unknown: it holds " : " The cause is "),
+                                        words.phrase(),
+                                        "."),
                         Text.of(
                                 cause == null
                                         ? words.advice()

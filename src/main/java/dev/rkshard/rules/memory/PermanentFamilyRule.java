@@ -1,26 +1,28 @@
 package dev.rkshard.rules.memory;
 
-import java.util.function.BinaryOperator;
-import java.util.Comparator;
-import dev.rkshard.rules.draft.Draft;
-import dev.rkshard.model.findings.FindingCode;
-import java.util.HashMap;
-import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.model.limits.Limit;
-import dev.rkshard.rules.draft.Load;
-import java.util.Map;
-import dev.rkshard.model.findings.Measure;
-import dev.rkshard.model.survey.PatternStats;
-import dev.rkshard.model.survey.Scope;
-import dev.rkshard.model.findings.Severity;
-import dev.rkshard.model.survey.ShardPattern;
-import java.util.stream.Stream;
-import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.keys.Text;
-import dev.rkshard.rules.draft.Topic;
-import dev.rkshard.base.Units;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.Owner;
+import dev.rkshard.model.survey.PatternStats;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.ShardPattern;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Load;
+import dev.rkshard.rules.draft.Topic;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
 
 /** A family that never expires and takes most of the memory. It may be meant to stay, so it is a note until a master fills. */
 public final class PermanentFamilyRule {
@@ -37,7 +39,10 @@ public final class PermanentFamilyRule {
         for (Pressure pressure : Pressure.all(survey)) {
             ShardPattern heaviest = pressure.heaviest(survey);
             if (heaviest != null && PressureRule.isMostlyPermanent(heaviest)) {
-                filling.merge(requireNonNull(heaviest.pattern()), pressure.severity(survey.limits()), BinaryOperator.maxBy(Comparator.naturalOrder()));
+                filling.merge(
+                        requireNonNull(heaviest.pattern()),
+                        pressure.severity(survey.limits()),
+                        BinaryOperator.maxBy(Comparator.naturalOrder()));
             }
         }
         return survey.keyspace().patterns().stream()
@@ -45,7 +50,8 @@ public final class PermanentFamilyRule {
                 .filter(family -> isFamily(survey, family))
                 .map(family -> finding(family, filling.getOrDefault(family.pattern(), Severity.INFO), survey)
                         .causedBy(survey.keyspace().shardPatterns().stream()
-                                .filter(row -> family.pattern().equals(row.pattern()) && row.bytes() > 0.9 * family.weight())
+                                .filter(row ->
+                                        family.pattern().equals(row.pattern()) && row.bytes() > 0.9 * family.weight())
                                 .flatMap(row -> Stream.ofNullable(survey.shard(row.shard())))
                                 .map(shard -> Topic.of(skew, Load.BYTES, shard))
                                 .toArray(Topic[]::new)));
@@ -63,18 +69,31 @@ public final class PermanentFamilyRule {
         return requireNonNullElse(family.keys(), 0L) >= LEAST_KEYS
                 && family.noTtlBytes() != null
                 && survey.keyspace().bigKeys().stream()
-                        .noneMatch(key -> family.pattern().equals(key.pattern()) && 2 * key.size().weight() > family.weight());
+                        .noneMatch(key -> family.pattern().equals(key.pattern())
+                                && 2 * key.size().weight() > family.weight());
     }
 
     private static Draft finding(PatternStats family, Severity severity, Survey survey) {
         long permanent = requireNonNull(family.noTtlBytes());
         Long all = survey.totals().bytes();
+        Owner owner = survey.keyspace().ownerOf(family.pattern());
         return new Draft(
                 Topic.of(CODE, family.pattern()),
                 severity,
                 new Measure((double) permanent, null, Measure.Unit.BYTES, family.keys()),
-                Text.of("Keys like ", family.pattern(), " hold " + (family.sampled() ? "about " : "") + Units.bytes(permanent) + " that has no TTL")
-                        .plus(all == null || all == 0 ? "." : ", " + Units.percent((double) permanent / all) + " of all keys' bytes."),
-                Text.of("If they are needed only for a time, set a TTL in the command or transaction that writes them, since a plain SET removes it, and then give one to those that exist. If they are to stay, plan memory for their growth."));
+                Text.of(
+                                "Keys like ",
+                                family.pattern(),
+                                " hold " + (family.sampled() ? "about " : "") + Units.bytes(permanent)
+                                        + " that has no TTL")
+                        .plus(
+                                all == null || all == 0
+                                        ? "."
+                                        : ", " + Units.percent((double) permanent / all) + " of all keys' bytes.")
+                        .plus(owner == null ? Text.EMPTY : Text.of(" They belong to ", owner.phrase(), ".")),
+                owner != null
+                        ? Text.of(owner.cure())
+                        : Text.of(
+                                "If they are needed only for a time, set a TTL in the command or transaction that writes them, since a plain SET removes it, and then give one to those that exist. If they are to stay, plan memory for their growth."));
     }
 }

@@ -1,18 +1,19 @@
 package dev.rkshard.rules.memory;
 
-import java.util.Comparator;
-import dev.rkshard.model.limits.Limit;
-import dev.rkshard.model.limits.Limits;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.cost.MemoryPart;
 import dev.rkshard.model.cost.NodeMemory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.rkshard.model.findings.Severity;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.ShardPattern;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A master that is near its maxmemory, and cannot make room by eviction.

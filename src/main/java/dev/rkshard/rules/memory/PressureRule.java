@@ -1,24 +1,25 @@
 package dev.rkshard.rules.memory;
 
-import dev.rkshard.rules.draft.Draft;
-import dev.rkshard.model.findings.FindingCode;
-import dev.rkshard.model.keys.KeyPattern;
-import dev.rkshard.model.survey.KeyStats;
-import dev.rkshard.model.limits.Limit;
-import java.util.List;
-import dev.rkshard.rules.draft.Load;
-import dev.rkshard.model.findings.Measure;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.rkshard.model.survey.ShardPattern;
-import dev.rkshard.model.survey.ShardStats;
-import java.util.stream.Stream;
-import dev.rkshard.model.survey.Survey;
-import dev.rkshard.model.keys.Text;
-import dev.rkshard.rules.draft.Topic;
-import dev.rkshard.base.Units;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.base.Units;
+import dev.rkshard.model.findings.FindingCode;
+import dev.rkshard.model.findings.Measure;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.Limit;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.ShardPattern;
+import dev.rkshard.model.survey.ShardStats;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.rules.draft.Draft;
+import dev.rkshard.rules.draft.Load;
+import dev.rkshard.rules.draft.Topic;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Masters that refuse writes for lack of memory, or soon will. */
 public final class PressureRule {
@@ -58,18 +59,27 @@ public final class PressureRule {
                 ? Text.of(" It holds ", part.phrase(), ".")
                 : heaviest == null ? Text.EMPTY : keys(survey, heaviest);
         String relief = "Raise maxmemory if the host has room"
-                + (pressure.refusesWrites() ? ", which ends the refusals at once." : ", or writes will soon be refused.");
+                + (pressure.refusesWrites()
+                        ? ", which ends the refusals at once."
+                        : ", or writes will soon be refused.");
         return new Draft(
                 Topic.of(CODE, null, shard),
                 pressure.severity(survey.limits()),
-                new Measure(100 * pressure.share(), survey.limits().get(Limit.CRITICAL_MEMORY), Measure.Unit.MAXMEMORY_PERCENT, null),
+                new Measure(
+                        100 * pressure.share(),
+                        survey.limits().get(Limit.CRITICAL_MEMORY),
+                        Measure.Unit.MAXMEMORY_PERCENT,
+                        null),
                 Text.of(
                         shard.shard() + " is at " + Units.percent(pressure.share()) + " of maxmemory"
                                 + (pressure.refusesWrites() ? " and refuses writes" : "") + policy(pressure) + ".",
                         cause),
                 Text.of(
                         part == null
-                                ? relief + (shard.server().mayEvict(false) ? "" : " Let it evict keys without a TTL only if all of them can be lost.")
+                                ? relief
+                                        + (shard.server().mayEvict(false)
+                                                ? ""
+                                                : " Let it evict keys without a TTL only if all of them can be lost.")
                                 : MemoryPartRule.topic(shard, part.part()) == null ? part.advice() : relief));
     }
 
@@ -81,7 +91,8 @@ public final class PressureRule {
         return "; " + server.evictionPolicy()
                 + (pressure.evictable() == 0
                         ? " lets it evict nothing"
-                        : " lets it evict " + (pressure.refusesWrites() ? "" : "only ") + "about " + Units.bytes(pressure.evictable()));
+                        : " lets it evict " + (pressure.refusesWrites() ? "" : "only ") + "about "
+                                + Units.bytes(pressure.evictable()));
     }
 
     private static Text keys(Survey survey, ShardPattern heaviest) {
@@ -94,8 +105,14 @@ public final class PressureRule {
                         : Units.bytes(permanent).equals(Units.bytes(heaviest.bytes()))
                                 ? ", none of which has a TTL"
                                 : ", of which about " + Units.bytes(permanent) + " has no TTL";
-        return Text.of(" Its heaviest pattern is ", requireNonNull(heaviest.pattern()), ", with " + Units.bytes(heaviest.bytes()) + expiry + ".")
-                .plus(key == null || heaviest.keys() == 1 ? Text.EMPTY : Text.of(" Most of that is the key ", key.key(), "."));
+        return Text.of(
+                        " Its heaviest pattern is ",
+                        requireNonNull(heaviest.pattern()),
+                        ", with " + Units.bytes(heaviest.bytes()) + expiry + ".")
+                .plus(
+                        key == null || heaviest.keys() == 1
+                                ? Text.EMPTY
+                                : Text.of(" Most of that is the key ", key.key(), "."));
     }
 
     /** The key that is most of a shard's pattern, or null. */

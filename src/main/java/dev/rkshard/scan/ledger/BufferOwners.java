@@ -1,18 +1,19 @@
 package dev.rkshard.scan.ledger;
 
-import dev.rkshard.model.traffic.Client;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.model.cost.ClientBuffers;
+import dev.rkshard.model.traffic.Client;
 import dev.rkshard.redis.ClientList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.NodeConnection;
+import dev.rkshard.redis.ServerInfo;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import dev.rkshard.redis.NodeConnection;
-import org.jspecify.annotations.Nullable;
-import dev.rkshard.redis.ServerInfo;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the clients for which a node holds much. */
 final class BufferOwners {
@@ -25,9 +26,10 @@ final class BufferOwners {
     static @Nullable List<ClientBuffers> list(NodeConnection connection, ServerInfo info) {
         double clients = requireNonNullElse(info.number("connected_clients"), (double) MOST_CLIENTS);
         ClientList list = new ClientList(connection);
-        Stream<ClientList.Entry> entries = clients <= (info.isFull() ? ClientList.CLIENTS_PER_CALL : ClientList.CLIENTS_AT_ONCE)
-                ? list.all()
-                : list.newest((long) Math.min(clients, MOST_CLIENTS));
+        Stream<ClientList.Entry> entries =
+                clients <= (info.isFull() ? ClientList.CLIENTS_PER_CALL : ClientList.CLIENTS_AT_ONCE)
+                        ? list.all()
+                        : list.newest((long) Math.min(clients, MOST_CLIENTS));
         if (entries == null) {
             return null;
         }
@@ -35,8 +37,8 @@ final class BufferOwners {
                 .map(BufferOwners::buffers)
                 .collect(Collectors.toMap(ClientBuffers::client, one -> one, ClientBuffers::plus));
         // Each instance of a service may have a name and a host of its own.
-        Map<Client, List<ClientBuffers>> services = groups.values().stream()
-                .collect(Collectors.groupingBy(group -> service(group.client())));
+        Map<Client, List<ClientBuffers>> services =
+                groups.values().stream().collect(Collectors.groupingBy(group -> service(group.client())));
         return services.entrySet().stream()
                 .flatMap(service -> together(service.getKey(), service.getValue()))
                 .sorted(Comparator.comparingLong(group -> -group.bytes()))

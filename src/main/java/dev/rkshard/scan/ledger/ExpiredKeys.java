@@ -1,8 +1,9 @@
 package dev.rkshard.scan.ledger;
 
-import org.jspecify.annotations.Nullable;
-import dev.rkshard.redis.ServerInfo;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.rkshard.redis.ServerInfo;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that had expired when a walk began, and still held memory. SCAN returns none of them: a master frees them, and a
@@ -19,11 +20,14 @@ public record ExpiredKeys(long keys, @Nullable Long bytes) {
         }
         // Of the keys that come or go during a walk it sees about half, so they cancel.
         long unseen = before.keys() + after.keys() - 2 * seen;
-        long expired = Math.round(
-                requireNonNullElse(after.number("expired_keys"), 0.0) - requireNonNullElse(before.number("expired_keys"), 0.0));
+        long expired = Math.round(requireNonNullElse(after.number("expired_keys"), 0.0)
+                - requireNonNullElse(before.number("expired_keys"), 0.0));
         long keys = Math.max(0, Math.min(unseen, expired));
         long freed = new InfoLedger(before).dataBytes() - new InfoLedger(after).dataBytes();
         return new ExpiredKeys(
-                keys, Math.round(Math.max(0, freed) * (double) keys / Math.max(1, Math.max(keys, before.keys() - after.keys()))));
+                keys,
+                Math.round(Math.max(0, freed)
+                        * (double) keys
+                        / Math.max(1, Math.max(keys, before.keys() - after.keys()))));
     }
 }

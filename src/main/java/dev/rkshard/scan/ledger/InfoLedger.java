@@ -1,20 +1,5 @@
 package dev.rkshard.scan.ledger;
 
-import dev.rkshard.model.cluster.Address;
-import java.util.Arrays;
-import dev.rkshard.model.cost.ClientBuffers;
-import java.util.Comparator;
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Map;
-import dev.rkshard.model.cost.MemoryLedger;
-import dev.rkshard.model.cost.MemoryPart;
-import dev.rkshard.memory.Miscount;
-import org.jspecify.annotations.Nullable;
-import dev.rkshard.redis.ServerFacts;
-import dev.rkshard.redis.ServerInfo;
-import dev.rkshard.base.Units;
-import static java.util.Objects.requireNonNullElse;
 import static dev.rkshard.model.cost.MemoryPart.Kind.AOF;
 import static dev.rkshard.model.cost.MemoryPart.Kind.CLIENTS;
 import static dev.rkshard.model.cost.MemoryPart.Kind.CLUSTER_LINKS;
@@ -27,7 +12,22 @@ import static dev.rkshard.model.cost.MemoryPart.Kind.TABLES;
 import static dev.rkshard.model.cost.MemoryPart.Kind.UNEXPLAINED;
 import static dev.rkshard.model.cost.MemoryPart.Kind.UNREAD;
 import static dev.rkshard.model.cost.MemoryPart.Kind.WRITTEN;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Units;
+import dev.rkshard.memory.Miscount;
+import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.cost.ClientBuffers;
+import dev.rkshard.model.cost.MemoryLedger;
+import dev.rkshard.model.cost.MemoryPart;
+import dev.rkshard.redis.ServerFacts;
+import dev.rkshard.redis.ServerInfo;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Divides a node's used_memory. It needs only INFO, which hosted services allow and which has all that MEMORY STATS has. */
 public final class InfoLedger {
@@ -62,8 +62,11 @@ public final class InfoLedger {
     MemoryLedger of(CountedKeys keys, int slots, @Nullable ServerInfo before, @Nullable List<ClientBuffers> clients) {
         Map<MemoryPart.Kind, Long> parts = others();
         long data = dataBytes();
-        long stated = bytes("used_memory_overhead") - sum(parts) + statistics() + (info.has(ServerFacts.LUA_IS_OVERHEAD) ? 0 : countedLua());
-        
+        long stated = bytes("used_memory_overhead")
+                - sum(parts)
+                + statistics()
+                + (info.has(ServerFacts.LUA_IS_OVERHEAD) ? 0 : countedLua());
+
         boolean slotTables = info.text("cluster_enabled").equals("1") && info.has(ServerFacts.SLOT_TABLES);
         Miscount.Range miscount = keys.miscount().of(info.keys(), expiringKeys(), slotTables ? slots : 0);
         long tables = stated + Math.max(miscount.least(), Math.min(miscount.most(), data - keys.bytes() - stated));
@@ -109,7 +112,9 @@ public final class InfoLedger {
     }
 
     private long expiringKeys() {
-        return info.databases().stream().mapToLong(db -> (long) info.part("db" + db, "expires")).sum();
+        return info.databases().stream()
+                .mapToLong(db -> (long) info.part("db" + db, "expires"))
+                .sum();
     }
 
     private long statistics() {
@@ -129,10 +134,16 @@ public final class InfoLedger {
         return new MemoryLedger.Details(
                 bytes("mem_not_counted_for_evict"),
                 active == null || active == 0 ? null : Math.max(0, active - bytes("allocator_allocated")),
-                before == null ? null : Math.max(0, (long) (info.part("errorstat_oom", "count") - before.part("errorstat_oom", "count"))),
+                before == null
+                        ? null
+                        : Math.max(0, (long)
+                                (info.part("errorstat_oom", "count") - before.part("errorstat_oom", "count"))),
                 (double) expiringKeys() / Math.max(1, info.keys()),
                 bytes("mem_replication_backlog"),
-                info.replicas().stream().map(Address::toString).reduce((ahead, behind) -> behind).orElse(null),
+                info.replicas().stream()
+                        .map(Address::toString)
+                        .reduce((ahead, behind) -> behind)
+                        .orElse(null),
                 figure("number_of_cached_scripts"),
                 lua() - countedLua(),
                 figure("connected_clients"),

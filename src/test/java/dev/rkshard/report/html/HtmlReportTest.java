@@ -97,7 +97,8 @@ class HtmlReportTest {
                                 1L,
                                 1L,
                                 Map.of(),
-                                null, null,
+                                null,
+                                null,
                                 false,
                                 0,
                                 null,
@@ -111,7 +112,8 @@ class HtmlReportTest {
                 IntStream.range(0, Slots.COUNT)
                         .mapToObj(slot ->
                                 new SlotStats(slot, "a:1", 123_456_789L, 123_456_789_012L, 12_345_678_901L, BUSY, null))
-                        .toList(), List.of());
+                        .toList(),
+                List.of());
         Survey survey = survey(Scope.ALL, List.of(shard("a:1", ShardStats.Status.COMPLETE, SlotSet.ALL)), keyspace);
 
         String html = HtmlReport.render(Rules.judge(survey), Detail.SHORT.withTop(2000));
@@ -130,7 +132,8 @@ class HtmlReportTest {
                 List.of(
                         shard("a:1", ShardStats.Status.COMPLETE, SlotSet.range(0, 9)),
                         shard("b:1", ShardStats.Status.PARTIAL, SlotSet.range(10, 19))),
-                new Keyspace(List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), List.of(), List.of())));
+                new Keyspace(
+                        List.of(), List.of(), List.of(), List.of(), 0, List.of(), List.of(), List.of(), List.of())));
 
         assertThat(IntStream.of(0, 1, 10, 20).mapToObj(slot -> slots.keys()[slot]))
                 .containsExactly(0L, null, null, null);
