@@ -15,11 +15,11 @@ public final class Miscount {
     private static final int ENTRY = 24;
     private static final int ROUNDING = 8;
     /** A bare element needs an entry, of two pointers, only if its bucket is taken. That saves about so much. */
-    private static final int LEAST_SAVED = 16;
+    private static final int LEAST_SAVED = 18;
 
     private static final int MOST_SAVED = 22;
-    /** What the node's figure leaves out of each table of a slot. */
-    private static final int SLOT_TABLE = 128;
+    /** What Redis's figure leaves out of each table of a slot. */
+    private static final int SLOT_TABLE = 112;
 
     private static final int LEAST_TABLE_BYTES = 160;
     private static final int LEAST_ELEMENT_BYTES = 48;
@@ -61,8 +61,13 @@ public final class Miscount {
             most += weight * (model.allocation(value) - value);
             least += weight * Math.max(0, model.allocation(value) - value - ROUNDING) / 2;
         }
+        if (encoding.startsWith("listpack") || encoding.equals("intset") || bytes < LEAST_TABLE_BYTES) {
+            most += unrounded && bytes >= SURELY_PACKED_BYTES ? weight * bytes / 4 : 0;
+            return;
+        }
+        // The headers of a table, or the nodes of a list or stream.
         most += weight * (2 * ROUNDING + (type.isSplittable() ? 0 : bytes / (unrounded ? 8.0 : 128.0)));
-        if (type.isSplittable() && !encoding.startsWith("listpack") && !encoding.equals("intset")) {
+        if (type.isSplittable()) {
             addElements(type, size, weight);
         }
     }
@@ -91,7 +96,8 @@ public final class Miscount {
     public Range of(long keys, long expiring, int slotTables) {
         MemoryLayout layout = model.layout;
         double low = least;
-        double high = most + (double) SLOT_TABLE * (Math.min(keys, slotTables) + Math.min(expiring, slotTables));
+        double high =
+                most + (layout.valkey() ? 0 : SLOT_TABLE * (filled(slotTables, keys) + filled(slotTables, expiring)));
         if (layout.keyHome() != MemoryLayout.KeyHome.OBJECT) {
             long twice = keys * (OBJECT + ENTRY + model.slotLinkBytes());
             low -= twice;
@@ -102,5 +108,10 @@ public final class Miscount {
             high -= OBJECT * keys + LEAST_SAVED * entries;
         }
         return new Range(Math.round(low), Math.round(high));
+    }
+
+    /** How many slots have one of these keys, if they are spread as well as they can be by chance. */
+    private static double filled(int slots, long keys) {
+        return slots == 0 ? 0 : slots * -Math.expm1(-(double) keys / slots);
     }
 }

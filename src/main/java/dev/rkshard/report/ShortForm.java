@@ -1,10 +1,9 @@
 package dev.rkshard.report;
 
-import dev.rkshard.model.survey.KeyStats;
-import dev.rkshard.model.cost.NodeMemory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardStats;

@@ -83,6 +83,7 @@ public record Report(
                 .filter(problem -> problem.severity() != Severity.INFO)
                 .findFirst()
                 .map(first -> first.aboutShards()
+                        .filter(finding -> urgency(finding) >= 0)
                         .max(Comparator.comparingDouble(Report::urgency))
                         .orElse(first.cause()))
                 .orElse(null);

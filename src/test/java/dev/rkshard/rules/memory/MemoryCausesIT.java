@@ -2,8 +2,10 @@ package dev.rkshard.rules.memory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
@@ -12,6 +14,9 @@ import dev.rkshard.support.Run;
 import dev.rkshard.support.Standalone;
 import dev.rkshard.support.TestCluster;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,11 +25,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.params.ClientKillParams;
 
 /** A node's memory is taken for a known reason, which the verdict must give. */
+@SuppressWarnings("try")
 class MemoryCausesIT {
-    private static final List<String> LOW_LIMITS = List.of("--min-memory-part", "4mb", "--min-skew-bytes", "4mb");
-
     @TempDir
     Path folder;
 
@@ -191,9 +196,9 @@ class MemoryCausesIT {
 
     @Test
     void aBacklogIsANoteAndAStalledReplicaIsNamed() throws IOException {
-        try (TestCluster cluster = TestCluster.start(1, 1, "--repl-backlog-size", "6mb")) {
-            cluster.load(400, i -> List.of("SET", "blob", "b".repeat(20_000)));
-            JsonNode steady = checked(cluster.scan(LOW_LIMITS));
+        try (TestCluster cluster = TestCluster.start(1, 1, "--repl-backlog-size", "17mb")) {
+            cluster.load(1000, i -> List.of("SET", "blob", "b".repeat(20_000)));
+            JsonNode steady = checked(cluster.scan());
             assertThat(problems(steady)).isEmpty();
             assertThat(finding(steady, "replication-buffers").get("message").asText())
                     .contains("backlog");
@@ -206,7 +211,7 @@ class MemoryCausesIT {
                 Await.until(
                         "a second replica",
                         () -> cluster.node(0).info("replication").contains("port=6399,state=online"));
-                cluster.load(2000, i -> List.of("SET", "blob", "b".repeat(20_000)));
+                cluster.load(3000, i -> List.of("SET", "blob", "b".repeat(20_000)));
 
                 assertThat(verdict(checked(cluster.scan())))
                         .contains("writes that the replica 127.0.0.1:6399 has not read");
@@ -218,22 +223,20 @@ class MemoryCausesIT {
     void scriptsOnOneMasterAreWhyItIsOutOfLineAndDoNotFailAnOlderBaseline() throws IOException {
         try (TestCluster cluster = TestCluster.start(3, 0)) {
             cluster.load(3000, i -> List.of("SET", "user:" + i, "u"));
-            ObjectNode earlier = (ObjectNode) cluster.scan(LOW_LIMITS).json();
+            ObjectNode earlier = (ObjectNode) cluster.scan().json();
             Path current = Files.writeString(folder.resolve("current.json"), earlier.toString());
             earlier.remove("codes");
             Path older = Files.writeString(folder.resolve("older.json"), earlier.toString());
-            IntStream.range(0, 3000).forEach(i -> cluster.node(2).scriptLoad("return '" + i + "v".repeat(4000) + "'"));
+            IntStream.range(0, 3000)
+                    .forEach(i -> cluster.node(2).scriptLoad("return '" + i + "v".repeat(10_000) + "'"));
 
-            JsonNode report =
-                    checked(cluster.scan(LOW_LIMITS, "--baseline", current).expect(1));
+            JsonNode report = checked(cluster.scan("--baseline", current).expect(1));
             assertThat(problems(report)).containsExactly("script-cache");
             assertThat(verdict(report)).contains(cluster.address(2), "3,000 different scripts");
-            assertThat(cluster.scan(LOW_LIMITS, "--baseline", older).expect(0).err())
-                    .contains("Renew it", "script-cache-");
+            assertThat(cluster.scan("--baseline", older).expect(0).err()).contains("Renew it", "script-cache-");
 
             fillTo(cluster.node(2), 98, "noeviction");
-            assertThat(cluster.scan(LOW_LIMITS, "--baseline", older).expect(1).err())
-                    .contains("critical memory-pressure-");
+            assertThat(cluster.scan("--baseline", older).expect(1).err()).contains("critical memory-pressure-");
         }
     }
 
@@ -243,19 +246,19 @@ class MemoryCausesIT {
             Jedis master = cluster.node(0);
             master.sendCommand(() -> "DEBUG".getBytes(UTF_8), "SET-ACTIVE-EXPIRE", "0");
             cluster.load(2000, i -> List.of("SET", "user:" + i, "u".repeat(100)));
-            cluster.load(3000, i -> List.of("SET", "upload:" + i, "u".repeat(3000), "PX", 1));
+            cluster.load(3000, i -> List.of("SET", "upload:" + i, "u".repeat(7000), "PX", 1));
             master.waitReplicas(1, 5000);
             Await.pause(Duration.ofMillis(50));
 
-            assertThat(finding(checked(cluster.scan(LOW_LIMITS, "--prefer-replicas")), "expired-keys")
+            assertThat(finding(checked(cluster.scan("--prefer-replicas")), "expired-keys")
                             .get("message")
                             .asText())
                     .contains("holds about", "3,000 keys");
-            JsonNode report = checked(cluster.scan(LOW_LIMITS));
+            JsonNode report = checked(cluster.scan());
             assertThat(verdict(report)).contains("3,000 keys that had expired", "freed them");
             assertThat(finding(report, "expired-keys").get("value").asDouble())
-                    .isCloseTo(3000 * 3200, withinPercentage(8));
-            assertThat(Nodes.texts(cluster.scan(LOW_LIMITS).json().get("findings"), "code"))
+                    .isCloseTo(3000 * 7250, withinPercentage(8));
+            assertThat(Nodes.texts(cluster.scan().json().get("findings"), "code"))
                     .doesNotContain("expired-keys");
         }
     }
@@ -280,12 +283,12 @@ class MemoryCausesIT {
             server.load(1000, i -> List.of("SET", "user:" + i, "u"));
             // The table of keys that a client caches is in none of INFO's parts.
             watcher.sendCommand(() -> "CLIENT".getBytes(UTF_8), "TRACKING", "on");
-            IntStream.range(0, 60)
+            IntStream.range(0, 130)
                     .forEach(batch -> watcher.mget(IntStream.range(0, 1000)
                             .mapToObj(i -> i + ":" + batch + "k".repeat(60))
                             .toArray(String[]::new)));
 
-            JsonNode report = checked(server.scan(LOW_LIMITS));
+            JsonNode report = checked(server.scan());
             assertThat(problems(report)).containsExactly("unexplained-memory");
             assertThat(verdict(report)).doesNotContain("user:");
         }

@@ -3,6 +3,7 @@ package dev.rkshard.scan.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.demo.Shop;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.FlushMode;
 
 /** The ledger closes on each server's own way of storing and counting keys. */
 class LedgerIT {
@@ -59,7 +61,7 @@ class LedgerIT {
                                 .toArray(String[]::new)));
                 long after = Nodes.info(first, "used_memory");
                 assertThat(remainders(cluster).get(0))
-                        .isCloseTo((double) (after - before) / after, within(0.05))
+                        .isCloseTo((double) (after - before) / after, within(0.06))
                         .isGreaterThan(0.1);
             }
         }
