@@ -28,14 +28,21 @@ public final class Parallel {
             List<CompletableFuture<R>> jobs = items.stream()
                     .map(item -> CompletableFuture.supplyAsync(() -> job.apply(item), pool))
                     .toList();
-            return jobs.stream().map(CompletableFuture::join).toList();
+            return jobs.stream().map(Parallel::join).toList();
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+
+    /** Waits for the job, and throws what it threw. */
+    public static <R> R join(CompletableFuture<R> job) {
+        try {
+            return job.join();
         } catch (java.util.concurrent.CompletionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;
             }
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        } finally {
-            pool.shutdownNow();
         }
     }
 

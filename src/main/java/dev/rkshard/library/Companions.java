@@ -3,11 +3,11 @@ package dev.rkshard.library;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Keeps, from all the keys of a scan, the few that may prove a library. They are mostly too small to be listed. */
 public final class Companions implements KeyListener {
@@ -20,24 +20,50 @@ public final class Companions implements KeyListener {
                 .thenComparing(seen -> seen.sample.id());
     }
 
-    private final KeyLayout[] layouts;
-    private final List<TreeSet<Seen>> kept;
+    /** The keys of one layout, whose fixed text has these {@link #bytesIn bytes}. */
+    private record Search(KeyLayout layout, long fixedBytes, NavigableSet<Seen> kept) {}
+
+    private final List<Search> searches;
+    /** Every key of a scan comes by, so most must be turned away before any layout is tried. */
+    private final Search[][] byLastByte = new Search[256][];
 
     public Companions(List<Library> libraries) {
-        layouts = libraries.stream().flatMap(Library::companions).distinct().toArray(KeyLayout[]::new);
-        kept = Stream.of(layouts)
-                .map(layout -> new TreeSet<>(Seen.LEAST_TELLING))
+        searches = libraries.stream()
+                .flatMap(Library::companions)
+                .distinct()
+                .map(layout -> new Search(
+                        layout,
+                        layout.template().literals().stream()
+                                .mapToLong(text -> bytesIn(text.bytes()))
+                                .reduce(0, (some, more) -> some | more),
+                        new TreeSet<>(Seen.LEAST_TELLING)))
                 .toList();
+        Arrays.setAll(byLastByte, last -> searches.stream()
+                .filter(search -> search.layout.mayEndWith((byte) last))
+                .toArray(Search[]::new));
     }
 
     @Override
     public void key(String shard, KeySample sample) {
         byte[] name = sample.key().bytes();
-        for (int i = 0; i < layouts.length && name.length <= KeyName.MAX_STORED; i++) {
-            if (layouts[i].mayFit(name)) {
-                keep(kept.get(i), new Seen(hasNoDigit(name), sample));
+        if (name.length == 0 || name.length > KeyName.MAX_STORED) {
+            return;
+        }
+        long bytes = bytesIn(name);
+        for (Search search : byLastByte[name[name.length - 1] & 0xff]) {
+            if ((search.fixedBytes & ~bytes) == 0 && search.layout.mayFit(name)) {
+                keep(search.kept, new Seen(hasNoDigit(name), sample));
             }
         }
+    }
+
+    /** One bit for each byte that occurs, by its low six bits. */
+    private static long bytesIn(byte[] text) {
+        long bits = 0;
+        for (byte b : text) {
+            bits |= 1L << b;
+        }
+        return bits;
     }
 
     private static boolean hasNoDigit(byte[] name) {
@@ -63,6 +89,9 @@ public final class Companions implements KeyListener {
     public void discard(String shard) {}
 
     public synchronized List<KeySample> found() {
-        return kept.stream().flatMap(TreeSet::stream).map(Seen::sample).toList();
+        return searches.stream()
+                .flatMap(search -> search.kept.stream())
+                .map(Seen::sample)
+                .toList();
     }
 }

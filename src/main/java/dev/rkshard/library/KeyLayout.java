@@ -67,6 +67,11 @@ public record KeyLayout(KeyPattern template) {
         return KeyName.ofChars(key.toString());
     }
 
+    boolean mayEndWith(byte last) {
+        byte[] end = template.literals().get(template.parts().size()).bytes();
+        return end.length == 0 || end[end.length - 1] == last;
+    }
+
     /** A quick test, for every key of a scan, that the fixed text is there. */
     boolean mayFit(byte[] key) {
         List<KeyName> literals = template.literals();

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +31,14 @@ public final class DumpScan {
 
     private final DumpSettings settings;
     private final ShardChoice choice;
+    private final ExecutorService tallying;
     private final AtomicLong readBytes = new AtomicLong();
     private final AtomicLong expectedBytes = new AtomicLong();
 
     public DumpScan(DumpSettings settings) {
         this.settings = settings;
         this.choice = new ShardChoice(settings);
+        this.tallying = Parallel.pool(Math.min(MOST_THREADS, settings.files().size()), "rkshard-tally");
     }
 
     public long readBytes() {
@@ -49,6 +52,14 @@ public final class DumpScan {
 
     /** Returns what it has, marked incomplete, when the cancellation fires. */
     public Result run(Cancellation cancellation) {
+        try {
+            return survey(cancellation);
+        } finally {
+            tallying.shutdown();
+        }
+    }
+
+    private Result survey(Cancellation cancellation) {
         long start = System.nanoTime();
         List<DumpFile> files = choice.filesToRead();
         Boolean likelyCluster = (settings.nodes() != null || settings.files().size() > 1) ? true : null;
@@ -102,7 +113,8 @@ public final class DumpScan {
 
     private ScannedDump unread(DumpFile file, @Nullable Boolean cluster, SlotSet owned) {
         expectedBytes.addAndGet(requireNonNullElse(file.size(), 0L));
-        return new ScannedDump(file, settings, cluster, owned);
+        boolean spareCores = choice.filesToRead().size() < Runtime.getRuntime().availableProcessors();
+        return new ScannedDump(file, settings, cluster, owned, spareCores ? tallying : Runnable::run);
     }
 
     /** One damaged file stops the others, since there will be no report. */

@@ -17,13 +17,19 @@ final class KeySketch {
     private final int[] leastHashes = new int[BUCKETS];
 
     private final CRC32C hash = new CRC32C();
+    private final boolean withNames;
 
-    KeySketch() {
+    /** Names are sketched only {@code withNames}, since a lone dump is compared with none. */
+    KeySketch(boolean withNames) {
+        this.withNames = withNames;
         Arrays.fill(leastHashes, EMPTY);
     }
 
     void add(KeyName key, int slot) {
         slots.set(slot);
+        if (!withNames) {
+            return;
+        }
         hash.reset();
         hash.update(key.bytes(), 0, key.length());
         int mixed = (int) hash.getValue() * 0x9e3779b1;

@@ -8,6 +8,7 @@ import dev.rkshard.base.Units;
 import dev.rkshard.memory.MemoryModel;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.rdb.format.DumpHeader;
 import dev.rkshard.rdb.format.DumpKey;
@@ -20,6 +21,8 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +35,7 @@ final class ScannedDump implements DumpParser.Keys {
 
     final DumpFile file;
     final Tally tally;
-    final KeySketch sketch = new KeySketch();
+    final KeySketch sketch;
     final Map<KeyId, KeySample> watched = new HashMap<>();
     final BitSet strandedSlots = new BitSet();
     long strandedKeys;
@@ -50,6 +53,7 @@ final class ScannedDump implements DumpParser.Keys {
     private final @Nullable Boolean inCluster;
     private final SlotSet owned;
     private final SlotSet wantedSlots;
+    private final KeyRelay relay;
 
     /** Keys wait here until it is known what a key costs. */
     private final List<DumpKey> head = new ArrayList<>();
@@ -58,14 +62,24 @@ final class ScannedDump implements DumpParser.Keys {
     private int slotLinkBytes = -1;
 
     /** Keys outside {@code owned} are stranded. Where {@code inCluster} is null, the first keys decide it. */
-    ScannedDump(DumpFile file, DumpSettings settings, @Nullable Boolean inCluster, SlotSet owned) {
+    ScannedDump(DumpFile file, DumpSettings settings, @Nullable Boolean inCluster, SlotSet owned, Executor tallying) {
         this.file = file;
         this.settings = settings;
         this.tally = new Tally(file.name(), settings.tally(), settings.files().size());
+        this.sketch = new KeySketch(settings.files().size() > 1);
         this.wantedSlots =
                 SlotSet.of(settings.wanted().stream().map(id -> id.key().slot()).toList());
         this.inCluster = inCluster;
         this.owned = owned;
+        this.relay = new KeyRelay(counter(tally, settings.listener()), tallying);
+    }
+
+    /** The relay's thread has the tally to itself until {@link #run} ends. It reads no field of an object that parses. */
+    private static Consumer<KeySample> counter(Tally tally, KeyListener listener) {
+        return sample -> {
+            tally.add(sample, 1);
+            listener.key(tally.shard(), sample);
+        };
     }
 
     /** Keeps what it has, and stays incomplete, once {@code stop} fires. */
@@ -86,6 +100,7 @@ final class ScannedDump implements DumpParser.Keys {
         if (header != null && slotLinkBytes < 0) {
             releaseHead();
         }
+        relay.finish();
         return this;
     }
 
@@ -157,8 +172,7 @@ final class ScannedDump implements DumpParser.Keys {
             KeySample sample = key.sample(slot, slotLinkBytes, settings.withLfu());
             hasLfu |= sample.lfu() != KeySample.UNKNOWN;
             unmodelledKeys += key.value().kind() == DumpValue.Kind.UNMODELLED ? 1 : 0;
-            tally.add(sample, 1);
-            settings.listener().key(file.name(), sample);
+            relay.add(sample);
             if (wantedSlots.contains(slot) && settings.wanted().contains(sample.id())) {
                 watched.put(sample.id(), sample);
             }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.Uncheck;
 import redis.clients.jedis.Jedis;
 
 /** Whole-process scans against redis-cli and redis-check-rdb. */
@@ -31,14 +34,19 @@ final class ScanBenchmark {
         this.cluster = cluster;
     }
 
-    /** Small keys of five types, and three big ones. */
     private void loadMixed(int keys) {
         if (loadedKeys == keys) {
             return;
         }
         cluster.forEachMaster(Jedis::flushAll);
+        loadMixed(keys, cluster::load);
+        loadedKeys = keys;
+    }
+
+    /** Small keys of five types, and three big ones. */
+    static void loadMixed(int keys, BiConsumer<Integer, IntFunction<List<?>>> load) {
         SplittableRandom random = new SplittableRandom(1);
-        cluster.load(keys, i -> switch (i % 10) {
+        load.accept(keys, i -> switch (i % 10) {
             case 0, 1, 2 ->
                 List.of(
                         "SET",
@@ -52,10 +60,9 @@ final class ScanBenchmark {
             case 8 -> List.of("SADD", "tags:" + i, "red", "tag" + i % 1000);
             default -> List.of("ZADD", "scores:" + i, 1, "a", 2, "b" + i);
         });
-        cluster.load(keys / 10, i -> List.of("HSET", "cart:1001", "sku:" + i, "v".repeat(i % 100 == 0 ? 2000 : 20)));
-        cluster.load(keys / 10, i -> List.of("ZADD", "ranking:sales", i, "product:" + i));
-        cluster.load(keys / 10, i -> List.of("RPUSH", "queue:mail", "job-" + i));
-        loadedKeys = keys;
+        load.accept(keys / 10, i -> List.of("HSET", "cart:1001", "sku:" + i, "v".repeat(i % 100 == 0 ? 2000 : 20)));
+        load.accept(keys / 10, i -> List.of("ZADD", "ranking:sales", i, "product:" + i));
+        load.accept(keys / 10, i -> List.of("RPUSH", "queue:mail", "job-" + i));
     }
 
     private List<String> peer(int port, boolean largePages) {
@@ -160,23 +167,7 @@ final class ScanBenchmark {
         List<Path> files = IntStream.range(0, 3)
                 .mapToObj(i -> cluster.server(i).folder().resolve("dump.rdb"))
                 .toList();
-        List<Trial> ours = new ArrayList<>();
-        List<Trial> peer = new ArrayList<>();
-        for (int run = 0; run < Bench.RUNS; run++) {
-            ours.add(Trial.offline(Map.of(), List.of(Run.words(Program.LAUNCHER, "scan", "--rdb", files))));
-            peer.add(Trial.offline(
-                    Map.of(),
-                    files.stream()
-                            .map(file -> Run.words("redis-check-rdb", file))
-                            .toList()));
-        }
-        Bench.say(
-                "Three dumps, %s: rkshard %.2f s in %.0f MiB, redis-check-rdb %.2f s; ratio %.2f",
-                Units.bytes(
-                        files.stream().mapToLong(file -> file.toFile().length()).sum()),
-                Trial.median(ours).wallSeconds(),
-                Trial.median(ours).clientMebibytes(),
-                Trial.median(peer).wallSeconds(),
-                Trial.median(ours).wallSeconds() / Trial.median(peer).wallSeconds());
+        DumpBenchmark.compare("Three dumps", files);
+        Uncheck.run(DumpBenchmark::run);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.memory.Integers;
+import java.util.Arrays;
 
 /**
  * A cursor over the string at hand in a dump. It decodes only as far as it is read, and through a fixed window, so the
@@ -106,7 +107,15 @@ public final class DumpString {
     }
 
     byte[] readName() {
-        byte[] name = readName(open());
+        open();
+        byte[] name;
+        if (!compressed && storedLeft > 0 && storedLeft <= LARGEST_STEP) {
+            // Most names are stored as they are, and need not pass through the window.
+            in.require((int) storedLeft);
+            name = Arrays.copyOfRange(in.buffer, in.position, in.position + (int) storedLeft);
+        } else {
+            name = readName(length);
+        }
         close();
         return name;
     }
