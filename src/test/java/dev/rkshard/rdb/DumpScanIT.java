@@ -138,6 +138,19 @@ class DumpScanIT {
     }
 
     @Test
+    void theVerdictLeadsWithASkewedShardRatherThanABigKeyElsewhere() {
+        JsonNode report = Dumps.scan(dumps, "--heat", "off", "--min-skew-bytes", "100KiB")
+                .expect(0)
+                .json();
+        String skewed = one(report.get("findings"), "code", "skewed-shard")
+                .get("message")
+                .asText();
+
+        assertThat(texts(report.get("findings"), "code")).contains("big-key");
+        assertThat(report.get("verdict").asText()).contains(skewed);
+    }
+
+    @Test
     void readsGzipAndStdinAndTellsLikeNamesApart() throws IOException {
         Files.write(
                 Files.createDirectory(scratch.resolve("a")).resolve("dump.rdb"),
