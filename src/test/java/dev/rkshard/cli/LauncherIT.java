@@ -24,19 +24,18 @@ class LauncherIT {
     }
 
     @Test
-    void onlyAJobThatMayBeLongGetsTheOptimizingCompiler() throws IOException {
+    void onlyALargeInputGetsTheOptimizingCompiler() throws IOException {
         Path dumps = Files.createDirectory(folder.resolve("my dumps"));
         Path one = Files.write(dumps.resolve("one.rdb"), new byte[25_000_000]);
         Path other = Files.copy(one, dumps.resolve("other.rdb"));
 
         assertThat(optimizes()).isFalse();
         assertThat(optimizes("slot", "x")).isFalse();
-        assertThat(optimizes("plan", "slots", "report.json")).isFalse();
+        assertThat(optimizes("scan", "--cluster", "127.0.0.1:7001")).isFalse();
         assertThat(optimizes("scan", "--rdb", one, "--match", "")).isFalse();
 
         assertThat(optimizes("scan", "--rdb", one, other)).isTrue();
         assertThat(optimizes("plan", "slots", "--rdb=" + dumps)).isTrue();
         assertThat(optimizes("scan", "--rdb", "-")).isTrue();
-        assertThat(optimizes("scan", "--cluster", "127.0.0.1:7001")).isTrue();
     }
 }
