@@ -37,7 +37,7 @@ class ArchitectureTest {
             heat    | cost monitor source | base files model redis tally
             plan    | cluster rename slots split | base model memory
             rdb     | aof format | base files model memory redis tally
-            scan    | ledger streams | base model memory redis tally
+            scan    | ledger sample streams | base model memory redis tally
             inspect |  | base model redis tally plan scan
             rules   | advice draft memory streams | base model plan
             write   | compare slots split | base files model redis heat plan

@@ -16,6 +16,7 @@ import picocli.CommandLine.Option;
 /** The commands by name. Only the one that was typed is loaded, which keeps start-up short. */
 public final class Cli {
     private static final List<String> NAMES = List.of(
+            "triage",
             "scan",
             "report",
             "diff",
@@ -36,7 +37,12 @@ public final class Cli {
                     "Finds the key, hash tag or slot that overloads a Redis Cluster or Valkey shard, and plans the remedy.",
             synopsisSubcommandLabel = "COMMAND",
             versionProvider = Root.Version.class,
-            footer = {"%nExamples:", "  rkshard demo", "  rkshard scan --cluster 10.0.0.1:7001", "  rkshard scan --help"
+            footer = {
+                "%nExamples:",
+                "  rkshard demo",
+                "  rkshard triage --cluster 10.0.0.1:7001",
+                "  rkshard scan --cluster 10.0.0.1:7001",
+                "  rkshard scan --help"
             })
     static final class Root {
         @Option(
@@ -82,6 +88,7 @@ public final class Cli {
 
     private static Object create(String name) {
         return switch (name) {
+            case "triage" -> new TriageCommand();
             case "scan" -> new ScanCommand();
             case "report" -> new ReportCommand();
             case "diff" -> new DiffCommand();

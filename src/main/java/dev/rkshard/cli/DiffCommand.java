@@ -1,5 +1,7 @@
 package dev.rkshard.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.OutputOptions;
@@ -57,6 +59,11 @@ final class DiffCommand extends Subcommand {
                 newer != null ? ReportJson.read(newer) : invocation.workspace().report();
         if (after == null) {
             throw Failure.usage("Name two reports, as in: diff OLD.json NEW.json.");
+        }
+        if (before.survey().isTriage() || after.survey().isTriage()) {
+            throw Failure.usage(
+                    (before.survey().isTriage() ? older : requireNonNullElse(newer, "The current report"))
+                            + " is a triage, so it cannot be compared: the luck of its sample would show as change. Compare two scans.");
         }
         output.prepare();
         redaction.prepare(before.redacted() || after.redacted());

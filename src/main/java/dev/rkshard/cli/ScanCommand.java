@@ -12,13 +12,11 @@ import dev.rkshard.cli.options.VerboseOption;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.files.OutputFile;
 import dev.rkshard.gate.Gate;
-import dev.rkshard.heat.TrafficCosts;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.redis.NodeFailure;
-import dev.rkshard.report.LoadPreview;
 import dev.rkshard.report.csv.KeysCsv;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
@@ -105,12 +103,9 @@ final class ScanCommand extends Subcommand {
 
     private Report report(Invocation invocation, Gate gate, KeyListener keys) {
         Limits chosen = limits.over(gate.config().allLimits());
+        ScanNews news = new ScanNews(invocation, gate, chosen, redaction);
         SurveyRequest request =
-                new SurveyRequest(chosen, gate.config().budgets(), gate.config().catalogue(), keys, traffic -> {
-                    TrafficCosts charged = TrafficCosts.of(traffic, slot -> null);
-                    invocation.say(
-                            LoadPreview.of(traffic, charged.nodes(), charged.costs(), chosen, redaction::present));
-                });
+                new SurveyRequest(chosen, gate.config().budgets(), gate.config().catalogue(), keys.and(news), news);
         Survey survey;
         try {
             survey = (source.hasOnlyCaptures(invocation)

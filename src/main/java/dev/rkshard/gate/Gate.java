@@ -63,6 +63,11 @@ public final class Gate {
 
     private static Baseline readBaseline(Path file) {
         Report report = ReportJson.read(file);
+        if (report.survey().isTriage()) {
+            throw Failure.usage(
+                    file
+                            + " is a triage, so it cannot be a baseline: what its sample missed would count as new. Save one with scan.");
+        }
         if (!report.survey().complete()) {
             throw Failure.usage(
                     file + " is an incomplete report, so it cannot be a baseline: what it missed would count as new.");
@@ -74,8 +79,27 @@ public final class Gate {
         return config;
     }
 
+    /** Refuses what a sample would pass though it should fail. */
+    public void allowTriage() {
+        if (threshold != null) {
+            throw Failure.usage(
+                    "A triage sees only a sample of the keys, so it could pass a gate that they fail. Use scan, or leave out "
+                            + (baseline != null
+                                    ? "--baseline."
+                                    : config.failOn() != null ? "the config, which sets fail-on." : "--fail-on."));
+        }
+        if (!config.budgets().isEmpty()) {
+            throw Failure.usage(
+                    configFile
+                            + " has budgets, which need every key, and a triage sees only a sample. Use scan, or leave out the config.");
+        }
+    }
+
     /** Like {@link #review}, for a report that may have been made with another config. */
     public Report reviewSaved(Report saved) {
+        if (saved.survey().isTriage()) {
+            allowTriage();
+        }
         if (configFile == null) {
             return review(saved);
         }
@@ -109,6 +133,11 @@ public final class Gate {
                     .filter(acceptance -> report.findings().stream().noneMatch(acceptance::covers))
                     .toList();
         }
+        return withAccepted(report);
+    }
+
+    /** Only marks what the config accepts. */
+    public Report withAccepted(Report report) {
         return with(report, Acceptance.mark(report.findings(), config.accepted()));
     }
 
@@ -119,10 +148,13 @@ public final class Gate {
     /** Judges the report that was reviewed, in the form in which it was published. */
     public Result check(Report published) {
         Survey survey = published.survey();
-        if (!survey.complete() && !survey.trafficOnly()) {
+        if (!survey.gaps().isEmpty() && !survey.trafficOnly()) {
             return Result.unjudged(
                     ExitCode.INCOMPLETE,
                     survey.gaps().stream().map(gap -> "Incomplete: " + gap).toList());
+        }
+        if (survey.isTriage()) {
+            return Result.unjudged(ExitCode.DONE, List.of());
         }
         List<String> notes = new ArrayList<>();
         unusedAcceptances.forEach(acceptance ->

@@ -14,6 +14,7 @@ import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.redis.NodeFailure;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -76,17 +77,22 @@ final class NodeSampler {
     }
 
     /** Samples for this long, of which it may spend {@code patience} on seeing whether MONITOR is safe. Failures become notes. */
-    NodeSample sample(Topology.Shard shard, Duration length, Duration patience) {
+    NodeSample sample(Topology.Shard shard, Duration length, Duration patience, Instant endBy) {
         clients = clients.next();
         NodeWindow window = new NodeWindow(setup, shard, node, length.toNanos() / 1e9, clients);
         MonitorSource monitor = new MonitorSource(window, history, patience.toNanos() / 1e9);
         List<TrafficSource> sources = new ArrayList<>(sources(window, monitor));
         try (window) {
             try {
+                Instant begun = Instant.now();
                 each(sources, TrafficSource::begin);
                 window.start();
                 keys = window.soFar().before().keys();
-                runPeriods(window, sources);
+                // Ending takes about as many round trips as beginning.
+                runPeriods(
+                        window,
+                        sources,
+                        endBy.minus(Duration.between(begun, Instant.now()).abs()));
                 each(sources, TrafficSource::end);
             } finally {
                 sources.forEach(TrafficSource::close);
@@ -98,8 +104,8 @@ final class NodeSampler {
         }
     }
 
-    private static void runPeriods(NodeWindow window, List<TrafficSource> sources) {
-        while (window.soFar().seconds() < window.seconds) {
+    private static void runPeriods(NodeWindow window, List<TrafficSource> sources, Instant endBy) {
+        while (window.soFar().seconds() < window.seconds / (Instant.now().isAfter(endBy) ? 2 : 1)) {
             double left = window.seconds - window.soFar().seconds();
             double usual = ThreadLocalRandom.current().nextDouble(LEAST_PERIOD_SECONDS, LONGEST_PERIOD_SECONDS);
             double[] length = {left < usual + LEAST_PERIOD_SECONDS / 2 ? left : usual};

@@ -6,6 +6,7 @@ import dev.rkshard.heat.source.NodeTraffic;
 import dev.rkshard.heat.source.NodeWindow;
 import dev.rkshard.heat.source.TrafficSource;
 import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.traffic.Heat;
 import dev.rkshard.model.traffic.NodeWork;
 import dev.rkshard.redis.ServerFacts;
@@ -18,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node logged during the window: slow commands, and on Valkey large replies. */
 final class SlowLogSource implements TrafficSource {
-    /** The log cuts longer arguments. */
-    private static final int LONGEST_ARGUMENT = 128;
 
     private final NodeWindow window;
     private final Heat.Kind kind;
@@ -103,18 +102,11 @@ final class SlowLogSource implements TrafficSource {
     }
 
     private NodeWork.Kind kindOf(LoggedCommand entry) {
-        CommandTable.Entry command = window.setup.commands().find(entry.name(), entry.arguments());
-        KeyId key = command == null
-                ? null
-                : command.keys(entry.arguments()).stream()
-                        .limit(1)
-                        .filter(name -> name.length() <= LONGEST_ARGUMENT
-                                && window.setup.scope().includes(name, name.slot()))
-                        .map(name -> new KeyId(0, name))
-                        .findFirst()
-                        .orElse(null);
+        KeyName name = entry.firstKey(window.setup.commands());
+        KeyId key = name != null && window.setup.scope().includes(name, name.slot()) ? new KeyId(0, name) : null;
         // The log has only the start of a long script, which would give another SHA1.
-        boolean whole = entry.arguments().size() > 1 && entry.arguments().get(1).length <= LONGEST_ARGUMENT;
+        boolean whole =
+                entry.arguments().size() > 1 && entry.arguments().get(1).length <= LoggedCommand.LONGEST_ARGUMENT;
         return new NodeWork.Kind(
                 CommandTable.fullName(entry.name(), entry.arguments()),
                 whole ? CommandTable.scriptOf(entry.name(), entry.arguments()) : null,

@@ -18,6 +18,7 @@ import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Margin;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
@@ -267,7 +268,8 @@ public final class TrafficJoin {
                                 tag.example(),
                                 patterns.of(tag.example()),
                                 Rates.UNKNOWN,
-                                null)));
+                                null,
+                                Margin.NONE)));
         return tags.values().stream()
                 .map(tag -> {
                     KeyName name = tag.tag().name();
@@ -317,7 +319,8 @@ public final class TrafficJoin {
                                 null,
                                 null,
                                 null,
-                                Rates.UNKNOWN)));
+                                Rates.UNKNOWN,
+                                Margin.NONE)));
         Map<KeyPattern, Double> cpu = costs.byPattern(patterns::of);
         Map<KeyPattern, Long> slow = traffic.slowCommands().stream()
                 .collect(Collectors.groupingBy(id -> patterns.of(id.key()), Collectors.counting()));

@@ -17,6 +17,7 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
 /** Samples the traffic of every master in scope, and of the replicas that serve reads, all at once. */
 public final class TrafficSampler {
     /** Further nodes wait for a second window. */
-    private static final int MOST_THREADS = 64;
+    private static final int MOST_THREADS = 256;
 
     /** A shard with up to this many keys is walked in a few seconds. */
     private static final long FEW_KEYS = 200_000;
@@ -95,21 +96,26 @@ public final class TrafficSampler {
 
     /** Takes about as long as the window. A node that fails gives a note, not an exception. */
     public Traffic sample(Duration window) {
-        return sampleAll(window, patienceIn(window));
+        return sampleAll(window, patienceIn(window), Instant.MAX);
+    }
+
+    /** A node whose round trips would take it past {@code endBy} gets a shorter window, but half of it at least. */
+    public Traffic sample(Duration window, Instant endBy) {
+        return sampleAll(window, patienceIn(window), endBy);
     }
 
     /** One of many windows, so a whole one can go to seeing whether MONITOR is safe. */
     public Traffic sampleNext(Duration window) {
-        return sampleAll(window, ChronoUnit.DAYS.getDuration());
+        return sampleAll(window, ChronoUnit.DAYS.getDuration(), Instant.MAX);
     }
 
     private static Duration patienceIn(Duration window) {
         return window.multipliedBy(2).dividedBy(3);
     }
 
-    private Traffic sampleAll(Duration window, Duration patience) {
+    private Traffic sampleAll(Duration window, Duration patience, Instant endBy) {
         unfinished.clear();
-        unfinished.putAll(sample(targets(), window, patience));
+        unfinished.putAll(sample(targets(), window, patience, endBy));
         waiting = unfinished.keySet().stream()
                 .filter(target -> requireNonNull(unfinished.get(target)).awaitsWalk())
                 .toList();
@@ -131,7 +137,7 @@ public final class TrafficSampler {
             return last;
         }
         List<Target> cleared = cleared();
-        sample(cleared, window, patienceIn(window)).forEach((target, sample) -> {
+        sample(cleared, window, patienceIn(window), Instant.MAX).forEach((target, sample) -> {
             if (!sample.failed()) {
                 unfinished.put(target, sample);
             }
@@ -145,12 +151,13 @@ public final class TrafficSampler {
                 .toList();
     }
 
-    private static Map<Target, NodeSample> sample(List<Target> targets, Duration window, Duration patience) {
+    private static Map<Target, NodeSample> sample(
+            List<Target> targets, Duration window, Duration patience, Instant endBy) {
         Map<Target, NodeSample> samples = new LinkedHashMap<>();
         Parallel.map(
                         targets,
                         MOST_THREADS,
-                        target -> Map.entry(target, target.sampler().sample(target.shard(), window, patience)))
+                        target -> Map.entry(target, target.sampler().sample(target.shard(), window, patience, endBy)))
                 .forEach(sample -> samples.put(sample.getKey(), sample.getValue()));
         return samples;
     }

@@ -34,6 +34,7 @@ import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.keys.Label;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.survey.Margin;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.traffic.Client;
 import dev.rkshard.model.traffic.Rates;
@@ -58,6 +59,7 @@ public final class Json {
             ShardStats.Server.class,
             Measure.class,
             Figures.class,
+            Margin.class,
             ShardStats.Accounts.class,
             MemoryLedger.class,
             Client.class);

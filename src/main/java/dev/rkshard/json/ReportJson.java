@@ -137,7 +137,9 @@ public final class ReportJson {
                 .anyMatch(slot -> slot < 0 || slot >= Slots.COUNT)) {
             throw Failure.usage(file + " is a damaged report: it has a slot outside 0 to 16383.");
         }
-        List<String> gaps = saved.complete() || !saved.gaps().isEmpty()
+        boolean triage =
+                saved.shards().stream().anyMatch(shard -> shard.coverage().sample() != null);
+        List<String> gaps = saved.complete() || triage || !saved.gaps().isEmpty()
                 ? saved.gaps()
                 : List.of("The report is marked incomplete.");
         return new Report(

@@ -142,6 +142,10 @@ public final class SlotLoads {
 
     /** Why nothing can be planned from this survey, or null. */
     public static @Nullable Failure refusal(Survey survey) {
+        if (survey.isTriage()) {
+            return Failure.usage(
+                    "A plan needs every key, and a triage has only a sample. Plan from a scan, or with --cluster.");
+        }
         if (!survey.scope().equals(Scope.ALL)) {
             return Failure.usage(
                     "A plan needs every key, and this scan was narrowed. Scan without --match, --shard and --slot.");

@@ -88,6 +88,7 @@ record DumpSummary(DumpSettings settings, Scope scope, Placement placement) {
                 dated ? dump.expiredKeys : null,
                 dated ? dump.expiredBytes : null,
                 null,
+                null,
                 null);
     }
 

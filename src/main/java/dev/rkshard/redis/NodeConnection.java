@@ -53,6 +53,7 @@ public final class NodeConnection implements AutoCloseable {
     private boolean unsent;
     private boolean everAnswered;
     private boolean asking;
+    private long sentCommands;
 
     NodeConnection(Address address, Wire wire, Connector connector) throws IOException {
         this.address = address;
@@ -104,6 +105,7 @@ public final class NodeConnection implements AutoCloseable {
             out.writeIntCrLf(key.length());
             out.write(key.bytes());
             out.write(command.afterKey);
+            sentCommands++;
             unsent = true;
         } catch (IOException e) {
             throw broken(e);
@@ -111,6 +113,7 @@ public final class NodeConnection implements AutoCloseable {
     }
 
     private void encode(RedisCommand command, Object... arguments) throws IOException {
+        sentCommands++;
         out.write(Protocol.ASTERISK_BYTE);
         out.writeIntCrLf(command.words().size() + arguments.length);
         out.write(encodedNames.computeIfAbsent(
@@ -126,6 +129,11 @@ public final class NodeConnection implements AutoCloseable {
             out.write(bytes);
             out.writeCrLf();
         }
+    }
+
+    /** Those that are queued too. */
+    public long sentCommands() {
+        return sentCommands;
     }
 
     /** Writes what is queued, in one write. Reading does so too. */

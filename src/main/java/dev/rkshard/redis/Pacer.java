@@ -31,9 +31,19 @@ public final class Pacer {
     private static final long CPU_CHECK_NANOS = 1_000_000_000L;
     private static final long FIRST_CPU_CHECK_NANOS = 100_000_000L;
 
+    private static final double SAMPLE_SHARE = 0.15;
+
+    /** No command that is sent without a better guess takes longer. */
+    private static final long MOST_COMMAND_NANOS = 10_000_000;
+
     private final NodeConnection connection;
     private final Cancellation cancellation;
     private final double maxShare;
+    /** The most that a round trip is charged, and the next one. */
+    private long usualCharge = Long.MAX_VALUE;
+
+    private long nextCharge = Long.MAX_VALUE;
+
     private long networkNanos;
     private double share;
     private long restUntil = System.nanoTime();
@@ -43,11 +53,15 @@ public final class Pacer {
     private long busySinceCpuCheck;
     private ServerInfo info = new ServerInfo(Map.of());
 
-    /** The connection must have nothing queued. */
-    public Pacer(NodeConnection connection, double maxLoadPercent, Cancellation cancellation) {
+    private Pacer(NodeConnection connection, Cancellation cancellation, double maxShare) {
         this.connection = connection;
         this.cancellation = cancellation;
-        this.maxShare = maxLoadPercent / 100;
+        this.maxShare = maxShare;
+    }
+
+    /** The connection must have nothing queued. */
+    public Pacer(NodeConnection connection, double maxLoadPercent, Cancellation cancellation) {
+        this(connection, cancellation, maxLoadPercent / 100);
         long fastest = Long.MAX_VALUE;
         for (int i = 0; i < 4; i++) {
             long start = System.nanoTime();
@@ -64,6 +78,23 @@ public final class Pacer {
             // Until it is known how busy the node is, assume the worst.
             share = info.fields().isEmpty() ? shareWithoutCpu(maxShare) : Math.min(maxShare, FLOOR_SHARE);
         }
+    }
+
+    /**
+     * For a second or two of work, which a busy node must not starve. Most of a long round trip is then the wait behind other
+     * clients, so each is charged no more than its work can have cost, and the share does not shrink.
+     */
+    public static Pacer forSample(NodeConnection connection, double maxLoadPercent, Cancellation cancellation) {
+        Pacer pacer = new Pacer(connection, cancellation, maxLoadPercent / 100);
+        pacer.share = Math.min(pacer.maxShare, SAMPLE_SHARE);
+        pacer.usualCharge = MOST_COMMAND_NANOS;
+        pacer.nextCharge = MOST_COMMAND_NANOS;
+        return pacer;
+    }
+
+    /** Says what the next round trip costs the server at most. */
+    public void expect(long nanos) {
+        nextCharge = nanos;
     }
 
     public NodeConnection connection() {
@@ -91,8 +122,10 @@ public final class Pacer {
         lastBusyNanos = Math.max(LEAST_BUSY_NANOS, end - start - networkNanos);
         if (isLimited()) {
             busySinceCpuCheck += lastBusyNanos;
-            restUntil = start
-                    + Math.min(lastBusyNanos + LONGEST_REST_NANOS, (long) (lastBusyNanos / (share * SAFETY_MARGIN)));
+            long charged = Math.min(lastBusyNanos, nextCharge);
+            nextCharge = usualCharge;
+            restUntil =
+                    start + Math.min(lastBusyNanos + LONGEST_REST_NANOS, (long) (charged / (share * SAFETY_MARGIN)));
             if (!info.fields().isEmpty() && end - nextCpuCheck >= 0) {
                 adaptToCpu();
             }
@@ -146,6 +179,11 @@ public final class Pacer {
     /** A node whose CPU is unknown is neither idle nor saturated, and only its round trips can slow the work further. */
     private static double shareWithoutCpu(double maxShare) {
         return maxShare / 2;
+    }
+
+    /** The part of its time that paced work spends in round trips, on a node that others keep so busy. */
+    public static double workShare(double maxLoadPercent, double othersShare) {
+        return maxLoadPercent >= 100 ? 1 : SAFETY_MARGIN * shareFor(maxLoadPercent / 100, othersShare);
     }
 
     /** At most half of what others leave idle, down to a floor that lets the work end. */

@@ -21,6 +21,7 @@ public enum ServerFacts {
     /** Valkey has a command of this name that works otherwise. */
     HOTKEYS("8.6..", "", false),
     COMMANDLOG("", "8.1..", false),
+    SLOT_STATS("8.2..", "8.0..", false),
     /** MEMORY USAGE is exact at once, whatever SAMPLES says, for all types but those of modules. */
     KEEPS_SIZES("8.4..", "", false),
     /** A set's member may take less memory than an entry of the classic hash table. */

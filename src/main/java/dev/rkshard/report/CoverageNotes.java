@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.SampleStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
@@ -16,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a survey covered, what in it is estimated, and where its traffic figures came from, as sentences. */
 public final class CoverageNotes {
@@ -39,8 +42,9 @@ public final class CoverageNotes {
                         : survey.source().cluster()
                                 ? Units.count(survey.shards().size(), "master")
                                 : "a standalone server";
-        String atLeast = survey.complete() ? "" : "at least ";
-        return source + ", " + (totals.keys() == null ? "no keys read" : atLeast + Units.count(totals.keys(), "key"))
+        String atLeast = survey.gaps().isEmpty() ? "" : "at least ";
+        return (survey.isTriage() ? "triage of " : "") + source + ", "
+                + (totals.keys() == null ? "no keys read" : atLeast + Units.count(totals.keys(), "key"))
                 + (totals.bytes() == null ? "" : ", " + ReportTables.sum(totals.bytes(), totals.estimatedBytes()))
                 + (totals.opsPerSec() == null ? "" : ", " + Units.rate(totals.opsPerSec()) + " requests/s");
     }
@@ -70,6 +74,7 @@ public final class CoverageNotes {
                                     + Units.percent((double) totals.unexplainedBytes() / totals.usedMemory())
                                     + "): key and expiry tables, client and replication buffers, scripts.");
         }
+        survey.shards().forEach(shard -> notes.addAll(sample(shard)));
         notes.addAll(heat(survey.heat(), survey.costs().calls() != null));
         notes.addAll(survey.notes());
         notes.add(LEGEND);
@@ -105,16 +110,52 @@ public final class CoverageNotes {
                 .toList();
     }
 
-    private static String scope(Survey survey) {
-        Scope scope = survey.scope();
+    /** For a triage, the command that reads the shard where a big key has most room to hide; else null. */
+    public static @Nullable String scanCommand(Survey survey) {
+        ShardStats shard = survey.leastKnownShard();
+        SampleStats sample = shard == null ? null : shard.coverage().sample();
+        return sample == null ? null : sample.scanCommand();
+    }
+
+    private static List<String> sample(ShardStats shard) {
+        SampleStats sample = shard.coverage().sample();
+        if (sample == null || shard.status() == ShardStats.Status.COMPLETE) {
+            return List.of();
+        }
+        Long rest = sample.unexplainedBytes();
+        return List.of(Units.count(sample.keys(), "key") + " of " + shard.shard()
+                + (shard.bytes() == null
+                        ? " gave no size"
+                        : " put its keys at " + ReportTables.sum(shard) + " ±" + Units.bytes(sample.bytesError()))
+                + (rest == null
+                        ? "."
+                        : rest < 0
+                                ? ", " + Units.bytes(-rest) + " more than it has room for."
+                                : ", which leaves " + Units.bytes(rest) + " unexplained."));
+    }
+
+    private static String reach(Survey survey) {
+        if (survey.trafficOnly()) {
+            return "Read " + Units.count(survey.source().captures().size(), "capture") + " to the end";
+        }
         long complete = survey.shards().stream()
                 .filter(shard -> shard.status() == ShardStats.Status.COMPLETE)
                 .count();
-        String read = survey.trafficOnly()
-                ? Units.count(survey.source().captures().size(), "capture")
-                : (complete == survey.shards().size() ? "" : complete + " of ")
-                        + Units.count(survey.shards().size(), "shard");
-        return "Read " + read + " to the end in "
+        if (survey.isTriage() && complete < survey.shards().size()) {
+            long sampled = survey.shards().stream()
+                    .flatMap(shard -> Stream.ofNullable(shard.coverage().sample()))
+                    .mapToLong(SampleStats::keys)
+                    .sum();
+            return "Sampled " + Units.count(sampled) + " of "
+                    + Units.count(survey.totals().keys()) + " keys";
+        }
+        return "Read " + (complete == survey.shards().size() ? "" : complete + " of ")
+                + Units.count(survey.shards().size(), "shard") + " to the end";
+    }
+
+    private static String scope(Survey survey) {
+        Scope scope = survey.scope();
+        return reach(survey) + " in "
                 + Units.duration(Duration.ofMillis(Math.round(survey.durationSeconds() * 1000))) + ", as of "
                 + survey.startedAt()
                 + (scope.match() == null ? "" : "; only keys matching " + scope.match())

@@ -47,9 +47,10 @@ final class FullForm {
         int keys = requireNonNullElse(detail.top(), ROWS);
         int tags = requireNonNullElse(detail.top(), ROWS / 2);
         // The absence of these two tables could be misread.
-        page.section("Big keys", ReportTables.bigKeys(ReportTables.first(rows.bigKeys(), keys)));
+        String big = survey.leastKnownShard() == null ? "Big keys" : "Big keys, of those that the sample met";
+        page.section(big, ReportTables.bigKeys(ReportTables.first(rows.bigKeys(), keys)));
         if (rows.bigKeys().isEmpty() && !survey.keyspace().bigKeys().isEmpty()) {
-            page.heading("Big keys").paragraph(Notable.NO_BIG_KEY);
+            page.heading(big).paragraph(Notable.NO_BIG_KEY);
         }
         page.section("Hot keys", ReportTables.hotKeys(ReportTables.first(Ranking.hottest(rows.hotKeys()), keys)));
         if (rows.hotKeys().isEmpty()) {

@@ -8,6 +8,7 @@ import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.findings.Subject;
+import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -84,9 +85,11 @@ public final class MemoryTables {
     /** Each part, with keys by pattern and buffers by client under theirs. */
     public static Table ledger(Survey survey, NodeMemory node) {
         Table table = new Table("Part", "Of which", ">Bytes", ">Share", ">No TTL");
+        ShardStats shard = survey.shard(node.shard());
+        String about = shard != null && shard.status() == ShardStats.Status.SAMPLED ? "~" : "";
         long other = node.used() - node.bytes(MemoryPart.Kind.UNEXPLAINED);
         for (MemoryPart part : notable(node)) {
-            row(table, node, part.part().words(), "", part.bytes(), "");
+            row(table, node, part.part().words(), "", part.part().isData() ? about : "", part.bytes(), "");
             other -= part.bytes();
             if (part.part() == MemoryPart.Kind.KEYS) {
                 survey.keyspace().patternsOn(node.shard()).stream()
@@ -96,9 +99,13 @@ public final class MemoryTables {
                                 node,
                                 "",
                                 requireNonNullElse(row.pattern(), "other patterns"),
+                                about,
                                 row.bytes(),
-                                Units.percent(
-                                        row.noTtlBytes() == null ? null : (double) row.noTtlBytes() / row.bytes())));
+                                about
+                                        + Units.percent(
+                                                row.noTtlBytes() == null
+                                                        ? null
+                                                        : (double) row.noTtlBytes() / row.bytes())));
             } else if (part.part() == MemoryPart.Kind.CLIENTS) {
                 node.clients().stream()
                         .filter(group -> isNotable(node, group.bytes()))
@@ -107,21 +114,23 @@ public final class MemoryTables {
                                 node,
                                 "",
                                 requireNonNullElse(group.client().label(), "a client"),
+                                "",
                                 group.bytes(),
                                 ""));
             }
         }
         if (other > 0) {
-            row(table, node, "other parts", "", other, "");
+            row(table, node, "other parts", "", "", other, "");
         }
-        row(table, node, MemoryPart.Kind.UNEXPLAINED.words(), "", node.bytes(MemoryPart.Kind.UNEXPLAINED), "");
-        row(table, node, "used_memory", "", node.used(), "");
+        row(table, node, MemoryPart.Kind.UNEXPLAINED.words(), "", about, node.bytes(MemoryPart.Kind.UNEXPLAINED), "");
+        row(table, node, "used_memory", "", "", node.used(), "");
         return table.row("resident", "", Units.bytes(node.ledger().residentMemory()), "", "")
                 .withoutEmpty("Of which", "No TTL");
     }
 
-    private static void row(Table table, NodeMemory node, String part, Object detail, long bytes, String noTtl) {
-        table.row(part, detail, Units.bytes(bytes), share(node, bytes), noTtl);
+    private static void row(
+            Table table, NodeMemory node, String part, Object detail, String mark, long bytes, String noTtl) {
+        table.row(part, detail, mark + Units.bytes(bytes), share(node, bytes), noTtl);
     }
 
     private static String share(NodeMemory node, long bytes) {

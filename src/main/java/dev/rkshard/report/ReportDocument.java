@@ -16,9 +16,14 @@ public final class ReportDocument {
         Survey survey = report.survey();
         ProblemList problems = new ProblemList(report);
         Severity worst = problems.worst();
-        Style tone = !survey.complete() ? Style.RED : worst == Severity.INFO ? Style.GREEN : Style.of(worst);
+        Style calm = survey.isTriage() ? Style.BOLD : Style.GREEN;
+        Style tone = !survey.gaps().isEmpty() ? Style.RED : worst == Severity.INFO ? calm : Style.of(worst);
         page.title("rkshard: ", CoverageNotes.summary(survey) + (report.redacted() ? " (redacted)" : ""));
         page.blank().item(tone, "Verdict  ", report.verdict().toString());
+        String scan = CoverageNotes.scanCommand(survey);
+        if (scan != null) {
+            page.command("Verdict  ".length(), scan);
+        }
         List<String> gaps = detail.everyTable() ? survey.gaps() : ReportTables.first(survey.gaps(), MOST_GAPS);
         gaps.forEach(gap -> page.item(Style.RED, "Missing  ", gap));
         if (gaps.size() < survey.gaps().size()) {

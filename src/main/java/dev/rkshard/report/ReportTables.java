@@ -6,6 +6,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Margin;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
@@ -37,7 +38,7 @@ public final class ReportTables {
                 .orElse(0);
         Table table = new Table("Shard", ">Keys", ">Bytes", "", ">Req/s", "", ">CPU", ">Memory");
         shards.forEach(shard -> table.row(
-                shard.shard() + (shard.status() == ShardStats.Status.COMPLETE ? "" : " " + shard.status()),
+                shard.shard() + (shard.status().isCovered() ? "" : " " + shard.status()),
                 Units.count(shard.keys()),
                 sum(shard),
                 Table.bar(shard.bytes(), mostBytes, BAR_CELLS),
@@ -155,34 +156,53 @@ public final class ReportTables {
     }
 
     public static Table tags(Survey survey, List<TagStats> tags) {
-        Table table = new Table("Tag", ">Keys", ">Bytes", ">CPU", ">Req/s", ">Slot", "Shard");
+        Table table = new Table("Tag", ">Keys", ">Bytes", ">Error", ">CPU", ">Req/s", ">Slot", "Shard");
         for (TagStats tag : tags) {
             String atLeast = tag.exact() || tag.keys() == null ? "" : "≥";
             table.row(
                     "{" + tag.tag() + "}",
-                    atLeast + Units.count(tag.keys()),
-                    (tag.bytes() == null ? "" : atLeast) + sum(tag.bytes(), survey, tag.shard()),
+                    mark(tag.margin(), tag.keys(), atLeast) + Units.count(tag.keys()),
+                    bytes(
+                            tag.margin(),
+                            tag.keys(),
+                            tag.bytes(),
+                            (tag.bytes() == null ? "" : atLeast) + sum(tag.bytes(), survey, tag.shard())),
+                    error(tag.margin()),
                     CpuTables.charged(tag.rates().cpuPercent()),
                     estimate(tag.rates().opsPerSec()),
                     tag.slot(),
                     tag.shard());
         }
-        return table.withoutEmpty("CPU");
+        return table.withoutEmpty("CPU", "Error");
     }
 
     public static Table patterns(Survey survey, List<PatternStats> patterns) {
         Long estimated = survey.totals().estimatedBytes();
-        Table table = new Table("Pattern", ">Keys", ">Bytes", "Types", ">No TTL", ">CPU", ">Req/s", ">Cold");
+        Table table = new Table("Pattern", ">Keys", ">Bytes", ">Error", "Types", ">No TTL", ">CPU", ">Req/s", ">Cold");
         patterns.forEach(pattern -> table.row(
                 pattern.pattern(),
-                Units.count(pattern.keys()),
-                sum(pattern.bytes(), estimated),
+                mark(pattern.margin(), pattern.keys(), "") + Units.count(pattern.keys()),
+                bytes(pattern.margin(), pattern.keys(), pattern.bytes(), sum(pattern.bytes(), estimated)),
+                error(pattern.margin()),
                 types(pattern),
                 noTtl(pattern),
                 CpuTables.charged(pattern.rates().cpuPercent()),
                 estimate(pattern.rates().opsPerSec()),
                 sum(pattern.coldBytes(), estimated)));
-        return table.withoutEmpty("CPU", "Cold");
+        return table.withoutEmpty("CPU", "Cold", "Error");
+    }
+
+    /** What comes before a figure of a sample, or else {@code usual}. */
+    private static String mark(Margin margin, @Nullable Long keys, String usual) {
+        return margin.isScaled(keys) ? "~" : margin.isLowerBound(keys) ? "≥" : usual;
+    }
+
+    private static String bytes(Margin margin, @Nullable Long keys, @Nullable Long bytes, String usual) {
+        return margin.sampledKeys() == null || bytes == null ? usual : mark(margin, keys, "") + Units.bytes(bytes);
+    }
+
+    private static @Nullable String error(Margin margin) {
+        return margin.bytesError() == null ? null : "±" + Units.bytes(margin.bytesError());
     }
 
     public static <T> List<T> first(List<T> items, int count) {

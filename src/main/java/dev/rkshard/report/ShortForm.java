@@ -66,7 +66,7 @@ final class ShortForm {
                 Ranking.inTurns(List.of(
                         withProblems,
                         all.stream()
-                                .filter(shard -> shard.status() != ShardStats.Status.COMPLETE)
+                                .filter(shard -> !shard.status().isCovered())
                                 .toList(),
                         Ranking.by(
                                 all, shard -> requireNonNullElse(shard.server().usedMemory(), 0L)
@@ -86,14 +86,19 @@ final class ShortForm {
     }
 
     private static String bounds(List<ShardStats> shards) {
-        long unread = shards.stream()
-                .filter(shard -> shard.status() != ShardStats.Status.COMPLETE)
-                .count();
+        long unread =
+                shards.stream().filter(shard -> !shard.status().isCovered()).count();
         if (unread > 0) {
             return ", " + Units.count(unread) + " of them not read to the end";
         }
         List<String> figures = Stream.of(
-                        greatest(shards, ShardStats::bytes, most -> Units.bytes(most) + " of keys"),
+                        greatest(
+                                shards,
+                                ShardStats::bytes,
+                                most -> (shards.stream().anyMatch(shard -> shard.status() == ShardStats.Status.SAMPLED)
+                                                ? "~"
+                                                : "")
+                                        + Units.bytes(most) + " of keys"),
                         greatest(shards, shard -> shard.rates().opsPerSec(), most -> Units.rate(most) + " requests/s"),
                         greatest(shards, ShardStats::cpuShare, most -> Units.percent(most) + " CPU"))
                 .flatMap(Function.identity())

@@ -120,7 +120,12 @@ public final class BigKeyRule {
                         : ", if that is all text: its length was not asked, and a string grown by APPEND holds spare room.");
         Text message = group == null
                 ? name(key).plus(" is ", facts)
-                : Text.of(Units.count(keys, "key") + " like ", group.pattern(), sure ? " are" : " may be", " too big")
+                : Text.of(
+                                (group.margin().sampledKeys() == null ? "" : "At least ") + Units.count(keys, "key")
+                                        + " like ",
+                                group.pattern(),
+                                sure ? " are" : " may be",
+                                " too big")
                         .plusIf(
                                 group.oversizedBytes() != null,
                                 ", " + Units.bytes(group.oversizedBytes()) + " together")

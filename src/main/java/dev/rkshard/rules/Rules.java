@@ -46,6 +46,7 @@ public final class Rules {
                             new Rule(HotChannelRule.CODE, HotChannelRule::findings),
                             new Rule(HotKeyRule.CODE, HotKeyRule::findings, true),
                             new Rule(BigKeyRule.CODE, BigKeyRule::findings),
+                            new Rule(UnseenBigKeyRule.CODE, UnseenBigKeyRule::findings),
                             new Rule(WideTagRule.CODE, WideTagRule::findings, true),
                             new Rule(PressureRule.CODE, survey -> PressureRule.findings(survey, SkewedShardRule.CODE)),
                             new Rule(

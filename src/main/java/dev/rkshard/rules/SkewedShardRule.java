@@ -77,7 +77,9 @@ final class SkewedShardRule {
         if (used != null && !used.isByKeys()) {
             return used.draft(survey, Topic.of(CODE, Load.BYTES, shard), severity(survey, Load.BYTES, shard));
         }
-        if (Load.BYTES.comparableShards(survey).contains(shard) && isSkewed(survey, Load.BYTES, shard)) {
+        // The server's own figure has no sampling error.
+        boolean estimated = shard.status() == ShardStats.Status.SAMPLED && shard.masterMemory() != null;
+        if (!estimated && Load.BYTES.comparableShards(survey).contains(shard) && isSkewed(survey, Load.BYTES, shard)) {
             return finding(survey, Load.BYTES, shard, null);
         }
         return used == null ? null : finding(survey, Load.BYTES, shard, used);

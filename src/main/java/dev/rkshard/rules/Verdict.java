@@ -21,7 +21,13 @@ final class Verdict {
     private Verdict() {}
 
     static Text of(Survey survey, List<Finding> findings) {
-        String incomplete = survey.complete()
+        return survey.isTriage()
+                ? Text.of("Triage: ", judgement(survey, findings), TriageVerdict.bigKeys(survey))
+                : judgement(survey, findings);
+    }
+
+    private static Text judgement(Survey survey, List<Finding> findings) {
+        String incomplete = survey.gaps().isEmpty()
                 ? ""
                 : survey.trafficOnly()
                         ? "TRAFFIC ONLY: no key was read, so big keys and memory are unknown. "
@@ -50,7 +56,7 @@ final class Verdict {
     }
 
     private static String noProblems(Survey survey, List<Finding> findings) {
-        if (!survey.complete()) {
+        if (!survey.gaps().isEmpty()) {
             return survey.trafficOnly()
                     ? "No request rate is over a limit."
                     : "Nothing is over a limit in what was read.";
@@ -67,11 +73,13 @@ final class Verdict {
                 findings.stream().filter(finding -> finding.accepted() != null).count();
         String verdict = requireNonNullElse(survey.totals().keys(), 0L) == 0
                 ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
-                : survey.uncheckedLengths() > 0
-                        ? unchecked(survey) + " No other problems found."
-                        : accepted > 0
-                                ? "No problems but " + Units.count(accepted, "accepted finding") + "."
-                                : "No problems found.";
+                : survey.isTriage()
+                        ? TriageVerdict.nothingFound(survey)
+                        : survey.uncheckedLengths() > 0
+                                ? unchecked(survey) + " No other problems found."
+                                : accepted > 0
+                                        ? "No problems but " + Units.count(accepted, "accepted finding") + "."
+                                        : "No problems found.";
         return verdict
                 + (survey.sizesMeasured() ? "" : " Sizes in bytes were not measured.")
                 + (survey.heat().measured() ? unsampled(survey) : " Heat was not measured.");

@@ -32,10 +32,13 @@ final class WideTagRule {
         Load load = blame.load();
         double even = EvenShards.of(survey, load).of(blame.slot().shard());
         TagAdvice advice = TagAdvice.of(survey, tag);
-        String keys =
-                tag.keys() == null ? "its keys" : (tag.exact() ? "" : "at least ") + Units.count(tag.keys(), "key");
+        String keys = tag.keys() == null
+                ? "its keys"
+                : (tag.exact() ? "" : tag.margin().isScaled(tag.keys()) ? "about " : "at least ")
+                        + Units.count(tag.keys(), "key");
         String single = load == Load.BYTES
-                ? "Its largest key has " + Units.bytes(tag.largestKeyBytes())
+                ? "Its largest " + (tag.margin().sampledKeys() == null ? "" : "sampled ") + "key has "
+                        + Units.bytes(tag.largestKeyBytes())
                 : "Its busiest key takes " + Units.rate(tag.hottestKeyOpsPerSec()) + " a second";
         return new Draft(
                         Topic.of(CODE, load, tag),

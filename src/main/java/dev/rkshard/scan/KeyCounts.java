@@ -6,6 +6,7 @@ import dev.rkshard.memory.Miscount;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.scan.streams.StreamProbe;
 import dev.rkshard.tally.Tally;
@@ -51,9 +52,12 @@ final class KeyCounts {
         for (Measurement key : keys) {
             if (key.fate == Measurement.Fate.MOVED) {
                 movedSlots.set(key.slot);
-            } else if (key.fate == Measurement.Fate.PRESENT
-                    && !(key.resampled && key.isEstimate() && estimates.hold(db, key))) {
-                count(key, db);
+            } else if (key.fate == Measurement.Fate.PRESENT) {
+                if (key.resampled && key.isEstimate() && estimates.hold(db, key)) {
+                    listener.sighted(tally.shard(), key.sample(db));
+                } else {
+                    count(key, db);
+                }
             }
         }
     }
@@ -92,9 +96,12 @@ final class KeyCounts {
         }
         if (key.refusal != null) {
             refusedKeys++;
-            refusal =
-                    key.refusal.isKeyDenied() ? "this user's ACL hides them; allow it ~* or %R~*" : key.refusal.error();
+            refusal = reason(key.refusal);
         }
+    }
+
+    static @Nullable String reason(Reply refusal) {
+        return refusal.isKeyDenied() ? "this user's ACL hides them; allow it ~* or %R~*" : refusal.error();
     }
 
     void noteLimitsOf(ScannedNode node) {

@@ -3,18 +3,25 @@ package dev.rkshard.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
-import dev.rkshard.tally.Tally;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Asks for lengths, which touches a key, and so only of those that could be over a limit. */
-record KeyLengths(ScannedNode node, Limits limits, Tally tally, TouchBudget touches, Replicas replicas) {
+record KeyLengths(
+        ScannedNode node,
+        Limits limits,
+        Function<KeyName, List<Budget>> budgets,
+        TouchBudget touches,
+        @Nullable Replicas replicas) {
     /** Even on a server where asking touches the key, one this large is worth it. */
     private static final long NOTABLE_BYTES = Units.MIB;
     /** A string in an allocation of just the limit's size is under the limit, whatever its key adds. */
@@ -41,7 +48,7 @@ record KeyLengths(ScannedNode node, Limits limits, Tally tally, TouchBudget touc
             return true;
         }
         double limit = limits.maxElements(type);
-        for (Budget budget : tally.budgetsOf(key.name)) {
+        for (Budget budget : budgets.apply(key.name)) {
             if (budget.maxElements() != null && !type.equals(KeyType.STRING)) {
                 limit = Math.min(limit, budget.maxElements().doubleValue());
             }
@@ -77,7 +84,9 @@ record KeyLengths(ScannedNode node, Limits limits, Tally tally, TouchBudget touc
                 key.setLength(length);
             }
         }
-        replicas.addLengths(wanted.stream().filter(Measurement::isSpared).toList(), node.db());
+        if (replicas != null) {
+            replicas.addLengths(wanted.stream().filter(Measurement::isSpared).toList(), node.db());
+        }
     }
 
     static Iterator<Reply> ask(ScannedNode node, List<Measurement> keys) {

@@ -136,7 +136,7 @@ final class KeyMeasurer {
             if (key.isMeasurable()
                     && (key.size.bytes() == null
                             || key.size.bytes() >= secondLookBytes
-                            || !lengths.tally().budgetsOf(key.name).isEmpty())) {
+                            || !lengths.budgets().apply(key.name).isEmpty())) {
                 key.detailWeight = 1;
                 large.add(key);
             }
@@ -184,7 +184,8 @@ final class KeyMeasurer {
 
     /** Runs commands that count as a use of the key: on a replica if it is spared here, and else not at all. */
     boolean touch(Measurement key, Predicate<ScannedNode> commands) {
-        return key.isSpared() ? lengths.replicas().ask(node.db(), commands) : commands.test(node);
+        Replicas replicas = lengths.replicas();
+        return key.isSpared() ? replicas != null && replicas.ask(node.db(), commands) : commands.test(node);
     }
 
     /** SAMPLES bounds neither the work on a module's value nor that on a stream's consumers. */

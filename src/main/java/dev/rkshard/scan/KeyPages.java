@@ -10,6 +10,7 @@ import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
+import dev.rkshard.redis.ServerInfo;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,18 +18,20 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a node's keys with SCAN, in pages whose names fit both its memory and ours. */
-final class KeyPages {
+public final class KeyPages {
     static final int FIRST_PAGE = 32;
+    private static final int DEFAULT_DATABASES = 16;
     private static final int LARGEST_PAGE = 1000;
     /** For all shards together, which bounds memory on a large cluster. */
     private static final int KEYS_IN_FLIGHT = 8000;
     /** On a shard with no more keys, all get their type and TTL read; on a larger one, about this many. */
     private static final int DETAIL_SAMPLE = 20_000;
 
-    private static final int PAGE_BYTES = 256 * 1024;
+    public static final int PAGE_BYTES = 256 * 1024;
     /** On a full node, a round trip's replies fit the 16 KiB buffer that every connection has. */
     private static final int FULL_NODE_PAGE_BYTES = 12 * 1024;
     /** What a key adds to the replies beside its name. */
@@ -71,12 +74,36 @@ final class KeyPages {
 
     /** Comes first on each connection. */
     void fitTo(ScannedNode node) {
-        pageBytes = node.info.isFull() ? FULL_NODE_PAGE_BYTES : PAGE_BYTES;
+        pageBytes = pageBytes(node.info);
+        script = scriptFor(node.connection, node.info);
+    }
+
+    /** What the replies of one round trip may take. */
+    public static int pageBytes(ServerInfo info) {
+        return info.isFull() ? FULL_NODE_PAGE_BYTES : PAGE_BYTES;
+    }
+
+    /** Null unless SCAN has to be sent through it. */
+    public static @Nullable PageScript scriptFor(NodeConnection connection, ServerInfo info) {
         // Where each slot has a table of its own, a page can run into a tag's long names all at once, with no warning.
-        boolean needsScript = node.info.text("cluster_enabled").equals("1")
-                && node.info.has(ServerFacts.SLOT_TABLES)
-                && node.info.freeMemory() < ROOM_FOR_NAMES;
-        script = needsScript ? PageScript.ifAllowed(node.connection, node.info) : null;
+        boolean needsScript = info.text("cluster_enabled").equals("1")
+                && info.has(ServerFacts.SLOT_TABLES)
+                && info.freeMemory() < ROOM_FOR_NAMES;
+        return needsScript ? PageScript.ifAllowed(connection, info) : null;
+    }
+
+    /** Database 0 is always there, since keys may arrive during the scan. Leaves it selected. */
+    public static Map<Integer, Long> keysByDatabase(NodeConnection connection, ServerInfo info) {
+        Map<Integer, Long> keys = new TreeMap<>(Map.of(0, 0L));
+        info.databases().forEach(db -> keys.put(db, (long) info.part("db" + db, "keys")));
+        if (info.fields().isEmpty()) {
+            for (int db = DEFAULT_DATABASES - 1; db >= 0; db--) {
+                if (!connection.call(ReadCommand.SELECT, db).isError() || db == 0) {
+                    keys.put(db, connection.require(ReadCommand.DBSIZE).asLong());
+                }
+            }
+        }
+        return keys;
     }
 
     List<Measurement> page() {

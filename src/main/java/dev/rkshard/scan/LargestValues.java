@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Notes each shard's largest value as the keys pass on to another listener. */
-final class LargestValues implements KeyListener {
+public final class LargestValues implements KeyListener {
     private static final long SMALL_KEY_BYTES = 64 * Units.KIB;
     /** An ordinary element, with what the server spends on keeping it. */
     private static final int SMALL_ELEMENT_BYTES = 200;
@@ -37,8 +37,12 @@ final class LargestValues implements KeyListener {
         next.key(shard, sample);
     }
 
-    private static LargestValue within(KeySample sample) {
+    /** The largest value that this key may hold. */
+    public static LargestValue within(KeySample sample) {
         KeySize size = sample.size();
+        if (size.weight() <= SMALL_KEY_BYTES) {
+            return LargestValue.NONE;
+        }
         if (KeyType.STRING.equals(size.type())) {
             long length = requireNonNullElse(size.elements(), size.weight());
             return new LargestValue(length, length);
@@ -56,6 +60,11 @@ final class LargestValues implements KeyListener {
                 && elements >= 4 * KeySizer.FIRST_SAMPLES
                 && Math.abs(size.weight() - sample.sampledBytes()) < TELLING_EXCESS;
         return new LargestValue(0, alike ? size.weight() / elements : excess);
+    }
+
+    @Override
+    public void sighted(String shard, KeySample sample) {
+        next.sighted(shard, sample);
     }
 
     @Override

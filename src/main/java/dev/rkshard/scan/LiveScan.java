@@ -9,6 +9,7 @@ import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
 import dev.rkshard.model.survey.LargestValue;
+import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
@@ -68,7 +69,7 @@ public record LiveScan(Cluster cluster, ScanSettings settings) {
                 settings.source(),
                 settings.scope(),
                 settings.tally().limits(),
-                gaps(topology, shards),
+                gaps(topology, settings.scope(), shards),
                 notes(scans, shards),
                 shards,
                 lfuHeat(scans, questions),
@@ -150,15 +151,15 @@ public record LiveScan(Cluster cluster, ScanSettings settings) {
                 : moved.union(before.movedBy(later)).union(later.migrating().minus(before.migrating()));
     }
 
-    private List<String> gaps(Topology topology, List<ShardStats> shards) {
+    /** What is missing of the scope, by name. */
+    public static List<String> gaps(Topology topology, Scope scope, List<ShardStats> shards) {
         List<String> gaps = new ArrayList<>();
         for (ShardStats shard : shards) {
-            if (shard.status() != ShardStats.Status.COMPLETE
-                    && !shard.slotRanges().isEmpty()) {
+            if (!shard.status().isCovered() && !shard.slotRanges().isEmpty()) {
                 gaps.add(shard.shard() + " (slots " + shard.slotRanges().brief() + "): " + shard.problem());
             }
         }
-        SlotSet ownerless = settings.scope().slots().minus(topology.assignedSlots());
+        SlotSet ownerless = scope.slots().minus(topology.assignedSlots());
         if (!ownerless.isEmpty()) {
             gaps.add("Slots " + ownerless.brief() + " have no owner.");
         }

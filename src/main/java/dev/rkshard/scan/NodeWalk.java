@@ -69,7 +69,9 @@ final class NodeWalk {
     void run(Pacer pacer, ServerInfo info, boolean onReplica) {
         ScannedNode node = new ScannedNode(pacer, info, this::worthWaitingFor);
         KeyMeasurer measurer = new KeyMeasurer(
-                node, new KeyLengths(node, settings.tally().limits(), tally, touches, replicas), settings.exact());
+                node,
+                new KeyLengths(node, settings.tally().limits(), tally::budgetsOf, touches, replicas),
+                settings.exact());
         pages.fitTo(node);
         if (!prepared) {
             counts.noteLimitsOf(node);

@@ -16,7 +16,6 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
-import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.scan.ledger.CountedKeys;
@@ -27,7 +26,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Gets one shard scanned through lost connections, restarts and failovers, or says why it could not. */
@@ -36,7 +34,6 @@ final class ShardScan {
     private static final int MOST_RESUMPTIONS = 200;
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final String STOPPED = "the scan was stopped early";
-    private static final int DEFAULT_DATABASES = 16;
     /** Fewer keys may have come and gone by chance. */
     private static final double NOTABLE_SHARE = 0.01;
 
@@ -163,7 +160,7 @@ final class ShardScan {
             Pacer pacer = new Pacer(connection, settings.maxLoadPercent(), cluster.cancellation());
             requireNonNull(walk).run(pacer, now, onReplica());
             info = ServerInfo.read(connection);
-            long keys = total(keysByDatabase(connection, info));
+            long keys = total(KeyPages.keysByDatabase(connection, info));
             boolean mayHideKeys = cluster.topology().cluster() && now.has(ServerFacts.HIDES_STRANDED_KEYS);
             hiddenKeys = mayHideKeys && settings.scope().equals(Scope.ALL) && keys != walk.pages.seenKeys()
                     ? HiddenKeys.count(pacer)
@@ -187,7 +184,7 @@ final class ShardScan {
     }
 
     private void startOver(NodeConnection connection, ServerInfo now) {
-        Map<Integer, Long> keys = keysByDatabase(connection, now);
+        Map<Integer, Long> keys = KeyPages.keysByDatabase(connection, now);
         if (walk != null) {
             if (++restarts > MOST_RESTARTS) {
                 throw NodeFailure.lasting(
@@ -200,20 +197,6 @@ final class ShardScan {
         walkedNode = connection.address();
         info = now;
         infoBefore = now;
-    }
-
-    /** Database 0 is always there, since keys may arrive during the scan. Leaves it selected. */
-    private static Map<Integer, Long> keysByDatabase(NodeConnection connection, ServerInfo info) {
-        Map<Integer, Long> keys = new TreeMap<>(Map.of(0, 0L));
-        info.databases().forEach(db -> keys.put(db, (long) info.part("db" + db, "keys")));
-        if (info.fields().isEmpty()) {
-            for (int db = DEFAULT_DATABASES - 1; db >= 0; db--) {
-                if (!connection.call(ReadCommand.SELECT, db).isError() || db == 0) {
-                    keys.put(db, connection.require(ReadCommand.DBSIZE).asLong());
-                }
-            }
-        }
-        return keys;
     }
 
     /** Null if no node of the shard could be read. */
@@ -268,7 +251,8 @@ final class ShardScan {
                 expired == null ? null : expired.keys(),
                 expired == null ? null : expired.bytes(),
                 walk.counts.estimatedBytes,
-                walk.counts.uncheckedLengths);
+                walk.counts.uncheckedLengths,
+                null);
         ShardStats.Status status = trouble == null ? ShardStats.Status.COMPLETE : ShardStats.Status.PARTIAL;
         ShardStats.Server server = master.server(shard.master().id());
         long keys = walk.tally.keys();

@@ -32,8 +32,9 @@ final class StreamQuestions {
         ask(node, streams.stream().filter(key -> !key.isSpared()).toList());
         List<Measurement> spared =
                 streams.stream().filter(Measurement::isSpared).toList();
-        if (!spared.isEmpty()) {
-            lengths.replicas().ask(node.db(), replica -> ask(replica, spared));
+        Replicas replicas = lengths.replicas();
+        if (!spared.isEmpty() && replicas != null) {
+            replicas.ask(node.db(), replica -> ask(replica, spared));
         }
         for (Measurement key : streams) {
             key.groupsUnasked = key.size.groups() == null && (key.isSpared() || probe.isDenied());

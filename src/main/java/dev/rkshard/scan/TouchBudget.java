@@ -42,6 +42,19 @@ final class TouchBudget {
         reserved = bytesLeft / 2;
     }
 
+    private TouchBudget(boolean lfu) {
+        this.lfu = lfu;
+        evictsByUse = true;
+        onlyWithTtl = false;
+        meanKeyBytes = 1;
+        reserved = 0;
+    }
+
+    /** Spares every key that is not warm, whatever the node's policy. */
+    static TouchBudget none(ServerInfo info) {
+        return new TouchBudget(info.hasLfuPolicy());
+    }
+
     /** Decides for each key whether it may be touched. */
     void decide(List<Measurement> keys, ScannedNode node) {
         List<Measurement> open =

@@ -64,7 +64,7 @@ public record DumpSurvey(
         Map<String, SlotSet> slots = new LinkedHashMap<>();
         survey.shards().forEach(shard -> slots.merge(shard.shard(), shard.slotRanges(), SlotSet::union));
         Traffic traffic = MonitorLog.byShard(captured, slots);
-        request.onTraffic().accept(traffic);
+        request.start().traffic(traffic);
         return SurveyResult.join(survey, traffic, result.wantedKeys(), top);
     }
 }

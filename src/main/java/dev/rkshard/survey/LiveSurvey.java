@@ -9,10 +9,11 @@ import dev.rkshard.heat.TrafficSampler;
 import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
-import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
+import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.LiveScan;
@@ -23,9 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +49,13 @@ public record LiveSurvey(
     /** With fewer requests sampled on a shard, its LFU counters say more than its rates. */
     private static final double TOO_QUIET_REQUESTS = 100;
 
+    private static final Duration SHORT_WALK = Duration.ofSeconds(10);
+
+    /** The sample before a walk takes a tenth of its time and commands at most, unless that is too little to tell anything. */
+    private static final int SAMPLE_PART = 10;
+
+    private static final long LEAST_SAMPLE_COMMANDS = 20_000;
+
     /** Cancels the cluster's work once {@code maxDuration} has passed. */
     public SurveyResult run(Cluster cluster, SurveyRequest request, Progress progress) {
         Instant startedAt = Instant.now();
@@ -65,13 +71,14 @@ public record LiveSurvey(
         boolean keysFirst = sampler != null && maxDuration == null && sampler.isCalmAndSmall();
         Traffic traffic = Traffic.NONE;
         if (sampler == null) {
-            Map<String, SlotSet> slots = new LinkedHashMap<>();
-            cluster.topology().shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
-            traffic = heat.captured(scope, slots, progress.cancellation());
+            traffic = heat.captured(scope, cluster.topology(), progress.cancellation());
         } else if (!keysFirst) {
             traffic = sample(sampler, progress);
         }
-        request.onTraffic().accept(traffic);
+        request.start().traffic(traffic);
+        if (request.start().wantsSample() && !keysFirst) {
+            sampleFirst(cluster, scope, request, traffic, startedAt);
+        }
 
         Source source = new Source(Source.Kind.LIVE, cluster.topology().cluster(), arguments, heat.captureNames());
         LiveScan scan = new LiveScan(
@@ -97,6 +104,34 @@ public record LiveSurvey(
                     .toList()));
         }
         return SurveyResult.join(result.survey(), traffic, sized, top);
+    }
+
+    /** A sample of whole shards stands for no narrower scope, and must not take the time of a walk that has little. */
+    private void sampleFirst(Cluster cluster, Scope scope, SurveyRequest request, Traffic traffic, Instant startedAt) {
+        boolean wholeShards = cluster.topology().shards().stream()
+                .allMatch(shard -> scope.covers(shard.slots())
+                        || shard.slots().intersection(scope.slots()).isEmpty());
+        if (!wholeShards || cluster.cancellation().nanosLeft() < SHORT_WALK.toNanos()) {
+            return;
+        }
+        WalkForecast walk = WalkForecast.of(cluster, scope, traffic, maxLoadPercent, preferReplicas);
+        if (walk.time().compareTo(SHORT_WALK) < 0) {
+            return;
+        }
+        long commands = Math.max(LEAST_SAMPLE_COMMANDS, walk.mostKeys() / SAMPLE_PART);
+        Survey triage = new Triage(heat, top, arguments, maxLoadPercent)
+                .after(
+                        traffic,
+                        cluster,
+                        scope.slots(),
+                        startedAt,
+                        SurveyRequest.of(request.limits(), request.libraries(), KeyListener.NONE),
+                        commands,
+                        walk.time().dividedBy(SAMPLE_PART))
+                .survey();
+        if (!cluster.cancellation().isCancelled()) {
+            request.start().sample(triage, walk.time());
+        }
     }
 
     private Traffic sample(TrafficSampler sampler, Progress progress) {

@@ -12,7 +12,6 @@ import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.tally.TallySettings;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -20,19 +19,18 @@ import java.util.stream.Collectors;
  * What a command wants from a survey, whatever its source.
  *
  * @param keys sees every key
- * @param onTraffic gets the traffic as soon as it is known, before the scan
+ * @param start gets what is known before the scan
  */
 public record SurveyRequest(
-        Limits limits, List<Budget> budgets, List<Library> libraries, KeyListener keys, Consumer<Traffic> onTraffic) {
+        Limits limits, List<Budget> budgets, List<Library> libraries, KeyListener keys, ScanStart start) {
     public static SurveyRequest of(Limits limits, List<Library> libraries, KeyListener keys) {
-        return new SurveyRequest(limits, List.of(), libraries, keys, traffic -> {});
+        return new SurveyRequest(limits, List.of(), libraries, keys, ScanStart.NONE);
     }
 
     /** Runs a survey, and adds which libraries own its keys. */
     public SurveyResult withOwners(Function<SurveyRequest, SurveyResult> source) {
         Companions companions = new Companions(libraries);
-        SurveyResult result =
-                source.apply(new SurveyRequest(limits, budgets, libraries, keys.and(companions), onTraffic));
+        SurveyResult result = source.apply(new SurveyRequest(limits, budgets, libraries, keys.and(companions), start));
         Survey survey = result.survey();
         return new SurveyResult(
                 survey.withOwners(Recognition.owners(libraries, survey.keyspace(), companions.found())),

@@ -6,12 +6,14 @@ import dev.rkshard.base.Units;
 import dev.rkshard.files.InputFile;
 import dev.rkshard.heat.monitor.MonitorLog;
 import dev.rkshard.heat.source.HeatMode;
+import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.Traffic;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,12 @@ public record TrafficSettings(HeatMode mode, Duration window, List<Path> capture
         return captures.stream()
                 .map(file -> InputFile.nameInAdvice(file, "CAPTURE.txt"))
                 .toList();
+    }
+
+    Traffic captured(Scope scope, Topology topology, Cancellation cancellation) {
+        Map<String, SlotSet> slots = new LinkedHashMap<>();
+        topology.shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
+        return captured(scope, slots, cancellation);
     }
 
     Traffic captured(Scope scope, Map<String, SlotSet> slotsByShard, Cancellation cancellation) {

@@ -13,6 +13,7 @@ import dev.rkshard.model.limits.Budget;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Margin;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.TagFamily;
@@ -75,8 +76,9 @@ public final class KeyspaceSummary {
 
     /** The heaviest patterns, and the worst of those with oversized keys or neglected streams. */
     private List<PatternStats> listedPatterns() {
+        boolean ofSample = tallies.stream().anyMatch(Tally::isSample);
         List<PatternStats> all = patternTotals.entrySet().stream()
-                .map(row -> row.getValue().stats(row.getKey()))
+                .map(row -> row.getValue().stats(row.getKey(), ofSample))
                 .sorted(Comparator.comparingLong(PatternStats::weight)
                         .thenComparingLong(row -> requireNonNull(row.keys()))
                         .reversed()
@@ -140,8 +142,9 @@ public final class KeyspaceSummary {
     private List<TagStats> tags() {
         Map<KeyName, Group> groups = new HashMap<>();
         tallies.forEach(tally -> tally.tags.tags().forEach((tag, group) -> groups.merge(tag, group, Group::absorb)));
-        Comparator<Group> heaviest =
-                Comparator.comparingLong((Group group) -> -group.bytes).thenComparingLong(group -> -group.keys);
+        Comparator<Group> heaviest = Comparator.comparingLong(
+                        (Group group) -> -group.bytes - group.extrapolation().tellingBytes())
+                .thenComparingLong(group -> -group.keys);
         List<Map.Entry<KeyName, Group>> ranked = new ArrayList<>(groups.entrySet());
         ranked.sort(Map.Entry.<KeyName, Group>comparingByValue(heaviest).thenComparing(Map.Entry::getKey));
         List<TagStats> tags = new ArrayList<>();
@@ -160,14 +163,15 @@ public final class KeyspaceSummary {
                 new HashTag(tag),
                 group.slot,
                 home.shard(),
-                group.keys,
-                sized ? group.bytes : null,
-                group.exact,
+                group.keys + group.extrapolation().tellingKeys(),
+                sized ? group.bytes + group.extrapolation().tellingBytes() : null,
+                group.exact && !home.isSample(),
                 sized ? group.largestKeyBytes : null,
                 group.example,
                 patternOf(group.example),
                 Rates.UNKNOWN,
-                null);
+                null,
+                home.isSample() ? group.extrapolation().margin(group.keys, sized) : Margin.NONE);
     }
 
     private List<TagFamily> families() {

@@ -7,6 +7,7 @@ import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.limits.Neglect;
 import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.Margin;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.ShardPattern;
 import dev.rkshard.model.traffic.Rates;
@@ -43,6 +44,8 @@ final class PatternTotals {
     private @Nullable NeglectTotals neglect;
     private boolean coldKnown;
     private long coldBytes;
+
+    private @Nullable Extrapolation extrapolation;
 
     PatternTotals(KeyName example) {
         this.example = example.abbreviated();
@@ -152,6 +155,9 @@ final class PatternTotals {
         }
         coldKnown |= other.coldKnown;
         coldBytes += other.coldBytes;
+        if (other.extrapolation != null) {
+            extrapolation().absorb(other.extrapolation);
+        }
         return this;
     }
 
@@ -159,6 +165,12 @@ final class PatternTotals {
         return example;
     }
 
+    Extrapolation extrapolation() {
+        extrapolation = extrapolation == null ? new Extrapolation(false) : extrapolation;
+        return extrapolation;
+    }
+
+    /** Those that were seen. */
     long keys() {
         return keys;
     }
@@ -175,7 +187,7 @@ final class PatternTotals {
         return neglect == null ? List.of() : neglect.worst();
     }
 
-    PatternStats stats(KeyPattern pattern) {
+    PatternStats stats(KeyPattern pattern, boolean ofSample) {
         double typeWeight = Arrays.stream(typeWeights).sum();
         Map<String, Double> typeShares = new TreeMap<>();
         for (int i = 0; i < types.length; i++) {
@@ -185,28 +197,32 @@ final class PatternTotals {
         return new PatternStats(
                 pattern,
                 example,
-                keys,
-                sized ? bytes : null,
+                keys + extrapolation().tellingKeys(),
+                sized ? bytes + extrapolation().tellingBytes() : null,
                 typeShares,
                 ttlWeight > 0 ? noTtlWeight / ttlWeight : null,
-                noTtlBytes(),
-                detailedKeys < keys,
+                noTtlBytes(bytes + extrapolation().tellingBytes()),
+                ofSample || detailedKeys < keys,
                 oversizedKeys,
                 sized ? oversizedBytes : null,
                 coldKnown && sized ? coldBytes : null,
                 neglect == null ? null : neglect.totals(),
-                Rates.UNKNOWN);
+                Rates.UNKNOWN,
+                ofSample ? extrapolation().margin(keys, sized) : Margin.NONE);
     }
 
     ShardPattern on(String shard, @Nullable KeyPattern pattern) {
-        return new ShardPattern(shard, pattern, keys, bytes, noTtlBytes());
+        // A pattern's draws may lie in many rows, so none is too small to be scaled.
+        long allBytes = bytes + Math.round(extrapolation().moreBytes);
+        return new ShardPattern(
+                shard, pattern, keys + Math.round(extrapolation().moreKeys), allBytes, noTtlBytes(allBytes));
     }
 
-    private @Nullable Long noTtlBytes() {
+    private @Nullable Long noTtlBytes(long allBytes) {
         if (ttlWeight == 0 || sizedKeys == 0) {
             return null;
         }
         double share = sampledBytes > 0 ? sampledNoTtlBytes / sampledBytes : noTtlWeight / ttlWeight;
-        return knownNoTtlBytes + Math.round(share * Math.max(0, bytes - knownBytes));
+        return knownNoTtlBytes + Math.round(share * Math.max(0, allBytes - knownBytes));
     }
 }

@@ -24,6 +24,7 @@ final class TagTable {
         long keys;
         long bytes;
         long largestKeyBytes;
+        private @Nullable Extrapolation extrapolation;
 
         Group(KeySample first, boolean exact) {
             this.slot = first.slot();
@@ -44,6 +45,11 @@ final class TagTable {
                     example = sample.key().abbreviated();
                 }
             }
+        }
+
+        Extrapolation extrapolation() {
+            extrapolation = extrapolation == null ? new Extrapolation(true) : extrapolation;
+            return extrapolation;
         }
 
         /** Takes over another shard's part of the tag. */
@@ -144,6 +150,13 @@ final class TagTable {
         } else if (!group.example.equals(sample.key().abbreviated())) {
             group.add(sample);
         }
+    }
+
+    /** Null if the key has no tag, or its tag no row. */
+    @Nullable
+    Group groupOf(KeyName key) {
+        KeyName tag = key.tag();
+        return tag == null ? null : busy.getOrDefault(tag.abbreviated(), tags.get(tag.abbreviated()));
     }
 
     Map<KeyName, Group> tags() {

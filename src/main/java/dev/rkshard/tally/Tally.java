@@ -35,6 +35,9 @@ public final class Tally {
     final Map<KeyId, KeySize> refined = new HashMap<>();
     private long sizedKeys;
 
+    /** Null unless its keys are a sample. */
+    private @Nullable Extrapolation whole;
+
     /** With more shards at once, each gets smaller tables. */
     public Tally(String shard, TallySettings settings, int shards) {
         this.shard = shard;
@@ -97,6 +100,41 @@ public final class Tally {
             return false;
         }
         return pattern.keys() <= DETAILS_PER_PATTERN && pattern.detailedKeys() < DETAILS_PER_PATTERN;
+    }
+
+    /** Comes before the first key of a sample that does not have them all. */
+    public void markAsSample() {
+        whole = new Extrapolation(false);
+    }
+
+    boolean isSample() {
+        return whole != null;
+    }
+
+    /** Counts a key that stands for others of its stratum. */
+    public void addDrawn(KeySample sample, double detailWeight, Stratum from) {
+        add(sample, detailWeight * from.weight());
+        if (whole != null) {
+            whole.add(sample.size().weight(), from);
+            extrapolations(sample).forEach(group -> group.add(sample.size().weight(), from));
+        }
+    }
+
+    /** Counts a key of a sample as itself alone, though others like it may hold so many bytes. */
+    public void addSingle(KeySample sample, double doubtBytes) {
+        add(sample, 1);
+        extrapolations(sample).forEach(group -> group.addDoubt(doubtBytes));
+    }
+
+    private List<Extrapolation> extrapolations(KeySample sample) {
+        Extrapolation pattern = patterns.totalsOf(sample.key()).extrapolation();
+        TagTable.Group tag = patterns.lastKeyMayHaveTag() ? tags.groupOf(sample.key()) : null;
+        return tag == null ? List.of(pattern) : List.of(pattern, tag.extrapolation());
+    }
+
+    /** Of the bytes that a sample was scaled up to, at 95%. */
+    public long samplingError() {
+        return whole == null ? 0 : whole.samplingError();
     }
 
     /** Adds the type and TTL of a key that {@link #add} asked about. */

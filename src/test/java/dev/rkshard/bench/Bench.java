@@ -31,6 +31,7 @@ public final class Bench {
             parts.put("rdb", scans::dumps);
             parts.put("latency", scans::latency);
             parts.put("scale", scans::scale);
+            parts.put("triage", new TriageBenchmark(cluster, scans)::run);
             parts.put("split", () -> Uncheck.run(() -> SplitBenchmark.run(cluster)));
             parts.put("heat", new HeatBenchmark(cluster)::run);
             parts.put("cpu", CpuBenchmark::run);

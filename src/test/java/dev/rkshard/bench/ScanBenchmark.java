@@ -34,7 +34,7 @@ final class ScanBenchmark {
         this.cluster = cluster;
     }
 
-    private void loadMixed(int keys) {
+    void loadMixed(int keys) {
         if (loadedKeys == keys) {
             return;
         }
@@ -88,6 +88,13 @@ final class ScanBenchmark {
                 .toList();
     }
 
+    Trial peerAtOnce() {
+        return Trial.run(
+                cluster,
+                Map.of(),
+                List.of(ports().stream().map(port -> peer(port, true)).toList()));
+    }
+
     private Trial peerInTurn(List<Integer> ports) {
         return Trial.run(
                 cluster,
@@ -105,10 +112,7 @@ final class ScanBenchmark {
         List<Trial> inTurn = new ArrayList<>();
         for (int run = 0; run < Bench.RUNS; run++) {
             ours.add(scan(Map.of(), "--max-load", 100));
-            atOnce.add(Trial.run(
-                    cluster,
-                    Map.of(),
-                    List.of(ports().stream().map(port -> peer(port, true)).toList())));
+            atOnce.add(peerAtOnce());
             inTurn.add(peerInTurn(ports()));
         }
         Trial.median(atOnce).print("redis-cli, pages of 1000, all masters at once");

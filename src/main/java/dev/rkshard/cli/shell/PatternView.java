@@ -43,7 +43,11 @@ final class PatternView extends ReportView {
         page.blank();
         fact("Pattern", row.pattern());
         fact("Example", row.example());
-        fact("Too big", row.keys() == null ? null : Units.count(row.oversizedKeys(), "key"));
+        fact(
+                "Too big",
+                row.keys() == null
+                        ? null
+                        : Units.count(row.oversizedKeys(), "key") + (survey.isTriage() ? " in the sample" : ""));
         load(row.rates());
         costs(cost -> !cost.publishes() && row.pattern().equals(cost.pattern()));
         problems(finding -> row.pattern().equals(finding.subject().pattern())

@@ -67,10 +67,13 @@ abstract class ReportView extends Subcommand {
         survey = report.survey();
         keyspace = survey.keyspace();
         page = invocation.page();
+        if (survey.isTriage()) {
+            page.item(Style.BOLD, "TRIAGE  ", "These figures are from a sample of the keys.");
+        }
         survey.gaps().forEach(gap -> page.item(Style.RED, "INCOMPLETE  ", gap));
         show();
         invocation.out().print(page.blank());
-        return survey.complete() || survey.trafficOnly() ? ExitCode.DONE : ExitCode.INCOMPLETE;
+        return survey.gaps().isEmpty() || survey.trafficOnly() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 
     abstract void show();

@@ -2,6 +2,7 @@ package dev.rkshard.cli.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.HashTag;
 import dev.rkshard.model.keys.KeyName;
@@ -43,7 +44,13 @@ final class TagView extends ReportView {
             fact("Example", tag.example());
             fact("Pattern", tag.pattern());
             Long largest = tag.largestKeyBytes();
-            fact("Largest", largest == null ? null : ReportTables.sum(largest, survey, tag.shard()));
+            fact(
+                    "Largest",
+                    largest == null
+                            ? null
+                            : tag.margin().sampledKeys() != null
+                                    ? "≥" + Units.bytes(largest)
+                                    : ReportTables.sum(largest, survey, tag.shard()));
             load(tag.rates());
         }
         problems(about(Subject.Kind.TAG, name));

@@ -2,6 +2,7 @@ package dev.rkshard.cli.terminal;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Parallel;
+import dev.rkshard.base.Printable;
 import dev.rkshard.base.Units;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -47,6 +48,16 @@ public final class ProgressLine implements AutoCloseable {
         return Units.percent((double) done / expected) + "  " + show.apply(done) + " of " + show.apply(expected) + unit
                 + rate + ", ETA "
                 + Units.duration(Duration.ofSeconds((long) Math.ceil((expected - done) * seconds / done)));
+    }
+
+    /** Says something while a line may be showing, which then goes on below it. */
+    public static void sayAbove(Invocation invocation, String message) {
+        invocation
+                .err()
+                .print((invocation.terminals().err() ? CLEAR_LINE : "")
+                        + Printable.of(message)
+                        + System.lineSeparator());
+        invocation.err().flush();
     }
 
     private synchronized void show(String line) {

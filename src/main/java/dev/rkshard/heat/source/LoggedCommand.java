@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.redis.Connector;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.ReadCommand;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record LoggedCommand(
         long id, long epochSecond, long amount, List<byte[]> arguments, String address, String clientName) {
+    /** The log cuts longer arguments. */
+    public static final int LONGEST_ARGUMENT = 128;
+
     private static final int MOST_ENTRIES = 128;
     private static final Pattern CUT = Pattern.compile("\\.\\.\\. \\((\\d{1,12}) more (bytes|arguments)\\)$");
     private static final int LEAST_ARGUMENT_BYTES = 8;
@@ -120,6 +124,17 @@ public record LoggedCommand(
 
     public String name() {
         return CommandTable.lowerCase(arguments.get(0));
+    }
+
+    /** Null if it has none, or the log has cut its name. */
+    public @Nullable KeyName firstKey(CommandTable commands) {
+        CommandTable.Entry command = commands.find(name(), arguments);
+        return command == null
+                ? null
+                : command.keys(arguments).stream()
+                        .findFirst()
+                        .filter(key -> key.length() <= LONGEST_ARGUMENT)
+                        .orElse(null);
     }
 
     /** The least that the request can have weighed, going by what the log says it cut off. */

@@ -12,6 +12,9 @@ public interface KeyListener {
 
     void key(String shard, KeySample sample);
 
+    /** A large key whose {@link #key} waits for a closer look at the end of its shard's walk. */
+    default void sighted(String shard, KeySample sample) {}
+
     /** The keys given for this shard so far do not count: it is read again, perhaps under another name. */
     void discard(String shard);
 
@@ -22,6 +25,12 @@ public interface KeyListener {
             public void key(String shard, KeySample sample) {
                 first.key(shard, sample);
                 other.key(shard, sample);
+            }
+
+            @Override
+            public void sighted(String shard, KeySample sample) {
+                first.sighted(shard, sample);
+                other.sighted(shard, sample);
             }
 
             @Override

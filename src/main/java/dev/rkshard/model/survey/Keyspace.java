@@ -66,6 +66,20 @@ public record Keyspace(
                 big, hot, tags, patterns, unlistedPatterns, tagFamilies, budgets, slots, shardPatterns, owners);
     }
 
+    public Keyspace withSlots(List<SlotStats> newSlots) {
+        return new Keyspace(
+                bigKeys,
+                hotKeys,
+                tags,
+                patterns,
+                unlistedPatterns,
+                tagFamilies,
+                budgets,
+                newSlots,
+                shardPatterns,
+                owners);
+    }
+
     /** Null unless it is one of the hottest or biggest. */
     public @Nullable KeyStats key(KeyId id) {
         return Stream.concat(hotKeys.stream(), bigKeys.stream())

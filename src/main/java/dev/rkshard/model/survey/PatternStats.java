@@ -34,7 +34,8 @@ public record PatternStats(
         @Nullable Long oversizedBytes,
         @Nullable Long coldBytes,
         @Nullable List<Neglect.Total> neglect,
-        Rates rates) {
+        Rates rates,
+        Margin margin) {
     public long weight() {
         return bytes == null ? 0 : bytes;
     }
@@ -53,6 +54,7 @@ public record PatternStats(
                 oversizedBytes,
                 coldBytes,
                 neglect,
-                newRates);
+                newRates,
+                margin);
     }
 }

@@ -102,8 +102,15 @@ public record ShardStats(
     /** How much of the shard was read. */
     public enum Status {
         COMPLETE,
+        /** By a triage, whose bytes are estimates. */
+        SAMPLED,
         PARTIAL,
-        UNREACHABLE
+        UNREACHABLE;
+
+        /** Whether its figures are for all of it. */
+        public boolean isCovered() {
+            return this == COMPLETE || this == SAMPLED;
+        }
     }
 
     /**
@@ -140,6 +147,7 @@ public record ShardStats(
      * @param expiredBytes the memory that those keys held
      * @param estimatedBytes the part of the shard's bytes that is scaled up from samples; null for a dump
      * @param uncheckedLengths cold keys that may or may not be over a length limit, and were not asked; null for a dump
+     * @param sample null unless the report is a triage
      */
     public record Coverage(
             @Nameless @Nullable String scannedNode,
@@ -152,9 +160,10 @@ public record ShardStats(
             @Nullable Long expiredKeys,
             @Nullable Long expiredBytes,
             @Nullable Long estimatedBytes,
-            @Nullable Long uncheckedLengths) {
+            @Nullable Long uncheckedLengths,
+            @Nullable SampleStats sample) {
         public static final Coverage NONE =
-                new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null, null, null);
+                new Coverage(null, null, null, null, 0, 0, SlotSet.NONE, null, null, null, null, null);
     }
 
     public long weight() {

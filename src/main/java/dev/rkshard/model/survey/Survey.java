@@ -1,5 +1,6 @@
 package dev.rkshard.model.survey;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Sentence;
@@ -10,6 +11,7 @@ import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.traffic.Heat;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that was measured, before any judgement. Rules and planners are pure functions of it.
  *
  * @param startedAt when the data was as described: the scan's start, or the dump's own time
- * @param gaps what is missing, by name; empty exactly when the survey is complete
+ * @param gaps what is missing, by name; empty if all was done that was set out
  * @param notes what else a reader should know of how it was measured
  */
 public record Survey(
@@ -61,7 +63,23 @@ public record Survey(
     }
 
     public boolean complete() {
-        return gaps.isEmpty();
+        return gaps.isEmpty() && !isTriage();
+    }
+
+    /** Whether its keys are a sample, which is never complete, even where it has them all. */
+    public boolean isTriage() {
+        return shards.stream().anyMatch(shard -> shard.coverage().sample() != null);
+    }
+
+    /** Of a triage: the shard with the most room for a big key that it missed; null if there can be none. */
+    public @Nullable ShardStats leastKnownShard() {
+        return shards.stream()
+                .filter(shard -> shard.coverage().sample() != null
+                        && !shard.coverage().sample().allBigKeysKnown())
+                .max(Comparator.comparing((ShardStats shard) -> shard.status() != ShardStats.Status.COMPLETE)
+                        .thenComparingLong(shard ->
+                                requireNonNull(shard.coverage().sample()).roomForBigKeys()))
+                .orElse(null);
     }
 
     /** Whether it was never meant to read keys. It is then incomplete, though nothing went wrong. */

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * One of the heaviest or busiest hash tags.
  *
  * @param keys null for a tag known only from traffic
- * @param exact false if the tag was too light to be tracked all along, which makes its figures lower bounds
+ * @param exact false if the tag was too light to be tracked all along, which makes its figures lower bounds, or
+ *     if they come from a sample
  * @param hottestKeyOpsPerSec the rate of its busiest key
  */
 public record TagStats(
@@ -25,12 +26,14 @@ public record TagStats(
         KeyName example,
         @Nullable KeyPattern pattern,
         Rates rates,
-        @Nullable Double hottestKeyOpsPerSec) {
+        @Nullable Double hottestKeyOpsPerSec,
+        Margin margin) {
     public long weight() {
         return bytes == null ? 0 : bytes;
     }
 
     public TagStats withTraffic(Rates newRates, @Nullable Double hottest) {
-        return new TagStats(tag, slot, shard, keys, bytes, exact, largestKeyBytes, example, pattern, newRates, hottest);
+        return new TagStats(
+                tag, slot, shard, keys, bytes, exact, largestKeyBytes, example, pattern, newRates, hottest, margin);
     }
 }

@@ -38,7 +38,8 @@ record ChartData(
         List<Family> patterns,
         List<FlameData> nodes,
         double maxKeyBytes,
-        double maxKeyRequests) {
+        double maxKeyRequests,
+        boolean sampled) {
     record Shard(String name, boolean complete) {}
 
     /**
@@ -92,7 +93,8 @@ record ChartData(
                 families(survey, rows),
                 FlameData.of(survey, rows),
                 survey.limits().get(Limit.MAX_KEY_BYTES),
-                survey.limits().get(Limit.MAX_KEY_OPS));
+                survey.limits().get(Limit.MAX_KEY_OPS),
+                survey.shards().stream().anyMatch(shard -> shard.status() == ShardStats.Status.SAMPLED));
     }
 
     private static Key key(KeyStats key, boolean flagged) {
@@ -137,11 +139,11 @@ record ChartData(
                     .mapToLong(pattern -> requireNonNullElse(pattern.keys(), 0L))
                     .sum();
             long bytes = shown.stream().mapToLong(PatternStats::weight).sum();
-            Long otherBytes = totals.bytes() == null ? null : totals.bytes() - bytes;
+            Long otherBytes = totals.bytes() == null ? null : Math.max(0, totals.bytes() - bytes);
             families.add(new Family(
                     Units.count(others, "other pattern"),
                     null,
-                    totals.keys() == null ? null : totals.keys() - keys,
+                    totals.keys() == null ? null : Math.max(0, totals.keys() - keys),
                     otherBytes,
                     null));
         }

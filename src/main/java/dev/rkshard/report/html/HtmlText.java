@@ -37,6 +37,7 @@ record HtmlText(
         String tone,
         String status,
         String verdict,
+        String scanCommand,
         List<String> gaps,
         String sizing,
         List<Problem> problems,
@@ -74,7 +75,8 @@ record HtmlText(
         Survey survey = report.survey();
         ProblemList problems = new ProblemList(report);
         Severity worst = problems.worst();
-        String tone = !survey.complete() ? "incomplete" : worst == Severity.INFO ? "clear" : worst.toString();
+        String calm = survey.isTriage() ? "triage" : "clear";
+        String tone = !survey.gaps().isEmpty() ? "incomplete" : worst == Severity.INFO ? calm : worst.toString();
         return new HtmlText(
                 CoverageNotes.summary(survey),
                 survey.startedAt().toString(),
@@ -82,6 +84,7 @@ record HtmlText(
                 tone,
                 tone.equals("clear") ? "No problems" : capitalized(tone),
                 text(report.verdict().toString()),
+                text(CoverageNotes.scanCommand(survey)),
                 sentences(survey.gaps(), rows),
                 text(Notable.sizing(report)),
                 IntStream.range(0, problems.all().size())
@@ -127,7 +130,7 @@ record HtmlText(
                 .summaryStatistics();
         List<Shard> shown = new ArrayList<>();
         for (ShardStats shard : ReportTables.first(shards, rows)) {
-            String atLeast = shard.status() == ShardStats.Status.COMPLETE ? "" : "≥";
+            String atLeast = shard.status().isCovered() ? "" : "≥";
             Double rate = shard.rates().opsPerSec();
             Bar size = bar(shard.bytes(), atLeast + ReportTables.sum(shard), bytes);
             shown.add(new Shard(

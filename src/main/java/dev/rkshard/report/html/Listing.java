@@ -51,7 +51,11 @@ record Listing(String id, String title, String extent, List<Cell> headings, List
         return Stream.of(
                         of("cost-list", "Costs", CpuTables.costs(first(costs, rows)), costs.size()),
                         of("client-list", "Clients", CpuTables.clients(first(clients, rows)), clients.size()),
-                        of("big-keys", "Big keys", ReportTables.bigKeys(first(big, rows)), big.size()),
+                        of(
+                                "big-keys",
+                                survey.leastKnownShard() == null ? "Big keys" : "Big keys that the sample met",
+                                ReportTables.bigKeys(first(big, rows)),
+                                big.size()),
                         of("hot-keys", "Hot keys", ReportTables.hotKeys(first(hot, rows)), hot.size()),
                         of("pattern-list", "Patterns", patterns, allPatterns),
                         of("tag-list", "Tags", tags, keyspace.tags().size()),

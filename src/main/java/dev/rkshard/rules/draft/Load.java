@@ -6,6 +6,7 @@ import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.SampleStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
@@ -24,7 +25,10 @@ public enum Load {
     }
 
     public double of(ShardStats shard) {
-        return pick(shard.weight(), shard.rates());
+        // What a sample leaves unexplained is most likely keys, and would make the other shards look heavy.
+        SampleStats sample =
+                shard.status() == ShardStats.Status.SAMPLED ? shard.coverage().sample() : null;
+        return pick(shard.weight() + (sample == null ? 0 : sample.roomForBigKeys()), shard.rates());
     }
 
     public double of(SlotStats slot) {
@@ -49,7 +53,7 @@ public enum Load {
                 .filter(shard -> !shard.slotRanges().isEmpty()
                         && shard.slotRanges().minus(survey.scope().slots()).isEmpty())
                 .filter(shard -> this == BYTES
-                        ? shard.bytes() != null && shard.status() == ShardStats.Status.COMPLETE
+                        ? shard.bytes() != null && shard.status().isCovered()
                         : shard.rates().opsPerSec() != null)
                 .toList();
     }

@@ -1,6 +1,7 @@
 package dev.rkshard.rules.memory;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.MemoryPart;
@@ -11,6 +12,7 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.SampleStats;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.draft.Draft;
@@ -33,6 +35,7 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
                 .map(node -> new PartWords(node, part))
                 .filter(words ->
                         isNotable(survey.limits(), words.bytes(), words.share()) || isCause(survey, words.node()))
+                .filter(words -> words.bytes() > samplingError(survey, words.node()))
                 .sorted(Comparator.comparingLong(words -> -words.bytes()))
                 .toList();
         return large.stream().map(words -> finding(survey, words)
@@ -40,6 +43,19 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
                         words.equals(large.get(0))
                                 ? null
                                 : Topic.of(code, survey, large.get(0).node())));
+    }
+
+    /** The sample that may be all that is behind this part; null unless it is the remainder of a triage. */
+    private @Nullable SampleStats sampleBehind(Survey survey, NodeMemory node) {
+        ShardStats shard = requireNonNull(survey.shard(node.shard()));
+        return part == MemoryPart.Kind.UNEXPLAINED && shard.status() == ShardStats.Status.SAMPLED
+                ? shard.coverage().sample()
+                : null;
+    }
+
+    private long samplingError(Survey survey, NodeMemory node) {
+        SampleStats sample = sampleBehind(survey, node);
+        return sample == null ? 0 : requireNonNullElse(sample.bytesError(), 0L);
     }
 
     static boolean isNotable(Limits limits, long bytes, double share) {
@@ -64,18 +80,26 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
     private Draft finding(Survey survey, PartWords words) {
         NodeMemory node = words.node();
         Limits limits = survey.limits();
+        SampleStats sample = sampleBehind(survey, node);
         boolean harmless = words.isByDesign()
                 && !isCause(survey, node)
                 && (node.maxMemory() == null || words.bytes() < limits.share(Limit.MAX_MEMORY_PART) * node.maxMemory());
         return new Draft(
-                Topic.of(code, survey, node),
-                harmless ? Severity.INFO : Severity.WARNING,
-                measure(limits, words.bytes(), words.share()),
-                Text.of(
-                        name(node) + " holds ",
-                        words.phrase(),
-                        ". That is " + Units.percent(words.share()) + " of its memory."),
-                Text.of(words.advice()));
+                        Topic.of(code, survey, node),
+                        harmless ? Severity.INFO : Severity.WARNING,
+                        measure(limits, words.bytes(), words.share()),
+                        Text.of(
+                                name(node) + " holds ",
+                                sample == null
+                                        ? words.phrase()
+                                        : "about " + Units.bytes(words.bytes())
+                                                + " that a sample of its keys leaves unexplained",
+                                ". That is " + Units.percent(words.share()) + " of its memory."),
+                        Text.of(
+                                sample == null
+                                        ? words.advice()
+                                        : "It is most likely in a few big keys that nobody uses just now. Read all of that shard's keys before you move slots or add memory."))
+                .command(sample == null ? null : Text.of(sample.scanCommand()));
     }
 
     static Measure measure(Limits limits, long bytes, double share) {

@@ -108,7 +108,7 @@ public final class PressureRule {
         return Text.of(
                         " Its heaviest pattern is ",
                         requireNonNull(heaviest.pattern()),
-                        ", with " + Units.bytes(heaviest.bytes()) + expiry + ".")
+                        ", with " + (survey.isTriage() ? "about " : "") + Units.bytes(heaviest.bytes()) + expiry + ".")
                 .plus(
                         key == null || heaviest.keys() == 1
                                 ? Text.EMPTY

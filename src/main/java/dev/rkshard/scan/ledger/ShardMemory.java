@@ -4,9 +4,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Parallel;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
-import dev.rkshard.model.cost.ClientBuffers;
 import dev.rkshard.model.cost.NodeMemory;
-import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
@@ -17,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the memory ledgers of a shard's master and replicas, once its keys have been counted. */
 public record ShardMemory(Cluster cluster, Topology.Shard shard, CountedKeys keys, Limits limits) {
-    /** Clients are listed from this part of what would be a finding. */
-    private static final double LISTED_FROM = 0.25;
 
     /**
      * The ledgers of the nodes that answer. A replica is taken to have its master's keys.
@@ -42,31 +38,14 @@ public record ShardMemory(Cluster cluster, Topology.Shard shard, CountedKeys key
 
     private Optional<NodeMemory> read(String name, String node, Address address, @Nullable ServerInfo before) {
         try (NodeConnection connection = cluster.open(address)) {
-            ServerInfo info = ServerInfo.readAll(connection);
-            boolean listed = new InfoLedger(info).clientBytes() >= LISTED_FROM * limits.get(Limit.MIN_MEMORY_PART);
-            boolean sameProcess = before != null && before.runId().equals(info.runId());
-            return ledger(
-                    name, node, info, sameProcess ? before : null, listed ? BufferOwners.list(connection, info) : null);
+            NodeReading reading = NodeReading.of(connection, ServerInfo.readAll(connection), limits);
+            boolean sameProcess =
+                    before != null && before.runId().equals(reading.info().runId());
+            return reading.ledger(name, node, shard, keys, sameProcess ? before : null);
         } catch (Failure e) {
-            return before == null ? Optional.empty() : ledger(name, node, before, null, null);
+            return before == null
+                    ? Optional.empty()
+                    : new NodeReading(before, null).ledger(name, node, shard, keys, null);
         }
-    }
-
-    private Optional<NodeMemory> ledger(
-            String name,
-            String node,
-            ServerInfo info,
-            @Nullable ServerInfo before,
-            @Nullable List<ClientBuffers> clients) {
-        InfoLedger ledger = new InfoLedger(info);
-        boolean hasTheKeys =
-                name.equals(node) || info.text("master_link_status").equals("up");
-        return !ledger.isKnown() || !hasTheKeys
-                ? Optional.empty()
-                : Optional.of(new NodeMemory(
-                        name,
-                        node,
-                        info.server(null).maxMemory(),
-                        ledger.of(keys, shard.slots().size(), before, clients)));
     }
 }

@@ -22,9 +22,11 @@ function bytes(n) {
   return `${n.toFixed(unit === 0 || n >= 99.95 ? 0 : 1)} ${BYTE_UNITS[unit]}`;
 }
 
+const about = data.sampled ? '~' : '';
+
 const MEASURES = {
-  bytes: { hue: 'size', show: bytes },
-  keys: { hue: 'size', show: n => `${count(n)} ${n === 1 ? 'key' : 'keys'}` },
+  bytes: { hue: 'size', show: n => about + bytes(n) },
+  keys: { hue: 'size', show: n => `${about}${count(n)} ${n === 1 ? 'key' : 'keys'}` },
   requests: { hue: 'heat', show: n => `${n > 0 ? '~' : ''}${rate(n)} requests/s` },
 };
 

@@ -14,6 +14,7 @@ import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Margin;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
@@ -87,8 +88,8 @@ class HtmlReportTest {
                 keys,
                 keys,
                 names.stream()
-                        .map(name ->
-                                new TagStats(new HashTag(name), 1, "a:1", 1L, 1L, true, 1L, name, null, BUSY, null))
+                        .map(name -> new TagStats(
+                                new HashTag(name), 1, "a:1", 1L, 1L, true, 1L, name, null, BUSY, null, Margin.NONE))
                         .toList(),
                 names.stream()
                         .map(name -> new PatternStats(
@@ -104,7 +105,8 @@ class HtmlReportTest {
                                 null,
                                 null,
                                 null,
-                                BUSY))
+                                BUSY,
+                                Margin.NONE))
                         .toList(),
                 0,
                 List.of(),

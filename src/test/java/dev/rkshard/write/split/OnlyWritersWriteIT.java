@@ -45,14 +45,24 @@ class OnlyWritersWriteIT {
         migration.step("copy").expect(0);
         List<String> heat = List.of("--heat-window", "100ms");
         Map<String, List<String>> readers = Map.of(
-                "scan", Run.words("--exact", heat),
-                "watch", Run.words("--count", 1, "--interval", "200ms"),
-                "inspect", Run.words("cart"),
-                "plan split", Run.words("cart", "--with", "jobs", heat),
-                "plan rename", Run.words("--from", "{shop:<s>}:order:<o>", "--to", "{shop:<s>:<o>}:order", heat),
-                "plan slots", heat,
-                "plan cluster", Run.words("--memory-per-master", "1gb", heat),
-                "split verify", Run.words(migration.file, "--record", folder.resolve("verified.txt")));
+                "scan",
+                Run.words("--exact", heat),
+                "triage",
+                heat,
+                "watch",
+                Run.words("--count", 1, "--interval", "200ms"),
+                "inspect",
+                Run.words("cart"),
+                "plan split",
+                Run.words("cart", "--with", "jobs", heat),
+                "plan rename",
+                Run.words("--from", "{shop:<s>}:order:<o>", "--to", "{shop:<s>:<o>}:order", heat),
+                "plan slots",
+                heat,
+                "plan cluster",
+                Run.words("--memory-per-master", "1gb", heat),
+                "split verify",
+                Run.words(migration.file, "--record", folder.resolve("verified.txt")));
         assertThat(allCommands())
                 .as("a new command has to be listed here")
                 .allMatch(name ->
