@@ -38,7 +38,7 @@ class ArchitectureTest {
             plan    | cluster rename slots split | base model memory
             rdb     | aof format | base files model memory redis tally
             scan    | ledger sample streams | base model memory redis tally
-            inspect |  | base model redis tally plan scan
+            inspect |  | base model redis tally plan scan library
             rules   | advice draft memory streams | base model plan
             write   | compare slots split | base files model redis heat plan
             redact  |  | base model rules
@@ -47,7 +47,7 @@ class ArchitectureTest {
             diff    |  | base model rules redact gate
             report  | csv html output plan | base files model json plan diff
             watch   |  | base model heat report
-            cli     | options shell terminal write | base files model json memory redis demo heat plan rdb inspect rules write redact survey gate diff report watch
+            cli     | options shell terminal write | base files model json memory redis demo heat plan rdb inspect rules write redact survey gate diff report watch library
             """.lines()
             .map(row -> Arrays.stream(row.split("\\|", -1)).map(String::strip).toList())
             .toList();

@@ -1,23 +1,31 @@
 package dev.rkshard.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.cli.options.ConnectionOptions;
+import dev.rkshard.cli.options.LibraryOptions;
 import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.QuantityConverters;
 import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
 import dev.rkshard.inspect.Inspector;
+import dev.rkshard.inspect.OwnerLookup;
+import dev.rkshard.library.Library;
 import dev.rkshard.model.findings.Report;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.ShellWords;
 import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.report.output.Format;
 import dev.rkshard.report.output.Output;
 import dev.rkshard.report.plan.KeyProfileDocument;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -66,6 +74,9 @@ final class InspectCommand extends Subcommand {
     @Mixin
     LoadOptions load = new LoadOptions();
 
+    @Mixin
+    LibraryOptions libraries = new LibraryOptions();
+
     @Override
     public ExitCode call(Invocation invocation) {
         if (top < 1 || top > MOST_LISTED) {
@@ -75,20 +86,26 @@ final class InspectCommand extends Subcommand {
             throw Failure.usage("--db must be 0 or more.");
         }
         output.prepare();
-        KeyProfile profile = inspect(invocation);
+        List<Library> catalogue = libraries.catalogue();
+        KeyId id = new KeyId(db, name);
         Report atHand = invocation.workspace().report();
-        String split = "rkshard plan split " + ShellWords.quote(name) + (db == 0 ? "" : " --db " + db) + " "
-                + ShellWords.join(connection.target(invocation).arguments());
-        Limits limits = atHand == null ? Limits.DEFAULT : atHand.survey().limits();
-        output.publish(invocation, Output.of(profile, page -> KeyProfileDocument.write(page, profile, limits, split)));
-        return profile.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
-    }
-
-    private KeyProfile inspect(Invocation invocation) {
+        KeyProfile profile;
+        Owner found;
         try (Cluster cluster = connection.connect(invocation)) {
             Inspector inspector = new Inspector(
                     cluster, new Inspector.Request(name, db, showNames, top, mostElements, load.percent()));
-            return invocation.during("elements", inspector::walked, inspector::length, inspector::inspect);
+            profile = invocation.during("elements", inspector::walked, inspector::length, inspector::inspect);
+            found = new OwnerLookup(cluster, catalogue, load.percent())
+                    .ownerOf(id, requireNonNull(profile.size().type()));
         }
+        Owner owner = found != null || atHand == null
+                ? found
+                : atHand.survey().keyspace().ownerOf(id);
+        String split = "rkshard plan split " + ShellWords.quote(name) + (db == 0 ? "" : " --db " + db) + " "
+                + ShellWords.join(connection.target(invocation).arguments());
+        Limits limits = atHand == null ? Limits.DEFAULT : atHand.survey().limits();
+        output.publish(
+                invocation, Output.of(profile, page -> KeyProfileDocument.write(page, profile, owner, limits, split)));
+        return profile.complete() ? ExitCode.DONE : ExitCode.INCOMPLETE;
     }
 }

@@ -1,11 +1,11 @@
 package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.cli.options.LibraryOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
-import dev.rkshard.gate.Config;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.rename.RenamePlan;
@@ -58,6 +58,9 @@ final class PlanRenameCommand extends Subcommand {
     @Mixin
     SourceOptions source = new SourceOptions();
 
+    @Mixin
+    LibraryOptions libraries = new LibraryOptions();
+
     @Override
     public ExitCode call(Invocation invocation) {
         RenamePlanner planner = new RenamePlanner(
@@ -65,7 +68,7 @@ final class PlanRenameCommand extends Subcommand {
         source.requireEverything();
         output.prepare();
         SurveyResult result =
-                source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, Config.NONE.catalogue(), planner));
+                source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, libraries.catalogue(), planner));
         RenamePlan plan = planner.plan(result.survey(), result.traffic());
         output.publish(invocation, Output.of(plan, page -> RenamePlanDocument.write(page, plan)));
         return ExitCode.DONE;

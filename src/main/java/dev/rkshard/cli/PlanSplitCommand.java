@@ -2,6 +2,7 @@ package dev.rkshard.cli;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
+import dev.rkshard.cli.options.LibraryOptions;
 import dev.rkshard.cli.options.LimitOptions;
 import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
@@ -68,6 +69,9 @@ final class PlanSplitCommand extends Subcommand {
     @Mixin
     LimitOptions limits = new LimitOptions();
 
+    @Mixin
+    LibraryOptions libraries = new LibraryOptions();
+
     @Override
     public ExitCode call(Invocation invocation) {
         List<KeyName> names = Stream.concat(Stream.of(key), companions.stream()).toList();
@@ -79,7 +83,7 @@ final class PlanSplitCommand extends Subcommand {
         if (noScan && source.dumps.isGiven()) {
             throw Failure.usage("--no-scan is for a running server, so it does not go with --rdb.");
         }
-        SplitSurvey survey = new SplitSurvey(request, names, invocation);
+        SplitSurvey survey = new SplitSurvey(request, names, libraries.catalogue(), invocation);
         SplitPlan plan =
                 source.dumps.isGiven() ? survey.plan(source.dumpSurvey(invocation)) : planLive(invocation, survey);
         output.publish(

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.library.Library;
 import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
@@ -27,15 +30,18 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one database of a running cluster, read within the load limit. */
 public final class LiveKeys implements KeySource, AutoCloseable {
     private final KeyClient client;
+    private final OwnerLookup owners;
     private final int db;
     private final Map<KeyName, KeySizer.Sized> sizes = new HashMap<>();
     private final AtomicLong walked = new AtomicLong();
 
-    public LiveKeys(Cluster cluster, int db, double maxLoadPercent) {
+    public LiveKeys(Cluster cluster, int db, double maxLoadPercent, List<Library> libraries) {
+        this.owners = new OwnerLookup(cluster, libraries, maxLoadPercent);
         this.client = KeyClient.forReading(cluster, db, maxLoadPercent);
         this.db = db;
     }
@@ -102,6 +108,13 @@ public final class LiveKeys implements KeySource, AutoCloseable {
                 .filter(i -> counts.get(i).asLong() > 0)
                 .mapToObj(names::get)
                 .collect(Collectors.toSet());
+    }
+
+    @Override
+    public @Nullable Owner ownerOf(SourceKey key) {
+        // Each open connection costs a full node keys.
+        close();
+        return owners.ownerOf(new KeyId(db, key.key()), key.type());
     }
 
     /** What each master says of itself. */

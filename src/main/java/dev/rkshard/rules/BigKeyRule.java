@@ -136,10 +136,10 @@ public final class BigKeyRule {
         List<KeyStats> together = KeyGroups.of(survey, key);
         KeyStats worst = Collections.max(together, Comparator.comparingDouble(member -> limits.excess(member.size())));
         String ofGroups = StreamAdvice.insteadOfTrimming(size, limits);
-        Text advice = Text.of(ofGroups != null ? ofGroups : advice(key, limits))
+        Text advice = Text.of(ofGroups != null ? ofGroups : advice(key, group != null, limits))
                 .plusIf(survey.mayBeTooLong(key), " Its length was not asked, and may call for more pieces.");
         return new Draft(topic(survey, key), severity, measure, message, advice)
-                .command(ofGroups != null ? null : NextCommand.planSplit(survey, key))
+                .command(ofGroups != null ? null : NextCommand.forBigKey(survey, key))
                 .causedBy(
                         StreamGroupRule.causeOfSize(survey, key),
                         Topic.of(CostlyCommandRule.CODE, together.get(0)),
@@ -158,13 +158,18 @@ public final class BigKeyRule {
                 + (length.isEmpty() || bytes.isEmpty() ? "" : " and ") + bytes;
     }
 
-    private static String advice(KeyStats key, Limits limits) {
+    private static String advice(KeyStats key, boolean group, Limits limits) {
+        if (limits.hasGiantElements(key.size())) {
+            return "Its elements are too big themselves, so more keys would not help. Compress them, or keep them in object storage and their addresses here.";
+        }
         PieceCount count = PieceCount.of(key.size(), key.rates().opsPerSec(), limits);
         String arithmetic = " (" + count.arithmetic() + ")";
         String remedy =
                 switch (key.size().type() == null ? "" : key.size().type().name()) {
                     case "hash", "set" ->
-                        "Split it into " + count.pieces() + " pieces by a stable hash of the "
+                        "If much of it is stale, remove that in batches with "
+                                + (KeyType.HASH.equals(key.size().type()) ? "HSCAN and HDEL" : "SSCAN and SREM")
+                                + ". Otherwise split it into " + count.pieces() + " pieces by a stable hash of the "
                                 + (KeyType.HASH.equals(key.size().type()) ? "field" : "member") + arithmetic + ".";
                     case "zset" ->
                         "Trim it with ZREMRANGEBYRANK in batches if only the top matters, or split it into "
@@ -181,6 +186,8 @@ public final class BigKeyRule {
                     default ->
                         "Spread its content over about " + count.pieces() + " keys by a stable id" + arithmetic + ".";
                 };
-        return remedy + " Remove the old key with UNLINK or in batches.";
+        boolean lasting = Long.valueOf(KeySize.NO_TTL).equals(key.size().ttlMillis());
+        return (lasting && group ? "If such keys fall out of use, give them a TTL. As for the worst: " : "") + remedy
+                + " Remove an old key with UNLINK or in batches.";
     }
 }

@@ -7,6 +7,7 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
@@ -32,6 +33,7 @@ record Blame(
         SlotStats slot,
         @Nullable KeyStats key,
         @Nullable TagStats tag,
+        @Nullable Owner owner,
         double amount) {
     /** A key or tag with this part of a slot is to blame for it. */
     private static final double MAJORITY = 0.5;
@@ -42,20 +44,29 @@ record Blame(
                 .filter(candidate -> candidate.slot() == slot.slot() && load.of(candidate) >= half)
                 .findFirst();
         if (key.isPresent()) {
-            return new Blame(
-                    load,
-                    slot,
-                    load == Load.BYTES ? key.get() : KeyGroups.lead(survey, key.get()),
-                    null,
-                    load.of(key.get()));
+            KeyStats named = load == Load.BYTES ? key.get() : KeyGroups.lead(survey, key.get());
+            return new Blame(load, slot, named, null, survey.keyspace().ownerOf(named.id()), load.of(key.get()));
         }
         return survey.keyspace().tags().stream()
                 .filter(tag -> tag.slot() == slot.slot()
                         && load.of(tag) >= half
                         && (load == Load.REQUESTS || requireNonNullElse(tag.keys(), 0L) > 1))
                 .findFirst()
-                .map(tag -> new Blame(load, slot, null, tag, load.of(tag)))
-                .orElseGet(() -> new Blame(load, slot, null, null, 0));
+                .map(tag -> new Blame(load, slot, null, tag, survey.keyspace().ownerOf(tag.tag()), load.of(tag)))
+                .orElseGet(() -> ofLibrary(survey, load, slot));
+    }
+
+    /** A map and its companions share a slot without sharing a tag. The heaviest of them stands for all. */
+    private static Blame ofLibrary(Survey survey, Load load, SlotStats slot) {
+        for (Owner owner : survey.keyspace().owners()) {
+            List<KeyStats> own = load.topKeys(survey.keyspace()).stream()
+                    .filter(key -> key.slot() == slot.slot() && owner.name() != null && owner.owns(key.id()))
+                    .toList();
+            if (!own.isEmpty() && own.stream().mapToDouble(load::of).sum() >= MAJORITY * load.of(slot)) {
+                return new Blame(load, slot, own.get(0), null, owner, load.of(own.get(0)));
+            }
+        }
+        return new Blame(load, slot, null, null, null, 0);
     }
 
     /** The slots with a large part of an even shard, heaviest first, however little that is. */
@@ -111,11 +122,12 @@ record Blame(
                 && 2 * key.size().weightWithoutGroups() < key.size().weight()) {
             return Text.of("the group state (pending entries and consumers) of the stream ", key.key());
         }
-        return key != null
+        Text phrase = key != null
                 ? Text.of(load == Load.BYTES ? "the big key " : "the hot key ", key.key())
                 : tag != null
                         ? Text.of("the wide tag {", tag.tag(), "}")
                         : Text.of(keysKnown() ? "unrelated keys that share slot " : "something in slot ", slot.slot());
+        return owner == null ? phrase : phrase.plus(" of ", owner.phrase());
     }
 
     /** Of the findings that the culprit may have, the most fitting first. */
@@ -143,7 +155,7 @@ record Blame(
     Text command(Survey survey) {
         return key != null
                 ? load == Load.BYTES
-                        ? NextCommand.planSplit(survey, key)
+                        ? NextCommand.forBigKey(survey, key)
                         : HotKeyAdvice.of(survey, key).command()
                 : tag != null ? TagAdvice.of(survey, tag).command() : null;
     }

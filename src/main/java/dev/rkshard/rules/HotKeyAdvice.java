@@ -8,6 +8,7 @@ import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.PieceCount;
 import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.KeyUsage;
 import dev.rkshard.rules.advice.NextCommand;
@@ -78,7 +79,11 @@ record HotKeyAdvice(String remark, String text, @Nullable Text command) {
                     "Clients coordinate through it, so every call must reach its master. Have them call less often: if they poll it or contend for it, have each wait longer after every failed try, with jitter, or wait for a message. If the work can be divided, give each part a key of its own, chosen by a stable id.",
                     null);
         }
-        if (absent && read && (usage == null || CACHE_READ.matcher(command).matches())) {
+        Owner owner = survey.keyspace().ownerOf(key.id());
+        if (absent
+                && read
+                && (owner == null || !owner.sure())
+                && (usage == null || CACHE_READ.matcher(command).matches())) {
             return new HotKeyAdvice(
                     " The key does not exist: this is a cache miss storm.",
                     "Cache the absence for a short time, and let one caller load the value while the others wait.",
@@ -98,15 +103,24 @@ record HotKeyAdvice(String remark, String text, @Nullable Text command) {
                     null);
         }
         PieceCount count = PieceCount.of(key.size(), rate, survey.limits());
+        if (!count.isNeeded()) {
+            return new HotKeyAdvice(
+                    "",
+                    first
+                            + "Write less often: gather its updates in the application for a moment and send them as one, or pipeline them. One key can take this rate, so spread it over keys with distinct first tags only if its master is still too busy.",
+                    null);
+        }
         boolean queue = KeyType.LIST.equals(key.size().type())
                 || KeyType.STREAM.equals(key.size().type());
         return new HotKeyAdvice(
                 "",
-                first + "Spread its writes over " + count.pieces()
+                first
+                        + "Gather its updates in the application and send them as one, if they can wait a moment. Otherwise spread its writes over "
+                        + count.pieces()
                         + " buckets with distinct first tags, chosen by a stable id (" + count.arithmetic() + "). "
                         + (queue
                                 ? "Order then holds within each bucket, and consumers read them all."
                                 : "Readers add up the buckets of a counter, and a lock or queue becomes one for each group of ids."),
-                NextCommand.planSplit(survey, key));
+                key.size().type() == null ? NextCommand.inspect(survey, key) : NextCommand.planSplit(survey, key));
     }
 }

@@ -140,8 +140,10 @@ public final class Rules {
                 .flatMap(rule -> rule.findings().apply(survey))
                 .sorted(Comparator.comparing(Draft::severity).reversed())
                 .forEachOrdered(draft -> drafts.putIfAbsent(draft.topic(), draft));
+        OwnedProblems.revise(survey, drafts);
         Map<Topic, String> ids = Topic.ids(drafts.keySet());
         return drafts.values().stream()
+                .sorted(Comparator.comparing(Draft::severity).reversed())
                 .map(draft -> new Finding(
                         requireNonNull(ids.get(draft.topic())),
                         draft.topic().code(),
@@ -181,9 +183,12 @@ public final class Rules {
                     boolean hotWrites = HotKeyRule.isHot(survey, key)
                             && requireNonNullElse(key.rates().writesPerSec(), 0.0)
                                     > key.rates().weight() / 2;
-                    Integer pieces = hotWrites || survey.limits().excess(key.size()) > 1
-                            ? PieceCount.of(key.size(), key.rates().opsPerSec(), survey.limits())
-                                    .pieces()
+                    PieceCount count = PieceCount.of(key.size(), key.rates().opsPerSec(), survey.limits());
+                    Integer pieces = (hotWrites || survey.limits().excess(key.size()) > 1)
+                                    && count.isNeeded()
+                                    && !survey.limits().hasGiantElements(key.size())
+                                    && survey.keyspace().ownerOf(key.id()) == null
+                            ? count.pieces()
                             : null;
                     return key.with(key.rates(), key.figures().with(Figure.SUGGESTED_SHARDS, pieces));
                 })

@@ -8,21 +8,31 @@ import dev.rkshard.inspect.Surroundings;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.plan.split.KeySource;
 import dev.rkshard.plan.split.SourceKey;
 import dev.rkshard.rdb.DumpFile;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys in dumps, for the split planner.
  *
  * @param similarNames those that exist, among the names that a piece could get
  */
-record DumpKeys(List<DumpFile> files, SurveyResult dumps, int db, Set<KeyName> similarNames, Cancellation cancellation)
+record DumpKeys(
+        List<DumpFile> files,
+        SurveyResult dumps,
+        int db,
+        Set<KeyName> similarNames,
+        Function<KeySample, @Nullable Owner> owners,
+        Cancellation cancellation)
         implements KeySource {
     SourceKey describe(KeyName name) {
         KeySize size = find(name).size();
@@ -54,6 +64,11 @@ record DumpKeys(List<DumpFile> files, SurveyResult dumps, int db, Set<KeyName> s
         T sink = sinks.get();
         file.readMembers(found.id(), cancellation, (name, length) -> sink.member(KeyName.of(name), length, null));
         return sink;
+    }
+
+    @Override
+    public @Nullable Owner ownerOf(SourceKey key) {
+        return owners.apply(KeySample.of(new KeyId(db, key.key()), key.type()));
     }
 
     @Override

@@ -6,6 +6,9 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.inspect.LiveKeys;
 import dev.rkshard.inspect.Surroundings;
+import dev.rkshard.library.Companions;
+import dev.rkshard.library.Library;
+import dev.rkshard.library.Recognition;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.keys.KeyId;
@@ -36,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names the key to split, then its companions
  */
-public record SplitSurvey(SplitRequest request, List<KeyName> names, Progress progress) {
+public record SplitSurvey(SplitRequest request, List<KeyName> names, List<Library> libraries, Progress progress) {
     private static final int MOST_SIMILAR_NAMES = 100_000;
     /** A scan this recent is not repeated. */
     private static final Duration FRESH = Duration.ofMinutes(10);
@@ -50,7 +53,7 @@ public record SplitSurvey(SplitRequest request, List<KeyName> names, Progress pr
 
     /** {@code loads} is asked once the keys are known to exist, and may leave the masters' loads unknown. */
     public SplitPlan plan(Cluster cluster, double maxLoadPercent, Supplier<@Nullable Survey> loads) {
-        try (LiveKeys keys = new LiveKeys(cluster, request.db(), maxLoadPercent)) {
+        try (LiveKeys keys = new LiveKeys(cluster, request.db(), maxLoadPercent, libraries)) {
             List<SourceKey> found = names.stream().map(keys::describe).toList();
             // The scan may outlast the servers' patience with idle clients.
             keys.close();
@@ -86,13 +89,21 @@ public record SplitSurvey(SplitRequest request, List<KeyName> names, Progress pr
         };
         Set<KeyId> wanted =
                 names.stream().map(name -> new KeyId(request.db(), name)).collect(Collectors.toSet());
-        SurveyResult result = dumps.run(wanted, SurveyRequest.of(request.limits(), List.of(), listener), progress);
+        Companions companions = new Companions(libraries);
+        SurveyResult result =
+                dumps.run(wanted, SurveyRequest.of(request.limits(), List.of(), listener.and(companions)), progress);
         progress.cancellation().throwIfCancelled();
         if (similar.size() >= MOST_SIMILAR_NAMES) {
             throw Failure.usage("Over " + Units.count(MOST_SIMILAR_NAMES)
                     + " keys begin as the pieces would, too many to check for clashes. Choose a more specific --name.");
         }
-        DumpKeys keys = new DumpKeys(dumps.files(), result, request.db(), similar, progress.cancellation());
+        DumpKeys keys = new DumpKeys(
+                dumps.files(),
+                result,
+                request.db(),
+                similar,
+                key -> Recognition.owner(libraries, key, companions.found()),
+                progress.cancellation());
         List<SourceKey> sources = names.stream().map(keys::describe).toList();
         return plan(Surroundings.site(result.survey()), keys, sources);
     }

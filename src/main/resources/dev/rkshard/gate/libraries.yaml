@@ -64,14 +64,13 @@ libraries:
   # Ahead of Sidekiq, whose layout comes from it.
   - name: Resque
     unit: queue
-    needs-tag: false
     cure: *backlog
     keys:
       - {pattern: 'resque:queue:<name>', type: list}
+      - {pattern: 'resque:queues', type: set}
 
   - name: Sidekiq
     unit: queue
-    needs-tag: false
     cure: *backlog
     load-cure: >-
       Enqueue with perform_bulk and put more work into each job. Sidekiq needs all its keys on one server, so past that
@@ -98,7 +97,6 @@ libraries:
 
   - name: Celery
     unit: queue
-    needs-tag: false
     cure: >-
       Tasks are waiting: check that a worker consumes this queue (celery inspect active_queues), then add workers or slow
       the producers. Trimming would lose tasks.
@@ -111,7 +109,6 @@ libraries:
       - ['<prefix>_kombu.binding.<name>']
 
   - name: Celery
-    needs-tag: false
     cure: >-
       Workers hold these tasks without having acknowledged them, as they do with every task that has an eta or countdown.
       Keep far-off work in a database until it is nearly due, and lower worker_prefetch_multiplier.
@@ -122,7 +119,6 @@ libraries:
       - ['<prefix>unacked', '<prefix>unacked_index']
 
   - name: Celery
-    needs-tag: false
     cure: >-
       These are the results of tasks. Set ignore_result on tasks whose result nobody reads (chords need theirs), and lower
       result_expires, which is a day by default and applies to new results. Return a reference in place of a large value.
@@ -133,7 +129,6 @@ libraries:
 
   - name: RQ
     unit: queue
-    needs-tag: false
     cure: &rq-retention >-
       Lower result_ttl and failure_ttl when you enqueue: failed jobs stay for a year by default, and results for ever
       with -1. Remove old ones with their registry's remove(job_id, delete_job=True). Keep large arguments out of the jobs.
@@ -149,12 +144,12 @@ libraries:
         cure: These jobs wait for others. Requeue the failed jobs that they depend on, or delete them with job.delete().
 
   - name: RQ
-    needs-tag: false
     cure: *rq-retention
     keys:
       - {pattern: 'rq:job:*:dependents', type: set}
       - {pattern: 'rq:job:*', type: hash}
       - {pattern: 'rq:results:*', type: stream}
+      - {pattern: 'rq:queues', type: set}
 
   - name: asynq
     unit: queue
@@ -169,6 +164,7 @@ libraries:
       - {pattern: 'asynq:{<name>}:scheduled', type: zset, cure: *delayed}
       - {pattern: 'asynq:{<name>}:retry', type: zset, cure: *delayed}
       - 'asynq:{<name>}:*'
+      - {pattern: 'asynq:queues', type: set}
 
   # Redisson puts braces around a name only if it has none.
   - name: Redisson
@@ -255,7 +251,6 @@ libraries:
 
   # A tagged item is a plain string under a hash of its tags; only the tags' indexes can be told.
   - name: Laravel's cache tags
-    needs-tag: false
     cure: >-
       A tag lists every key ever stored under it. Schedule php artisan cache:prune-stale-tags hourly, and give tagged
       items a TTL. Trimming the list by hand would let items survive a flush.
@@ -268,7 +263,6 @@ libraries:
       - '<prefix>tag:*:entries'
 
   - name: Laravel's cache tags
-    needs-tag: false
     cure: >-
       Before Laravel 10, a tag lists every key stored under it until it is flushed. Flush it now and then with
       Cache::tags(...)->flush(), at a quiet time, or upgrade and schedule cache:prune-stale-tags.

@@ -124,7 +124,7 @@ class TrafficIT {
             assertThat(Nodes.one(findings, "subject", "{a}counter")
                             .get("advice")
                             .asText())
-                    .contains("16 buckets");
+                    .contains("Write less often");
             assertThat(Nodes.one(findings, "subject", "{c}absent")
                             .get("message")
                             .asText())

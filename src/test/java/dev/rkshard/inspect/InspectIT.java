@@ -108,7 +108,7 @@ class InspectIT {
         Run run = inspect("k\\x1b\\xff").expect(0);
 
         assertThat(run.flowed())
-                .contains("string of 1,800,000 bytes", "TTL none", "rkshard plan split 'k\\x1b\\xff'")
+                .contains("string of 1,800,000 bytes", "TTL none", "Compress it")
                 .doesNotContain("secret", "\033");
         assertThat(cluster.owner(name).info("commandstats")).doesNotContain("cmdstat_get");
     }

@@ -70,6 +70,7 @@ final class KeyView extends ReportView {
         fact("Key", ReportTables.name(key));
         fact("Slot", key.slot() + " on " + key.shard());
         fact("Pattern", key.pattern());
+        owner(keyspace.ownerOf(key.id()));
         if (Boolean.FALSE.equals(key.exists())) {
             fact("Size", "asked for, but absent");
         } else {

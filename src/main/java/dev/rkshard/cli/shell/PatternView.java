@@ -5,6 +5,7 @@ import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.PatternIndex;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.report.Ranking;
 import dev.rkshard.report.ReportTables;
@@ -43,6 +44,10 @@ final class PatternView extends ReportView {
         page.blank();
         fact("Pattern", row.pattern());
         fact("Example", row.example());
+        Owner owner = keyspace.ownerOf(row.pattern());
+        if (owner != null) {
+            fact("Owner", owner.phrase(row.pattern()));
+        }
         fact(
                 "Too big",
                 row.keys() == null

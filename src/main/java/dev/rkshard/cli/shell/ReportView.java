@@ -14,6 +14,7 @@ import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.survey.KeyStats;
 import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.SlotStats;
 import dev.rkshard.model.survey.Survey;
@@ -137,6 +138,12 @@ abstract class ReportView extends Subcommand {
 
     final void fact(String label, @Nullable Object value) {
         page.fact(Style.DIM, label, value);
+    }
+
+    final void owner(@Nullable Owner owner) {
+        if (owner != null) {
+            fact("Owner", owner.phrase());
+        }
     }
 
     /** The requests of a key, tag or pattern, and its CPU where that is known. */

@@ -43,6 +43,7 @@ final class TagView extends ReportView {
             page.table(ReportTables.tags(survey, List.of(tag))).blank();
             fact("Example", tag.example());
             fact("Pattern", tag.pattern());
+            owner(keyspace.ownerOf(tag.tag()));
             Long largest = tag.largestKeyBytes();
             fact(
                     "Largest",

@@ -1,6 +1,7 @@
 package dev.rkshard.cli.write;
 
 import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Printable;
 import dev.rkshard.cli.options.ConnectionOptions;
 import dev.rkshard.cli.options.LoadOptions;
 import dev.rkshard.cli.terminal.Invocation;
@@ -45,6 +46,9 @@ final class SplitOptions {
     /** {@code agreed} stands for the answer to any question. */
     <T> T run(Invocation invocation, boolean agreed, Function<Split, T> step) {
         SplitPlan plan = PlanFile.split(file);
+        if (plan.breaks() != null) {
+            invocation.say("rkshard: " + Printable.of(plan.breaks()));
+        }
         AtomicLong compared = new AtomicLong();
         try (Cluster cluster = connection.connect(invocation);
                 TerminalOperator operator =

@@ -13,7 +13,7 @@ public enum Figure {
     PEAK_OPS_PER_SEC("peakOpsPerSec", "Peak", true, perSec -> Units.rate(perSec) + " requests a second"),
     /** The LFU counter: a rank, not a rate. */
     LFU("lfu", "LFU", false, Units::count),
-    /** Known only for a key that is over a limit. */
+    /** Known only for a key that is over a limit, and that no library owns. */
     SUGGESTED_SHARDS("suggestedShards", "Split into", false, pieces -> Units.count(pieces) + " pieces");
 
     private final String field;

@@ -20,6 +20,7 @@ public record KeySize(
         @Nullable Long ttlMillis,
         @Nullable StreamGroups groups) {
     public static final long NO_TTL = -1;
+    private static final int LONGEST_COUNTER = 32;
     public static final KeySize UNKNOWN = new KeySize(null, null, false, null, null);
 
     public KeySize(
@@ -48,6 +49,11 @@ public record KeySize(
     /** The same for a string that may have grown by APPEND, which reserves as much again, up to 1 MiB. */
     public long sureLength() {
         return elements != null ? elements : Math.max(leastLength() / 2, leastLength() - Units.MIB);
+    }
+
+    /** Whether it is a string short enough to hold a number. */
+    public boolean mayBeCounter() {
+        return KeyType.STRING.equals(type) && elements != null && elements <= LONGEST_COUNTER;
     }
 
     public KeySize withBytes(long newBytes, boolean newExact) {

@@ -72,6 +72,13 @@ public record Limits(Map<Limit, Double> values) {
         return excess(size) >= get(Limit.CRITICAL_FACTOR) && size.weight() >= get(Limit.CRITICAL_KEY_BYTES);
     }
 
+    /** Whether a collection's average element is too big for a whole key, which no split can mend. */
+    public boolean hasGiantElements(KeySize size) {
+        return !KeyType.STRING.equals(size.type())
+                && size.elements() != null
+                && size.weightWithoutGroups() > size.elements() * get(Limit.MAX_KEY_BYTES);
+    }
+
     /** How many times its tighter limit a key is: above 1 it is big. */
     public double excess(KeySize size) {
         double byBytes = size.weight() / get(Limit.MAX_KEY_BYTES);

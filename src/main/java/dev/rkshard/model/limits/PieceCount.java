@@ -51,6 +51,11 @@ public record PieceCount(int pieces, double growth, List<Demand> demands) {
         return new PieceCount(pieces, growth, List.copyOf(demands));
     }
 
+    /** False if one key would stay within every limit, even after growth. */
+    public boolean isNeeded() {
+        return demands.stream().anyMatch(demand -> demand.amount() * growth > demand.limit());
+    }
+
     /** One line of arithmetic for each dimension, the deciding one first. */
     public List<String> workings() {
         return demands.stream().map(demand -> demand.describe(growth)).toList();

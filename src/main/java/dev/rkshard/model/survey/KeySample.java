@@ -5,6 +5,7 @@ import dev.rkshard.model.keys.Figures;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
+import dev.rkshard.model.keys.KeyType;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -29,6 +30,10 @@ public record KeySample(
     /** A key of which only the name is known. */
     public static KeySample of(KeyId id) {
         return new KeySample(id.key(), id.db(), id.key().slot(), KeySize.UNKNOWN, UNKNOWN, UNKNOWN);
+    }
+
+    public static KeySample of(KeyId id, KeyType type) {
+        return of(id).with(new KeySize(type, null, false, null, null));
     }
 
     public static Figures ofLfu(int counter) {

@@ -52,6 +52,22 @@ public record Owner(
                 name == null ? library : Text.of("the " + library + " " + unit + " ", name));
     }
 
+    /** The same for one of its patterns, which may hold other queues of the library too. */
+    public Text phrase(KeyPattern pattern) {
+        return name != null
+                        && pattern.literals().stream()
+                                .noneMatch(literal -> literal.chars().contains(name.chars()))
+                ? Text.of(sure ? "" : "what looks like ", library)
+                : phrase();
+    }
+
+    /** Why this key of it must keep its name, and what to do instead. */
+    public String warning(KeyId key) {
+        return key.key().abbreviated() + " belongs to " + phrase() + ". " + (sure ? "The" : "If that is so, the")
+                + " library finds its keys by their names, so it would lose whatever moves to another. Instead: "
+                + cure(key);
+    }
+
     public boolean owns(KeyId id) {
         return keys.stream().anyMatch(key -> key.is(id));
     }

@@ -31,9 +31,13 @@ final class CrossSlotCheck {
                 .collect(Collectors.toSet()));
     }
 
-    /** Null if no request was seen, which proves nothing. */
+    /** Null if no request for a renamed key was seen, which proves nothing. */
     static RenamePlan.@Nullable CrossSlot of(Survey survey, Traffic traffic, Renames renames) {
-        return traffic.requests().isEmpty() ? null : new CrossSlotCheck(survey, renames).check(survey, traffic);
+        boolean seen = Stream.concat(
+                        traffic.requests().stream().map(use -> use.id().key()),
+                        traffic.groups().stream().flatMap(group -> group.keys().stream()))
+                .anyMatch(key -> renames.apply(key) != null);
+        return !seen ? null : new CrossSlotCheck(survey, renames).check(survey, traffic);
     }
 
     private RenamePlan.CrossSlot check(Survey survey, Traffic traffic) {
@@ -56,8 +60,16 @@ final class CrossSlotCheck {
                         .add(group);
             }
         }
+        double share = traffic.requests().stream()
+                        .filter(use -> renames.apply(use.id().key()) != null)
+                        .mapToDouble(Traffic.Request::perSec)
+                        .sum()
+                / traffic.requests().stream()
+                        .mapToDouble(Traffic.Request::perSec)
+                        .sum();
         return new RenamePlan.CrossSlot(
                 traffic.heat().sampledRequests(),
+                Math.max(1, Math.round(share * traffic.heat().sampledRequests())),
                 traffic.heat().windowSeconds(),
                 observed(traffic.groups()),
                 traffic.groups().size(),

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * What giving keys other names would do.
  *
  * @param nearMisses keys that keep their names only because a part would have to hold a colon or brace
- * @param crossSlot null where no traffic was read key by key
+ * @param crossSlot null where no request for a renamed key was read
+ * @param breaks what the new names would do to libraries that own some of the keys
  */
 public record RenamePlan(
         int schemaVersion,
@@ -25,7 +26,8 @@ public record RenamePlan(
         Outcome.@Nullable Change requests,
         Outcome.@Nullable Change cpu,
         Collisions collisions,
-        @Nullable CrossSlot crossSlot) {
+        @Nullable CrossSlot crossSlot,
+        List<String> breaks) {
 
     /** One pair of pattern and template, and the keys that it renames. */
     public record Rule(
@@ -62,6 +64,7 @@ public record RenamePlan(
      * The check of operations that use several keys at once.
      *
      * @param sampledRequests the requests that were read
+     * @param renamedRequests about how many of those were for renamed keys
      * @param operations how many of those used several keys
      * @param examples how many of these were kept and run through the new names
      * @param unsampledShards masters whose traffic was not read
@@ -70,6 +73,7 @@ public record RenamePlan(
      */
     public record CrossSlot(
             long sampledRequests,
+            long renamedRequests,
             @Nullable Double windowSeconds,
             long operations,
             long examples,

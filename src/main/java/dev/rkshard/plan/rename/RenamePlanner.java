@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
 import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.plan.Outcome;
@@ -16,6 +19,7 @@ import dev.rkshard.plan.SlotAssignment;
 import dev.rkshard.plan.SlotLoads;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -159,7 +163,26 @@ public final class RenamePlanner implements KeyListener {
                 outcome.requests(),
                 outcome.cpu(),
                 mayCollide ? claims.collisions() : new RenamePlan.Collisions(0, 1, List.of()),
-                CrossSlotCheck.of(survey, traffic, renames));
+                CrossSlotCheck.of(survey, traffic, renames),
+                breaks(survey.keyspace()));
+    }
+
+    /** One warning for each library. */
+    private List<String> breaks(Keyspace keyspace) {
+        Map<String, String> warnings = new LinkedHashMap<>();
+        for (Owner owner : keyspace.owners()) {
+            Stream.of(
+                            owner.keys().stream().map(key -> new KeyId(key.db(), key.key())),
+                            Stream.of(new KeyId(0, owner.example())),
+                            keyspace.patterns().stream()
+                                    .filter(row -> owner.patterns().contains(row.pattern()))
+                                    .map(row -> new KeyId(0, row.example())))
+                    .flatMap(keys -> keys)
+                    .filter(key -> renames.apply(key.key()) != null)
+                    .findFirst()
+                    .ifPresent(key -> warnings.putIfAbsent(owner.library(), owner.warning(key)));
+        }
+        return List.copyOf(warnings.values());
     }
 
     private RenamePlan.Rule rule(int rule) {

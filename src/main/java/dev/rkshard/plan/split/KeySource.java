@@ -1,6 +1,7 @@
 package dev.rkshard.plan.split;
 
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.survey.Owner;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -19,6 +20,10 @@ public interface KeySource {
 
     /** Gives every member of the collection to a sink. A walk that has to start again takes a new one, and returns the last. */
     <T extends Sink> T walk(SourceKey key, Supplier<T> sinks);
+
+    /** The library that the key belongs to, or null. */
+    @Nullable
+    Owner ownerOf(SourceKey key);
 
     /** Those of the names that are in use. */
     Set<KeyName> existing(List<KeyName> names);

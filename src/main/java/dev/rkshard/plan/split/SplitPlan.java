@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param naming null where there are no targets
  * @param nodeIds every node of the cluster, so that a failover leaves it recognisable
  * @param gaps what the figures in {@code masters} lack; empty exactly when {@code complete}
+ * @param breaks what a split would do to the library that owns one of the keys
  */
 public record SplitPlan(
         int schemaVersion,
@@ -45,7 +46,8 @@ public record SplitPlan(
         List<MasterLoad> masters,
         boolean complete,
         List<String> gaps,
-        List<String> warnings) {
+        List<String> warnings,
+        @Nullable String breaks) {
     public static final int VERSION = 1;
     public static final String KIND = "split";
     public static final int MOST_SHARDS = Slots.COUNT;

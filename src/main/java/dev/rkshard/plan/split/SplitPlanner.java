@@ -3,8 +3,8 @@ package dev.rkshard.plan.split;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.memory.MemoryModel;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.PieceCount;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,12 +14,11 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the plan for one key and its companions. */
 public final class SplitPlanner {
-    /** A string that is longer holds no number. */
-    private static final int LONGEST_COUNTER = 32;
     /** About what a counter takes beside its name. */
     private static final int COUNTER_BYTES = 56;
 
@@ -38,7 +37,7 @@ public final class SplitPlanner {
         SourceKey key = sources.get(0);
         SplitPlan.Remedy remedy = key.type().isSplittable()
                 ? SplitPlan.Remedy.PIECES
-                : isCounter(key) ? SplitPlan.Remedy.BUCKETS : SplitPlan.Remedy.ADVICE;
+                : key.size().mayBeCounter() ? SplitPlan.Remedy.BUCKETS : SplitPlan.Remedy.ADVICE;
         Double ops = request.peakOpsPerSec() != null ? request.peakOpsPerSec() : key.opsPerSec();
         PieceCount count = PieceCount.of(key.size(), ops, request.limits());
         int shards = requireNonNullElse(request.shards(), Math.min(count.pieces(), SplitPlan.MOST_SHARDS));
@@ -91,12 +90,12 @@ public final class SplitPlanner {
                         .toList(),
                 cluster.gaps().isEmpty(),
                 cluster.gaps(),
-                onlyAdvice ? List.of() : new SplitWarnings(request, cluster).about(planned, count));
-    }
-
-    private static boolean isCounter(SourceKey key) {
-        return key.type().equals(KeyType.STRING)
-                && requireNonNullElse(key.size().elements(), Long.MAX_VALUE) <= LONGEST_COUNTER;
+                onlyAdvice ? List.of() : new SplitWarnings(request, cluster).about(planned, count),
+                sources.stream()
+                        .flatMap(source -> Stream.ofNullable(keys.ownerOf(source))
+                                .map(owner -> owner.warning(new KeyId(request.db(), source.key()))))
+                        .findFirst()
+                        .orElse(null));
     }
 
     private String decidedBy(PieceCount count) {
@@ -148,7 +147,7 @@ public final class SplitPlanner {
     }
 
     private static @Nullable Long evenShare(SourceKey source, KeyName name, int shards) {
-        if (isCounter(source)) {
+        if (source.size().mayBeCounter()) {
             return (long) COUNTER_BYTES + name.length();
         }
         return source.size().bytes() == null ? null : source.size().bytes() / shards;

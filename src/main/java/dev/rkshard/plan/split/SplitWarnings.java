@@ -25,6 +25,10 @@ record SplitWarnings(SplitRequest request, TargetCluster cluster) {
             warnings.add("The limits call for " + Units.count(count.pieces()) + " pieces, but a plan has at most "
                     + Units.count(shards) + ".");
         }
+        if (request.shards() == null && !count.isNeeded()) {
+            warnings.add(
+                    "One key would stay within every limit, as far as it was measured. Split it only to spread its load.");
+        }
         if (request.shards() != null
                 && !count.demands().isEmpty()
                 && count.demands().get(0).amount() * count.growth()

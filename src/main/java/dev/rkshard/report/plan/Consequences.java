@@ -1,6 +1,7 @@
 package dev.rkshard.report.plan;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.plan.StreamAdvice;
 import dev.rkshard.plan.split.SplitPlan;
 import java.util.List;
@@ -8,6 +9,17 @@ import java.util.List;
 /** What a split changes for the application, and what fits a key that cannot be split by member. */
 final class Consequences {
     private Consequences() {}
+
+    /** For a type that cannot be split by member. */
+    static String smallestCure(KeyType type) {
+        return switch (type.name()) {
+            case "list" ->
+                "A backlog needs more consumers. A log needs a cap: LTRIM in batches, or a list for each hour or day with a TTL.";
+            case "stream" -> StreamAdvice.CAREFUL_TRIMMING;
+            case "string" -> "Compress it, or keep it in object storage and its address here.";
+            default -> "Remove what is stale, or spread its content over several keys.";
+        };
+    }
 
     static List<String> of(SplitPlan plan) {
         String pieces = Units.count(plan.shards());
@@ -52,8 +64,7 @@ final class Consequences {
             case "list" ->
                 List.of(
                         "A list has an order and no member names, so it cannot be routed by member.",
-                        "A backlog needs more consumers. A log needs a cap: LTRIM in batches, or a list for each "
-                                + "hour or day with a TTL.",
+                        smallestCure(plan.type()),
                         "If order matters only per entity, push to one of " + pieces + " lists with distinct first "
                                 + "tags, chosen by crc32(entity id), and let the consumers drain the old one.");
             case "stream" ->
@@ -65,8 +76,7 @@ final class Consequences {
                                 + "tags, chosen by crc32(entity id), and let the groups drain the old one.");
             case "string" ->
                 List.of(
-                        "A string has no members to route. Compress it, or keep it in object storage and its address "
-                                + "here.",
+                        "A string has no members to route. " + smallestCure(plan.type()),
                         "If readers need only a part, store it as a hash, or as " + pieces + " chunks with distinct "
                                 + "first tags under a version that is switched last.",
                         "A bitmap splits by offset: bit n goes to chunk n / bits per chunk.",

@@ -3,11 +3,13 @@ package dev.rkshard.report.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.limits.Neglect;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.plan.KeyProfile;
 import dev.rkshard.plan.StreamAdvice;
 import dev.rkshard.report.Document;
@@ -23,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link KeyProfile} to read. */
 public final class KeyProfileDocument {
@@ -30,8 +33,9 @@ public final class KeyProfileDocument {
 
     private KeyProfileDocument() {}
 
-    /** {@code splitCommand} is offered for a key that is over a size limit. */
-    public static void write(Document page, KeyProfile profile, Limits limits, String splitCommand) {
+    /** {@code splitCommand} is offered for a key that is over a size limit, if it can be split and no library owns it. */
+    public static void write(
+            Document page, KeyProfile profile, @Nullable Owner owner, Limits limits, String splitCommand) {
         KeySize size = profile.size();
         KeyType type = requireNonNull(size.type());
         page.fact("Key", profile.key().abbreviated() + (profile.db() == 0 ? "" : " in database " + profile.db()));
@@ -48,6 +52,9 @@ public final class KeyProfileDocument {
         KeyName tag = profile.tag();
         String byTag = tag == null ? "" : ", by the tag {" + tag.abbreviated() + "}";
         page.fact("Slot", profile.slot() + " on " + profile.shard() + byTag);
+        if (owner != null) {
+            page.fact("Owner", owner.phrase().toString());
+        }
         KeyProfile.Contents contents = profile.contents();
         if (contents != null && !profile.complete()) {
             String walked = Units.count(contents.walked()) + " " + type.elementNoun();
@@ -61,16 +68,29 @@ public final class KeyProfileDocument {
         if (profile.neighbours() != null) {
             neighbours(page, profile.neighbours());
         }
-        page.section("Notes", profile.notes());
+        page.section(
+                "Notes",
+                profile.notes().stream()
+                        .filter(note -> owner == null || !note.equals(KeyProfile.NEEDS_A_DUMP))
+                        .toList());
         List<String> cures = Arrays.stream(Neglect.values())
                 .filter(kind -> kind.isOver(size, limits))
                 .map(StreamAdvice::cure)
                 .toList();
         page.section("Next", cures);
-        if (cures.isEmpty() && limits.excess(size) > 1 && !profile.notes().contains(KeyProfile.NEEDS_A_DUMP)) {
+        if (!cures.isEmpty() || limits.excess(size) <= 1) {
+            return;
+        }
+        String excess = "This key is " + Units.decimal(limits.excess(size)) + " times the size limit. ";
+        if (owner != null) {
             page.heading("Next")
-                    .paragraph("This key is " + Units.decimal(limits.excess(size))
-                            + " times the size limit. For a remedy:");
+                    .paragraph(excess
+                            + (owner.sure() ? "" : "If the library owns it: ")
+                            + owner.cure(new KeyId(profile.db(), profile.key())));
+        } else if (!type.isSplittable()) {
+            page.heading("Next").paragraph(excess + Consequences.smallestCure(type));
+        } else if (!profile.notes().contains(KeyProfile.NEEDS_A_DUMP)) {
+            page.heading("Next").paragraph(excess + "If none of it can go, split it:");
             page.command(2, splitCommand);
         }
     }

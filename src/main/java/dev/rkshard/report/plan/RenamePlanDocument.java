@@ -29,6 +29,7 @@ public final class RenamePlanDocument {
 
     public static void write(Document page, RenamePlan plan) {
         verdict(page, plan);
+        plan.breaks().forEach(warning -> page.fact(Style.RED, "Library", warning));
         page.fact("Bytes", skew("Heaviest", plan.bytes(), Units::bytes));
         if (plan.requests() != null) {
             page.fact("Requests", skew("Busiest", plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
@@ -61,6 +62,9 @@ public final class RenamePlanDocument {
     private static void verdict(Document page, RenamePlan plan) {
         RenamePlan.CrossSlot check = plan.crossSlot();
         List<String> harms = new ArrayList<>();
+        if (!plan.breaks().isEmpty()) {
+            harms.add("a library may lose its keys");
+        }
         if (plan.collisions().names() > 0) {
             harms.add(collidingNames(plan.collisions()) + " would collide");
         }
@@ -92,9 +96,9 @@ public final class RenamePlanDocument {
                         + (worse ? "The new names make the cluster less even. " : "")
                         + (sampled ? "No sampled name collides" : "No name collides")
                         + (check == null
-                                ? ", but CROSSSLOT errors were not checked: no traffic was seen."
-                                : ", and a check of " + Units.count(check.sampledRequests(), "sampled request")
-                                        + " found no CROSSSLOT error"
+                                ? ", but CROSSSLOT errors were not checked: no traffic was seen on these keys."
+                                : ", and a check of about " + Units.count(check.renamedRequests(), "sampled request")
+                                        + " for these keys found no CROSSSLOT error"
                                         + (checked ? "." : ", but not every master was sampled.")));
     }
 
@@ -138,7 +142,7 @@ public final class RenamePlanDocument {
     private static void crossSlot(Document page, RenamePlan.@Nullable CrossSlot check) {
         if (check == null) {
             page.paragraph(
-                    "Not checked: no request was seen. Run this under traffic, or give --monitor-log, and make sure "
+                    "Not checked: no request for these keys was seen. Run this under traffic, or give --monitor-log, and make sure "
                             + "that no MULTI, script or multi-key command uses keys that would part.");
             return;
         }

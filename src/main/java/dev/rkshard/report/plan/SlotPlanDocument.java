@@ -163,8 +163,10 @@ public final class SlotPlanDocument {
     private static String describe(SlotPlan.Unfixable slot, SlotPlan plan) {
         String subject = "Slot " + slot.slot() + " on " + slot.shard();
         String remedy = slot.key() != null
-                ? " Most of that is the key " + slot.key() + ": see plan split."
-                : slot.tag() != null ? " Most of that is the tag {" + slot.tag() + "}: see plan rename." : "";
+                ? " Most of that is the key " + slot.key() + ": scan says what to do about it."
+                : slot.tag() != null
+                        ? " Most of that is the tag {" + slot.tag() + "}: scan says what to do about it."
+                        : "";
         return switch (slot.reason()) {
             case TOO_HEAVY ->
                 subject + " holds " + Units.bytes(slot.bytes()) + ", more than an even master's "
@@ -181,7 +183,7 @@ public final class SlotPlanDocument {
                 subject + " stays: migrating " + (slot.key() == null ? "its largest key" : slot.key()) + " ("
                         + Units.bytes(slot.largestKeyBytes()) + ", over --max-key-bytes "
                         + Units.bytes(plan.maxKeyBytes())
-                        + ") would stall two masters. See plan split.";
+                        + ") would stall two masters. scan says what to do about it.";
         };
     }
 }

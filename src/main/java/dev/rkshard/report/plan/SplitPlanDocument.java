@@ -33,7 +33,13 @@ public final class SplitPlanDocument {
     /** {@code next} is the command that carries the plan out; null if the plan was not saved. */
     public static void write(Document page, SplitPlan plan, @Nullable String next) {
         SplitPlanDocument text = new SplitPlanDocument(plan, page);
+        if (plan.breaks() != null) {
+            page.item(Style.RED, "DO NOT SPLIT  ", plan.breaks()).blank();
+        }
         text.summary();
+        if (plan.remedy() == SplitPlan.Remedy.ADVICE && plan.breaks() != null) {
+            return;
+        }
         if (plan.remedy() == SplitPlan.Remedy.ADVICE) {
             text.bullets("What fits instead");
             page.blank().paragraph("Remove the old key with UNLINK or in batches, never with DEL.");
@@ -60,7 +66,9 @@ public final class SplitPlanDocument {
         KeyName key = plan.key().abbreviated();
         String headline =
                 switch (plan.remedy()) {
-                    case PIECES -> "Split " + key + " into " + Units.count(plan.shards(), "piece");
+                    case PIECES ->
+                        (plan.breaks() == null ? "Split " : "If you must: split ") + key + " into "
+                                + Units.count(plan.shards(), "piece");
                     case BUCKETS -> "Spread the writes to " + key + " over " + Units.count(plan.shards(), "bucket");
                     case ADVICE -> key + " cannot be split by member";
                 };

@@ -10,7 +10,6 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Limit;
-import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardPattern;
@@ -76,7 +75,6 @@ public final class PermanentFamilyRule {
     private static Draft finding(PatternStats family, Severity severity, Survey survey) {
         long permanent = requireNonNull(family.noTtlBytes());
         Long all = survey.totals().bytes();
-        Owner owner = survey.keyspace().ownerOf(family.pattern());
         return new Draft(
                 Topic.of(CODE, family.pattern()),
                 severity,
@@ -89,11 +87,8 @@ public final class PermanentFamilyRule {
                         .plus(
                                 all == null || all == 0
                                         ? "."
-                                        : ", " + Units.percent((double) permanent / all) + " of all keys' bytes.")
-                        .plus(owner == null ? Text.EMPTY : Text.of(" They belong to ", owner.phrase(), ".")),
-                owner != null
-                        ? Text.of(owner.cure())
-                        : Text.of(
-                                "If they are needed only for a time, set a TTL in the command or transaction that writes them, since a plain SET removes it, and then give one to those that exist. If they are to stay, plan memory for their growth."));
+                                        : ", " + Units.percent((double) permanent / all) + " of all keys' bytes."),
+                Text.of(
+                        "If they are needed only for a time, set a TTL in the command or transaction that writes them, since a plain SET removes it, and then give one to those that exist. If they are to stay, plan memory for their growth."));
     }
 }

@@ -108,7 +108,7 @@ class PlanRenameIT {
                 .contains(
                         "Unsafe: 1 name would collide",
                         "{shop:1:7}:order exists already",
-                        "Not checked: no request was seen");
+                        "Not checked: no request for these keys was seen");
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.rkshard.model.keys.KeySize;
 import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.ShardStats;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -76,6 +77,11 @@ final class FakeCluster implements KeySource {
         SplitRequest request = new SplitRequest(
                 0, shards, null, routing, template == null ? null : KeyPattern.parse(template), 0, Limits.DEFAULT);
         return new SplitPlanner(request, cluster, this).plan(sources, Instant.EPOCH);
+    }
+
+    @Override
+    public Owner ownerOf(SourceKey key) {
+        return null;
     }
 
     @Override
