@@ -3,6 +3,7 @@ package dev.rkshard.scan;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.Glob;
 import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
@@ -19,6 +20,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a node's keys with SCAN, in pages whose names fit both its memory and ours. */
@@ -41,17 +44,19 @@ public final class KeyPages {
     /** With less free memory, one page of long names could cause evictions. */
     private static final long ROOM_FOR_NAMES = 64 * Units.MIB;
 
+    private static final int MOST_TRIED_SLOTS = 64;
+
     /** Keys per slot that the shard did not own when the scan began. */
     final Map<Integer, Long> foreignKeys = new HashMap<>();
 
     private final Scope scope;
     private final ShardJob job;
     private final double detailShare;
+    private final WalkOrder order;
     /** Keys of a page with huge names, which are measured one at a time. */
     private final Deque<Measurement> backlog = new ArrayDeque<>();
 
     private List<Measurement> page = List.of();
-    private @Nullable String cursor = "0";
     private int pageSize = 1;
     private int pageBytes;
     private @Nullable PageScript script;
@@ -66,10 +71,24 @@ public final class KeyPages {
      */
     record Fetched(Iterator<Reply> replies, @Nullable List<Reply> scanned, boolean oversized, int nextPageSize) {}
 
-    KeyPages(Scope scope, ShardJob job, long keys) {
+    KeyPages(Scope scope, ShardJob job, long keys, ServerInfo info) {
         this.scope = scope;
         this.job = job;
         this.detailShare = Math.min(1, (double) DETAIL_SAMPLE / Math.max(1, keys));
+        SlotSet wanted = scope.slots().intersection(job.shard().slots());
+        // A narrow scope is chosen slot by slot, until a jump has shown that the rest can be left out.
+        Stream<Integer> inScope = wanted.equals(job.shard().slots())
+                ? Stream.empty()
+                : wanted.stream().boxed().limit(MOST_TRIED_SLOTS);
+        boolean slotTables = info.text("cluster_enabled").equals("1") && info.has(ServerFacts.SLOT_TABLES);
+        order = new WalkOrder(
+                slotTables
+                        ? Stream.concat(job.firstSlots().stream(), inScope)
+                                .filter(wanted::contains)
+                                .distinct()
+                                .toList()
+                        : List.of(),
+                scope.slots());
     }
 
     /** Comes first on each connection. */
@@ -111,23 +130,30 @@ public final class KeyPages {
     }
 
     boolean hasMore() {
-        return cursor != null || !page.isEmpty();
+        return order.cursor() != null || !page.isEmpty();
     }
 
     /** For the next database. */
     void rewind() {
-        cursor = "0";
+        order.rewind();
+    }
+
+    /** Whether it went by every key of the node, so that their number can be held against the node's own. */
+    boolean sawEveryKey() {
+        return scope.match() == null
+                && (!order.jumps() || scope.covers(job.shard().slots()));
     }
 
     long seenKeys() {
         return seenKeys;
     }
 
-    /** Fetches the next page in one round trip with so many queued commands. Nothing changes until {@link #turn}. */
+    /** Fetches the next page in one round trip with so many queued commands. No key is passed until {@link #turn}. */
     Fetched fetch(ScannedNode node, int queued) {
         NodeConnection connection = node.connection;
-        boolean scanning = cursor != null && backlog.isEmpty();
-        if (scanning) {
+        String cursor = order.cursor();
+        boolean listing = cursor != null && backlog.isEmpty();
+        if (cursor != null && listing) {
             Glob match = scope.match();
             Object[] arguments = match == null
                     ? new Object[] {cursor, "COUNT", pageSize}
@@ -141,14 +167,18 @@ public final class KeyPages {
         NameBudget names = new NameBudget(pageSize == 1 ? Long.MAX_VALUE : MOST_PAGE_NAME_BYTES);
         List<Reply> replies = node.pacer.exchange(() -> {
             List<Reply> all = connection.read(queued);
-            if (scanning) {
+            if (listing) {
                 all.add(connection.read(names));
             }
             return all;
         });
         int nextPageSize = node.pacer.nextBatchSize(
                 pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
-        List<Reply> scanned = scanning
+        boolean refused = listing && order.isTrying() && replies.get(queued).isError();
+        if (refused) {
+            order.giveUp();
+        }
+        List<Reply> scanned = listing && !refused
                 ? connection.checked(ReadCommand.SCAN, replies.get(queued)).asList()
                 : null;
         // The script gives the length of a name that does not fit.
@@ -173,15 +203,21 @@ public final class KeyPages {
     }
 
     private List<Measurement> take(List<Reply> scanned, int wantedSize, ScannedNode node) {
-        String next = scanned.get(0).asText();
-        cursor = next.equals("0") ? null : next;
         List<Reply> names = scanned.get(1).asList();
+        IntPredicate isNew = order.turn(
+                scanned.get(0).asText(),
+                names.isEmpty() ? null : KeyName.of(names.get(0).asBytes()).slot());
+        int seen = 0;
         List<Measurement> keys = new ArrayList<>(names.size());
         long bytes = 1;
         for (Reply name : names) {
             KeyName key = KeyName.of(name.asBytes());
             int slot = key.slot();
             bytes += key.length() + REPLY_BYTES;
+            if (!isNew.test(slot)) {
+                continue;
+            }
+            seen++;
             if (!scope.slots().contains(slot)) {
                 continue;
             }
@@ -192,8 +228,10 @@ public final class KeyPages {
             }
         }
         pageSize = (int) Math.max(1, Math.min(Math.min(wantedSize, 2 * pageSize), (long) pageBytes * pageSize / bytes));
-        seenKeys += names.size();
-        job.progress().add(0, scope.match() == null ? names.size() : pageSize);
+        // What a page has beyond a chosen slot is listed in vain.
+        pageSize = seen < names.size() ? Math.min(pageSize, FIRST_PAGE) : pageSize;
+        seenKeys += seen;
+        job.progress().add(0, scope.match() == null ? seen : pageSize);
         return keys;
     }
 

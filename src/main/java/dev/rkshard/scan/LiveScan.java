@@ -51,7 +51,16 @@ public record LiveScan(Cluster cluster, ScanSettings settings) {
             Ownership ownership = Ownership.ask(cluster, shard, isInScope(shard));
             List<Traffic.Key> hotKeys = keysOf(shard, questions.hotKeys());
             boolean wantsLfu = questions.lfuShards().contains(shard.name());
-            return new ShardJob(shard, ownership, inScope, hotKeys, wantsLfu, largest, progress);
+            return new ShardJob(
+                    shard,
+                    ownership,
+                    inScope,
+                    hotKeys,
+                    wantsLfu,
+                    questions.firstSlots(),
+                    questions.cpuPercents().get(shard.name()),
+                    largest,
+                    progress);
         });
         List<ShardJob> wanted =
                 jobs.stream().filter(job -> isInScope(job.shard())).toList();
@@ -89,7 +98,8 @@ public record LiveScan(Cluster cluster, ScanSettings settings) {
     }
 
     private List<KeyStats> size(Topology.Shard shard, List<Traffic.Key> keys, int shardCount) {
-        ShardJob job = new ShardJob(shard, null, shardCount, keys, false, KeyListener.NONE, new ScanProgress());
+        ShardJob job = new ShardJob(
+                shard, null, shardCount, keys, false, List.of(), null, KeyListener.NONE, new ScanProgress());
         try (NodeConnection connection = cluster.open(shard.master().address());
                 Replicas replicas = new Replicas(cluster, job, settings.maxLoadPercent())) {
             ServerInfo info = ServerInfo.read(connection);

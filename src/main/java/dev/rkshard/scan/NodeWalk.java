@@ -58,7 +58,7 @@ final class NodeWalk {
         this.databases = new ArrayDeque<>(keysByDatabase.keySet());
         this.keysBefore =
                 keysByDatabase.values().stream().mapToLong(Long::longValue).sum();
-        this.pages = new KeyPages(settings.scope(), job, keysBefore);
+        this.pages = new KeyPages(settings.scope(), job, keysBefore, info);
         this.counts = new KeyCounts(tally, job.listener(), info);
         this.withLfu = job.wantsLfu() && info.hasLfuPolicy();
         this.touches = new TouchBudget(info, keysBefore);

@@ -1,7 +1,10 @@
 package dev.rkshard.scan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
@@ -10,6 +13,7 @@ import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerInfo;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -19,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The replicas of one shard that may still be of use: to be scanned, or to be asked about the master's cold keys. */
 final class Replicas implements AutoCloseable {
+    /** A replica that has yet to read more of its master's writes is behind. */
+    private static final long MOST_LAG_BYTES = 16 * Units.MIB;
+
+    private static final Duration CPU_WINDOW = Duration.ofMillis(250);
+
     private final Cluster cluster;
     private final ShardJob job;
     private final double maxLoadPercent;
@@ -48,13 +57,52 @@ final class Replicas implements AutoCloseable {
         left.removeFirst();
     }
 
+    /** The master's CPU if a replica is to be read for that reason, which then comes first. Else null. */
+    @Nullable
+    Double toSpareMaster(ReplicaUse use) {
+        if (left.isEmpty() || job.ownership() == null) {
+            return null;
+        }
+        double master = job.cpuPercent() != null
+                ? job.cpuPercent()
+                : cpuPercent(job.shard().master().address(), 0);
+        // One that serves reads may be busier still.
+        Address calmer = !use.spares(master)
+                ? null
+                : left.stream()
+                        .filter(replica -> cpuPercent(replica, 100) < master)
+                        .findFirst()
+                        .orElse(null);
+        if (calmer == null) {
+            return null;
+        }
+        left.remove(calmer);
+        left.addFirst(calmer);
+        return master;
+    }
+
+    private double cpuPercent(Address node, double ifUnknown) {
+        try (NodeConnection connection = cluster.open(node)) {
+            ServerInfo before = ServerInfo.read(connection);
+            long start = System.nanoTime();
+            cluster.cancellation().sleep(CPU_WINDOW);
+            Double seconds = ServerInfo.read(connection).cpuSecondsSince(before);
+            return seconds == null ? ifUnknown : 1e11 * seconds / (System.nanoTime() - start);
+        } catch (Failure e) {
+            return ifUnknown;
+        }
+    }
+
     /** Readies a connection to a replica for reading, or fails if it is not in step. */
     void requireInStep(NodeConnection connection, ServerInfo info) {
         // Behind address translation, what a standalone master calls its replica may be another server.
         boolean followsIt = cluster.topology().cluster()
                 || info.text("master_replid")
                         .equals(requireNonNull(job.ownership()).info().text("master_replid"));
-        if (!info.text("master_link_status").equals("up") || !followsIt) {
+        Double written = job.ownership() == null ? null : job.ownership().info().number("master_repl_offset");
+        boolean behind = written != null
+                && requireNonNullElse(info.number("slave_repl_offset"), written) < written - MOST_LAG_BYTES;
+        if (!info.text("master_link_status").equals("up") || !followsIt || behind) {
             throw NodeFailure.passing(connection.address() + " is not in step with its master.");
         }
         if (cluster.topology().cluster()) {

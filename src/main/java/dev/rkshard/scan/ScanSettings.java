@@ -17,5 +17,5 @@ public record ScanSettings(
         TallySettings tally,
         double maxLoadPercent,
         boolean exact,
-        boolean preferReplicas,
+        ReplicaUse replicaUse,
         Duration retryFor) {}

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shard as it was when the scan began: it counts keys of these slots only, so that no key counts twice
  * @param ownership null if its master did not answer then
+ * @param cpuPercent its master's, if that was measured
  */
 record ShardJob(
         Topology.Shard shard,
@@ -22,6 +23,8 @@ record ShardJob(
         int shardCount,
         List<Traffic.Key> hotKeys,
         boolean wantsLfu,
+        List<Integer> firstSlots,
+        @Nullable Double cpuPercent,
         KeyListener listener,
         ScanProgress progress) {
     List<KeyName> importedNames() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.ExitCode;
 import dev.rkshard.base.Failure;
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.cost.NodeMemory;
@@ -43,6 +44,9 @@ final class ShardScan {
     final List<String> notes = new ArrayList<>();
     private final Replicas replicas;
     private final boolean wantsReplica;
+    /** The master's, where that is why a replica is read. */
+    private final @Nullable Double sparedCpu;
+
     private Topology.Shard shard;
     private @Nullable NodeWalk walk;
     private @Nullable Address walkedNode;
@@ -65,8 +69,11 @@ final class ShardScan {
         ServerInfo master = job.ownership() == null ? null : job.ownership().info();
         boolean countersOnMaster = job.wantsLfu() && master != null && master.hasLfuPolicy();
         // A replica cannot serve a half-imported slot, and its LFU counters know nothing of the master's reads.
-        wantsReplica = settings.preferReplicas() && job.importedNames().isEmpty() && !countersOnMaster;
+        boolean mayUseReplica = job.importedNames().isEmpty() && !countersOnMaster;
         replicas = new Replicas(cluster, job, settings.maxLoadPercent());
+        ReplicaUse use = settings.replicaUse();
+        sparedCpu = mayUseReplica && use == ReplicaUse.IF_MASTER_IS_BUSY ? replicas.toSpareMaster(use) : null;
+        wantsReplica = sparedCpu != null || (mayUseReplica && use == ReplicaUse.ALWAYS);
         if (wantsReplica && !onReplica() && master != null && !master.isReplica()) {
             notes.add(shard.name() + " has no replica to read, so the master was scanned.");
         }
@@ -107,6 +114,10 @@ final class ShardScan {
             walk.counts.addEstimates();
             notes.addAll(walk.counts.notes());
             memory = readMemory(walk);
+            if (sparedCpu != null && onReplica()) {
+                notes.add(shard.name() + " was at " + Units.percent(sparedCpu / 100)
+                        + " CPU, so its keys were read from its replica " + walkedNode + ".");
+            }
         }
         return this;
     }
@@ -166,7 +177,7 @@ final class ShardScan {
                     ? HiddenKeys.count(pacer)
                     : 0;
             keysAfter = keys;
-            expired = settings.scope().match() != null || info.fields().isEmpty()
+            expired = !walk.pages.sawEveryKey() || info.fields().isEmpty()
                     ? null
                     : ExpiredKeys.of(infoBefore, info, walk.pages.seenKeys() + hiddenKeys);
         }
@@ -236,9 +247,8 @@ final class ShardScan {
         boolean onReplica = !shard.master().address().equals(walkedNode) && onReplica();
         ServerInfo master =
                 onReplica && job.ownership() != null ? job.ownership().info() : info;
-        Long drift = keysAfter == null || settings.scope().match() != null
-                ? null
-                : walk.pages.seenKeys() + hiddenKeys - keysAfter;
+        Long drift =
+                keysAfter == null || !walk.pages.sawEveryKey() ? null : walk.pages.seenKeys() + hiddenKeys - keysAfter;
         long strandedKeys = total(stranded) + (unsettled.isEmpty() ? hiddenKeys : 0);
         ShardStats.Coverage coverage = new ShardStats.Coverage(
                 String.valueOf(walkedNode),

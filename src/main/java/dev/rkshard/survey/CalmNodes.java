@@ -9,6 +9,7 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.LiveScan;
+import dev.rkshard.scan.ReplicaUse;
 import dev.rkshard.scan.ScanProgress;
 import dev.rkshard.scan.ScanSettings;
 import dev.rkshard.scan.TrafficQuestions;
@@ -26,14 +27,14 @@ final class CalmNodes {
     private final Cluster cluster;
     private final TrafficSampler sampler;
     private final double maxLoadPercent;
-    private final boolean preferReplicas;
+    private final ReplicaUse replicaUse;
     private final Set<String> tried = new HashSet<>();
 
-    CalmNodes(Cluster cluster, TrafficSampler sampler, double maxLoadPercent, boolean preferReplicas) {
+    CalmNodes(Cluster cluster, TrafficSampler sampler, double maxLoadPercent, ReplicaUse replicaUse) {
         this.cluster = cluster;
         this.sampler = sampler;
         this.maxLoadPercent = maxLoadPercent;
-        this.preferReplicas = preferReplicas;
+        this.replicaUse = replicaUse;
     }
 
     /** Walks each small shard that the sampler is waiting for, once, unless it is among those just walked. */
@@ -51,7 +52,7 @@ final class CalmNodes {
                     TallySettings.DEFAULT,
                     maxLoadPercent,
                     false,
-                    preferReplicas,
+                    replicaUse,
                     Duration.ZERO);
             found.putAll(new LiveScan(cluster, settings)
                     .run(Instant.now(), TrafficQuestions.NONE, KeyListener.NONE, new ScanProgress())

@@ -17,14 +17,17 @@ import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.LiveScan;
+import dev.rkshard.scan.ReplicaUse;
 import dev.rkshard.scan.ScanProgress;
 import dev.rkshard.scan.ScanSettings;
 import dev.rkshard.scan.TrafficQuestions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +46,7 @@ public record LiveSurvey(
         List<String> arguments,
         double maxLoadPercent,
         boolean exact,
-        boolean preferReplicas,
+        ReplicaUse replicaUse,
         Duration retryFor,
         @Nullable Duration maxDuration) {
     /** With fewer requests sampled on a shard, its LFU counters say more than its rates. */
@@ -76,16 +79,16 @@ public record LiveSurvey(
             traffic = sample(sampler, progress);
         }
         request.start().traffic(traffic);
-        if (request.start().wantsSample() && !keysFirst) {
-            sampleFirst(cluster, scope, request, traffic, startedAt);
-        }
+        Survey sample = request.start().wantsSample() && !keysFirst
+                ? sampleFirst(cluster, scope, request, traffic, startedAt)
+                : null;
 
         Source source = new Source(Source.Kind.LIVE, cluster.topology().cluster(), arguments, heat.captureNames());
         LiveScan scan = new LiveScan(
                 cluster,
                 new ScanSettings(
-                        source, scope, request.tally(top, traffic), maxLoadPercent, exact, preferReplicas, retryFor));
-        TrafficQuestions questions = questions(cluster.topology(), traffic);
+                        source, scope, request.tally(top, traffic), maxLoadPercent, exact, replicaUse, retryFor));
+        TrafficQuestions questions = questions(cluster.topology(), traffic, sample);
         ScanProgress keys = new ScanProgress();
         LiveScan.Result result = progress.during(
                 "keys", keys::seenKeys, keys::expectedKeys, () -> scan.run(startedAt, questions, request.keys(), keys));
@@ -95,7 +98,7 @@ public record LiveSurvey(
             if (scope.equals(Scope.ALL) || stop.isCancelled()) {
                 sampler.walked(result.largestValues());
             } else {
-                new CalmNodes(cluster, sampler, maxLoadPercent, preferReplicas).walk(result.largestValues());
+                new CalmNodes(cluster, sampler, maxLoadPercent, replicaUse).walk(result.largestValues());
             }
             traffic = keysFirst ? sample(sampler, progress) : withCalmNodes(sampler, traffic, progress);
             Set<KeyId> asked = questions.hotKeys().stream().map(Traffic.Key::id).collect(Collectors.toSet());
@@ -107,16 +110,17 @@ public record LiveSurvey(
     }
 
     /** A sample of whole shards stands for no narrower scope, and must not take the time of a walk that has little. */
-    private void sampleFirst(Cluster cluster, Scope scope, SurveyRequest request, Traffic traffic, Instant startedAt) {
+    private @Nullable Survey sampleFirst(
+            Cluster cluster, Scope scope, SurveyRequest request, Traffic traffic, Instant startedAt) {
         boolean wholeShards = cluster.topology().shards().stream()
                 .allMatch(shard -> scope.covers(shard.slots())
                         || shard.slots().intersection(scope.slots()).isEmpty());
         if (!wholeShards || cluster.cancellation().nanosLeft() < SHORT_WALK.toNanos()) {
-            return;
+            return null;
         }
-        WalkForecast walk = WalkForecast.of(cluster, scope, traffic, maxLoadPercent, preferReplicas);
+        WalkForecast walk = WalkForecast.of(cluster, scope, traffic, maxLoadPercent, replicaUse);
         if (walk.time().compareTo(SHORT_WALK) < 0) {
-            return;
+            return null;
         }
         long commands = Math.max(LEAST_SAMPLE_COMMANDS, walk.mostKeys() / SAMPLE_PART);
         Survey triage = new Triage(heat, top, arguments, maxLoadPercent)
@@ -132,6 +136,7 @@ public record LiveSurvey(
         if (!cluster.cancellation().isCancelled()) {
             request.start().sample(triage, walk.time());
         }
+        return triage;
     }
 
     private Traffic sample(TrafficSampler sampler, Progress progress) {
@@ -148,18 +153,27 @@ public record LiveSurvey(
         return sampler.withCalmNodes(traffic, window);
     }
 
-    private TrafficQuestions questions(Topology topology, Traffic traffic) {
+    private TrafficQuestions questions(Topology topology, Traffic traffic, @Nullable Survey sample) {
         HeatMode mode = heat.liveMode();
         double seconds = requireNonNullElse(traffic.heat().windowSeconds(), 0.0);
         Set<String> lfuShards = new HashSet<>();
+        Map<String, Double> cpu = new HashMap<>();
         for (Topology.Shard shard : topology.shards()) {
             Traffic.Shard heard = traffic.shards().get(shard.name());
+            if (heard != null && heard.load() != null && heard.load().cpuPercent() != null) {
+                cpu.put(shard.name(), heard.load().cpuPercent());
+            }
             boolean quiet =
                     heard == null || !heard.keysSampled() || heard.rates().weight() * seconds < TOO_QUIET_REQUESTS;
             if (mode == HeatMode.LFU || (mode == HeatMode.AUTO && quiet)) {
                 lfuShards.add(shard.name());
             }
         }
-        return new TrafficQuestions(TrafficJoin.notableKeys(traffic, top), lfuShards, mode == HeatMode.LFU);
+        return new TrafficQuestions(
+                TrafficJoin.notableKeys(traffic, top),
+                lfuShards,
+                mode == HeatMode.LFU,
+                sample == null ? List.of() : SuspiciousSlots.of(sample),
+                cpu);
     }
 }

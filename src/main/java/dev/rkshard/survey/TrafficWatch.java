@@ -6,6 +6,7 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.scan.ReplicaUse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -17,7 +18,7 @@ public record TrafficWatch(Cluster cluster, Scope scope, TrafficSettings heat, l
         Cancellation stop = cluster.cancellation();
         Duration window = heat.window();
         TrafficSampler sampler = new TrafficSampler(cluster, heat.mode(), scope);
-        CalmNodes calm = new CalmNodes(cluster, sampler, Pacer.DEFAULT_PERCENT, false);
+        CalmNodes calm = new CalmNodes(cluster, sampler, Pacer.DEFAULT_PERCENT, ReplicaUse.NEVER);
         boolean keysFirst = sampler.isCalmAndSmall();
         for (long shown = 0; shown < windows && !stop.isCancelled(); shown++) {
             if (keysFirst || shown > 0) {

@@ -12,6 +12,7 @@ import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.scan.ReplicaUse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +33,7 @@ record WalkForecast(Duration time, long mostKeys) {
     private static final long PATIENCE_MILLIS = 1000;
 
     static WalkForecast of(
-            Cluster cluster, Scope scope, Traffic traffic, double maxLoadPercent, boolean preferReplicas) {
+            Cluster cluster, Scope scope, Traffic traffic, double maxLoadPercent, ReplicaUse replicaUse) {
         Map<Topology.Shard, CompletableFuture<Long>> counts = new HashMap<>();
         for (Topology.Shard shard : cluster.topology().shards()) {
             if (!shard.slots().intersection(scope.slots()).isEmpty()) {
@@ -48,9 +49,11 @@ record WalkForecast(Duration time, long mostKeys) {
         long most = 0;
         for (Map.Entry<Topology.Shard, CompletableFuture<Long>> shard : counts.entrySet()) {
             long keys = shard.getValue().join();
-            boolean onReplica = preferReplicas && !shard.getKey().replicas().isEmpty();
-            double busy =
-                    onReplica ? 0 : cpuShare(traffic.shards().get(shard.getKey().name()));
+            double master = cpuShare(traffic.shards().get(shard.getKey().name()));
+            double busy = replicaUse.spares(100 * master)
+                            && !shard.getKey().replicas().isEmpty()
+                    ? 0
+                    : master;
             longest = Math.max(longest, (double) (keys * KEY_NANOS) / Pacer.workShare(maxLoadPercent, busy));
             most = Math.max(most, keys);
         }

@@ -1,5 +1,6 @@
 package dev.rkshard.cli.options;
 
+import dev.rkshard.scan.ReplicaUse;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -13,8 +14,13 @@ public final class LiveScanOptions {
     @Option(names = "--exact", description = "Measure every long collection in full, as far as that is safe.")
     boolean exact;
 
-    @Option(names = "--prefer-replicas", description = "Scan a replica of each shard where one is in step.")
-    boolean preferReplicas;
+    @Option(
+            names = "--prefer-replicas",
+            negatable = true,
+            description =
+                    "Scan a replica of each shard where one is in step, or never. Default: where the master is past 50%% CPU.")
+    @Nullable
+    Boolean preferReplicas;
 
     @Option(
             names = "--max-duration",
@@ -28,4 +34,10 @@ public final class LiveScanOptions {
             paramLabel = "DURATION",
             description = "How long to wait for a shard that stops answering to come back or fail over. Default: 20s.")
     Duration retryFor = Duration.ofSeconds(20);
+
+    ReplicaUse replicaUse() {
+        return preferReplicas == null
+                ? ReplicaUse.IF_MASTER_IS_BUSY
+                : preferReplicas ? ReplicaUse.ALWAYS : ReplicaUse.NEVER;
+    }
 }

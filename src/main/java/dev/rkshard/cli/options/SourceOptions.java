@@ -78,7 +78,7 @@ public final class SourceOptions {
                 connection.target(invocation).arguments(),
                 live.load.percent(),
                 live.exact,
-                live.preferReplicas,
+                live.replicaUse(),
                 live.retryFor,
                 live.maxDuration);
         return connection.run(invocation, cluster -> survey.run(cluster, request, invocation));
