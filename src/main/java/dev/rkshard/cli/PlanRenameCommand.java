@@ -6,6 +6,7 @@ import dev.rkshard.cli.options.OutputOptions;
 import dev.rkshard.cli.options.SourceOptions;
 import dev.rkshard.cli.options.Subcommand;
 import dev.rkshard.cli.terminal.Invocation;
+import dev.rkshard.library.Library;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.plan.rename.RenamePlan;
@@ -18,6 +19,7 @@ import dev.rkshard.survey.SurveyRequest;
 import dev.rkshard.survey.SurveyResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -63,13 +65,17 @@ final class PlanRenameCommand extends Subcommand {
 
     @Override
     public ExitCode call(Invocation invocation) {
-        RenamePlanner planner = new RenamePlanner(
-                new Renames(from, to, loose), Runtime.getRuntime().maxMemory() / HEAP_PARTS);
+        Renames renames = new Renames(from, to, loose);
+        RenamePlanner planner = new RenamePlanner(renames, Runtime.getRuntime().maxMemory() / HEAP_PARTS);
         source.requireEverything();
         output.prepare();
-        SurveyResult result =
-                source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, libraries.catalogue(), planner));
-        RenamePlan plan = planner.plan(result.survey(), result.traffic());
+        List<Library> catalogue = libraries.catalogue();
+        RenamePlan plan = Optional.ofNullable(renames.fixedSlots())
+                .flatMap(slots -> source.withoutFullWalk(invocation, quick -> quick.rename(planner, slots, catalogue)))
+                .orElseGet(() -> {
+                    SurveyResult all = source.survey(invocation, SurveyRequest.of(Limits.DEFAULT, catalogue, planner));
+                    return planner.plan(all.survey(), all.traffic());
+                });
         output.publish(invocation, Output.of(plan, page -> RenamePlanDocument.write(page, plan)));
         return ExitCode.DONE;
     }

@@ -108,9 +108,10 @@ final class PlanSplitCommand extends Subcommand {
             invocation.say("Taking the masters' loads from the last scan.");
             return known.survey();
         }
-        invocation.say("Scanning the cluster for the masters' loads; --no-scan leaves them out.");
-        return source.survey(invocation, SurveyRequest.of(inForce, List.of(), KeyListener.NONE))
-                .survey();
+        invocation.say("Measuring the masters' loads; --no-scan leaves them out.");
+        return source.withoutFullWalk(invocation, quick -> quick.loads(inForce))
+                .orElseGet(() -> source.survey(invocation, SurveyRequest.of(inForce, List.of(), KeyListener.NONE))
+                        .survey());
     }
 
     private @Nullable String nextCommand(Invocation invocation) {

@@ -75,6 +75,11 @@ public final class TrafficSampler {
         return calm;
     }
 
+    /** The shards that have a calm node, which is heard only after a walk. */
+    public List<Topology.Shard> shardsToWalk() {
+        return waiting.stream().map(Target::shard).distinct().toList();
+    }
+
     /** The shards with few keys that have a calm node, which is heard only after a walk. */
     public List<Topology.Shard> smallShardsToWalk() {
         return waiting.stream()

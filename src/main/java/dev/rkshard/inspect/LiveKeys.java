@@ -102,10 +102,11 @@ public final class LiveKeys implements KeySource, AutoCloseable {
 
     @Override
     public Set<KeyName> existing(List<KeyName> names) {
-        List<Reply> counts = client.run(
-                names.stream().map(name -> Request.on(name, ReadCommand.EXISTS)).toList());
+        // The minimal ACL has TYPE, and not EXISTS.
+        List<Reply> types = client.run(
+                names.stream().map(name -> Request.on(name, ReadCommand.TYPE)).toList());
         return IntStream.range(0, names.size())
-                .filter(i -> counts.get(i).asLong() > 0)
+                .filter(i -> !types.get(i).asText().equals("none"))
                 .mapToObj(names::get)
                 .collect(Collectors.toSet());
     }

@@ -38,7 +38,7 @@ public final class Surroundings {
                                     shard.name(), shard.slots(), null, null, null, keys.server(shard))
                             : master(seen, shard.slots()));
         }
-        return new TargetCluster(topology.cluster(), masters, nodeIds, gaps);
+        return new TargetCluster(topology.cluster(), masters, nodeIds, gaps, survey != null && survey.isTriage());
     }
 
     /** From dumps, which name their nodes only if CLUSTER NODES came with them. */
@@ -55,7 +55,8 @@ public final class Surroundings {
                 survey.shards().stream()
                         .flatMap(shard -> Stream.ofNullable(shard.server().nodeId()))
                         .toList(),
-                gaps);
+                gaps,
+                false);
     }
 
     private static List<String> gaps(Survey survey) {
@@ -69,7 +70,7 @@ public final class Surroundings {
         return new TargetCluster.Master(
                 shard.shard(),
                 slots,
-                shard.status() == ShardStats.Status.COMPLETE ? shard.bytes() : null,
+                shard.likelyBytes(),
                 shard.rates().opsPerSec(),
                 SlotCpu.of(shard),
                 shard.server());

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What each slot weighs and which master has it. It exists only for a survey of everything. */
+/** What each slot weighs and which master has it. It exists only for a survey of every master. */
 public final class SlotLoads {
     public static final int NO_OWNER = -1;
     /** Moves fill a master only to this part of its maxmemory. */
@@ -52,12 +52,43 @@ public final class SlotLoads {
     public final SlotSet stranded;
 
     public SlotLoads(Survey survey) {
-        Failure refusal = refusal(survey);
+        this(survey, refusal(survey));
+    }
+
+    /** Exact in the slots that were walked. The rest of each master's memory is shared out as a triage suggests. */
+    public static SlotLoads around(Survey walk, Survey sample) {
+        Failure refusal = shortfall(walk);
+        SlotLoads loads = new SlotLoads(sample, refusal != null ? refusal : shortfall(sample));
+        SlotSet walked = walk.scope().slots();
+        walked.stream().forEach(slot -> loads.bytes[slot] = 0);
+        walk.keyspace().slots().forEach(slot -> loads.bytes[slot.slot()] = (double) slot.weight());
+        for (ShardStats master : loads.masters) {
+            double exact = loads.bytesIn(master.slotRanges().intersection(walked));
+            loads.shareOut(
+                    Math.max(0, requireNonNullElse(master.likelyBytes(), 0L) - exact),
+                    master.slotRanges().minus(walked));
+        }
+        return loads;
+    }
+
+    private double bytesIn(SlotSet slots) {
+        return slots.stream().mapToDouble(slot -> bytes[slot]).sum();
+    }
+
+    /** What a sample missed could be in any slot. */
+    private void shareOut(double total, SlotSet slots) {
+        double seen = bytesIn(slots);
+        double missedInEach = (total - seen) / slots.size();
+        slots.stream()
+                .forEach(slot -> bytes[slot] = total < seen ? bytes[slot] * total / seen : bytes[slot] + missedInEach);
+    }
+
+    private SlotLoads(Survey survey, @Nullable Failure refusal) {
         if (refusal != null) {
             throw refusal;
         }
         masters = survey.shards().stream()
-                .filter(shard -> shard.status() == ShardStats.Status.COMPLETE)
+                .filter(shard -> shard.status().isCovered())
                 .toList();
         double[] limits = masters.stream()
                 .mapToDouble(master -> requireNonNullElse(master.server().maxMemory(), 0L))
@@ -150,13 +181,18 @@ public final class SlotLoads {
             return Failure.usage(
                     "A plan needs every key, and this scan was narrowed. Scan without --match, --shard and --slot.");
         }
-        if (!survey.complete()) {
+        return shortfall(survey);
+    }
+
+    /** What it lacks of all that it set out to read. */
+    private static @Nullable Failure shortfall(Survey survey) {
+        if (!survey.gaps().isEmpty()) {
             return incomplete("A plan needs every key, and this scan is incomplete. "
                     + survey.gaps().get(0));
         }
-        if (survey.shards().stream().noneMatch(shard -> shard.status() == ShardStats.Status.COMPLETE)
+        if (survey.shards().stream().noneMatch(shard -> shard.status().isCovered())
                 || survey.shards().stream()
-                        .anyMatch(shard -> shard.status() != ShardStats.Status.COMPLETE
+                        .anyMatch(shard -> !shard.status().isCovered()
                                 && !shard.slotRanges().isEmpty())) {
             return incomplete("A plan needs every key, and not every master was read to the end.");
         }

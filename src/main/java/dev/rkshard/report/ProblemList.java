@@ -5,8 +5,11 @@ import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.findings.Subject;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,13 +81,11 @@ public final class ProblemList {
         // A slot that is heavy because of its key or tag adds nothing to read.
         problem.effects().stream()
                 .filter(effect -> !effect.isAbout(Subject.Kind.SLOT))
+                .collect(Collectors.groupingBy(ProblemList::kindOf, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
                 .limit(MOST_EFFECTS)
-                .forEach(effect -> page.item(
-                        Style.DIM,
-                        indent + "Also: ",
-                        effect.code()
-                                + (effect.equals(inVerdict) ? ", as in the verdict." : ": " + effect.message())
-                                + (effect.isAbout(Subject.Kind.SHARD) ? " " + effect.advice() : "")));
+                .forEach(alike -> page.item(Style.DIM, indent + "Also: ", effects(alike, cause, inVerdict)));
         if (cause.accepted() != null) {
             page.item(Style.DIM, indent + "Accepted: ", cause.accepted());
         }
@@ -92,6 +93,33 @@ public final class ProblemList {
         if (cause.command() != null) {
             page.command(indent.length() + 6, cause.command());
         }
+    }
+
+    /** The same finding on several nodes is said once. */
+    private static Object kindOf(Finding effect) {
+        return effect.isAbout(Subject.Kind.SHARD)
+                ? Arrays.asList(effect.code(), effect.measure().unit())
+                : effect.id();
+    }
+
+    private static String effects(List<Finding> alike, Finding cause, @Nullable Finding inVerdict) {
+        Finding first = alike.get(0);
+        if (first.isAbout(Subject.Kind.SHARD) && kindOf(first).equals(kindOf(cause))) {
+            return "the same on " + nodes(alike) + ".";
+        }
+        return first.code()
+                + (first.equals(inVerdict) ? ", as in the verdict." : ": " + first.message())
+                + (alike.size() > 1 ? " The same on " + nodes(alike.subList(1, alike.size())) + "." : "")
+                + (first.isAbout(Subject.Kind.SHARD) ? " " + first.advice() : "");
+    }
+
+    private static String nodes(List<Finding> findings) {
+        return findings.stream()
+                        .limit(MOST_EFFECTS)
+                        .map(finding -> finding.subject().shown() + " ("
+                                + finding.measure().shownValue() + ")")
+                        .collect(Collectors.joining(", "))
+                + (findings.size() > MOST_EFFECTS ? " and " + (findings.size() - MOST_EFFECTS) + " more" : "");
     }
 
     /** A line for each of the next few problems, and a count of the others. */

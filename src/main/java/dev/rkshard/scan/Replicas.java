@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Address;
+import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;

@@ -1,5 +1,6 @@
 package dev.rkshard.scan;
 
+import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.tally.TallySettings;

@@ -10,6 +10,7 @@ import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.traffic.Rates;

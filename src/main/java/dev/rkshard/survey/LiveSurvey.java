@@ -2,7 +2,6 @@ package dev.rkshard.survey;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Units;
 import dev.rkshard.heat.TrafficJoin;
 import dev.rkshard.heat.TrafficSampler;
@@ -11,13 +10,13 @@ import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.scan.LiveScan;
-import dev.rkshard.scan.ReplicaUse;
 import dev.rkshard.scan.ScanProgress;
 import dev.rkshard.scan.ScanSettings;
 import dev.rkshard.scan.TrafficQuestions;
@@ -61,15 +60,9 @@ public record LiveSurvey(
 
     /** Cancels the cluster's work once {@code maxDuration} has passed. */
     public SurveyResult run(Cluster cluster, SurveyRequest request, Progress progress) {
-        Instant startedAt = Instant.now();
-        Cancellation stop = cluster.cancellation();
-        if (maxDuration != null) {
-            stop.cancelAfter(maxDuration);
-        }
-        heat.checkWindow();
+        Instant startedAt = begin(cluster);
         Scope scope = choice.in(cluster.topology());
-        TrafficSampler sampler =
-                heat.liveMode() == HeatMode.OFF ? null : new TrafficSampler(cluster, heat.mode(), scope);
+        TrafficSampler sampler = sampler(cluster, scope);
         // Under a time limit, the scan might leave no time for a window.
         boolean keysFirst = sampler != null && maxDuration == null && sampler.isCalmAndSmall();
         Traffic traffic = Traffic.NONE;
@@ -83,11 +76,16 @@ public record LiveSurvey(
                 ? sampleFirst(cluster, scope, request, traffic, startedAt)
                 : null;
 
-        Source source = new Source(Source.Kind.LIVE, cluster.topology().cluster(), arguments, heat.captureNames());
         LiveScan scan = new LiveScan(
                 cluster,
                 new ScanSettings(
-                        source, scope, request.tally(top, traffic), maxLoadPercent, exact, replicaUse, retryFor));
+                        source(cluster),
+                        scope,
+                        request.tally(top, traffic),
+                        maxLoadPercent,
+                        exact,
+                        replicaUse,
+                        retryFor));
         TrafficQuestions questions = questions(cluster.topology(), traffic, sample);
         ScanProgress keys = new ScanProgress();
         LiveScan.Result result = progress.during(
@@ -95,7 +93,7 @@ public record LiveSurvey(
 
         List<KeyStats> sized = new ArrayList<>(result.hotKeys());
         if (sampler != null) {
-            if (scope.equals(Scope.ALL) || stop.isCancelled()) {
+            if (scope.equals(Scope.ALL) || cluster.cancellation().isCancelled()) {
                 sampler.walked(result.largestValues());
             } else {
                 new CalmNodes(cluster, sampler, maxLoadPercent, replicaUse).walk(result.largestValues());
@@ -123,8 +121,7 @@ public record LiveSurvey(
             return null;
         }
         long commands = Math.max(LEAST_SAMPLE_COMMANDS, walk.mostKeys() / SAMPLE_PART);
-        Survey triage = new Triage(heat, top, arguments, maxLoadPercent)
-                .after(
+        Survey triage = triage().after(
                         traffic,
                         cluster,
                         scope.slots(),
@@ -139,13 +136,34 @@ public record LiveSurvey(
         return triage;
     }
 
-    private Traffic sample(TrafficSampler sampler, Progress progress) {
+    Instant begin(Cluster cluster) {
+        if (maxDuration != null) {
+            cluster.cancellation().cancelAfter(maxDuration);
+        }
+        heat.checkWindow();
+        return Instant.now();
+    }
+
+    Source source(Cluster cluster) {
+        return new Source(Source.Kind.LIVE, cluster.topology().cluster(), arguments, heat.captureNames());
+    }
+
+    Triage triage() {
+        return new Triage(heat, top, arguments, maxLoadPercent);
+    }
+
+    @Nullable
+    TrafficSampler sampler(Cluster cluster, Scope scope) {
+        return heat.liveMode() == HeatMode.OFF ? null : new TrafficSampler(cluster, heat.mode(), scope);
+    }
+
+    Traffic sample(TrafficSampler sampler, Progress progress) {
         Duration window = heat.windowWithin(maxDuration);
         progress.say("Sampling traffic for " + Units.duration(window) + "...");
         return sampler.sample(window);
     }
 
-    private Traffic withCalmNodes(TrafficSampler sampler, Traffic traffic, Progress progress) {
+    Traffic withCalmNodes(TrafficSampler sampler, Traffic traffic, Progress progress) {
         Duration window = heat.windowWithin(maxDuration);
         if (sampler.hasCalmNodesToHear()) {
             progress.say("Sampling the calm nodes for " + Units.duration(window) + "...");

@@ -2,11 +2,11 @@ package dev.rkshard.survey;
 
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.heat.TrafficSampler;
+import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
 import dev.rkshard.redis.Pacer;
-import dev.rkshard.scan.ReplicaUse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -10,6 +10,7 @@ import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
+import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;

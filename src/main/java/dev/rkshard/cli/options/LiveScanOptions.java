@@ -1,6 +1,6 @@
 package dev.rkshard.cli.options;
 
-import dev.rkshard.scan.ReplicaUse;
+import dev.rkshard.model.survey.ReplicaUse;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -11,7 +11,9 @@ public final class LiveScanOptions {
     @Mixin
     public LoadOptions load = new LoadOptions();
 
-    @Option(names = "--exact", description = "Measure every long collection in full, as far as that is safe.")
+    @Option(
+            names = "--exact",
+            description = "Measure every long collection in full, as far as that is safe. A plan then reads every key.")
     boolean exact;
 
     @Option(

@@ -8,11 +8,14 @@ import dev.rkshard.heat.source.HeatMode;
 import dev.rkshard.survey.CaptureSurvey;
 import dev.rkshard.survey.DumpSurvey;
 import dev.rkshard.survey.LiveSurvey;
+import dev.rkshard.survey.PlanSurvey;
 import dev.rkshard.survey.ScopeChoice;
 import dev.rkshard.survey.SurveyRequest;
 import dev.rkshard.survey.SurveyResult;
 import dev.rkshard.tally.TallySettings;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -64,6 +67,22 @@ public final class SourceOptions {
         if (dumps.isGiven()) {
             return dumpSurvey(invocation).run(Set.of(), request, invocation);
         }
+        LiveSurvey survey = liveSurvey(invocation);
+        return connection.run(invocation, cluster -> survey.run(cluster, request, invocation));
+    }
+
+    /** Empty where the source is dumps, or a walk of every key would be no slower. */
+    public <T> Optional<T> withoutFullWalk(Invocation invocation, Function<PlanSurvey, @Nullable T> use) {
+        if (dumps.isGiven()) {
+            return Optional.empty();
+        }
+        LiveSurvey live = liveSurvey(invocation);
+        return connection.run(invocation, cluster -> Optional.of(new PlanSurvey(live, cluster, invocation))
+                .filter(PlanSurvey::savesTime)
+                .map(use));
+    }
+
+    private LiveSurvey liveSurvey(Invocation invocation) {
         if (!connection.isGiven() && invocation.workspace().target() == null) {
             throw Failure.usage(
                     "Say where to connect, with --cluster HOST:PORT, or which dumps to read, with --rdb PATH.");
@@ -71,7 +90,7 @@ public final class SourceOptions {
         given("dumps").findFirst().ifPresent(option -> {
             throw Failure.usage(option + " describes dumps, so it needs --rdb.");
         });
-        LiveSurvey survey = new LiveSurvey(
+        return new LiveSurvey(
                 scope.choice(),
                 heat.settings(),
                 top(),
@@ -81,7 +100,6 @@ public final class SourceOptions {
                 live.replicaUse(),
                 live.retryFor,
                 live.maxDuration);
-        return connection.run(invocation, cluster -> survey.run(cluster, request, invocation));
     }
 
     /** Whether there are captures, and neither a server nor dumps to join them with. */

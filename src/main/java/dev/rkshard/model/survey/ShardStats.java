@@ -170,6 +170,17 @@ public record ShardStats(
         return bytes == null ? 0 : bytes;
     }
 
+    /** The bytes of all its keys. What a sample leaves unexplained is most likely keys that it missed. */
+    public @Nullable Long likelyBytes() {
+        SampleStats sample = coverage.sample();
+        if (bytes == null || !status.isCovered()) {
+            return null;
+        }
+        return status == Status.SAMPLED && sample != null
+                ? Math.max(0, bytes + requireNonNullElse(sample.unexplainedBytes(), 0L))
+                : bytes;
+    }
+
     /** The main thread's use as a fraction, or null. */
     public @Nullable Double cpuShare() {
         return load == null || load.cpuPercent() == null ? null : load.cpuPercent() / 100;

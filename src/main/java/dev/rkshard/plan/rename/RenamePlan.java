@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What giving keys other names would do.
  *
+ * @param sampled whether the bytes of the keys that keep their names are estimated from a sample
  * @param nearMisses keys that keep their names only because a part would have to hold a colon or brace
  * @param crossSlot null where no request for a renamed key was read
  * @param breaks what the new names would do to libraries that own some of the keys
@@ -18,6 +19,7 @@ public record RenamePlan(
         int schemaVersion,
         String kind,
         Instant scannedAt,
+        boolean sampled,
         List<Rule> renames,
         long nearMisses,
         @Nullable KeyName nearMissExample,

@@ -59,6 +59,7 @@ public final class RenamePlanner implements KeyListener {
     private final Renames renames;
     private final NameClaims claims;
     private final Map<String, Shard> shards = new ConcurrentHashMap<>();
+    private volatile boolean anyTaken;
 
     /** The search for colliding names takes up to twice {@code tableBytes}, and samples the names beyond that. */
     public RenamePlanner(Renames renames, long tableBytes) {
@@ -120,9 +121,29 @@ public final class RenamePlanner implements KeyListener {
         shards.remove(shard);
     }
 
+    /** Null for a key that keeps its name. */
+    public @Nullable KeyName newName(KeyName key) {
+        Renames.Renamed renamed = renames.apply(key);
+        return renamed == null ? null : renamed.name();
+    }
+
+    /** A key that this has not seen, and that keeps its name, has one of the new names. */
+    public void taken(int db, KeyName name) {
+        anyTaken = true;
+        claims.claim(db, name, name);
+    }
+
     /** The survey must be the one whose keys this has seen. */
     public RenamePlan plan(Survey survey, Traffic traffic) {
-        SlotLoads loads = new SlotLoads(survey);
+        return plan(survey, new SlotLoads(survey), survey, traffic);
+    }
+
+    /** From a walk of every slot that has a key to rename, and a triage of the cluster. */
+    public RenamePlan plan(Survey walk, Survey sample, Traffic traffic) {
+        return plan(walk, SlotLoads.around(walk, sample), sample, traffic);
+    }
+
+    private RenamePlan plan(Survey survey, SlotLoads loads, Survey withTraffic, Traffic traffic) {
         List<RenamePlan.Rule> rules =
                 IntStream.range(0, renames.size()).mapToObj(this::rule).toList();
         long nearMisses =
@@ -143,18 +164,19 @@ public final class RenamePlanner implements KeyListener {
             throw new Failure(ExitCode.INCOMPLETE, "Some new names fall into slots whose master is not known.", null);
         }
         RenamedTraffic cpu = loads.trafficKnown && loads.cpu.isKnown()
-                ? RenamedTraffic.cpu(loads, survey.keyspace(), traffic, renames)
+                ? RenamedTraffic.cpu(loads, withTraffic.keyspace(), traffic, renames)
                 : null;
         SlotAssignment before =
                 new SlotAssignment(loads, loads.owners, loads.bytes, requests.before, cpu == null ? null : cpu.before);
         Outcome outcome = before.changedTo(
                 new SlotAssignment(loads, loads.owners, bytes, requests.after, cpu == null ? null : cpu.after));
         // Where every new name leads back to its key and no other key looks like one, nothing rests on a sample.
-        boolean mayCollide = shards.values().stream().anyMatch(shard -> shard.mayCollide);
+        boolean mayCollide = anyTaken || shards.values().stream().anyMatch(shard -> shard.mayCollide);
         return new RenamePlan(
                 1,
                 "rename",
                 survey.startedAt(),
+                withTraffic.isTriage(),
                 rules,
                 nearMisses,
                 nearMiss,

@@ -4,6 +4,7 @@ import dev.rkshard.base.Failure;
 import dev.rkshard.base.Printable;
 import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.SlotSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,18 @@ public final class Renames {
                 .mapToObj(i -> new NewNameTemplate(to.get(i), from.get(i)))
                 .toList();
         this.loose = loose;
+    }
+
+    /** The slots of all keys that can fit, if every pattern spells out its hash tag or its whole name; else null. */
+    public @Nullable SlotSet fixedSlots() {
+        boolean fixed = patterns.stream()
+                .allMatch(pattern ->
+                        pattern.parts().isEmpty() || pattern.literals().get(0).tag() != null);
+        return fixed
+                ? SlotSet.of(patterns.stream()
+                        .map(pattern -> pattern.literals().get(0).slot())
+                        .toList())
+                : null;
     }
 
     int size() {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param remedy what the targets are; only {@link Remedy#PIECES} can be carried out by rkshard
  * @param naming null where there are no targets
  * @param nodeIds every node of the cluster, so that a failover leaves it recognisable
+ * @param sampled whether the bytes in {@code masters} are estimated from a sample of keys
  * @param gaps what the figures in {@code masters} lack; empty exactly when {@code complete}
  * @param breaks what a split would do to the library that owns one of the keys
  */
@@ -44,6 +45,7 @@ public record SplitPlan(
         List<Vector> testVectors,
         List<String> nodeIds,
         List<MasterLoad> masters,
+        @Nullable Boolean sampled,
         boolean complete,
         List<String> gaps,
         List<String> warnings,

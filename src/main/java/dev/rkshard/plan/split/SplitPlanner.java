@@ -88,6 +88,7 @@ public final class SplitPlanner {
                 cluster.masters().stream()
                         .map(master -> LoadForecast.of(master, planned))
                         .toList(),
+                cluster.sampled(),
                 cluster.gaps().isEmpty(),
                 cluster.gaps(),
                 onlyAdvice ? List.of() : new SplitWarnings(request, cluster).about(planned, count),

@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clusterMode false for a standalone server
  * @param gaps what the masters' figures lack
+ * @param sampled whether their bytes are estimated from a sample of keys
  */
-public record TargetCluster(boolean clusterMode, List<Master> masters, List<String> nodeIds, List<String> gaps) {
+public record TargetCluster(
+        boolean clusterMode, List<Master> masters, List<String> nodeIds, List<String> gaps, boolean sampled) {
     /** One master and what it carries now. */
     public record Master(
             String name,

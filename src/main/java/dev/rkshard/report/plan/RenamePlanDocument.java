@@ -30,7 +30,7 @@ public final class RenamePlanDocument {
     public static void write(Document page, RenamePlan plan) {
         verdict(page, plan);
         plan.breaks().forEach(warning -> page.fact(Style.RED, "Library", warning));
-        page.fact("Bytes", skew("Heaviest", plan.bytes(), Units::bytes));
+        page.fact("Bytes", skew("Heaviest", plan.bytes(), bytes -> (plan.sampled() ? "~" : "") + Units.bytes(bytes)));
         if (plan.requests() != null) {
             page.fact("Requests", skew("Busiest", plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
         }
@@ -55,6 +55,9 @@ public final class RenamePlanDocument {
                             + ", where a part would hold a colon or brace. Add a --from for them, or --loose.");
         }
         OutcomeSection.masters(page, plan.outcome(), false);
+        if (plan.sampled()) {
+            page.line(Style.DIM, "Every key to rename was read. The bytes of the others are estimated from a sample.");
+        }
         collisions(page.heading("Collisions"), plan.collisions());
         crossSlot(page.heading("Operations on several keys"), plan.crossSlot());
     }

@@ -152,7 +152,14 @@ public final class SplitPlanDocument {
 
     private void masters() {
         Table table = new Table(
-                "Master", ">Pieces", ">Bytes now", ">~After", ">Requests/s now", ">~After", ">CPU now", ">~After");
+                "Master",
+                ">Pieces",
+                Boolean.TRUE.equals(plan.sampled()) ? ">~Bytes now" : ">Bytes now",
+                ">~After",
+                ">Requests/s now",
+                ">~After",
+                ">CPU now",
+                ">~After");
         plan.masters()
                 .forEach(master -> table.row(
                         master.shard(),

@@ -21,6 +21,9 @@ public final class FragmentationRule {
     /** Every allocator wastes some, so it takes more to be notable than other parts do. */
     private static final double TOLERANCE = 1.5;
 
+    /** The default of active-defrag-ignore-bytes. Any node that was once fuller keeps a few dozen MiB. */
+    private static final long WORTH_MENDING = 100 * Units.MIB;
+
     private FragmentationRule() {}
 
     public static Stream<Draft> findings(Survey survey) {
@@ -30,14 +33,14 @@ public final class FragmentationRule {
                 .toList();
         return nodes.stream().map(node -> new Draft(
                         Topic.of(CODE, survey, node),
-                        Severity.WARNING,
+                        wasted(node) < WORTH_MENDING ? Severity.INFO : Severity.WARNING,
                         MemoryPartRule.measure(survey.limits(), wasted(node), share(node) / TOLERANCE),
                         Text.of(
                                 MemoryPartRule.name(node) + " uses " + Units.bytes(node.used()) + " but is resident in "
                                         + Units.bytes(node.ledger().residentMemory()) + ": " + Units.bytes(wasted(node))
                                         + " is fragmentation, the gaps that freed values left. maxmemory does not count it, but the host does."),
                         Text.of(
-                                "New values of the same sizes fill the gaps. Otherwise activedefrag yes returns them, for some CPU, on a server that was built with it. A restart does too, but only a replica can restart without loss: fail over first."))
+                                "New values of the same sizes fill the gaps. Otherwise activedefrag yes returns them once they pass active-defrag-ignore-bytes (100 MiB), for some CPU, on a server that was built with it. A restart does too, but only a replica can restart without loss: fail over first."))
                 .causedBy(
                         node.isMaster() ? Topic.of(ExpiredKeysRule.CODE, survey, node) : null,
                         node.equals(nodes.get(0)) ? null : Topic.of(CODE, survey, nodes.get(0))));

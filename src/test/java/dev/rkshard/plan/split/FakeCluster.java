@@ -41,7 +41,7 @@ final class FakeCluster implements KeySource {
                     50.0,
                     ShardStats.Server.UNKNOWN));
         }
-        cluster = new TargetCluster(true, masters, List.of("node"), List.of());
+        cluster = new TargetCluster(true, masters, List.of("node"), List.of(), false);
     }
 
     static FakeCluster even(int masters) {

@@ -272,6 +272,14 @@ class MemoryCausesIT {
             server.load(40_000, i -> List.of(i % 5 == 0 ? "EXISTS" : "UNLINK", "item:" + i));
             // The server measures its allocator ten times a second.
             Await.pause(Duration.ofMillis(300));
+            assertThat(Nodes.one(checked(server.scan()).get("findings"), "code", "fragmentation")
+                            .get("severity")
+                            .asText())
+                    .isEqualTo("info");
+
+            server.load(120_000, i -> List.of("SET", "page:" + i, "p".repeat(1500), "EX", 3600));
+            server.load(120_000, i -> List.of(i % 8 == 0 ? "EXISTS" : "UNLINK", "page:" + i));
+            Await.pause(Duration.ofMillis(300));
             assertThat(problems(checked(server.scan()))).containsExactly("fragmentation");
         }
     }

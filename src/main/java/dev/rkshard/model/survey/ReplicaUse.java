@@ -1,4 +1,4 @@
-package dev.rkshard.scan;
+package dev.rkshard.model.survey;
 
 /** When a shard's keys are read from a replica that is in step. */
 public enum ReplicaUse {

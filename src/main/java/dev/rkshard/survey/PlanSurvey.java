@@ -1,0 +1,126 @@
+package dev.rkshard.survey;
+
+import dev.rkshard.heat.TrafficSampler;
+import dev.rkshard.heat.source.HeatMode;
+import dev.rkshard.library.Library;
+import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.limits.Limits;
+import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.Scope;
+import dev.rkshard.model.survey.Survey;
+import dev.rkshard.model.traffic.Traffic;
+import dev.rkshard.plan.rename.RenamePlan;
+import dev.rkshard.plan.rename.RenamePlanner;
+import dev.rkshard.redis.Cluster;
+import dev.rkshard.scan.LiveScan;
+import dev.rkshard.scan.ScanProgress;
+import dev.rkshard.scan.ScanSettings;
+import dev.rkshard.scan.TrafficQuestions;
+import dev.rkshard.scan.sample.SampleSettings;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a plan needs of a cluster that would take long to walk: every key of the slots that it changes, and a sample of
+ * the rest for the masters' loads.
+ */
+public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
+    /** A master with no more is walked in about the time that a sample takes, unless it is saturated. */
+    private static final long FEW_KEYS = 100_000;
+
+    /** The part of the load limit that is for looking up new names during the walk. */
+    private static final double LOOKUP_SHARE = 0.25;
+
+    /** False where the options ask for a walk, or a walk is short. */
+    public boolean savesTime() {
+        return live.choice().equals(ScopeChoice.ALL)
+                && !live.exact()
+                && live.heat().liveMode() != HeatMode.LFU
+                && WalkForecast.of(cluster, Scope.ALL, Traffic.NONE, live.maxLoadPercent(), live.replicaUse())
+                                .mostKeys()
+                        > FEW_KEYS;
+    }
+
+    public Survey loads(Limits limits) {
+        Instant startedAt = live.begin(cluster);
+        return sample(traffic(sampler()), startedAt, limits).survey();
+    }
+
+    /** Only keys of these slots may fit the planner's patterns. Null on a standalone server, which has no slots to go by. */
+    public @Nullable RenamePlan rename(RenamePlanner planner, SlotSet slots, List<Library> libraries) {
+        if (!cluster.topology().cluster()) {
+            return null;
+        }
+        Instant startedAt = live.begin(cluster);
+        TrafficSampler sampler = sampler();
+        Traffic traffic = traffic(sampler);
+        // Only the traffic shows CROSSSLOT errors, and a calm master is heard only after a walk of all its keys.
+        SlotSet walked = (sampler == null ? Stream.<Topology.Shard>empty() : sampler.shardsToWalk().stream())
+                .map(Topology.Shard::slots)
+                .filter(owned -> !owned.intersection(slots).isEmpty())
+                .reduce(slots, SlotSet::union);
+        progress.say("Reading the keys of " + (walked.size() == 1 ? "slot " : "slots ") + walked.brief()
+                + " and a sample of the rest; --exact reads them all.");
+        Survey walk;
+        try (TakenNames taken = new TakenNames(cluster, planner, walked, LOOKUP_SHARE * live.maxLoadPercent())) {
+            walk = SurveyRequest.of(Limits.DEFAULT, libraries, planner.and(taken))
+                    .withOwners(request -> walk(walked, request, sampler, startedAt))
+                    .survey();
+            taken.finish();
+        }
+        if (sampler != null) {
+            traffic = live.withCalmNodes(sampler, traffic, progress);
+        }
+        Survey sample = sample(traffic, startedAt, Limits.DEFAULT).survey();
+        return planner.plan(walk, sample, traffic);
+    }
+
+    private SurveyResult walk(
+            SlotSet slots, SurveyRequest request, @Nullable TrafficSampler sampler, Instant startedAt) {
+        LiveScan scan = new LiveScan(
+                cluster,
+                new ScanSettings(
+                        live.source(cluster),
+                        new Scope(null, slots),
+                        request.tally(live.top(), Traffic.NONE),
+                        (1 - LOOKUP_SHARE) * live.maxLoadPercent(),
+                        false,
+                        live.replicaUse(),
+                        live.retryFor()));
+        ScanProgress keys = new ScanProgress();
+        LiveScan.Result result = progress.during(
+                "keys",
+                keys::seenKeys,
+                keys::expectedKeys,
+                () -> scan.run(startedAt, TrafficQuestions.NONE, request.keys(), keys));
+        if (sampler != null) {
+            sampler.walked(result.largestValues());
+        }
+        return new SurveyResult(result.survey(), Traffic.NONE, List.of());
+    }
+
+    private @Nullable TrafficSampler sampler() {
+        return live.sampler(cluster, Scope.ALL);
+    }
+
+    private Traffic traffic(@Nullable TrafficSampler sampler) {
+        return sampler == null
+                ? live.heat().captured(Scope.ALL, cluster.topology(), progress.cancellation())
+                : live.sample(sampler, progress);
+    }
+
+    private SurveyResult sample(Traffic traffic, Instant startedAt, Limits limits) {
+        return live.triage()
+                .after(
+                        traffic,
+                        cluster,
+                        SlotSet.ALL,
+                        startedAt,
+                        SurveyRequest.of(limits, List.of(), KeyListener.NONE),
+                        SampleSettings.MOST_COMMANDS,
+                        Triage.LONGEST_SAMPLE);
+    }
+}
