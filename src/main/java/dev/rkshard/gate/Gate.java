@@ -11,6 +11,7 @@ import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.rules.Rules;
 import dev.rkshard.rules.UnheardShards;
+import dev.rkshard.rules.memory.PressureRule;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -182,7 +183,7 @@ public final class Gate {
                 .toList();
         String unknown = !survey.sizesMeasured()
                 ? "Sizes could not be measured, so the gate cannot pass."
-                : failing.isEmpty() ? whyItCannotPass(survey) : null;
+                : failing.isEmpty() ? whyItCannotPass(published) : null;
         if (unknown != null) {
             notes.add(unknown);
             return Result.unjudged(ExitCode.INCOMPLETE, notes);
@@ -201,7 +202,8 @@ public final class Gate {
     }
 
     /** What may have hidden a finding, or null. */
-    private @Nullable String whyItCannotPass(Survey survey) {
+    private @Nullable String whyItCannotPass(Report report) {
+        Survey survey = report.survey();
         if (survey.trafficOnly()) {
             return "No key was read, so the gate cannot pass. Add --cluster or --rdb.";
         }
@@ -209,6 +211,12 @@ public final class Gate {
         if (unheard > 0 && config.gatesHotKeys()) {
             return "Hot keys could not be measured on " + Units.count(unheard, "busy shard")
                     + ", so the gate cannot pass. The report says why. To gate on sizes alone, use --heat off.";
+        }
+        if (!survey.shardsWithoutInfo().isEmpty()
+                && report.codes().contains(PressureRule.CODE)
+                && config.codes().contains(PressureRule.CODE)) {
+            return "INFO is denied, so a full master would be missed and the gate cannot pass. Allow it with +info, or leave "
+                    + PressureRule.CODE + " out of the config's codes.";
         }
         // A key that is big by its bytes may be critical by its length.
         long unchecked = survey.uncheckedLengths()

@@ -19,7 +19,7 @@ import org.apache.commons.io.function.Uncheck;
 final class LibraryFile {
     private static final String CATALOGUE = "libraries.yaml";
     private static final List<String> ENTRY =
-            List.of("name", "unit", "needs-tag", "cure", "load-cure", "keys", "signs", "hints");
+            List.of("name", "unit", "needs-tag", "cure", "load-cure", "keys", "job-lists", "signs", "hints");
     private static final List<String> KEY = List.of("pattern", "type", "cure");
     private static final List<KeyType> TYPES =
             List.of(KeyType.STRING, KeyType.HASH, KeyType.LIST, KeyType.SET, KeyType.ZSET, KeyType.STREAM);
@@ -42,8 +42,9 @@ final class LibraryFile {
         for (Setting entry : entries) {
             Library library = library(entry, custom);
             signs += Stream.concat(library.signs().stream(), library.hints().stream())
-                    .mapToInt(List::size)
-                    .sum();
+                            .mapToInt(List::size)
+                            .sum()
+                    + library.jobLists().size();
             if (signs > MOST_SIGNS) {
                 throw entry.problem("The libraries have over " + MOST_SIGNS + " signs and hints together.");
             }
@@ -72,6 +73,12 @@ final class LibraryFile {
                 && keys.stream().anyMatch(key -> key.layout().isBare())) {
             throw item.problem("A pattern without fixed text fits every key, so this library needs signs.");
         }
+        if (keys.stream().noneMatch(key -> key.layout().hasName())
+                && Stream.concat(signs.stream(), hints.stream())
+                        .flatMap(List::stream)
+                        .anyMatch(KeyLayout::hasName)) {
+            throw item.problem("A sign has <name>, so write <name> in the keys too, where the same text stands.");
+        }
         return new Library(
                 name,
                 unit,
@@ -80,8 +87,17 @@ final class LibraryFile {
                 cure,
                 entry.value("load-cure", LibraryFile::sentence),
                 keys,
+                entry.items("job-lists").stream().map(LibraryFile::jobList).toList(),
                 signs,
                 hints);
+    }
+
+    private static KeyLayout jobList(Setting item) {
+        KeyLayout layout = item.as(KeyLayout::parse);
+        if (layout.isBare() || layout.hasWildcard()) {
+            throw item.problem("A job list needs fixed text and no wildcard, as in '<name>:wait'.");
+        }
+        return layout;
     }
 
     private static Library.Key key(Setting item) {

@@ -49,7 +49,7 @@ public record KeyLayout(KeyPattern template) {
         return template.parts().contains(NAME);
     }
 
-    boolean hasWildcard() {
+    public boolean hasWildcard() {
         return template.parts().stream().anyMatch(part -> !part.equals(NAME) && !part.equals(PREFIX));
     }
 

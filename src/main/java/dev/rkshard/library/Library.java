@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param cure for keys that have grown too big
  * @param loadCure for keys that take too much traffic
  * @param keys the first that fits a name describes it
+ * @param jobLists the keys that list its jobs by state; the longest tell which cure frees the jobs' own keys
  * @param signs any one of these lists, found whole, proves the library; without signs and hints, its keys do
  * @param hints the same, for what only suggests it
  */
@@ -26,6 +27,7 @@ public record Library(
         String cure,
         @Nullable String loadCure,
         List<Key> keys,
+        List<KeyLayout> jobLists,
         List<List<KeyLayout>> signs,
         List<List<KeyLayout>> hints) {
 
@@ -37,7 +39,8 @@ public record Library(
 
     /** What is looked for beside a key. */
     Stream<KeyLayout> companions() {
-        return Stream.concat(signs.stream(), hints.stream())
+        return Stream.of(signs, hints, List.of(jobLists))
+                .flatMap(List::stream)
                 .flatMap(List::stream)
                 .filter(sign -> !sign.hasWildcard());
     }

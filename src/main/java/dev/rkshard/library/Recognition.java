@@ -89,7 +89,7 @@ public final class Recognition {
         List<KeyStats> listed = Stream.concat(keyspace.bigKeys().stream(), keyspace.hotKeys().stream())
                 .toList();
         for (KeyStats key : listed) {
-            known.putIfAbsent(key.id(), key.size());
+            known.merge(key.id(), key.size(), (seen, described) -> described.elements() == null ? seen : described);
             keys.computeIfAbsent(key.id(), id -> candidate(id.key(), key.size().type(), List.of(id.db())));
             examples.putIfAbsent(key.key(), requireNonNull(keys.get(key.id())));
             // A script may name a key that is never there, such as a lock's channel.
@@ -118,7 +118,7 @@ public final class Recognition {
         keys.forEach((id, key) -> claim(key).ifPresent(reading -> holdingsOf
                 .apply(reading, id.key())
                 .keys
-                .add(new Owner.Key(id.key(), id.db(), reading.kind.cure()))));
+                .add(new Owner.Key(id.key(), id.db(), ownCure(reading)))));
         for (PatternStats pattern : keyspace.patterns()) {
             Candidate example = requireNonNull(examples.get(pattern.example()));
             List<Candidate> members = listed.stream()
@@ -135,13 +135,30 @@ public final class Recognition {
             }
         }
         for (TagStats tag : keyspace.tags()) {
+            // Several queues may share a tag, and its example is only its largest key.
+            KeyName typical = keyspace.patterns().stream()
+                    .filter(row -> row.example().slot() == tag.slot() && row.weight() <= tag.weight())
+                    .max(Comparator.comparingLong(PatternStats::weight))
+                    .map(PatternStats::example)
+                    .filter(example ->
+                            claim(requireNonNull(examples.get(example))).isPresent())
+                    .orElse(tag.example());
             claim(requireNonNull(examples.get(tag.example())))
-                    .ifPresent(reading ->
-                            holdingsOf.apply(reading, tag.example()).tags.add(tag.tag()));
+                    .flatMap(unused -> claim(requireNonNull(examples.get(typical))))
+                    .ifPresent(
+                            reading -> holdingsOf.apply(reading, typical).tags.add(tag.tag()));
         }
         return holdings.entrySet().stream()
                 .map(entry -> owner(entry.getKey(), entry.getValue()))
                 .toList();
+    }
+
+    /** A list of jobs keeps its own state's cure, whatever the state of most. */
+    private @Nullable String ownCure(Reading reading) {
+        Library library = libraries.get(reading.unit.library);
+        return reading.kind.cure() == null && library.jobLists().contains(reading.kind.layout())
+                ? library.cure()
+                : reading.kind.cure();
     }
 
     /** What a report lists of one unit. */
@@ -166,7 +183,7 @@ public final class Recognition {
                 requireNonNull(units.get(unit)),
                 library.custom(),
                 library.needsTag(),
-                library.cure(),
+                JobCure.of(library, unit.db, unit.place, libraries, known),
                 library.loadCure(),
                 holdings.example,
                 holdings.keys,

@@ -18,7 +18,8 @@ final class Prose {
     private static final Pattern PIECE =
             Pattern.compile("(?<!\\w)(['\"`]).*?(?:\\1(?!\\w)|$)|[^\\s(](?:\\S*[^\\s.,;:!?)])?");
 
-    private static final Pattern FIGURE = Pattern.compile("[\\d.,%-]+[a-zA-Z]{0,3}|\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z");
+    private static final Pattern FIGURE =
+            Pattern.compile("[\\d.,%-]+[a-zA-Z]{0,3}|[KMGT]iB|\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z");
     private static final Pattern SERVER_ADDRESS =
             Pattern.compile("(?:[\\w-]+(?:\\.[\\w-]+)+|localhost|\\[[\\p{XDigit}:.]+]):\\d{2,5}");
     private static final Pattern SLOT_OR_PORT = Pattern.compile("\\d{1,5}");

@@ -3,6 +3,8 @@ package dev.rkshard.report;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cost.MemoryPart;
+import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
@@ -100,13 +102,19 @@ public final class Notable {
         // A cache is meant to be full.
         double memory = survey.shards().stream()
                 .filter(shard -> !shard.server().mayEvict(!memoryIsAProblem))
-                .map(ShardStats::memoryShare)
+                .map(shard -> isMostlyKeys(shard) ? shard.memoryShare() : Double.valueOf(0))
                 .filter(Objects::nonNull)
                 .collect(Collectors.averagingDouble(share -> share));
         return cpu >= survey.limits().share(Limit.CRITICAL_CPU)
                         || memory >= survey.limits().share(Limit.CRITICAL_MEMORY)
                 ? report.sizing()
                 : null;
+    }
+
+    /** More masters do not help with memory that is no key's. */
+    private static boolean isMostlyKeys(ShardStats shard) {
+        NodeMemory node = shard.masterMemory();
+        return node == null || 2 * node.bytes(MemoryPart.Kind::isData) >= node.used();
     }
 
     private static boolean isBig(Survey survey, KeyStats key) {

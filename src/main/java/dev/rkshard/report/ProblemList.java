@@ -5,7 +5,6 @@ import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.Report;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.findings.Subject;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,16 +57,16 @@ public final class ProblemList {
 
     /** Lays out one problem on a page that has no verdict. */
     public void explain(Document page, int index) {
-        explain(page, index, null);
+        explain(page, index, null, index);
     }
 
     /** Lays out some problems, without repeating the finding that the verdict gives. */
     void explainUnderVerdict(Document page, int from, int to) {
         Finding lead = Report.lead(problems);
-        IntStream.range(from, Math.min(to, problems.size())).forEach(index -> explain(page, index, lead));
+        IntStream.range(from, Math.min(to, problems.size())).forEach(index -> explain(page, index, lead, from));
     }
 
-    private void explain(Document page, int index, @Nullable Finding inVerdict) {
+    private void explain(Document page, int index, @Nullable Finding inVerdict, int firstOnPage) {
         Report.Problem problem = problems.get(index);
         Finding cause = problem.cause();
         String number = (index + 1) + ". ";
@@ -81,7 +80,8 @@ public final class ProblemList {
         // A slot that is heavy because of its key or tag adds nothing to read.
         problem.effects().stream()
                 .filter(effect -> !effect.isAbout(Subject.Kind.SLOT))
-                .collect(Collectors.groupingBy(ProblemList::kindOf, LinkedHashMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(
+                        effect -> firstLike(effect, problem), LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
                 .limit(MOST_EFFECTS)
@@ -89,22 +89,29 @@ public final class ProblemList {
         if (cause.accepted() != null) {
             page.item(Style.DIM, indent + "Accepted: ", cause.accepted());
         }
-        page.item(Style.BOLD, indent + "Fix:  ", cause.advice());
+        page.item(Style.BOLD, indent + "Fix:  ", fix(index, firstOnPage));
         if (cause.command() != null) {
             page.command(indent.length() + 6, cause.command());
         }
     }
 
+    private String fix(int index, int firstOnPage) {
+        String advice = problems.get(index).cause().advice();
+        return IntStream.range(firstOnPage, index)
+                .filter(earlier -> problems.get(earlier).cause().advice().equals(advice))
+                .mapToObj(earlier -> "As for " + (earlier + 1) + ".")
+                .findFirst()
+                .orElse(advice);
+    }
+
     /** The same finding on several nodes is said once. */
-    private static Object kindOf(Finding effect) {
-        return effect.isAbout(Subject.Kind.SHARD)
-                ? Arrays.asList(effect.code(), effect.measure().unit())
-                : effect.id();
+    private static Finding firstLike(Finding effect, Report.Problem problem) {
+        return problem.effects().stream().filter(effect::isLike).findFirst().orElse(effect);
     }
 
     private static String effects(List<Finding> alike, Finding cause, @Nullable Finding inVerdict) {
         Finding first = alike.get(0);
-        if (first.isAbout(Subject.Kind.SHARD) && kindOf(first).equals(kindOf(cause))) {
+        if (first.isLike(cause)) {
             return "the same on " + nodes(alike) + ".";
         }
         return first.code()

@@ -112,9 +112,9 @@ public final class BigKeyRule {
                         .map(KeyStats::size)
                         .toList();
         boolean sure = covered.stream().anyMatch(limits::isSurelyBig);
-        String facts = describe(size) + ", "
-                + Units.decimal(Math.round(10 * measure.value() / requireNonNull(measure.limit())) / 10.0)
-                + " times the limit of " + limit
+        double times = Math.round(10 * measure.value() / requireNonNull(measure.limit())) / 10.0;
+        String facts = describe(size) + ", " + (times == 1 ? "just over" : Units.decimal(times) + " times")
+                + " the limit of " + limit
                 + (sure
                         ? "."
                         : ", if that is all text: its length was not asked, and a string grown by APPEND holds spare room.");
@@ -176,10 +176,10 @@ public final class BigKeyRule {
                                 + count.pieces() + " pieces by member and merge their tops" + arithmetic + ".";
                     case "list" ->
                         "If it is a backlog, add consumers; if a log, cap it with LTRIM in batches. Order holds only within one list, so spread it over "
-                                + count.pieces() + " only by a stable entity id" + arithmetic + ".";
+                                + count.pieces() + " lists only by a stable entity id" + arithmetic + ".";
                     case "stream" ->
                         StreamAdvice.trimming(key.size()) + " Order holds only within one stream, so spread it over "
-                                + count.pieces() + " only by a stable entity id" + arithmetic + ".";
+                                + count.pieces() + " streams only by a stable entity id" + arithmetic + ".";
                     case "string" ->
                         "Compress it, move it to object storage, or store it so that readers fetch only the part that they need, such as "
                                 + count.pieces() + " chunks" + arithmetic + ".";

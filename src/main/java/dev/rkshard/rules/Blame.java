@@ -116,7 +116,7 @@ record Blame(
     }
 
     /** For example "the hot key a:1". */
-    Text phrase() {
+    Text phrase(Survey survey) {
         if (key != null
                 && load == Load.BYTES
                 && 2 * key.size().weightWithoutGroups() < key.size().weight()) {
@@ -127,7 +127,10 @@ record Blame(
                 : tag != null
                         ? Text.of("the wide tag {", tag.tag(), "}")
                         : Text.of(keysKnown() ? "unrelated keys that share slot " : "something in slot ", slot.slot());
-        return owner == null ? phrase : phrase.plus(" of ", owner.phrase());
+        return owner == null
+                ? phrase
+                : phrase.plus(
+                        " of ", tag == null ? owner.phrase() : survey.keyspace().whose(tag, owner));
     }
 
     /** Of the findings that the culprit may have, the most fitting first. */

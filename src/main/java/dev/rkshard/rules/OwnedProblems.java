@@ -4,7 +4,6 @@ import dev.rkshard.model.findings.Finding;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.findings.Severity;
-import dev.rkshard.model.findings.Subject;
 import dev.rkshard.model.keys.KeyPattern;
 import dev.rkshard.model.keys.Name;
 import dev.rkshard.model.keys.Text;
@@ -59,11 +58,23 @@ final class OwnedProblems {
                             ? ownerOf(survey.keyspace(), draft.topic())
                             : null;
             if (owner != null) {
-                byOwner.computeIfAbsent(owner, unused -> new ArrayList<>()).add(draft);
+                byOwner.computeIfAbsent(queueOf(survey.keyspace(), owner), unused -> new ArrayList<>())
+                        .add(draft);
             }
         }
         byOwner.forEach((owner, own) ->
                 new OwnedProblems(survey, owner).fold(own, drafts).forEach(draft -> drafts.put(draft.topic(), draft)));
+    }
+
+    /** Jobs whose names do not tell their queue count as those of the only queue with the same cure. */
+    private static Owner queueOf(Keyspace keyspace, Owner owner) {
+        List<Owner> queues = keyspace.owners().stream()
+                .filter(other -> owner.name() == null
+                        && other.name() != null
+                        && other.library().equals(owner.library())
+                        && other.cure().equals(owner.cure()))
+                .toList();
+        return queues.size() == 1 ? queues.get(0) : owner;
     }
 
     private static @Nullable Owner ownerOf(Keyspace keyspace, Topic topic) {
@@ -131,11 +142,12 @@ final class OwnedProblems {
         Finding.Explanation general = draft.explanation();
         Text whose = draft.topic().subject().name() instanceof KeyPattern pattern
                 ? Text.of(" They belong to ", owner.phrase(pattern))
-                : Text.of(
-                        draft.topic().subject().kind() == Subject.Kind.TAG
-                                ? " The tag belongs to "
-                                : " The key belongs to ",
-                        owner.phrase());
+                : survey.keyspace().tags().stream()
+                        .filter(tag -> tag.tag().equals(draft.topic().subject().name()))
+                        .map(tag -> Text.of(
+                                " The tag belongs to ", survey.keyspace().whose(tag, owner)))
+                        .findFirst()
+                        .orElseGet(() -> Text.of(" The key belongs to ", owner.phrase()));
         boolean nothingToChange = owner.sure() && draft.topic().code().equals(IgnoredTagRule.CODE);
         return new Draft(
                 draft.topic(),

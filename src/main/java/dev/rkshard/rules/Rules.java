@@ -48,7 +48,10 @@ public final class Rules {
                             new Rule(BigKeyRule.CODE, BigKeyRule::findings),
                             new Rule(UnseenBigKeyRule.CODE, UnseenBigKeyRule::findings),
                             new Rule(WideTagRule.CODE, WideTagRule::findings, true),
-                            new Rule(PressureRule.CODE, survey -> PressureRule.findings(survey, SkewedShardRule.CODE)),
+                            new Rule(
+                                    PressureRule.CODE,
+                                    survey -> PressureRule.findings(
+                                            survey, SkewedShardRule.CODE, key -> BigKeyRule.topic(survey, key))),
                             new Rule(
                                     PermanentFamilyRule.CODE,
                                     survey -> PermanentFamilyRule.findings(survey, SkewedShardRule.CODE)),

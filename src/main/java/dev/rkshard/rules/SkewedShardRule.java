@@ -1,5 +1,7 @@
 package dev.rkshard.rules;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.NodeCpu;
 import dev.rkshard.model.findings.Diagnosis;
@@ -147,7 +149,7 @@ final class SkewedShardRule {
                             measure,
                             Text.of(
                                             message + lead,
-                                            worst.phrase(),
+                                            worst.phrase(survey),
                                             ", with " + Units.percent(share) + " of its " + load.noun() + ".")
                                     .plus(sender(worst, costliest)),
                             Text.of(advice))
@@ -157,6 +159,11 @@ final class SkewedShardRule {
                             worst.culprit() == null
                                     ? new Topic[] {Topic.of(SkewedSlotRule.CODE, load, worst.slot())}
                                     : worst.culpritTopics(survey));
+        }
+        if (load == Load.BYTES
+                && size < 1
+                && amount < evenShards.mean() * survey.limits().get(Limit.MAX_SHARD_RATIO)) {
+            return tooSmall(shard, size, topic, severity, measure, message).command(planSlots);
         }
         double slotRatio = shard.slotRanges().size()
                 / size
@@ -199,6 +206,20 @@ final class SkewedShardRule {
                         share,
                         true,
                         true));
+    }
+
+    /** It holds no more than the others, but has less room. A cache then only evicts sooner. */
+    private static Draft tooSmall(
+            ShardStats shard, double size, Topic topic, Severity severity, Measure measure, String message) {
+        long max = requireNonNull(shard.server().maxMemory());
+        return new Draft(
+                        topic,
+                        shard.server().mayEvict(false) ? Severity.INFO : severity,
+                        measure,
+                        Text.of(message + " The cause is its smaller maxmemory: " + Units.bytes(max)
+                                + ", where the mean is " + Units.bytes(max / size) + "."),
+                        Text.of("Give it as much maxmemory as the others if its host has room, or else fewer slots."))
+                .diagnosis(new Diagnosis(Diagnosis.Cause.SLOT_ASSIGNMENT, null, null, null, null, true, true));
     }
 
     /** The command and client, if what has the requests also has the cost. */

@@ -32,7 +32,10 @@ final class SkewedSlotRule {
         boolean blamed = blame.culprit() != null;
         Text cause = blamed
                 ? Text.of(
-                        Units.percent(Math.min(1, blame.amount() / load.of(slot))), " of that is ", blame.phrase(), ".")
+                        Units.percent(Math.min(1, blame.amount() / load.of(slot))),
+                        " of that is ",
+                        blame.phrase(survey),
+                        ".")
                 : Text.of(
                         blame.keysKnown()
                                 ? "No one key or tag is to blame: unrelated keys share the slot."
@@ -47,7 +50,7 @@ final class SkewedSlotRule {
                                         + Units.percent(load.of(slot) / even) + " of an even shard. ",
                                 cause),
                         Text.of("A slot cannot be divided between masters, so ")
-                                .plusIf(blamed, "the remedy lies with ", blame.phrase(), ".")
+                                .plusIf(blamed, "the remedy lies with ", blame.phrase(survey), ".")
                                 .plusIf(!blamed, "give some of its keys other names or tags. To see them:"))
                 .causedBy(blame.culpritTopics(survey))
                 .diagnosis(blame.diagnosis(load.of(slot), false))

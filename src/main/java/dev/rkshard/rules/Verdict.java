@@ -15,15 +15,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The sentence that a report opens with. */
 final class Verdict {
     private Verdict() {}
 
     static Text of(Survey survey, List<Finding> findings) {
-        return survey.isTriage()
-                ? Text.of("Triage: ", judgement(survey, findings), TriageVerdict.bigKeys(survey))
-                : judgement(survey, findings);
+        List<String> silent = survey.shardsWithoutInfo();
+        Text judgement = judgement(survey, findings)
+                .plus(
+                        silent.isEmpty()
+                                ? ""
+                                : " Memory was not measured on " + UnheardShards.brief(silent)
+                                        + ", where INFO is denied, so a full master would be missed.");
+        return survey.isTriage() ? Text.of("Triage: ", judgement, TriageVerdict.bigKeys(survey)) : judgement;
     }
 
     private static Text judgement(Survey survey, List<Finding> findings) {
@@ -51,8 +57,23 @@ final class Verdict {
         return Text.of(incomplete + Units.count(all.size() - minor, "problem"))
                 .plusIf(critical > 0, ", " + critical + " critical")
                 .plusIf(minor > 0, ", and " + minor + " to note")
-                .plus(". ", lead.explanation().message(), (" " + unchecked(survey)).stripTrailing())
+                .plus(
+                        ". ",
+                        lead.explanation().message(),
+                        elsewhere(all, lead),
+                        (" " + unchecked(survey)).stripTrailing())
                 .plusIf(survey.heat().measured() || !UnheardShards.of(survey).isEmpty(), unsampled(survey));
+    }
+
+    private static String elsewhere(List<Report.Problem> problems, Finding lead) {
+        long others = problems.stream()
+                .map(problem -> Stream.concat(Stream.of(problem.cause()), problem.effects().stream())
+                        .toList())
+                .filter(findings -> findings.contains(lead))
+                .flatMap(List::stream)
+                .filter(finding -> !finding.equals(lead) && finding.isLike(lead) && finding.severity() != Severity.INFO)
+                .count();
+        return others == 0 ? "" : " The same problem is on " + Units.count(others, "more node") + ".";
     }
 
     private static String noProblems(Survey survey, List<Finding> findings) {

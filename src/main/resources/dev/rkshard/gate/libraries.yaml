@@ -9,6 +9,7 @@ libraries:
     load-cure: &busy-queue >-
       One queue lives on one master. Add jobs with addBulk, put more work into each job, and have dashboards poll less
       often; past that, run several queues, each with a tag of its own.
+    job-lists: ['<name>:completed', '<name>:failed', '<name>:wait', '<name>:paused', '<name>:delayed', '<name>:prioritized']
     keys:
       - {pattern: '<name>:completed', type: zset}
       - {pattern: '<name>:failed', type: zset}
@@ -31,16 +32,20 @@ libraries:
       - {pattern: '<name>:meta', type: hash}
       - '<name>:<id>'
     signs:
-      - ['<name>:meta', '<name>:id', '<name>:events']
+      - ['bull:*', '<name>:meta', '<name>:id']
+      - ['{bull}:*', '<name>:meta', '<name>:id']
       - ['<name>:meta', '<name>:id', '<name>:completed']
       - ['<name>:meta', '<name>:id', '<name>:wait']
       - ['<name>:meta', '<name>:id', '<name>:marker']
       - ['<name>:meta', '<name>:stalled-check']
+    hints:
+      - ['<name>:meta', '<name>:id', '<name>:events']
 
   - name: Bull
     unit: queue
     cure: *retention
     load-cure: *busy-queue
+    job-lists: ['<name>:completed', '<name>:failed', '<name>:wait', '<name>:paused', '<name>:delayed']
     keys:
       - {pattern: '<name>:completed', type: zset}
       - {pattern: '<name>:failed', type: zset}
@@ -133,6 +138,7 @@ libraries:
       Lower result_ttl and failure_ttl when you enqueue: failed jobs stay for a year by default, and results for ever
       with -1. Remove old ones with their registry's remove(job_id, delete_job=True). Keep large arguments out of the jobs.
     load-cure: Enqueue with enqueue_many, put more work into each job, or use several queues.
+    job-lists: ['rq:queue:<name>', 'rq:finished:<name>', 'rq:failed:<name>', 'rq:scheduled:<name>', 'rq:deferred:<name>']
     keys:
       - {pattern: 'rq:queue:<name>', type: list, cure: *backlog}
       - {pattern: 'rq:finished:<name>', type: zset}
@@ -159,10 +165,13 @@ libraries:
     load-cure: >-
       One queue lives on one master. Put more work into each task, raise TaskCheckInterval if workers poll an empty
       queue, or run several queues.
+    job-lists: ['asynq:{<name>}:pending', 'asynq:{<name>}:scheduled', 'asynq:{<name>}:retry', 'asynq:{<name>}:completed', 'asynq:{<name>}:archived']
     keys:
       - {pattern: 'asynq:{<name>}:pending', type: list, cure: *backlog}
       - {pattern: 'asynq:{<name>}:scheduled', type: zset, cure: *delayed}
       - {pattern: 'asynq:{<name>}:retry', type: zset, cure: *delayed}
+      - {pattern: 'asynq:{<name>}:completed', type: zset}
+      - {pattern: 'asynq:{<name>}:archived', type: zset}
       - 'asynq:{<name>}:*'
       - {pattern: 'asynq:queues', type: set}
 

@@ -27,6 +27,7 @@ public final class Bench {
             parts.put("plan", PlanSlotsBenchmark::run);
             parts.put("apply", ApplyBenchmark::run);
             parts.put("scan", scans::speed);
+            parts.put("serial", scans::speedInTurn);
             parts.put("load", scans::load);
             parts.put("rdb", scans::dumps);
             parts.put("latency", scans::latency);

@@ -23,6 +23,7 @@ import redis.clients.jedis.Jedis;
 final class ScanBenchmark {
     private static final String PEER = System.getenv().getOrDefault("RKSHARD_BENCH_CLI", "redis-cli");
     private static final int KEYS = 3_000_000;
+    private static final double LEAST_LEAD = 2.2;
     private static final int DELAYED_KEYS = 150_000;
 
     private final TestCluster cluster;
@@ -109,17 +110,26 @@ final class ScanBenchmark {
                 Program.runCommand(PEER, "--version").out().strip(), keystats ? "--keystats" : "--memkeys");
         List<Trial> ours = new ArrayList<>();
         List<Trial> atOnce = new ArrayList<>();
-        List<Trial> inTurn = new ArrayList<>();
+
         for (int run = 0; run < Bench.RUNS; run++) {
             ours.add(scan(Map.of(), "--max-load", 100));
             atOnce.add(peerAtOnce());
-            inTurn.add(peerInTurn(ports()));
         }
         Trial.median(atOnce).print("redis-cli, pages of 1000, all masters at once");
-        Trial.median(inTurn).print("redis-cli, defaults, one master after another");
+
         Trial.median(ours).print("rkshard --max-load 100");
         Trial.median(ours).compare("all at once", Trial.median(atOnce));
-        Trial.median(ours).compare("one after another", Trial.median(inTurn));
+        Bench.target(
+                "a walk " + LEAST_LEAD + " times as fast as redis-cli",
+                Trial.median(atOnce).wallSeconds()
+                        >= LEAST_LEAD * Trial.median(ours).wallSeconds());
+    }
+
+    void speedInTurn() {
+        loadMixed(KEYS);
+        Trial peer = peerInTurn(ports());
+        peer.print("redis-cli, defaults, one master after another (one run)");
+        Trial.median(Bench.RUNS, () -> scan(Map.of(), "--max-load", 100)).compare("one after another", peer);
     }
 
     void latency() {

@@ -266,4 +266,37 @@ class LibrariesIT {
         assertThat(cluster.scan("--config", config).expect(2).err().replaceAll("\\s+", " "))
                 .contains("line 2", message);
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "bull:{mail}:,bull:{mail}:wait,queue.clean",
+        "asynq:{low}:t:,asynq:{low}:pending,Retention",
+        "rq:job:,rq:queue:low,result_ttl"
+    })
+    void waitingJobsAreNotToldToRemoveFinishedOnes(String job, String list, String retention) {
+        keys("string=bull:{mail}:id hash=bull:{mail}:meta");
+        cluster.load(6000, i -> List.of("HSET", job + i, "data", "d".repeat(3000)));
+        cluster.load(6000, i -> List.of("RPUSH", list, i));
+
+        assertThat(cluster.scan().json().get("findings").toString())
+                .contains("add workers")
+                .doesNotContain(retention);
+    }
+
+    @Test
+    void aSharedTagIsLaidToItsHeaviestQueue() {
+        queue("{bull}:push");
+        queue("{bull}:mail");
+        cluster.load(3000, i -> List.of("HSET", "{bull}:mail:" + i, "data", "d".repeat(3000)));
+        cluster.load(2000, i -> List.of("ZADD", "{bull}:push:completed", i, i));
+
+        assertThat(scan().get("verdict").asText()).contains("the BullMQ queue {bull}:mail and 1 more queue");
+    }
+
+    @Test
+    void commonWordsBesideAKeyProveNothing() {
+        keys("string=user:id hash=user:meta stream=user:events hash*user:42");
+
+        assertThat(problemAbout(scan(), "user:42")).contains("what looks like", "If it is your own");
+    }
 }

@@ -98,9 +98,10 @@ class GiantElementsIT {
             boolean refused = command.matches("SADD|ZADD");
             assertThat(plan.expect(refused ? 3 : 0).out().contains("defeats any count"))
                     .isEqualTo(hash);
-            assertThat(Run.of("inspect", "key", "--cluster", server.address()).flowed())
-                    .contains(refused ? "plan a split from a dump" : "rkshard plan split key")
-                    .doesNotContain(refused ? "rkshard plan split" : "from a dump");
+            String advice =
+                    Run.of("inspect", "key", "--cluster", server.address()).flowed();
+            assertThat(advice.contains("plan a split from a dump")).isEqualTo(refused);
+            assertThat(advice.contains("rkshard plan split key")).isEqualTo(hash);
         }
     }
 

@@ -39,6 +39,13 @@ class RestrictedServerIT {
                         .isEqualTo(KeyName.utf8("wide").slot());
                 assertThat(report.at("/findings/0/command").asText()).contains("plan split wide --db 7");
             }
+            server.scan("--fail-on", "critical").expect(0);
+            assertThat(server.scan("--fail-on", "critical", "--user", "no-info")
+                            .expect(4)
+                            .json()
+                            .get("verdict")
+                            .asText())
+                    .contains("Memory was not measured");
         }
     }
 

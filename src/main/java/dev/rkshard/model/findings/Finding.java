@@ -60,4 +60,12 @@ public record Finding(
     public Finding withAccepted(@Nullable String reason) {
         return new Finding(id, code, severity, subject, measure, explanation, causedBy, reason);
     }
+
+    /** Whether both say the same kind of thing of a node. */
+    public boolean isLike(Finding other) {
+        return isAbout(Subject.Kind.SHARD)
+                && other.isAbout(Subject.Kind.SHARD)
+                && code.equals(other.code)
+                && measure.unit() == other.measure.unit();
+    }
 }

@@ -30,7 +30,7 @@ public record StreamGroup(
     public static final Duration IDLE = Duration.ofHours(1);
 
     /** A consumer that acknowledges holds one batch at a time, and batches are seldom larger. */
-    private static final int LARGEST_BATCH = 1000;
+    private static final int LARGEST_BATCH = 5000;
 
     /** The pending entries that work in progress does not explain, in a stream of so many entries. */
     public long stuck(long entries) {

@@ -1,7 +1,9 @@
 package dev.rkshard.model.survey;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.model.keys.KeyId;
 import dev.rkshard.model.keys.Name;
+import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.limits.Budget;
 import java.util.List;
 import java.util.stream.Stream;
@@ -59,6 +61,17 @@ public record Keyspace(
                         .anyMatch(name -> name.equals(patternOrTag)))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Whose an owned tag is, such as "the BullMQ queue {bull}:mail and 2 more queues". */
+    public Text whose(TagStats tag, Owner owner) {
+        long others = owners.stream()
+                .filter(other -> !other.equals(owner)
+                        && other.unit() != null
+                        && other.library().equals(owner.library())
+                        && other.example().slot() == tag.slot())
+                .count();
+        return owner.phrase().plus(others == 0 ? "" : " and " + Units.count(others, "more " + owner.unit()));
     }
 
     public Keyspace withKeys(List<KeyStats> big, List<KeyStats> hot) {

@@ -97,6 +97,17 @@ public record Survey(
                 && keyspace.budgets().stream().allMatch(usage -> usage.unmeasuredKeys() == 0);
     }
 
+    /** The masters that would not say how full they are, since INFO is denied. */
+    public List<String> shardsWithoutInfo() {
+        return shards.stream()
+                .filter(shard -> source.kind() == Source.Kind.LIVE
+                        && shard.status().isCovered()
+                        && shard.server().build() == null
+                        && shard.server().usedMemory() == null)
+                .map(ShardStats::shard)
+                .toList();
+    }
+
     /** How many keys may be over a length limit without a finding that says so for sure. */
     public long uncheckedLengths() {
         return shards.stream()

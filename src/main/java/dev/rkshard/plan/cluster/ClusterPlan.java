@@ -122,7 +122,7 @@ public record ClusterPlan(
     }
 
     private String overflow() {
-        String once = " Once that is split, " + Units.count(mastersIfEven) + " would do.";
+        String once = " Once its cause is mended, " + Units.count(mastersIfEven) + " would do.";
         if (memoryPlateau != null && Boolean.FALSE.equals(memoryPlateau.fits())) {
             return "slot " + memoryPlateau.slot() + " alone would need " + Units.bytes(memoryPlateau.load()) + "."
                     + once;

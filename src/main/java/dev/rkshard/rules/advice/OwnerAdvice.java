@@ -6,6 +6,7 @@ import dev.rkshard.model.keys.Text;
 import dev.rkshard.model.survey.Owner;
 import dev.rkshard.model.survey.Survey;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What to do about keys that a library owns. */
@@ -17,7 +18,7 @@ public final class OwnerAdvice {
         Stream<String> ofBigKeys = survey.keyspace().bigKeys().stream()
                 .filter(key -> owner.owns(key.id()) && survey.limits().excess(key.size()) > 1)
                 .map(key -> owner.cure(key.id()));
-        return Stream.concat(ofBigKeys, Stream.of(owner.cure())).distinct().toList();
+        return Stream.concat(ofBigKeys, Stream.of(owner.cure())).toList();
     }
 
     public static String forLoad(Owner owner) {
@@ -32,7 +33,11 @@ public final class OwnerAdvice {
 
     /** Where the keys only look like the library's, {@code otherwise} is the advice for an application's own. */
     public static Text of(Owner owner, List<String> cures, Text otherwise) {
-        String all = String.join(" ", cures);
+        // The cure of a whole queue may be made of those of its lists.
+        String all = cures.stream()
+                .filter(cure -> cures.stream().noneMatch(other -> !other.equals(cure) && other.contains(cure)))
+                .distinct()
+                .collect(Collectors.joining(" "));
         return owner.sure() ? Text.of(all) : Text.of("If that is so: " + all + " If it is your own: ", otherwise);
     }
 }

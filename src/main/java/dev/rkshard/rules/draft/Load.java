@@ -1,5 +1,7 @@
 package dev.rkshard.rules.draft;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rkshard.base.Units;
 import dev.rkshard.model.findings.Measure;
 import dev.rkshard.model.limits.Limit;
@@ -64,7 +66,10 @@ public enum Load {
 
     public boolean isCritical(@Nullable ShardStats shard, Limits limits) {
         Double used = shard == null ? null : this == BYTES ? shard.memoryShare() : shard.cpuShare();
-        return used != null && used > limits.share(this == BYTES ? Limit.CRITICAL_MEMORY : Limit.CRITICAL_CPU);
+        // A cache is meant to be full.
+        return used != null
+                && !(this == BYTES && requireNonNull(shard).server().mayEvict(false))
+                && used > limits.share(this == BYTES ? Limit.CRITICAL_MEMORY : Limit.CRITICAL_CPU);
     }
 
     /** Whether traffic at these rates is a notable part of what has brought a shard to its limit, or may be. */

@@ -8,6 +8,7 @@ import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.findings.FindingCode;
 import dev.rkshard.model.findings.Severity;
 import dev.rkshard.model.keys.Text;
+import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Source;
 import dev.rkshard.model.survey.Survey;
@@ -50,15 +51,24 @@ public final class ExpiredKeysRule {
             return null;
         }
         boolean freed = held == 0 && survey.source().kind() == Source.Kind.LIVE;
+        Long max = shard.server().maxMemory();
+        // A node that may evict them makes room by itself.
+        double wasFull = !freed || node == null || max == null || shard.server().mayEvict(true)
+                ? 0
+                : (double) (node.used() + gone) / max;
+        String pressure = wasFull <= survey.limits().share(Limit.CRITICAL_MEMORY)
+                ? ""
+                : " With them it was at about " + Units.percent(wasFull) + " of maxmemory"
+                        + (wasFull >= 1 ? ", where writes are refused." : ".");
         return new Draft(
                 Topic.of(CODE, null, shard),
-                Severity.WARNING,
+                wasFull >= survey.limits().share(Limit.FULL_MEMORY) ? Severity.CRITICAL : Severity.WARNING,
                 MemoryPartRule.measure(survey.limits(), bytes, share),
                 Text.of(shard.shard() + (held > 0 ? " holds" : " held") + " about " + Units.bytes(bytes) + ", "
                         + Units.percent(share) + " of its memory, in "
                         + Units.count(shard.coverage().expiredKeys())
                         + " keys that had expired"
-                        + (freed ? ". Listing its keys freed them, so its figures are now lower." : ".")),
+                        + (freed ? ". Listing its keys freed them, so its figures are now lower." : ".") + pressure),
                 Text.of(ADVICE));
     }
 }

@@ -1,6 +1,7 @@
 package dev.rkshard.rules.memory;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.model.cost.MemoryPart;
@@ -53,6 +54,13 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
         MemoryPart.Kind part = Arrays.stream(MemoryPart.Kind.values())
                 .max(Comparator.comparingDouble(excess))
                 .orElseThrow();
+        // Only a master with a replica has a backlog, which harms nobody while there is room.
+        if (part == MemoryPart.Kind.REPLICATION
+                && new PartWords(node, part).isByDesign()
+                && requireNonNullElse(shard.memoryShare(), 0.0)
+                        <= survey.limits().share(Limit.CRITICAL_MEMORY)) {
+            return null;
+        }
         boolean unread = part.isData() && !Load.BYTES.comparableShards(survey).contains(shard);
         return new MemorySkew(
                 shard,

@@ -72,11 +72,14 @@ record PartWords(NodeMemory node, MemoryPart.Kind part) {
                                                 ? ""
                                                 : ": writes that the replica " + replica + " has not read")));
             case SCRIPTS ->
-                Text.of(amount
+                Text.of(Units.bytes(node.bytes(part))
                         + (hasManyScripts()
                                 ? " in the script cache, for "
                                         + Units.count(node.details().cachedScripts()) + " different scripts"
-                                : " that scripts and functions hold"));
+                                : " that scripts and functions hold")
+                        + (beyondUsed() < Units.MIB
+                                ? ""
+                                : ", and " + Units.bytes(beyondUsed()) + " in Lua's heap, outside used_memory"));
             case UNEXPLAINED -> Text.of(amount + " that neither its keys nor its own figures explain");
             default -> Text.of(amount + " in " + part.words());
         };

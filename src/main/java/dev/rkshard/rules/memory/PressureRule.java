@@ -18,6 +18,7 @@ import dev.rkshard.rules.draft.Load;
 import dev.rkshard.rules.draft.Topic;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +26,21 @@ import org.jspecify.annotations.Nullable;
 public final class PressureRule {
     public static final FindingCode CODE = new FindingCode("memory-pressure");
 
+    /** A key with this part of a full node is why it is full. */
+    private static final double ONE_KEY_SHARE = 1.0 / 3;
+
     private PressureRule() {}
 
-    /** A master that has a finding of the code {@code skew} about its bytes is full for the same reason. */
-    public static Stream<Draft> findings(Survey survey, FindingCode skew) {
+    /** A master that has a finding of the code {@code skew} about its bytes is full for the same reason, and so is one whose
+     * largest key has a finding, which {@code ofKey} gives. */
+    public static Stream<Draft> findings(Survey survey, FindingCode skew, Function<KeyStats, Topic> ofKey) {
         List<Pressure> all = Pressure.all(survey);
         return all.stream().map(pressure -> {
             ShardPattern heaviest = pressure.heaviest(survey);
             KeyPattern pattern = heaviest == null ? null : heaviest.pattern();
+            KeyStats key = heaviest == null ? null : dominantKey(survey, heaviest);
+            boolean oneKey = key != null
+                    && key.size().weight() > ONE_KEY_SHARE * pressure.node().used();
             Pressure fullest = all.stream()
                     .filter(other -> other.part() == pressure.part())
                     .findFirst()
@@ -41,6 +49,7 @@ public final class PressureRule {
                     .causedBy(
                             MemoryPartRule.topic(pressure.shard(), pressure.part()),
                             Topic.of(skew, Load.BYTES, pressure.shard()),
+                            oneKey ? ofKey.apply(key) : null,
                             pattern != null && isMostlyPermanent(requireNonNull(heaviest))
                                     ? Topic.of(PermanentFamilyRule.CODE, pattern)
                                     : null,
@@ -57,7 +66,7 @@ public final class PressureRule {
         PartWords part = pressure.part() == null ? null : new PartWords(pressure.node(), pressure.part());
         Text cause = part != null
                 ? Text.of(" It holds ", part.phrase(), ".")
-                : heaviest == null ? Text.EMPTY : keys(survey, heaviest);
+                : heaviest == null ? Text.EMPTY : keys(survey, heaviest).plus(permanentRest(survey, heaviest));
         String relief = "Raise maxmemory if the host has room"
                 + (pressure.refusesWrites()
                         ? ", which ends the refusals at once."
@@ -76,11 +85,30 @@ public final class PressureRule {
                         cause),
                 Text.of(
                         part == null
-                                ? relief
-                                        + (shard.server().mayEvict(false)
-                                                ? ""
-                                                : " Let it evict keys without a TTL only if all of them can be lost.")
+                                ? relief + eviction(shard, heaviest)
                                 : MemoryPartRule.topic(shard, part.part()) == null ? part.advice() : relief));
+    }
+
+    private static String eviction(ShardStats shard, @Nullable ShardPattern heaviest) {
+        if (shard.server().mayEvict(false)) {
+            return "";
+        }
+        return heaviest != null
+                        && heaviest.noTtlBytes() != null
+                        && !isMostlyPermanent(heaviest)
+                        && !shard.server().mayEvict(true)
+                ? " A shorter TTL on that pattern keeps fewer of its keys. If every key with a TTL may be lost early, maxmemory-policy volatile-lru makes room by itself."
+                : " Let it evict keys without a TTL only if all of them can be lost.";
+    }
+
+    /** The heaviest pattern may expire while most of the others stay. */
+    private static String permanentRest(Survey survey, ShardPattern heaviest) {
+        return survey.keyspace().patternsOn(heaviest.shard()).stream()
+                .reduce(ShardPattern::plus)
+                .filter(all -> isMostlyPermanent(all) && !isMostlyPermanent(heaviest))
+                .map(all -> " But about " + Units.percent((double) requireNonNull(all.noTtlBytes()) / all.bytes())
+                        + " of all its keys' bytes have no TTL.")
+                .orElse("");
     }
 
     private static String policy(Pressure pressure) {

@@ -301,4 +301,52 @@ class MemoryCausesIT {
             assertThat(verdict(report)).doesNotContain("user:");
         }
     }
+
+    @Test
+    void aNodeThatWasFullOfExpiredKeysIsCritical() {
+        try (Standalone server = new Standalone("--enable-debug-command", "yes")) {
+            server.client().sendCommand(() -> "DEBUG".getBytes(UTF_8), "SET-ACTIVE-EXPIRE", "0");
+            server.load(6000, i -> List.of("HSET", "cart:1", i, 1));
+            server.load(3000, i -> List.of("SET", "upload:" + i, "u".repeat(7000), "PX", 1));
+            fillTo(server.client(), 110, "noeviction");
+
+            assertThat(verdict(checked(server.scan("--fail-on", "critical").expect(1))))
+                    .contains("had expired", "writes are refused");
+        }
+    }
+
+    @Test
+    void aKeyThatFillsItsNodeIsOneProblemAlsoWhenRedacted() {
+        try (Standalone server = new Standalone()) {
+            server.load(20_000, i -> List.of("RPUSH", "outbox", "m".repeat(1000)));
+            fillTo(server.client(), 101, "noeviction");
+
+            assertThat(problems(checked(server.scan()))).containsExactly("big-key");
+            assertThat(server.scan("--redact").json().get("sizing").asText()).contains(" MiB.");
+        }
+    }
+
+    @Test
+    void aSmallerMasterIsNamedAsSuchAndInACacheIsNoProblem() {
+        try (TestCluster cluster = TestCluster.start(3, 0, "--maxmemory", "100mb")) {
+            cluster.load(48_000, i -> List.of("SET", "page:" + i, "p".repeat(2000), "EX", 3600));
+            fillTo(cluster.node(2), 99, "allkeys-lru");
+            assertThat(problems(checked(cluster.scan()))).isEmpty();
+
+            fillTo(cluster.node(2), 99, "noeviction");
+            assertThat(cluster.scan("--format", "text").flowed()).contains("its smaller maxmemory", "volatile-lru");
+        }
+    }
+
+    @Test
+    void oneProblemOnSeveralMastersIsCountedAndItsFixGivenOnce() {
+        try (TestCluster cluster = TestCluster.start(3, 0)) {
+            cluster.load(9000, i -> List.of("SET", "page:" + i, "p".repeat(2000), "EX", 3600));
+            cluster.forEachMaster(node -> fillTo(node, 103, "noeviction"));
+
+            assertThat(cluster.scan("--format", "text").flowed())
+                    .contains("The same problem is on 2 more nodes")
+                    .containsOnlyOnce("Raise maxmemory");
+        }
+    }
 }

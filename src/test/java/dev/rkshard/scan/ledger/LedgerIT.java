@@ -42,7 +42,7 @@ class LedgerIT {
             assertThat(remainders(cluster)).as("the demo").allMatch(share -> Math.abs(share) < 0.03);
 
             cluster.forEachMaster(node -> node.flushAll(FlushMode.SYNC));
-            cluster.load(200_000, i -> switch (i % 4) {
+            cluster.load(1_000_000, i -> switch (i % 4) {
                 case 0 -> List.of("SET", "count:" + i, i % 50);
                 case 1 -> List.of("SET", "session:" + i, "s".repeat(i % 200), "EX", 3600);
                 case 2 -> List.of("HSET", "user:" + i, "name", "n".repeat(i % 60), "age", 40);
@@ -55,7 +55,7 @@ class LedgerIT {
             long before = Nodes.info(first, "used_memory");
             try (Jedis watcher = cluster.connect(0)) {
                 watcher.sendCommand(() -> "CLIENT".getBytes(UTF_8), "TRACKING", "on");
-                IntStream.range(0, 30)
+                IntStream.range(0, 150)
                         .forEach(batch -> watcher.mget(IntStream.range(0, 1000)
                                 .mapToObj(i -> "{b}" + i + ":" + batch + "k".repeat(60))
                                 .toArray(String[]::new)));
