@@ -47,6 +47,7 @@ public final class Pacer {
     private long networkNanos;
     private double share;
     private long restUntil = System.nanoTime();
+    private long lastStart;
     private long lastBusyNanos;
     private long nextCpuCheck;
     private long cpuCheckedAt;
@@ -124,13 +125,29 @@ public final class Pacer {
             busySinceCpuCheck += lastBusyNanos;
             long charged = Math.min(lastBusyNanos, nextCharge);
             nextCharge = usualCharge;
-            restUntil =
-                    start + Math.min(lastBusyNanos + LONGEST_REST_NANOS, (long) (charged / (share * SAFETY_MARGIN)));
+            lastStart = start;
+            restUntil = start + Math.min(lastBusyNanos + LONGEST_REST_NANOS, timeFor(charged));
             if (!info.fields().isEmpty() && end - nextCpuCheck >= 0) {
                 adaptToCpu();
             }
         }
         return replies;
+    }
+
+    /**
+     * Says what the last round trip cost the server at most, once its replies show that. The rest was the wait behind other
+     * clients, which on a node with slow commands would otherwise bring the work to a standstill.
+     */
+    public void costAtMost(long nanos) {
+        if (isLimited() && nanos < lastBusyNanos) {
+            busySinceCpuCheck = Math.max(0, busySinceCpuCheck - (lastBusyNanos - nanos));
+            lastBusyNanos = nanos;
+            restUntil = lastStart + Math.min(restUntil - lastStart, timeFor(nanos));
+        }
+    }
+
+    private long timeFor(long busyNanos) {
+        return (long) (busyNanos / (share * SAFETY_MARGIN));
     }
 
     /** The size for the next batch, after one of {@code size} items, so that it neither stalls others nor wastes round trips. */

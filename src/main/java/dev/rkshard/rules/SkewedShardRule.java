@@ -77,7 +77,11 @@ final class SkewedShardRule {
     private static @Nullable Draft byMemory(Survey survey, ShardStats shard) {
         MemorySkew used = MemorySkew.of(survey, shard);
         if (used != null && !used.isByKeys()) {
-            return used.draft(survey, Topic.of(CODE, Load.BYTES, shard), severity(survey, Load.BYTES, shard));
+            return used.draft(
+                    survey,
+                    Topic.of(CODE, Load.BYTES, shard),
+                    severity(survey, Load.BYTES, shard),
+                    Topic.of(StrandedKeysRule.CODE, null, shard));
         }
         // The server's own figure has no sampling error.
         boolean estimated = shard.status() == ShardStats.Status.SAMPLED && shard.masterMemory() != null;

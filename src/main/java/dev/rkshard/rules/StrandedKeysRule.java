@@ -31,14 +31,17 @@ final class StrandedKeysRule {
                 Topic.of(CODE, null, shard),
                 Severity.WARNING,
                 new Measure((double) keys, 0.0, Measure.Unit.KEYS, keys),
-                Text.of(shard.shard() + " holds " + Units.count(keys, "key") + " in slots that it does not own"
+                Text.of(shard.shard() + " holds " + (shard.status() == ShardStats.Status.SAMPLED ? "about " : "")
+                        + Units.count(keys, "key") + " in slots that it does not own"
                         + (slots.isEmpty() ? "" : " (" + slots.brief() + ")")
                         + ". Clients cannot reach them, and they are left out of the totals."),
                 Text.of(
                         "They are usually left by a broken migration or a restored dump. "
-                                + (slots.isEmpty()
-                                        ? "This server hides them from every listing, but its dump has them. Back"
-                                        : "List them there with CLUSTER GETKEYSINSLOT, back")
+                                + (shard.coverage().sample() != null
+                                        ? "A scan of that shard tells more. Back"
+                                        : slots.isEmpty()
+                                                ? "This server hides them from every listing, but its dump has them. Back"
+                                                : "List them there with CLUSTER GETKEYSINSLOT, back")
                                 + " the node up, and compare them with the owner's copies before you remove any, with the checks that docs/apply.md gives for stray keys."));
     }
 }

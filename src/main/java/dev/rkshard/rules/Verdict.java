@@ -95,7 +95,7 @@ final class Verdict {
         String verdict = requireNonNullElse(survey.totals().keys(), 0L) == 0
                 ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
                 : survey.isTriage()
-                        ? TriageVerdict.nothingFound(survey)
+                        ? (TriageVerdict.nothingFound(survey) + " " + unchecked(survey)).strip()
                         : survey.uncheckedLengths() > 0
                                 ? unchecked(survey) + " No other problems found."
                                 : accepted > 0

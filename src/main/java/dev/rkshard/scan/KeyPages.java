@@ -46,6 +46,15 @@ public final class KeyPages {
 
     private static final int MOST_TRIED_SLOTS = 64;
 
+    /** Bounds on the server's time, about four times what was measured. A larger key may be a stream or a module's. */
+    private static final long QUICKLY_SIZED_BYTES = 64 * Units.KIB;
+
+    private static final long TRIP_NANOS = 50_000;
+    private static final long LISTING_NANOS = 4000;
+    private static final long SIZING_NANOS = 5000;
+    private static final long NANOS_PER_BYTE = 8;
+    private static final long MOST_VISITING_NANOS = 60_000;
+
     /** Keys per slot that the shard did not own when the scan began. */
     final Map<Integer, Long> foreignKeys = new HashMap<>();
 
@@ -69,7 +78,7 @@ public final class KeyPages {
      * @param scanned SCAN's cursor and names; null if it was not sent, or its page was too large
      * @param oversized whether the names were too long for one page
      */
-    record Fetched(Iterator<Reply> replies, @Nullable List<Reply> scanned, boolean oversized, int nextPageSize) {}
+    record Fetched(Iterator<Reply> replies, @Nullable List<Reply> scanned, boolean oversized) {}
 
     KeyPages(Scope scope, ShardJob job, long keys, ServerInfo info) {
         this.scope = scope;
@@ -172,8 +181,7 @@ public final class KeyPages {
             }
             return all;
         });
-        int nextPageSize = node.pacer.nextBatchSize(
-                pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
+
         boolean refused = listing && order.isTrying() && replies.get(queued).isError();
         if (refused) {
             order.giveUp();
@@ -187,12 +195,28 @@ public final class KeyPages {
                         && scanned != null
                         && scanned.get(1).asList().stream().anyMatch(name -> name.longOrNull() != null));
         boolean oversized = dropped || names.bytes() > MOST_PAGE_NAME_BYTES;
-        return new Fetched(replies.iterator(), dropped ? null : scanned, oversized, nextPageSize);
+        return new Fetched(replies.iterator(), dropped ? null : scanned, oversized);
+    }
+
+    /** Comes once the present page has had its first look, and before any other round trip. Gives the next page's size. */
+    int pace(Fetched fetched, int details, ScannedNode node) {
+        long nanos = TRIP_NANOS + (long) (pageSize + details) * LISTING_NANOS;
+        boolean bounded = !fetched.oversized();
+        for (Measurement key : page) {
+            long bytes = key.size.weight();
+            bounded &= bytes < QUICKLY_SIZED_BYTES;
+            nanos += SIZING_NANOS + Math.min(MOST_VISITING_NANOS, NANOS_PER_BYTE * bytes);
+        }
+        if (bounded) {
+            node.pacer.costAtMost(nanos);
+        }
+        return node.pacer.nextBatchSize(
+                pageSize, FIRST_PAGE, Math.max(FIRST_PAGE, Math.min(LARGEST_PAGE, KEYS_IN_FLIGHT / job.shardCount())));
     }
 
     /** Goes on to what was fetched, once the present page has been counted. */
-    void turn(Fetched fetched, ScannedNode node) {
-        page = fetched.scanned() == null ? List.of() : take(fetched.scanned(), fetched.nextPageSize(), node);
+    void turn(Fetched fetched, int nextPageSize, ScannedNode node) {
+        page = fetched.scanned() == null ? List.of() : take(fetched.scanned(), nextPageSize, node);
         if (fetched.oversized()) {
             backlog.addAll(page);
             pageSize = 1;

@@ -15,13 +15,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Measures chosen keys as a walk does, for a sample. It asks for a length only where that is no use of the key, or where
+ * Measures chosen keys as a walk does, for a sample. It asks for a length only where that changes no eviction, or where
  * the application uses the key all the time.
  */
 public final class KeyProbe {
     private final ScannedNode node;
     private final KeyLengths lengths;
     private final KeyMeasurer measurer;
+    private final boolean touchesFreely;
     private @Nullable String refusal;
 
     /** Keys of one database, and what has become known of them so far. */
@@ -73,6 +74,7 @@ public final class KeyProbe {
         node = new ScannedNode(pacer, info, error -> error.isUnavailable() && !error.isError("CLUSTERDOWN"));
         lengths = new KeyLengths(node, limits, key -> List.of(), TouchBudget.none(info), null);
         measurer = new KeyMeasurer(node, lengths, false);
+        touchesFreely = node.noTouch || TouchBudget.isNeedless(info);
     }
 
     public void select(int db) {
@@ -98,14 +100,15 @@ public final class KeyProbe {
     public void measure(Batch batch, Predicate<KeyName> inUse) {
         select(batch.db);
         read(batch, node.pacer.exchange(queue(batch)).iterator());
-        batch.keys.forEach(key -> key.mayTouch = (node.noTouch || inUse.test(key.name)) ? null : false);
+        batch.keys.forEach(
+                key -> key.mayTouch = inUse.test(key.name) && !touchesFreely ? null : Boolean.valueOf(touchesFreely));
         lengths.addNeeded(batch.keys.stream().filter(Measurement::isMeasurable).toList());
     }
 
     /** Settles the size of keys that have had a first look. If it is cut short, the batch has what was learned. */
     public void lookCloser(Batch batch) {
         select(batch.db);
-        batch.keys.forEach(key -> key.mayTouch = requireNonNullElse(key.mayTouch, node.noTouch));
+        batch.keys.forEach(key -> key.mayTouch = requireNonNullElse(key.mayTouch, touchesFreely));
         measurer.describe(batch.keys.stream().filter(Measurement::isMeasurable).toList());
         measurer.finish(batch.keys);
     }

@@ -101,6 +101,7 @@ final class NodeWalk {
         metClusterDown = false;
         measurer.readFirstLook(page, withLfu, fetched.replies());
         counts.wantDetail.forEach(key -> measurer.readDetail(key, fetched.replies()));
+        int nextPageSize = pages.pace(fetched, counts.wantDetail.size(), node);
         measurer.finish(page);
         if (!metClusterDown && !page.isEmpty()) {
             clusterDownSince = null;
@@ -112,7 +113,7 @@ final class NodeWalk {
         }
         counts.addDetails();
         counts.add(page, node.db());
-        pages.turn(fetched, node);
+        pages.turn(fetched, nextPageSize, node);
     }
 
     private static boolean anyMoved(List<Measurement> keys) {

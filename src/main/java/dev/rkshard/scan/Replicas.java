@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Failure;
-import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Address;
 import dev.rkshard.model.survey.ReplicaUse;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.CpuGlance;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The replicas of one shard that may still be of use: to be scanned, or to be asked about the master's cold keys. */
 final class Replicas implements AutoCloseable {
-    /** A replica that has yet to read more of its master's writes is behind. */
-    private static final long MOST_LAG_BYTES = 16 * Units.MIB;
+    /** A replica is in step if within this time it has all that its master had when the scan began. */
+    private static final Duration CATCHING_UP = Duration.ofSeconds(1);
 
-    private static final Duration CPU_WINDOW = Duration.ofMillis(250);
+    private static final Duration POLL = Duration.ofMillis(50);
 
     private final Cluster cluster;
     private final ShardJob job;
@@ -84,11 +84,8 @@ final class Replicas implements AutoCloseable {
 
     private double cpuPercent(Address node, double ifUnknown) {
         try (NodeConnection connection = cluster.open(node)) {
-            ServerInfo before = ServerInfo.read(connection);
-            long start = System.nanoTime();
-            cluster.cancellation().sleep(CPU_WINDOW);
-            Double seconds = ServerInfo.read(connection).cpuSecondsSince(before);
-            return seconds == null ? ifUnknown : 1e11 * seconds / (System.nanoTime() - start);
+            Double share = CpuGlance.share(connection, cluster.cancellation());
+            return share == null ? ifUnknown : 100 * share;
         } catch (Failure e) {
             return ifUnknown;
         }
@@ -100,14 +97,36 @@ final class Replicas implements AutoCloseable {
         boolean followsIt = cluster.topology().cluster()
                 || info.text("master_replid")
                         .equals(requireNonNull(job.ownership()).info().text("master_replid"));
-        Double written = job.ownership() == null ? null : job.ownership().info().number("master_repl_offset");
-        boolean behind = written != null
-                && requireNonNullElse(info.number("slave_repl_offset"), written) < written - MOST_LAG_BYTES;
-        if (!info.text("master_link_status").equals("up") || !followsIt || behind) {
+        if (!info.text("master_link_status").equals("up") || !followsIt || !catchesUp(connection, info)) {
             throw NodeFailure.passing(connection.address() + " is not in step with its master.");
         }
         if (cluster.topology().cluster()) {
             connection.require(ReadCommand.READONLY);
+        }
+    }
+
+    private boolean catchesUp(NodeConnection connection, ServerInfo first) {
+        Double written = job.ownership() == null ? null : job.ownership().info().number("master_repl_offset");
+        long end = System.nanoTime() + CATCHING_UP.toNanos();
+        ServerInfo info = first;
+        while (written != null && requireNonNullElse(info.number("slave_repl_offset"), written) < written) {
+            if (System.nanoTime() - end > 0 || !cluster.cancellation().sleep(POLL)) {
+                return false;
+            }
+            info = ServerInfo.read(connection, "replication");
+        }
+        return true;
+    }
+
+    /** ACLs are per node. Fails if a replica would give no sizes where its master does. */
+    void requireSizes(NodeConnection replica) {
+        if (ScannedNode.sizesKeys(replica)) {
+            return;
+        }
+        try (NodeConnection master = cluster.open(job.shard().master().address())) {
+            if (ScannedNode.sizesKeys(master)) {
+                throw NodeFailure.lasting(replica.address() + " denies MEMORY USAGE.");
+            }
         }
     }
 

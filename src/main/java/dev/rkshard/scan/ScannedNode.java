@@ -39,12 +39,15 @@ final class ScannedNode {
         this.memory = info;
         this.pacer = pacer;
         this.worthWaitingFor = worthWaitingFor;
-        // A command is looked up and permitted before its key is, so any key will do, on any node.
-        memoryUsage =
-                !connection.call(ReadCommand.MEMORY_USAGE, "rkshard:probe").isCommandDenied();
+        memoryUsage = sizesKeys(connection);
         noTouch = connection.switchOnNoTouch(info, false);
         leanSets = info.has(ServerFacts.LEAN_SETS);
         leanTables = info.has(ServerFacts.LEAN_TABLES);
+    }
+
+    /** A command is looked up and permitted before its key is, so any key will do, on any node. */
+    static boolean sizesKeys(NodeConnection connection) {
+        return !connection.call(ReadCommand.MEMORY_USAGE, "rkshard:probe").isCommandDenied();
     }
 
     /** The node's memory figures, read anew if it may have grown with a key of this size. */

@@ -190,6 +190,7 @@ final class ShardScan {
         }
         if (onReplica()) {
             replicas.requireInStep(connection, now);
+            replicas.requireSizes(connection);
         } else if (now.isReplica() && cluster.topology().cluster()) {
             throw NodeFailure.passing(connection.address() + " is no longer the master.");
         }

@@ -50,6 +50,11 @@ final class TouchBudget {
         reserved = 0;
     }
 
+    /** Whether the node is known to neither evict by use nor count uses. */
+    static boolean isNeedless(ServerInfo info) {
+        return !info.fields().isEmpty() && !info.hasLfuPolicy() && !new TouchBudget(info, 1).evictsByUse;
+    }
+
     /** Spares every key that is not warm, whatever the node's policy. */
     static TouchBudget none(ServerInfo info) {
         return new TouchBudget(info.hasLfuPolicy());

@@ -53,6 +53,9 @@ public record LiveSurvey(
 
     private static final Duration SHORT_WALK = Duration.ofSeconds(10);
 
+    /** With less left of a time limit, all goes to the walk. */
+    private static final Duration TIME_FOR_BOTH = Duration.ofSeconds(5);
+
     /** The sample before a walk takes a tenth of its time and commands at most, unless that is too little to tell anything. */
     private static final int SAMPLE_PART = 10;
 
@@ -113,7 +116,7 @@ public record LiveSurvey(
         boolean wholeShards = cluster.topology().shards().stream()
                 .allMatch(shard -> scope.covers(shard.slots())
                         || shard.slots().intersection(scope.slots()).isEmpty());
-        if (!wholeShards || cluster.cancellation().nanosLeft() < SHORT_WALK.toNanos()) {
+        if (!wholeShards || cluster.cancellation().nanosLeft() < TIME_FOR_BOTH.toNanos()) {
             return null;
         }
         WalkForecast walk = WalkForecast.of(cluster, scope, traffic, maxLoadPercent, replicaUse);

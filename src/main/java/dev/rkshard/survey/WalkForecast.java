@@ -10,8 +10,11 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.traffic.NodeLoad;
 import dev.rkshard.model.traffic.Traffic;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.Connector;
+import dev.rkshard.redis.CpuGlance;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.ServerInfo;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,50 +29,69 @@ import org.jspecify.annotations.Nullable;
  * @param mostKeys of one shard
  */
 record WalkForecast(Duration time, long mostKeys) {
-    /** What a walk is charged for an ordinary key, round trips included. */
+    /** What a walk is charged for an ordinary key, round trips included; and where it has to wait behind others. */
     private static final long KEY_NANOS = 4000;
 
+    private static final long CONTESTED_KEY_NANOS = 10_000;
+    private static final double CONTESTED_SHARE = 0.5;
+
     /** A master that takes longer is left out, since the walk will wait for it anyway. */
-    private static final long PATIENCE_MILLIS = 1000;
+    private static final long PATIENCE_MILLIS = 3000;
+
+    /** Without these signs of load, a master's CPU is not worth the wait to measure it. */
+    private static final long SLOW_TRIP_NANOS = 3_000_000;
+
+    private static final double MANY_REQUESTS = 10_000;
+
+    private record Master(long keys, double cpuShare) {
+        static final Master UNKNOWN = new Master(0, 0);
+    }
 
     static WalkForecast of(
             Cluster cluster, Scope scope, Traffic traffic, double maxLoadPercent, ReplicaUse replicaUse) {
-        Map<Topology.Shard, CompletableFuture<Long>> counts = new HashMap<>();
+        Map<Topology.Shard, CompletableFuture<Master>> masters = new HashMap<>();
         for (Topology.Shard shard : cluster.topology().shards()) {
             if (!shard.slots().intersection(scope.slots()).isEmpty()) {
-                counts.put(
+                masters.put(
                         shard,
                         CompletableFuture.supplyAsync(
-                                        () -> keys(cluster, shard),
+                                        () -> ask(
+                                                cluster, shard, traffic.shards().get(shard.name())),
                                         work -> Parallel.inBackground("rkshard-count", work))
-                                .completeOnTimeout(0L, PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
+                                .completeOnTimeout(Master.UNKNOWN, PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
             }
         }
         double longest = 0;
         long most = 0;
-        for (Map.Entry<Topology.Shard, CompletableFuture<Long>> shard : counts.entrySet()) {
-            long keys = shard.getValue().join();
-            double master = cpuShare(traffic.shards().get(shard.getKey().name()));
-            double busy = replicaUse.spares(100 * master)
+        for (Map.Entry<Topology.Shard, CompletableFuture<Master>> shard : masters.entrySet()) {
+            Master master = shard.getValue().join();
+            double busy = replicaUse.spares(100 * master.cpuShare)
                             && !shard.getKey().replicas().isEmpty()
                     ? 0
-                    : master;
-            longest = Math.max(longest, (double) (keys * KEY_NANOS) / Pacer.workShare(maxLoadPercent, busy));
-            most = Math.max(most, keys);
+                    : master.cpuShare;
+            double work = (double) master.keys * (busy > CONTESTED_SHARE ? CONTESTED_KEY_NANOS : KEY_NANOS);
+            longest = Math.max(longest, work / Pacer.workShare(maxLoadPercent, busy));
+            most = Math.max(most, master.keys);
         }
         return new WalkForecast(Duration.ofSeconds(Math.round(longest / 1e9)), most);
     }
 
-    private static double cpuShare(Traffic.@Nullable Shard heard) {
+    private static Master ask(Cluster cluster, Topology.Shard shard, Traffic.@Nullable Shard heard) {
         NodeLoad load = heard == null ? null : heard.load();
-        return load == null ? 0 : requireNonNullElse(load.cpuPercent(), 0.0) / 100;
-    }
-
-    private static long keys(Cluster cluster, Topology.Shard shard) {
         try (NodeConnection connection = cluster.open(shard.master().address())) {
-            return ServerInfo.read(connection).keys();
+            ServerInfo info = ServerInfo.read(connection);
+            if (load != null && load.cpuPercent() != null) {
+                return new Master(info.keys(), load.cpuPercent() / 100);
+            }
+            long start = System.nanoTime();
+            connection.call(ReadCommand.CLIENT_SETNAME, Connector.CLIENT_NAME);
+            boolean loaded = System.nanoTime() - start > SLOW_TRIP_NANOS
+                    || requireNonNullElse(info.number("instantaneous_ops_per_sec"), 0.0) > MANY_REQUESTS;
+            return new Master(
+                    info.keys(),
+                    loaded ? requireNonNullElse(CpuGlance.share(connection, cluster.cancellation()), 0.0) : 0);
         } catch (Failure e) {
-            return 0;
+            return Master.UNKNOWN;
         }
     }
 }

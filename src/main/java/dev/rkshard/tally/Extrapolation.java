@@ -21,6 +21,7 @@ final class Extrapolation {
     double moreBytes;
     private double variance;
     private double doubt;
+    private double countError;
 
     private @Nullable Stratum open;
     private double sum;
@@ -37,6 +38,7 @@ final class Extrapolation {
         }
         double others = (oneSlot ? from.weightWithin() : from.weight()) - 1;
         draws++;
+        countError += from.keysError * others * (double) bytes;
         moreKeys += others;
         moreBytes += others * (double) bytes;
         sum += (double) bytes;
@@ -68,6 +70,7 @@ final class Extrapolation {
         moreBytes += other.moreBytes;
         variance += other.variance;
         doubt += other.doubt;
+        countError += other.countError;
     }
 
     private boolean isTelling() {
@@ -84,8 +87,8 @@ final class Extrapolation {
 
     long samplingError() {
         close();
-        return Math.round(
-                Math.max(ERRORS_IN_95_PERCENT * Math.sqrt(variance), UNSEEN_DRAWS * moreBytes / Math.max(1, draws)));
+        return Math.round(countError
+                + Math.max(ERRORS_IN_95_PERCENT * Math.sqrt(variance), UNSEEN_DRAWS * moreBytes / Math.max(1, draws)));
     }
 
     Margin margin(long seenKeys, boolean sized) {

@@ -7,9 +7,16 @@ public final class Stratum {
     final double keys;
     final int drawn;
     final double chance;
+    final double keysError;
 
     /** Of so many keys, so many were drawn at random; {@code chance} is that of being drawn from at all. */
     public Stratum(double keys, int drawn, double chance) {
+        this(keys, drawn, chance, 0);
+    }
+
+    /** Where the number of keys is itself an estimate, with this relative error. */
+    public Stratum(double keys, int drawn, double chance, double keysError) {
+        this.keysError = keysError;
         this.keys = Math.max(keys, drawn);
         this.drawn = drawn;
         this.chance = chance;

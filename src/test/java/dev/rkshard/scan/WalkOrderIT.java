@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.args.ClientPauseMode;
 
 class WalkOrderIT {
     private static final int KEYS = 20_000;
@@ -142,5 +143,24 @@ class WalkOrderIT {
 
     private static String scannedNode(JsonNode report) {
         return report.at("/shards/0/coverage/scannedNode").asText();
+    }
+
+    @Test
+    void aReplicaThatIsBehindOrGivesNoSizesIsPassedOver() {
+        try (TestCluster cluster = TestCluster.start(1, 1)) {
+            load(cluster);
+            cluster.node(0).waitReplicas(1, 10_000);
+            cluster.node(1).aclSetUser("default", "-memory");
+            assertThat(scannedNode(cluster.scan("--prefer-replicas").json())).isEqualTo(cluster.address(0));
+
+            cluster.node(1).aclSetUser("default", "+memory");
+            cluster.node(1).clientPause(30_000, ClientPauseMode.WRITE);
+            cluster.node(0).set("late", "v");
+            assertThat(cluster.scan("--prefer-replicas")
+                            .json()
+                            .at("/totals/keys")
+                            .asInt())
+                    .isEqualTo(KEYS + 1);
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.rkshard.heat.monitor;
 import static dev.rkshard.heat.monitor.MonitorCoverage.Kind.CALM;
 import static dev.rkshard.heat.monitor.MonitorCoverage.Kind.HEARD;
 import static dev.rkshard.heat.monitor.MonitorCoverage.Kind.MISSED;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.base.Units;
 import dev.rkshard.heat.source.CallCounts;
@@ -204,6 +205,16 @@ public final class MonitorSource implements TrafficSource {
                 : Units.count(bursts.unreadableLines(), "line") + " could not be read";
     }
 
+    private String whyWait() {
+        InfoDelta seen = window.soFar();
+        if (seen.inputBytes() == null) {
+            return "INFO would not show large writes";
+        }
+        return requireNonNullElse(seen.cpuSeconds(), 0.0) > RecentActivity.STRAINED_CPU * seen.seconds()
+                ? "the node answered too slowly for so short a --heat-window"
+                : "the node is calm";
+    }
+
     /** Null if there was nothing to hear, or no wish to. */
     private @Nullable String whyUnheard() {
         String why = guard.hazard();
@@ -211,7 +222,7 @@ public final class MonitorSource implements TrafficSource {
             LargestValue largest = history.largest;
             why = largest != null && !history.isClearedByWalk()
                     ? MonitorHazards.holds(largest.possible())
-                    : (window.soFar().inputBytes() == null ? "INFO would not show large writes" : "the node is calm")
+                    : whyWait()
                             + (largest == null
                                     ? ", and not all of its keys have been checked for large values"
                                     : ", and there was no time to hear it after the walk");

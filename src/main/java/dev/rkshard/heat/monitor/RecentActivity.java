@@ -14,7 +14,7 @@ final class RecentActivity {
     private static final double BUSY_REQUESTS = 500;
     private static final double BUSY_CPU = 0.2;
     private static final double BUSY_BYTES = 2e6;
-    private static final double STRAINED_CPU = 0.5;
+    static final double STRAINED_CPU = 0.5;
     private static final double STRAINED_BYTES = 10e6;
 
     private final Deque<Activity> stretches = new ArrayDeque<>();

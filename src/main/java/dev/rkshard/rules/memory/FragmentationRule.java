@@ -24,11 +24,14 @@ public final class FragmentationRule {
     /** The default of active-defrag-ignore-bytes. Any node that was once fuller keeps a few dozen MiB. */
     private static final long WORTH_MENDING = 100 * Units.MIB;
 
+    private static final long NEARLY_EMPTY = 6 * Units.MIB;
+
     private FragmentationRule() {}
 
     public static Stream<Draft> findings(Survey survey) {
         List<NodeMemory> nodes = survey.memoryLedgers().stream()
                 .filter(node -> MemoryPartRule.isNotable(survey.limits(), wasted(node), share(node) / TOLERANCE))
+                .filter(node -> wasted(node) >= WORTH_MENDING || node.used() >= NEARLY_EMPTY)
                 .sorted(Comparator.comparingLong(node -> -wasted(node)))
                 .toList();
         return nodes.stream().map(node -> new Draft(

@@ -40,9 +40,15 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
                 .toList();
         return large.stream().map(words -> finding(survey, words)
                 .causedBy(
+                        lagsBehindBuffers(words) ? Topic.of(ALL.get(0).code, survey, words.node()) : null,
                         words.equals(large.get(0))
                                 ? null
                                 : Topic.of(code, survey, large.get(0).node())));
+    }
+
+    /** The server counts each client's buffers about once a second, and they can double in less. */
+    private boolean lagsBehindBuffers(PartWords words) {
+        return part == MemoryPart.Kind.UNEXPLAINED && 2 * words.node().bytes(MemoryPart.Kind.CLIENTS) >= words.bytes();
     }
 
     /** The sample that may be all that is behind this part; null unless it is the remainder of a triage. */
@@ -81,7 +87,8 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
         NodeMemory node = words.node();
         Limits limits = survey.limits();
         SampleStats sample = sampleBehind(survey, node);
-        boolean harmless = words.isByDesign()
+        // Where big keys are ruled out, it is more likely the luck of the sample.
+        boolean harmless = (words.isByDesign() || (sample != null && sample.allBigKeysKnown()))
                 && !isCause(survey, node)
                 && (node.maxMemory() == null || words.bytes() < limits.share(Limit.MAX_MEMORY_PART) * node.maxMemory());
         return new Draft(
@@ -98,7 +105,7 @@ public record MemoryPartRule(FindingCode code, MemoryPart.Kind part) {
                         Text.of(
                                 sample == null
                                         ? words.advice()
-                                        : "It is most likely in a few big keys that nobody uses just now. Read all of that shard's keys before you move slots or add memory."))
+                                        : "It is most likely in keys that are too few for a sample to meet, such as a big one that nobody uses just now. Read all of that shard's keys before you move slots or add memory."))
                 .command(sample == null ? null : Text.of(sample.scanCommand()));
     }
 

@@ -61,7 +61,9 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
                         <= survey.limits().share(Limit.CRITICAL_MEMORY)) {
             return null;
         }
-        boolean unread = part.isData() && !Load.BYTES.comparableShards(survey).contains(shard);
+        boolean unread = part.isData()
+                && (!Load.BYTES.comparableShards(survey).contains(shard)
+                        || 2 * node.bytes(MemoryPart.Kind.UNREAD) > node.used() - even);
         return new MemorySkew(
                 shard,
                 node,
@@ -95,8 +97,14 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
                 + evenName + "." + Load.BYTES.pressure(shard);
     }
 
+    private String whyUnread() {
+        return shard.status().isCovered() && shard.coverage().strandedKeys() > 0
+                ? " The likely cause is the keys that it holds in slots which it does not own."
+                : " Its keys were not all read, so the cause is unknown.";
+    }
+
     /** Where its keys are not to blame. */
-    public Draft draft(Survey survey, Topic topic, Severity severity) {
+    public Draft draft(Survey survey, Topic topic, Severity severity, Topic stranded) {
         PartWords words = new PartWords(node, part);
         Topic cause = MemoryPartRule.topic(shard, part);
         boolean unknown = part == MemoryPart.Kind.UNREAD || part == MemoryPart.Kind.UNEXPLAINED;
@@ -105,7 +113,7 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
                         severity,
                         measure(survey.limits()),
                         part == MemoryPart.Kind.UNREAD
-                                ? Text.of(message() + " Its keys were not all read, so the cause is unknown.")
+                                ? Text.of(message() + whyUnread())
                                 : Text.of(
                                         message() + (unknown ? " The cause is unknown: it holds " : " The cause is "),
                                         words.phrase(),
@@ -117,6 +125,6 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
                                                 ? "Find the cause before you move slots or add masters."
                                                 : "That is no key's memory, so moving slots does not mend it."))
                 .diagnosis(words.diagnosis())
-                .causedBy(cause);
+                .causedBy(cause, part == MemoryPart.Kind.UNREAD ? stranded : null);
     }
 }

@@ -93,6 +93,11 @@ final class DrawPlan {
         return chances;
     }
 
+    /** Whether it passed over tables whose size it does not know. */
+    boolean isBlind() {
+        return tables.stream().anyMatch(table -> table.count == KeyTable.UNKNOWN && table.reach.asked() == 0);
+    }
+
     boolean isExhausted() {
         return tables.stream().allMatch(table -> table.reach.ended());
     }

@@ -34,6 +34,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Samples the keys of every master at once. It connects when it is made, and sends next to nothing until it is asked to
@@ -136,9 +137,7 @@ public final class KeySampler implements AutoCloseable {
                 scope,
                 settings.limits(),
                 LiveScan.gaps(cluster.topology(), scope, stats),
-                shards.stream().anyMatch(shard -> shard.answered() && !shard.sizesKeys())
-                        ? List.of("MEMORY USAGE is not available, so bytes are unknown.")
-                        : List.of(),
+                notes(),
                 stats,
                 Heat.NOT_MEASURED,
                 keyspace(all, tally));
@@ -147,6 +146,19 @@ public final class KeySampler implements AutoCloseable {
                 shards.stream()
                         .flatMap(shard -> shard.named.stats(shard.shard.name()).stream())
                         .toList());
+    }
+
+    private List<String> notes() {
+        return Stream.concat(
+                        shards.stream()
+                                .filter(shard -> shard.answered() && !shard.sizesKeys())
+                                .map(shard -> "MEMORY USAGE is not available, so bytes are unknown."),
+                        shards.stream()
+                                .filter(ShardSampler::mayMissSlots)
+                                .map(shard -> "The slots of " + shard.shard.name()
+                                        + " could not be counted, so a wide tag there may be missed."))
+                .distinct()
+                .toList();
     }
 
     private static Keyspace keyspace(List<ShardSample> samples, TallySettings settings) {

@@ -1,5 +1,6 @@
 package dev.rkshard.scan.sample;
 
+import dev.rkshard.base.Units;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.cost.NodeMemory;
 import dev.rkshard.model.keys.KeyId;
@@ -30,12 +31,19 @@ import org.jspecify.annotations.Nullable;
 record ShardSample(
         ShardStats stats, @Nullable Tally tally, @Nullable List<SlotStats> slots) {
     /** Fewer keys may be missing from an estimate by chance. */
-    private static final double NOTABLY_EXPIRED = 0.05;
+    private static final double NOTABLE_SHARE = 0.05;
+
+    /** So many may come and go while the slots are counted. */
+    private static final long FEW_KEYS = 1000;
+
+    private static final double NOTABLY_SHORT = 0.15;
 
     static ShardSample of(ShardSampler asked, TallySettings settings, int shardCount) {
         if (!asked.answered()) {
             return new ShardSample(
-                    stats(asked, ShardStats.Status.UNREACHABLE, null, null, ShardStats.Coverage.NONE), null, null);
+                    stats(asked, ShardStats.Status.UNREACHABLE, null, null, ShardStats.Coverage.NONE, asked.problem()),
+                    null,
+                    null);
         }
         boolean whole = asked.isWhole();
         Tally tally = new Tally(asked.shard.name(), settings, shardCount);
@@ -46,11 +54,13 @@ record ShardSample(
                 .flatMap(plan -> Strata.of(plan, asked.census).stream())
                 .toList();
         ShardEstimate estimate = new ShardEstimate(tally, strata, asked);
-        boolean covered = asked.problem() == null;
+        String problem = problem(asked, strata);
+        boolean covered = problem == null;
+        long stranded = covered ? strandedKeys(asked) : 0;
         Long bytes = asked.sizesKeys() && (covered || asked.drawn().findAny().isPresent()) ? estimate.bytes() : null;
         boolean all = covered && bytes != null;
-        long expired = covered ? expiredKeys(asked, strata) : 0;
-        List<NodeMemory> ledgers = asked.memory.ledgers(estimate, all, expired);
+        long expired = covered && stranded == 0 ? expiredKeys(asked, strata) : 0;
+        List<NodeMemory> ledgers = asked.memory.ledgers(estimate, all && stranded == 0, expired);
 
         LengthHistograms histograms = new LengthHistograms(asked.info);
         SampleStats sample = new SampleStats(
@@ -74,17 +84,23 @@ record ShardSample(
                 null,
                 null,
                 asked.sizesKeys() ? 0 : tally.keys(),
-                0,
+                stranded,
                 SlotSet.NONE,
                 expired > 0 ? expired : null,
                 null,
                 estimated,
-                null,
+                asked.named.undecided(),
                 sample);
         ShardStats.Status status =
                 !covered ? ShardStats.Status.PARTIAL : whole ? ShardStats.Status.COMPLETE : ShardStats.Status.SAMPLED;
         return new ShardSample(
-                stats(asked, status, whole ? tally.keys() : asked.keys(), bytes, coverage)
+                stats(
+                                asked,
+                                status,
+                                whole ? tally.keys() : asked.keys() - coverage.strandedKeys(),
+                                bytes,
+                                coverage,
+                                problem)
                         .withMemory(ledgers),
                 tally,
                 whole
@@ -96,12 +112,28 @@ record ShardSample(
                                 .toList());
     }
 
+    private static @Nullable String problem(ShardSampler asked, List<Strata.Drawn> strata) {
+        double reached =
+                strata.stream().mapToDouble(one -> one.stratum().allKeys()).sum();
+        return asked.problem() == null && asked.mayMissSlots() && reached < (1 - NOTABLY_SHORT) * asked.keys()
+                ? "its slots could not be counted, and the sample stands for only "
+                        + Units.percent(reached / asked.keys()) + " of its keys; the rest may be under a wide tag"
+                : asked.problem();
+    }
+
+    /** About how many keys it holds in slots that it does not own. */
+    private static long strandedKeys(ShardSampler asked) {
+        long missing = asked.census.isComplete() ? asked.keys() - asked.census.allKeys() : 0;
+        return missing > Math.max(FEW_KEYS, NOTABLE_SHARE * asked.keys()) ? missing : 0;
+    }
+
     private static ShardStats stats(
             ShardSampler asked,
             ShardStats.Status status,
             @Nullable Long keys,
             @Nullable Long bytes,
-            ShardStats.Coverage coverage) {
+            ShardStats.Coverage coverage,
+            @Nullable String problem) {
         Topology.Shard shard = asked.shard;
         return new ShardStats(
                 shard.name(),
@@ -113,7 +145,7 @@ record ShardSample(
                 null,
                 shard.slots(),
                 coverage,
-                asked.problem());
+                problem);
     }
 
     /** The keys that the server counts and SCAN would not list, if so many have a TTL. */
@@ -125,7 +157,7 @@ record ShardSample(
                 .sum();
         boolean counted = asked.plans.stream()
                 .allMatch(plan -> plan.isExhausted() || plan.tables.get(0).count != KeyTable.UNKNOWN);
-        return counted && Math.min(missing, expiring) > NOTABLY_EXPIRED * asked.keys()
+        return counted && Math.min(missing, expiring) > NOTABLE_SHARE * asked.keys()
                 ? Math.round(Math.min(missing, expiring))
                 : 0;
     }

@@ -5,15 +5,23 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
+import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyName;
+import dev.rkshard.model.keys.SlotSet;
+import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.redis.Discovery;
+import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.PageScript;
+import dev.rkshard.redis.ReadCommand;
+import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.scan.KeyPages;
@@ -43,6 +51,8 @@ final class ShardSampler implements AutoCloseable {
     private static final int CLOSER_KEYS = 20;
     private static final int CLOSER_KEYS_OF_A_WHOLE_NODE = 200;
     private static final int LEAST_PER_DATABASE = 200;
+    private static final double NOTABLE_DATABASE = 0.05;
+    private static final int PROBED_KEYS = 32;
     private static final int FEWEST_KEYS = 50;
     private static final long QUICK_TRIP_NANOS = 20_000_000;
 
@@ -68,6 +78,9 @@ final class ShardSampler implements AutoCloseable {
     private @Nullable KeyProbe probe;
     private List<KeyId> logged = List.of();
     private @Nullable String problem;
+    private @Nullable String migration;
+    private boolean slotTables;
+    private boolean quick;
     private boolean exhausted;
     private boolean settled;
 
@@ -89,10 +102,42 @@ final class ShardSampler implements AutoCloseable {
             timeUp.onCancel(opened::close);
             info = ServerInfo.read(opened);
             keysByDatabase.putAll(KeyPages.keysByDatabase(opened, info));
+            if (cluster.topology().cluster()) {
+                slotTables = info.build() == null ? listsSlotBySlot(opened) : info.has(ServerFacts.SLOT_TABLES);
+                migration = migration(opened);
+            }
             pacer = Pacer.forSample(opened, settings.maxLoadPercent(), timeUp);
             probe = new KeyProbe(pacer, info, settings.limits());
             logged = hasRoomForNewCommands() ? settings.loggedKeys().apply(opened, info) : List.of();
         });
+    }
+
+    /** For a server that does not tell its version. In one table, keys are as good as never in the order of their slots. */
+    private static boolean listsSlotBySlot(NodeConnection open) {
+        open.send(ReadCommand.SCAN, 0, "COUNT", PROBED_KEYS);
+        List<Reply> page = open.checked(ReadCommand.SCAN, open.read(new NameBudget(KeyPages.PAGE_BYTES)))
+                .asList();
+        long cursor = Long.parseUnsignedLong(page.get(0).asText());
+        List<Integer> slots = Stream.concat(
+                        page.get(1).asList().stream()
+                                .filter(name -> name.value() instanceof byte[])
+                                .map(name -> KeyName.of(name.asBytes()).slot()),
+                        Stream.of((int) (cursor & (Slots.COUNT - 1))))
+                .toList();
+        return cursor != 0
+                && slots.size() > 1
+                && slots.equals(slots.stream().sorted().toList());
+    }
+
+    /** Null unless keys are on their way from or to this master, where no sample finds them. */
+    private @Nullable String migration(NodeConnection open) {
+        ClusterNodes nodes = Discovery.nodes(open, cluster.settings());
+        ClusterNodes.Line myself = nodes == null ? null : nodes.myself();
+        SlotSet moving = myself == null ? SlotSet.NONE : myself.migrating().union(myself.importing());
+        return moving.isEmpty()
+                ? null
+                : "keys of slot" + (moving.size() > 1 ? "s " : " ") + moving.brief()
+                        + " are migrating, so some are missing; look again when the migration is over";
     }
 
     boolean answered() {
@@ -117,7 +162,7 @@ final class ShardSampler implements AutoCloseable {
     }
 
     private boolean hasSlotTables() {
-        return cluster.topology().cluster() && info.has(ServerFacts.SLOT_TABLES);
+        return slotTables;
     }
 
     private boolean hasRoomForNewCommands() {
@@ -141,7 +186,7 @@ final class ShardSampler implements AutoCloseable {
             Pacer paced = requireNonNull(pacer);
             long asked = System.nanoTime();
             readState(paced.connection());
-            boolean quick = System.nanoTime() - asked < QUICK_TRIP_NANOS;
+            quick = System.nanoTime() - asked < QUICK_TRIP_NANOS;
             memory.read(paced.connection(), info);
             int pageBytes = KeyPages.pageBytes(info);
             // The counts are of one database.
@@ -149,7 +194,7 @@ final class ShardSampler implements AutoCloseable {
                     cluster.topology().cluster() && keysByDatabase.size() == 1 && keys() > 0 && hasRoomForNewCommands();
             // One table can be sampled without the counts, and a slow node takes many turns over them.
             if (countable && (hasSlotTables() || (quick && !fitsWhole()))) {
-                census.count(paced, info, pageBytes, part(deadline, hasSlotTables() ? 0.6 : 0.3));
+                census.count(paced, info, quick, true, part(deadline, hasSlotTables() ? 0.6 : 0.3));
             }
             drawDatabases(paced, pageBytes, deadline);
             if (countable && !exhausted && !census.isComplete()) {
@@ -192,8 +237,10 @@ final class ShardSampler implements AutoCloseable {
             double share = (double) keys / keys();
             long own = Math.max(LEAST_PER_DATABASE, (long) Math.ceil(share * target));
             long suspect = (long) Math.min(Units.MIB, settings.limits().get(Limit.MAX_KEY_BYTES)) / 2;
-            DrawPlan plan = hasSlotTables()
-                    ? new DrawPlan(db, keys, own, census, census.heavierThanTheirKeys(suspect))
+            SlotCensus counts = keysByDatabase.size() == 1 ? census : censusOf(db, share, part(deadline, 0.3));
+            // One SCAN passes over empty slots, of which a database with a few keys has thousands.
+            DrawPlan plan = hasSlotTables() && (keys > LEAST_PER_DATABASE || counts.isComplete())
+                    ? new DrawPlan(db, keys, own, counts, counts.heavierThanTheirKeys(suspect))
                     : new DrawPlan(db, keys, own);
             plans.add(plan);
             Drawing.Allowance allowance = new Drawing.Allowance(
@@ -210,6 +257,25 @@ final class ShardSampler implements AutoCloseable {
         }
         exhausted = missed == 0 && plans.stream().allMatch(DrawPlan::isExhausted);
         problem = keyProbe.refusal() == null ? null : "some keys could not be measured: " + keyProbe.refusal();
+    }
+
+    /** For one of several databases. It stays empty for a small one, or once half of the commands would be spent. */
+    private SlotCensus censusOf(int db, double share, long deadline) {
+        SlotCensus own = new SlotCensus(shard.slots());
+        Pacer paced = requireNonNull(pacer);
+        if (hasSlotTables()
+                && hasRoomForNewCommands()
+                && share >= NOTABLE_DATABASE
+                && paced.connection().sentCommands() + own.slotCount() < settings.mostCommands() / 2) {
+            requireNonNull(probe).select(db);
+            own.count(paced, info, quick, false, deadline);
+        }
+        return own;
+    }
+
+    /** Whether a wide slot can have gone unseen, since slots were drawn without knowing their sizes. */
+    boolean mayMissSlots() {
+        return plans.stream().anyMatch(plan -> plan.isBlind() && plan.keys >= NOTABLE_DATABASE * keys());
     }
 
     private static long part(long deadline, double share) {
@@ -272,14 +338,15 @@ final class ShardSampler implements AutoCloseable {
                                 >= FEWEST_KEYS * (double) plan.keys / keys())
                 .mapToLong(plan -> plan.keys)
                 .sum();
-        return problem == null && sampled < 0.95 * keys()
-                ? "it answered too slowly to give a sample of its keys in time"
-                : problem;
+        if (problem != null || migration != null) {
+            return problem != null ? problem : migration;
+        }
+        return sampled < 0.95 * keys() ? "it answered too slowly to give a sample of its keys in time" : null;
     }
 
     /** Whether every key was looked at. */
     boolean isWhole() {
-        return exhausted && problem == null;
+        return exhausted && problem == null && migration == null;
     }
 
     /** Whether, besides, each is known to be over a limit or not. */

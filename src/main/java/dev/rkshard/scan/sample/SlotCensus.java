@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.redis.Pacer;
+import dev.rkshard.redis.PageScript;
 import dev.rkshard.redis.ReadCommand;
 import dev.rkshard.redis.Reply;
 import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
+import dev.rkshard.scan.KeyPages;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -27,6 +29,10 @@ final class SlotCensus {
     private static final int STATS_SLOT_BYTES = 128;
     private static final long SLOT_NANOS = 1500;
 
+    /** A busy node reads 16 KiB of a batch at a turn, so a command for each slot would take it fifteen turns or more. */
+    private static final String COUNT_RANGE =
+            "local n = {} for s = ARGV[1], ARGV[2] do n[#n + 1] = redis.call('CLUSTER', 'COUNTKEYSINSLOT', s) end return n";
+
     private final int[] slots;
     private final long[] keys;
     private final long[] bytes;
@@ -39,9 +45,13 @@ final class SlotCensus {
         Arrays.fill(bytes, UNKNOWN);
     }
 
-    /** Counts every slot, unless that is denied or would not end before the deadline. */
-    void count(Pacer pacer, ServerInfo info, int pageBytes, long deadline) {
-        if (info.has(ServerFacts.SLOT_STATS)) {
+    /** Counts every slot of the selected database, unless that is denied or would not end before the deadline. */
+    void count(Pacer pacer, ServerInfo info, boolean quick, boolean onlyDatabase, long deadline) {
+        int pageBytes = KeyPages.pageBytes(info);
+        if (!quick) {
+            countByScript(pacer, info, pageBytes);
+        }
+        if (onlyDatabase && info.has(ServerFacts.SLOT_STATS) && !isComplete()) {
             readStats(pacer, pageBytes, deadline);
         }
         int[] open = Arrays.stream(slots).filter(slot -> keys(slot) == UNKNOWN).toArray();
@@ -53,8 +63,11 @@ final class SlotCensus {
             long needed = from == 0 ? 0 : (now - start) * (open.length - from) / from / (from < page ? 2 : 1);
             if (now + needed - deadline > 0
                     || !count(pacer, Arrays.copyOfRange(open, from, Math.min(open.length, from + size)))) {
-                return;
+                break;
             }
+        }
+        if (quick && !isComplete()) {
+            countByScript(pacer, info, pageBytes);
         }
     }
 
@@ -68,6 +81,31 @@ final class SlotCensus {
                     requireNonNullElse(replies.get(i).longOrNull(), UNKNOWN);
         }
         return replies.stream().noneMatch(Reply::isError);
+    }
+
+    /** In one round trip, or in as many as a full node has room for. */
+    private void countByScript(Pacer pacer, ServerInfo info, int pageBytes) {
+        int[] firsts = slots().map(slot -> slot - slot % STATS_PAGE).distinct().toArray();
+        int perTrip = pageBytes / Long.BYTES / STATS_PAGE;
+        for (int from = 0; from < firsts.length; from += perTrip) {
+            int[] some = Arrays.copyOfRange(firsts, from, Math.min(firsts.length, from + perTrip));
+            Arrays.stream(some).forEach(first -> pacer.connection()
+                    .send(PageScript.evalOf(info), COUNT_RANGE, 0, first, first + STATS_PAGE - 1));
+            pacer.expect(some.length * STATS_PAGE * SLOT_NANOS);
+            List<Reply> replies = pacer.exchange(some.length);
+            if (replies.stream().anyMatch(Reply::isError)) {
+                return;
+            }
+            for (int i = 0; i < some.length; i++) {
+                int slot = some[i];
+                for (Reply count : replies.get(i).asList()) {
+                    int index = Arrays.binarySearch(slots, slot++);
+                    if (index >= 0) {
+                        keys[index] = count.asLong();
+                    }
+                }
+            }
+        }
     }
 
     private void readStats(Pacer pacer, int pageBytes, long deadline) {
@@ -112,6 +150,10 @@ final class SlotCensus {
 
     boolean isComplete() {
         return Arrays.stream(keys).noneMatch(count -> count == UNKNOWN);
+    }
+
+    long allKeys() {
+        return Arrays.stream(keys).sum();
     }
 
     private boolean hasBytes() {

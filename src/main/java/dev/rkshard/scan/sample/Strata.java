@@ -14,7 +14,10 @@ final class Strata {
     static final int OWN_SLOT_DRAWS = 10;
 
     private static final int TELLING_DRAWS = 200;
-    private static final double CLOSE_ENOUGH = 0.25;
+    private static final double CLOSE_ENOUGH = 0.15;
+
+    /** Short pages of small tables tell the share of live keys only so well. */
+    private static final double SLOT_BIAS = 0.08;
 
     /**
      * Drawn keys that stand for equally many.
@@ -29,6 +32,10 @@ final class Strata {
         Map<KeyTable, Double> reached = plan.reached();
         double usualLiveShare = liveShare(reached.keySet());
         double fit = fit(plan, reached);
+        double spoken = spokenFor(reached.keySet());
+        long listed = reached.keySet().stream()
+                .mapToLong(table -> table.reach.listed())
+                .sum();
         List<Drawn> strata = new ArrayList<>();
         reached.forEach((table, chance) -> {
             KeyTable.Reach reach = table.reach;
@@ -40,11 +47,32 @@ final class Strata {
             if (table.slot == KeyTable.ALL_SLOTS && !reach.ended()) {
                 strata.addAll(bySlot(table, keys, live, census));
             } else {
-                Stratum stratum = new Stratum(keys, (int) reach.listed(), chance < 1 ? Math.min(1, chance / fit) : 1);
+                Stratum stratum = new Stratum(
+                        keys,
+                        (int) reach.listed(),
+                        (chance < 1 ? Math.min(1, chance / fit) : 1) * (isGlanced(table) ? spoken : 1),
+                        liveError(live, listed) + (live < 1 ? SLOT_BIAS : 0));
                 strata.add(new Drawn(table.slot, stratum, table.keys));
             }
         });
         return strata;
+    }
+
+    private static boolean isGlanced(KeyTable table) {
+        return !table.reach.ended() && table.reach.asked() < TELLING_DRAWS;
+    }
+
+    /** Among expired keys, a glance at a slot may meet no live one. The other slots then stand for it too. */
+    private static double spokenFor(Collection<KeyTable> tables) {
+        double all = tables.stream()
+                .filter(Strata::isGlanced)
+                .mapToDouble(KeyTable::size)
+                .sum();
+        double met = tables.stream()
+                .filter(table -> isGlanced(table) && table.reach.listed() > 0)
+                .mapToDouble(KeyTable::size)
+                .sum();
+        return met == 0 ? 1 : met / all;
     }
 
     /** By how much the slots that were reached by chance fall short of the keys that they have to stand for. */
@@ -71,7 +99,11 @@ final class Strata {
             expected += table.size() * table.reach.covered();
         }
         double due = Math.min(asked, expected);
-        return listed < due - 3 * Math.sqrt(due) ? listed / due : 1;
+        return listed < due - 3 * Math.sqrt(due) ? listed / expected : 1;
+    }
+
+    private static double liveError(double live, long listed) {
+        return live < 1 ? 2 / Math.sqrt((double) listed) : 0;
     }
 
     /** Slots whose keys were counted anchor the estimate: a wide one stands for just what it has. */
@@ -93,7 +125,10 @@ final class Strata {
             }
         }
         if (!rest.isEmpty()) {
-            strata.add(new Drawn(KeyTable.ALL_SLOTS, new Stratum(restKeys, (int) restDrawn, 1), rest));
+            strata.add(new Drawn(
+                    KeyTable.ALL_SLOTS,
+                    new Stratum(restKeys, (int) restDrawn, 1, liveError(live, table.reach.listed())),
+                    rest));
         }
         return strata;
     }

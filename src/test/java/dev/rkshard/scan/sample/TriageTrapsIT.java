@@ -1,6 +1,7 @@
 package dev.rkshard.scan.sample;
 
 import static dev.rkshard.scan.sample.MixedKeys.triage;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -160,6 +161,46 @@ class TriageTrapsIT {
 
             assertThat(triage(cluster.seed()).expect(4).json().get("verdict").asText())
                     .contains("INCOMPLETE");
+        }
+    }
+
+    @Test
+    void withoutInfoTheSampleStillStandsForEveryKey() {
+        try (TestCluster cluster = TestCluster.start(1, 0)) {
+            cluster.load(60_000, i -> List.of("SET", "user:" + i, i));
+            cluster.node(0).aclSetUser("no-info", "on", "nopass", "~*", "+@all", "-info");
+
+            assertThat(triage(cluster.seed(), "--user", "no-info")
+                            .expect(0)
+                            .json()
+                            .at("/patterns/0/keys")
+                            .asInt())
+                    .isBetween(54_000, 66_000);
+        }
+    }
+
+    @Test
+    void whereNothingIsEvictedASampledKeyIsJudgedByItsLength() {
+        TestCluster cluster = TestCluster.shared();
+        cluster.load(6000, i -> List.of("HSET", "cart:1", i, 1));
+
+        assertThat(triage(cluster.seed()).expect(0).json().get("verdict").asText())
+                .contains("6,000 fields");
+    }
+
+    @Test
+    void keysThatAreStrandedOrOnTheirWayAreNamed() {
+        try (TestCluster cluster = TestCluster.start(2, 0, "--enable-debug-command", "yes")) {
+            cluster.node(0).sendCommand(() -> "DEBUG".getBytes(UTF_8), "POPULATE", "120000", "lost", "400");
+            JsonNode stranded = triage(cluster.seed()).expect(0).json();
+            assertThat(Nodes.one(stranded.get("findings"), "code", "stranded-keys")
+                            .get("value")
+                            .asInt())
+                    .isBetween(55_000, 65_000);
+            assertThat(stranded.get("verdict").asText()).contains("slots which it does not own");
+
+            cluster.node(0).clusterSetSlotMigrating(7, cluster.node(1).clusterMyId());
+            assertThat(triage(cluster.seed()).expect(4).err()).contains("slot 7 are migrating");
         }
     }
 }
