@@ -4,6 +4,7 @@ import dev.rkshard.model.keys.KeyName;
 import dev.rkshard.model.survey.KeyListener;
 import dev.rkshard.model.survey.KeySample;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -20,50 +21,70 @@ public final class Companions implements KeyListener {
                 .thenComparing(seen -> seen.sample.id());
     }
 
-    /** The keys of one layout, whose fixed text has these {@link #bytesIn bytes}. */
-    private record Search(KeyLayout layout, long fixedBytes, NavigableSet<Seen> kept) {}
+    /** The keys of one layout. */
+    private static final class Search {
+        final KeyLayout layout;
+        final NavigableSet<Seen> kept = new TreeSet<>(Seen.LEAST_TELLING);
+        private final boolean[] inLongestText = new boolean[256];
+        private final int stride;
+
+        Search(KeyLayout layout) {
+            this.layout = layout;
+            KeyName longest = Collections.max(layout.template().literals(), Comparator.comparingInt(KeyName::length));
+            stride = longest.length();
+            for (byte b : longest.bytes()) {
+                inLongestText[b & 0xff] = true;
+            }
+        }
+
+        /** A text of n bytes, wherever it stands, covers one of every nth byte. */
+        boolean mayFit(byte[] name) {
+            for (int i = stride - 1; i < name.length; i += stride) {
+                if (inLongestText[name[i] & 0xff]) {
+                    return layout.mayFit(name);
+                }
+            }
+            return false;
+        }
+    }
 
     private final List<Search> searches;
+
     /** Every key of a scan comes by, so most must be turned away before any layout is tried. */
     private final Search[][] byLastByte = new Search[256][];
+
+    /** For the layouts that end in a part. */
+    private final Search[][] byFirstByte = new Search[256][];
 
     public Companions(List<Library> libraries) {
         searches = libraries.stream()
                 .flatMap(Library::companions)
                 .distinct()
-                .map(layout -> new Search(
-                        layout,
-                        layout.template().literals().stream()
-                                .mapToLong(text -> bytesIn(text.bytes()))
-                                .reduce(0, (some, more) -> some | more),
-                        new TreeSet<>(Seen.LEAST_TELLING)))
+                .map(Search::new)
                 .toList();
         Arrays.setAll(byLastByte, last -> searches.stream()
-                .filter(search -> search.layout.mayEndWith((byte) last))
+                .filter(search -> search.layout.endsWith((byte) last))
+                .toArray(Search[]::new));
+        Arrays.setAll(byFirstByte, first -> searches.stream()
+                .filter(search -> search.layout.endsInPart() && search.layout.mayStartWith((byte) first))
                 .toArray(Search[]::new));
     }
 
     @Override
     public void key(String shard, KeySample sample) {
         byte[] name = sample.key().bytes();
-        if (name.length == 0 || name.length > KeyName.MAX_STORED) {
-            return;
-        }
-        long bytes = bytesIn(name);
-        for (Search search : byLastByte[name[name.length - 1] & 0xff]) {
-            if ((search.fixedBytes & ~bytes) == 0 && search.layout.mayFit(name)) {
-                keep(search.kept, new Seen(hasNoDigit(name), sample));
-            }
+        if (name.length > 0 && name.length <= KeyName.MAX_STORED) {
+            offer(byLastByte[name[name.length - 1] & 0xff], name, sample);
+            offer(byFirstByte[name[0] & 0xff], name, sample);
         }
     }
 
-    /** One bit for each byte that occurs, by its low six bits. */
-    private static long bytesIn(byte[] text) {
-        long bits = 0;
-        for (byte b : text) {
-            bits |= 1L << b;
+    private void offer(Search[] possible, byte[] name, KeySample sample) {
+        for (Search search : possible) {
+            if (search.mayFit(name)) {
+                keep(search.kept, new Seen(hasNoDigit(name), sample));
+            }
         }
-        return bits;
     }
 
     private static boolean hasNoDigit(byte[] name) {

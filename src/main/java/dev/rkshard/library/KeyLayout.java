@@ -67,9 +67,18 @@ public record KeyLayout(KeyPattern template) {
         return KeyName.ofChars(key.toString());
     }
 
-    boolean mayEndWith(byte last) {
+    boolean endsInPart() {
+        return template.literals().get(template.parts().size()).length() == 0;
+    }
+
+    boolean endsWith(byte last) {
         byte[] end = template.literals().get(template.parts().size()).bytes();
-        return end.length == 0 || end[end.length - 1] == last;
+        return end.length > 0 && end[end.length - 1] == last;
+    }
+
+    boolean mayStartWith(byte first) {
+        byte[] start = template.literals().get(0).bytes();
+        return start.length == 0 || start[0] == first;
     }
 
     /** A quick test, for every key of a scan, that the fixed text is there. */

@@ -33,6 +33,9 @@ final class KeyMeasurer {
 
     private static final KeyCommand FIRST_LOOK =
             new KeyCommand(ReadCommand.MEMORY_USAGE, "SAMPLES", String.valueOf(KeySizer.FIRST_SAMPLES));
+    /** Two arguments fewer save the server a sixth of the call. */
+    private static final KeyCommand KEPT_SIZE = new KeyCommand(ReadCommand.MEMORY_USAGE);
+
     private static final Set<String> COMPACT_ENCODINGS = Set.of("listpack", "listpackex", "ziplist", "intset");
 
     private final ScannedNode node;
@@ -75,7 +78,7 @@ final class KeyMeasurer {
                 replies++;
             }
             if (node.memoryUsage) {
-                connection.send(FIRST_LOOK, key.name);
+                connection.send(keepsSizes ? KEPT_SIZE : FIRST_LOOK, key.name);
                 replies++;
             }
             if (key.detailWeight > 0) {

@@ -91,7 +91,7 @@ final class SlotCensus {
             int[] some = Arrays.copyOfRange(firsts, from, Math.min(firsts.length, from + perTrip));
             Arrays.stream(some).forEach(first -> pacer.connection()
                     .send(PageScript.evalOf(info), COUNT_RANGE, 0, first, first + STATS_PAGE - 1));
-            pacer.expect(some.length * STATS_PAGE * SLOT_NANOS);
+            pacer.expect(SLOT_NANOS * STATS_PAGE * some.length);
             List<Reply> replies = pacer.exchange(some.length);
             if (replies.stream().anyMatch(Reply::isError)) {
                 return;
