@@ -101,7 +101,7 @@ public final class KeyProbe {
         select(batch.db);
         read(batch, node.pacer.exchange(queue(batch)).iterator());
         batch.keys.forEach(
-                key -> key.mayTouch = inUse.test(key.name) && !touchesFreely ? null : Boolean.valueOf(touchesFreely));
+                key -> key.mayTouch = (inUse.test(key.name) && !touchesFreely) ? null : Boolean.valueOf(touchesFreely));
         lengths.addNeeded(batch.keys.stream().filter(Measurement::isMeasurable).toList());
     }
 

@@ -39,9 +39,7 @@ public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
         return live.choice().equals(ScopeChoice.ALL)
                 && !live.exact()
                 && live.heat().liveMode() != HeatMode.LFU
-                && WalkForecast.of(cluster, Scope.ALL, Traffic.NONE, live.maxLoadPercent(), live.replicaUse())
-                                .mostKeys()
-                        > FEW_KEYS;
+                && WalkForecast.mostKeys(cluster) > FEW_KEYS;
     }
 
     public Survey loads(Limits limits) {

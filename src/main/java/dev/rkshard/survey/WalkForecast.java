@@ -43,6 +43,9 @@ record WalkForecast(Duration time, long mostKeys) {
 
     private static final double MANY_REQUESTS = 10_000;
 
+    /** These are soon read at any load. */
+    private static final long FEW_KEYS = 10_000;
+
     private record Master(long keys, double cpuShare) {
         static final Master UNKNOWN = new Master(0, 0);
     }
@@ -56,7 +59,10 @@ record WalkForecast(Duration time, long mostKeys) {
                         shard,
                         CompletableFuture.supplyAsync(
                                         () -> ask(
-                                                cluster, shard, traffic.shards().get(shard.name())),
+                                                cluster,
+                                                shard,
+                                                traffic.shards().get(shard.name()),
+                                                maxLoadPercent < 100),
                                         work -> Parallel.inBackground("rkshard-count", work))
                                 .completeOnTimeout(Master.UNKNOWN, PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
             }
@@ -76,12 +82,20 @@ record WalkForecast(Duration time, long mostKeys) {
         return new WalkForecast(Duration.ofSeconds(Math.round(longest / 1e9)), most);
     }
 
-    private static Master ask(Cluster cluster, Topology.Shard shard, Traffic.@Nullable Shard heard) {
+    /** Of any one master. */
+    static long mostKeys(Cluster cluster) {
+        return of(cluster, Scope.ALL, Traffic.NONE, 100, ReplicaUse.NEVER).mostKeys();
+    }
+
+    private static Master ask(Cluster cluster, Topology.Shard shard, Traffic.@Nullable Shard heard, boolean paced) {
         NodeLoad load = heard == null ? null : heard.load();
         try (NodeConnection connection = cluster.open(shard.master().address())) {
             ServerInfo info = ServerInfo.read(connection);
             if (load != null && load.cpuPercent() != null) {
                 return new Master(info.keys(), load.cpuPercent() / 100);
+            }
+            if (!paced || info.keys() < FEW_KEYS) {
+                return new Master(info.keys(), 0);
             }
             long start = System.nanoTime();
             connection.call(ReadCommand.CLIENT_SETNAME, Connector.CLIENT_NAME);

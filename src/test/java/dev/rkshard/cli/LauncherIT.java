@@ -26,7 +26,7 @@ class LauncherIT {
     @Test
     void onlyALargeInputGetsTheOptimizingCompiler() throws IOException {
         Path dumps = Files.createDirectory(folder.resolve("my dumps"));
-        Path one = Files.write(dumps.resolve("one.rdb"), new byte[25_000_000]);
+        Path one = Files.write(dumps.resolve("one.rdb"), new byte[110_000_000]);
         Path other = Files.copy(one, dumps.resolve("other.rdb"));
 
         assertThat(optimizes()).isFalse();
