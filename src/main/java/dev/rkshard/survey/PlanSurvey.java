@@ -1,12 +1,22 @@
 package dev.rkshard.survey;
 
+import dev.rkshard.base.ExitCode;
+import dev.rkshard.base.Failure;
 import dev.rkshard.heat.TrafficSampler;
 import dev.rkshard.heat.source.HeatMode;
+import dev.rkshard.inspect.OwnerLookup;
 import dev.rkshard.library.Library;
 import dev.rkshard.model.cluster.Topology;
+import dev.rkshard.model.keys.KeyId;
+import dev.rkshard.model.keys.KeyPattern;
+import dev.rkshard.model.keys.KeyType;
 import dev.rkshard.model.keys.SlotSet;
 import dev.rkshard.model.limits.Limits;
 import dev.rkshard.model.survey.KeyListener;
+import dev.rkshard.model.survey.KeyStats;
+import dev.rkshard.model.survey.Keyspace;
+import dev.rkshard.model.survey.Owner;
+import dev.rkshard.model.survey.PatternStats;
 import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Traffic;
@@ -19,7 +29,11 @@ import dev.rkshard.scan.ScanSettings;
 import dev.rkshard.scan.TrafficQuestions;
 import dev.rkshard.scan.sample.SampleSettings;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +47,8 @@ public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
 
     /** The part of the load limit that is for looking up new names during the walk. */
     private static final double LOOKUP_SHARE = 0.25;
+
+    private static final int MOST_LOOKUPS = 100;
 
     /** False where the options ask for a walk, or a walk is short. */
     public boolean savesTime() {
@@ -67,13 +83,50 @@ public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
             walk = SurveyRequest.of(Limits.DEFAULT, libraries, planner.and(taken))
                     .withOwners(request -> walk(walked, request, sampler, startedAt))
                     .survey();
+            requireTime();
             taken.finish();
         }
+        walk = withDistantOwners(walk, planner, libraries);
         if (sampler != null) {
             traffic = live.withCalmNodes(sampler, traffic, progress);
         }
         Survey sample = sample(traffic, startedAt, Limits.DEFAULT).survey();
         return planner.plan(walk, sample, traffic);
+    }
+
+    private void requireTime() {
+        progress.cancellation().throwIfCancelled();
+        if (cluster.cancellation().isCancelled()) {
+            throw new Failure(
+                    ExitCode.INCOMPLETE, "A plan needs every key to rename, and --max-duration ran out.", null);
+        }
+    }
+
+    /** The keys that prove a library may lie in slots that were not walked. */
+    private Survey withDistantOwners(Survey walk, RenamePlanner planner, List<Library> libraries) {
+        Keyspace keys = walk.keyspace();
+        Map<KeyId, KeyType> typical = new LinkedHashMap<>();
+        Set<KeyPattern> covered = new HashSet<>();
+        for (KeyStats key : keys.bigKeys()) {
+            KeyType type = key.size().type();
+            if (type != null
+                    && planner.newName(key.key()) != null
+                    && (key.pattern() == null || covered.add(key.pattern()))) {
+                typical.put(key.id(), type);
+            }
+        }
+        for (PatternStats row : keys.patterns()) {
+            if (planner.newName(row.example()) != null && covered.add(row.pattern())) {
+                row.types()
+                        .keySet()
+                        .forEach(type -> typical.putIfAbsent(new KeyId(0, row.example()), new KeyType(type)));
+            }
+        }
+        OwnerLookup lookup = new OwnerLookup(cluster, libraries, live.maxLoadPercent());
+        Stream<Owner> found = typical.entrySet().stream()
+                .limit(MOST_LOOKUPS)
+                .flatMap(key -> Stream.ofNullable(lookup.ownerOf(key.getKey(), key.getValue())));
+        return walk.withOwners(Stream.concat(keys.owners().stream(), found).toList());
     }
 
     private SurveyResult walk(

@@ -131,4 +131,36 @@ class PlanSurveyIT {
             traffic.join();
         }
     }
+
+    @Test
+    void aLibraryIsKnownByKeysInOtherSlots() {
+        cluster.owner("queues").sadd("queues", "{mail}");
+        cluster.owner("processes").sadd("processes", "worker");
+        cluster.owner("{mail}").rpush("queue:{mail}", "job");
+
+        assertThat(run("rename", "--from", "queue:{mail}", "--to", "queue:{post}", "--heat", "off")
+                        .expect(0)
+                        .flowed())
+                .contains("Unsafe", "Sidekiq", "estimated from a sample");
+    }
+
+    @Test
+    void aTimeLimitLeavesThePlanIncomplete() {
+        Run.of(
+                        "plan",
+                        "rename",
+                        "--from",
+                        "{shop:1}:order:<o>",
+                        "--to",
+                        "{order:<o>}",
+                        "--heat",
+                        "off",
+                        "--max-load",
+                        1,
+                        "--max-duration",
+                        "1s",
+                        "--cluster",
+                        cluster.seed())
+                .expect(4);
+    }
 }

@@ -30,7 +30,12 @@ public final class RenamePlanDocument {
     public static void write(Document page, RenamePlan plan) {
         verdict(page, plan);
         plan.breaks().forEach(warning -> page.fact(Style.RED, "Library", warning));
-        page.fact("Bytes", skew("Heaviest", plan.bytes(), bytes -> (plan.sampled() ? "~" : "") + Units.bytes(bytes)));
+        page.fact(
+                "Bytes",
+                skew("Heaviest", plan.bytes(), bytes -> (plan.sampled() ? "~" : "") + Units.bytes(bytes))
+                        + (plan.sampled()
+                                ? " A slot with a cold big key may be heavier, since a sample cannot see one."
+                                : ""));
         if (plan.requests() != null) {
             page.fact("Requests", skew("Busiest", plan.requests(), rate -> ReportTables.estimate(rate) + "/s"));
         }
@@ -145,7 +150,7 @@ public final class RenamePlanDocument {
     private static void crossSlot(Document page, RenamePlan.@Nullable CrossSlot check) {
         if (check == null) {
             page.paragraph(
-                    "Not checked: no request for these keys was seen. Run this under traffic, or give --monitor-log, and make sure "
+                    "Not checked: no request for these keys was seen. Run this under traffic, with --heat monitor if auto spared their master (a scan says why), or give --monitor-log; and make sure "
                             + "that no MULTI, script or multi-key command uses keys that would part.");
             return;
         }

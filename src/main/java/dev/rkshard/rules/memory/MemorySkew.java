@@ -54,6 +54,11 @@ public record MemorySkew(ShardStats shard, NodeMemory node, double even, String 
         MemoryPart.Kind part = Arrays.stream(MemoryPart.Kind.values())
                 .max(Comparator.comparingDouble(excess))
                 .orElseThrow();
+        // A node that has run more kinds of command keeps more statistics.
+        if (part == MemoryPart.Kind.STARTUP
+                && excess.applyAsDouble(part) < survey.limits().get(Limit.MIN_MEMORY_PART)) {
+            return null;
+        }
         // Only a master with a replica has a backlog, which harms nobody while there is room.
         if (part == MemoryPart.Kind.REPLICATION
                 && new PartWords(node, part).isByDesign()

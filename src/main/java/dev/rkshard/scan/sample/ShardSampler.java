@@ -5,24 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.base.Failure;
 import dev.rkshard.base.Units;
-import dev.rkshard.model.cluster.ClusterNodes;
 import dev.rkshard.model.cluster.Topology;
 import dev.rkshard.model.keys.KeyId;
-import dev.rkshard.model.keys.KeyName;
-import dev.rkshard.model.keys.SlotSet;
-import dev.rkshard.model.keys.Slots;
 import dev.rkshard.model.limits.Limit;
 import dev.rkshard.model.survey.KeySample;
 import dev.rkshard.redis.Cluster;
-import dev.rkshard.redis.Discovery;
-import dev.rkshard.redis.NameBudget;
 import dev.rkshard.redis.NodeConnection;
 import dev.rkshard.redis.NodeFailure;
 import dev.rkshard.redis.Pacer;
 import dev.rkshard.redis.PageScript;
-import dev.rkshard.redis.ReadCommand;
-import dev.rkshard.redis.Reply;
-import dev.rkshard.redis.ServerFacts;
 import dev.rkshard.redis.ServerInfo;
 import dev.rkshard.scan.KeyPages;
 import dev.rkshard.scan.KeyProbe;
@@ -52,7 +43,7 @@ final class ShardSampler implements AutoCloseable {
     private static final int CLOSER_KEYS_OF_A_WHOLE_NODE = 200;
     private static final int LEAST_PER_DATABASE = 200;
     private static final double NOTABLE_DATABASE = 0.05;
-    private static final int PROBED_KEYS = 32;
+
     private static final int FEWEST_KEYS = 50;
     private static final long QUICK_TRIP_NANOS = 20_000_000;
 
@@ -78,8 +69,7 @@ final class ShardSampler implements AutoCloseable {
     private @Nullable KeyProbe probe;
     private List<KeyId> logged = List.of();
     private @Nullable String problem;
-    private @Nullable String migration;
-    private boolean slotTables;
+    private SlotLayout layout = SlotLayout.PLAIN;
     private boolean quick;
     private boolean exhausted;
     private boolean settled;
@@ -102,42 +92,11 @@ final class ShardSampler implements AutoCloseable {
             timeUp.onCancel(opened::close);
             info = ServerInfo.read(opened);
             keysByDatabase.putAll(KeyPages.keysByDatabase(opened, info));
-            if (cluster.topology().cluster()) {
-                slotTables = info.build() == null ? listsSlotBySlot(opened) : info.has(ServerFacts.SLOT_TABLES);
-                migration = migration(opened);
-            }
+            layout = SlotLayout.of(cluster, opened, info);
             pacer = Pacer.forSample(opened, settings.maxLoadPercent(), timeUp);
             probe = new KeyProbe(pacer, info, settings.limits());
             logged = hasRoomForNewCommands() ? settings.loggedKeys().apply(opened, info) : List.of();
         });
-    }
-
-    /** For a server that does not tell its version. In one table, keys are as good as never in the order of their slots. */
-    private static boolean listsSlotBySlot(NodeConnection open) {
-        open.send(ReadCommand.SCAN, 0, "COUNT", PROBED_KEYS);
-        List<Reply> page = open.checked(ReadCommand.SCAN, open.read(new NameBudget(KeyPages.PAGE_BYTES)))
-                .asList();
-        long cursor = Long.parseUnsignedLong(page.get(0).asText());
-        List<Integer> slots = Stream.concat(
-                        page.get(1).asList().stream()
-                                .filter(name -> name.value() instanceof byte[])
-                                .map(name -> KeyName.of(name.asBytes()).slot()),
-                        Stream.of((int) (cursor & (Slots.COUNT - 1))))
-                .toList();
-        return cursor != 0
-                && slots.size() > 1
-                && slots.equals(slots.stream().sorted().toList());
-    }
-
-    /** Null unless keys are on their way from or to this master, where no sample finds them. */
-    private @Nullable String migration(NodeConnection open) {
-        ClusterNodes nodes = Discovery.nodes(open, cluster.settings());
-        ClusterNodes.Line myself = nodes == null ? null : nodes.myself();
-        SlotSet moving = myself == null ? SlotSet.NONE : myself.migrating().union(myself.importing());
-        return moving.isEmpty()
-                ? null
-                : "keys of slot" + (moving.size() > 1 ? "s " : " ") + moving.brief()
-                        + " are migrating, so some are missing; look again when the migration is over";
     }
 
     boolean answered() {
@@ -162,7 +121,7 @@ final class ShardSampler implements AutoCloseable {
     }
 
     private boolean hasSlotTables() {
-        return slotTables;
+        return layout.ownTables();
     }
 
     private boolean hasRoomForNewCommands() {
@@ -338,15 +297,15 @@ final class ShardSampler implements AutoCloseable {
                                 >= FEWEST_KEYS * (double) plan.keys / keys())
                 .mapToLong(plan -> plan.keys)
                 .sum();
-        if (problem != null || migration != null) {
-            return problem != null ? problem : migration;
+        if (problem != null || layout.migration() != null) {
+            return problem != null ? problem : layout.migration();
         }
         return sampled < 0.95 * keys() ? "it answered too slowly to give a sample of its keys in time" : null;
     }
 
     /** Whether every key was looked at. */
     boolean isWhole() {
-        return exhausted && problem == null && migration == null;
+        return exhausted && problem == null && layout.migration() == null;
     }
 
     /** Whether, besides, each is known to be over a limit or not. */
