@@ -73,7 +73,9 @@ public final class InfoLedger {
         parts.put(KEYS, Math.max(0, keys.bytes() + Math.min(0, tables)));
         parts.put(TABLES, Math.max(0, tables));
         long rest = bytes("used_memory") - sum(parts);
-        if (rest > 0 && (!keys.all() || keys.hiddenExpired())) {
+        if (rest < 0 && info.has(ServerFacts.COUNTS_SHARED_REPLIES) && clientBytes() > Units.MIB) {
+            parts.put(CLIENTS, Math.max(0, clientBytes() + rest));
+        } else if (rest > 0 && (!keys.all() || keys.hiddenExpired())) {
             parts.put(keys.all() ? EXPIRED : UNREAD, rest);
         } else if (rest > 0 && before != null && new InfoLedger(before).isKnown()) {
             parts.put(WRITTEN, Math.max(0, Math.min(rest, data - new InfoLedger(before).dataBytes())));

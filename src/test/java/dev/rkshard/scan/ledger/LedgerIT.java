@@ -5,11 +5,18 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.rkshard.base.Cancellation;
 import dev.rkshard.demo.Shop;
+import dev.rkshard.model.cluster.Address;
 import dev.rkshard.redis.Cluster;
+import dev.rkshard.support.Await;
 import dev.rkshard.support.Nodes;
+import dev.rkshard.support.Standalone;
 import dev.rkshard.support.TestCluster;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -74,5 +81,23 @@ class LedgerIT {
                                 .asDouble()
                         / shard.get("usedMemory").asDouble())
                 .toList();
+    }
+
+    @Tag("extra")
+    @Test
+    void repliesThatOnlyPointAtTheirValueTakeNoMemory() throws IOException {
+        try (Standalone server = new Standalone(Path.of(requireNonNull(System.getenv("RKSHARD_VALKEY_9"))));
+                Socket deaf = new Socket(
+                        InetAddress.getLoopbackAddress(),
+                        Address.parse(server.address()).port())) {
+            server.client().set("page", "p".repeat(20_000));
+            deaf.getOutputStream().write("GET page\r\n".repeat(2500).getBytes(UTF_8));
+            Await.until("the replies wait", () -> Nodes.info(server.client(), "mem_clients_normal") > 16 << 20);
+
+            JsonNode shard = server.scan().json().at("/shards/0");
+            assertThat(shard.get("memoryParts"))
+                    .allMatch(part -> Math.abs(part.get("bytes").asLong())
+                            <= shard.get("usedMemory").asLong());
+        }
     }
 }
