@@ -14,8 +14,8 @@ public final class Miscount {
     private static final int OBJECT = 16;
     private static final int ENTRY = 24;
     private static final int ROUNDING = 8;
-    /** A bare element needs an entry, of two pointers, only if its bucket is taken. That saves about so much. */
-    private static final int LEAST_SAVED = 18;
+    /** A bare element needs an entry, of two pointers, only if its bucket is taken. On Redis 8.6 that saved so much. */
+    private static final int LEAST_SAVED = 12;
 
     private static final int MOST_SAVED = 22;
     /** What Redis's figure leaves out of each table of a slot. */
