@@ -28,6 +28,8 @@ public enum ServerFacts {
     LEAN_SETS("7.2..", "7.2..", true),
     /** So may an element of a hash or a sorted set. */
     LEAN_TABLES("8.2..", "8.1..", true),
+    /** MEMORY USAGE of a stream is so quick that its time does not show how many groups there are. */
+    SIZES_GROUPS_QUICKLY("8.4..", "8.1..", true),
     /** A waiting reply may only point at its value, and still count in full among the clients' memory. */
     COUNTS_SHARED_REPLIES("", "9.0..", false),
     /** What Lua allocates is part of used_memory. */

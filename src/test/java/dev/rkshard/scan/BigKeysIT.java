@@ -68,7 +68,8 @@ class BigKeysIT {
         assertThat(Nodes.where(report.get("bigKeys"), "exact", true))
                 .hasSizeGreaterThanOrEqualTo(8)
                 .allMatch(key -> key.get("bytes").asLong()
-                        == cluster.trueBytes(key.get("key").asText()));
+                        == cluster.owner(key.get("key").asText())
+                                .memoryUsage(key.get("key").asText(), 0));
         assertThat(Nodes.one(report.get("findings"), "subject", "hash:lumpy")
                         .get("severity")
                         .asText())

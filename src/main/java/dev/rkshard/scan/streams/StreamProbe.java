@@ -65,7 +65,7 @@ public final class StreamProbe {
             for (int i = sizes.size();
                     i < streams.size() && bytes < FEW_GROUPS_BYTES && batch.size() < MOST_PER_BATCH;
                     i++) {
-                batch.add(glance(pacer, streams.get(i)));
+                batch.add(glance(pacer, info, streams.get(i)));
                 bytes += streams.get(i).size().weight();
             }
             batch.forEach(one ->
@@ -96,7 +96,7 @@ public final class StreamProbe {
                 && !requireNonNull(reply.error()).contains("non local key");
     }
 
-    private static Glance glance(Pacer pacer, Asked stream) {
+    private static Glance glance(Pacer pacer, ServerInfo info, Asked stream) {
         long bytes = stream.size().weight();
         if (bytes < FEW_GROUPS_BYTES || stream.slowToSize()) {
             return new Glance(stream, bytes < FEW_GROUPS_BYTES, true);
@@ -108,7 +108,10 @@ public final class StreamProbe {
             byFirstNode = pacer.call(ReadCommand.MEMORY_USAGE, stream.key(), "SAMPLES", 1)
                     .longOrNull();
         } while (pacer.lastBusyNanos() > FEW_GROUPS_NANOS && ++timings < TIMINGS);
-        return new Glance(stream, timings < TIMINGS, byFirstNode == null || 2 * byFirstNode > bytes);
+        return new Glance(
+                stream,
+                timings < TIMINGS && !info.has(ServerFacts.SIZES_GROUPS_QUICKLY),
+                byFirstNode == null || 2 * byFirstNode > bytes);
     }
 
     private KeySize sized(Pacer pacer, ServerInfo info, Glance glance, GroupScript.Summary summary) {
