@@ -265,8 +265,8 @@ class GiantElementsIT {
     void aCloserLookEndsBeforeTheTimeLimit() {
         try (Standalone server = new Standalone()) {
             assumeFalse(keepsSizes(server), "it needs none");
-            loadLongHash(server);
-            // The closer look cannot account for a giant in a set, whatever the hash's sample meets.
+            // It searches this hash for the set's giant in vain. Giants in both could cancel out in their samples.
+            server.client().eval("for i = 1, 260000 do redis.call('HSET', 'key', 'f' .. i, i) end");
             server.client().eval("for i = 1, 260000 do redis.call('SADD', 'set', 'm' .. i) end");
             server.load(1, i -> List.of("SADD", "set", "x".repeat(3 * GIANT)));
 
