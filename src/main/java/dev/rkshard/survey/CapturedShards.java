@@ -18,9 +18,7 @@ import java.util.stream.IntStream;
  */
 record CapturedShards(boolean cluster, Map<String, SlotSet> slots, List<String> notes) {
     static CapturedShards of(Topology topology) {
-        Map<String, SlotSet> slots = new LinkedHashMap<>();
-        topology.shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
-        return new CapturedShards(true, slots, List.of());
+        return new CapturedShards(true, topology.slotsByShard(), List.of());
     }
 
     /** Each capture is a shard, unless it uses the slots of another, as a replica's or a later one does. */

@@ -68,12 +68,7 @@ public record LiveSurvey(
         TrafficSampler sampler = sampler(cluster, scope);
         // Under a time limit, the scan might leave no time for a window.
         boolean keysFirst = sampler != null && maxDuration == null && sampler.isCalmAndSmall();
-        Traffic traffic = Traffic.NONE;
-        if (sampler == null) {
-            traffic = heat.captured(scope, cluster.topology(), progress.cancellation());
-        } else if (!keysFirst) {
-            traffic = sample(sampler, progress);
-        }
+        Traffic traffic = keysFirst ? Traffic.NONE : traffic(cluster, scope, sampler, progress);
         request.start().traffic(traffic);
         Survey sample = request.start().wantsSample() && !keysFirst
                 ? sampleFirst(cluster, scope, request, traffic, startedAt)
@@ -160,7 +155,14 @@ public record LiveSurvey(
         return heat.liveMode() == HeatMode.OFF ? null : new TrafficSampler(cluster, heat.mode(), scope);
     }
 
-    Traffic sample(TrafficSampler sampler, Progress progress) {
+    /** Without a sampler, that of the captures. */
+    Traffic traffic(Cluster cluster, Scope scope, @Nullable TrafficSampler sampler, Progress progress) {
+        return sampler == null
+                ? heat.captured(scope, cluster.topology(), progress.cancellation())
+                : sample(sampler, progress);
+    }
+
+    private Traffic sample(TrafficSampler sampler, Progress progress) {
         Duration window = heat.windowWithin(maxDuration);
         progress.say("Sampling traffic for " + Units.duration(window) + "...");
         return sampler.sample(window);

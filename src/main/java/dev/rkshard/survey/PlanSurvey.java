@@ -60,7 +60,8 @@ public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
 
     public Survey loads(Limits limits) {
         Instant startedAt = live.begin(cluster);
-        return sample(traffic(sampler()), startedAt, limits).survey();
+        return sample(live.traffic(cluster, Scope.ALL, sampler(), progress), startedAt, limits)
+                .survey();
     }
 
     /** Only keys of these slots may fit the planner's patterns. Null on a standalone server, which has no slots to go by. */
@@ -70,7 +71,7 @@ public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
         }
         Instant startedAt = live.begin(cluster);
         TrafficSampler sampler = sampler();
-        Traffic traffic = traffic(sampler);
+        Traffic traffic = live.traffic(cluster, Scope.ALL, sampler, progress);
         // Only the traffic shows CROSSSLOT errors, and a calm master is heard only after a walk of all its keys.
         SlotSet walked = (sampler == null ? Stream.<Topology.Shard>empty() : sampler.shardsToWalk().stream())
                 .map(Topology.Shard::slots)
@@ -155,12 +156,6 @@ public record PlanSurvey(LiveSurvey live, Cluster cluster, Progress progress) {
 
     private @Nullable TrafficSampler sampler() {
         return live.sampler(cluster, Scope.ALL);
-    }
-
-    private Traffic traffic(@Nullable TrafficSampler sampler) {
-        return sampler == null
-                ? live.heat().captured(Scope.ALL, cluster.topology(), progress.cancellation())
-                : live.sample(sampler, progress);
     }
 
     private SurveyResult sample(Traffic traffic, Instant startedAt, Limits limits) {

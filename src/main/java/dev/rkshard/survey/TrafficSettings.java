@@ -13,7 +13,6 @@ import dev.rkshard.model.traffic.Traffic;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +50,7 @@ public record TrafficSettings(HeatMode mode, Duration window, List<Path> capture
     }
 
     Traffic captured(Scope scope, Topology topology, Cancellation cancellation) {
-        Map<String, SlotSet> slots = new LinkedHashMap<>();
-        topology.shards().forEach(shard -> slots.put(shard.name(), shard.slots()));
-        return captured(scope, slots, cancellation);
+        return captured(scope, topology.slotsByShard(), cancellation);
     }
 
     Traffic captured(Scope scope, Map<String, SlotSet> slotsByShard, Cancellation cancellation) {

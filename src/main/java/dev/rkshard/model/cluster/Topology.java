@@ -1,7 +1,9 @@
 package dev.rkshard.model.cluster;
 
 import dev.rkshard.model.keys.SlotSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,13 @@ public record Topology(boolean cluster, List<Shard> shards) {
                 .filter(shard -> shard.slots().contains(slot))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** By each shard's name, in their order. */
+    public Map<String, SlotSet> slotsByShard() {
+        Map<String, SlotSet> slots = new LinkedHashMap<>();
+        shards.forEach(shard -> slots.put(shard.name(), shard.slots()));
+        return slots;
     }
 
     public SlotSet assignedSlots() {

@@ -102,16 +102,14 @@ public final class StreamProbe {
             return new Glance(stream, bytes < FEW_GROUPS_BYTES, true);
         }
         Long byFirstNode;
+        boolean timeTells = !info.has(ServerFacts.SIZES_GROUPS_QUICKLY);
         int timings = 0;
         // The node may be slow only for a moment.
         do {
             byFirstNode = pacer.call(ReadCommand.MEMORY_USAGE, stream.key(), "SAMPLES", 1)
                     .longOrNull();
-        } while (pacer.lastBusyNanos() > FEW_GROUPS_NANOS && ++timings < TIMINGS);
-        return new Glance(
-                stream,
-                timings < TIMINGS && !info.has(ServerFacts.SIZES_GROUPS_QUICKLY),
-                byFirstNode == null || 2 * byFirstNode > bytes);
+        } while (timeTells && pacer.lastBusyNanos() > FEW_GROUPS_NANOS && ++timings < TIMINGS);
+        return new Glance(stream, timeTells && timings < TIMINGS, byFirstNode == null || 2 * byFirstNode > bytes);
     }
 
     private KeySize sized(Pacer pacer, ServerInfo info, Glance glance, GroupScript.Summary summary) {
