@@ -11,6 +11,7 @@ import dev.rkshard.model.survey.Scope;
 import dev.rkshard.model.survey.ShardStats;
 import dev.rkshard.model.survey.Survey;
 import dev.rkshard.model.traffic.Heat;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -96,7 +97,7 @@ final class Verdict {
                 ? (survey.scope().equals(Scope.ALL) ? "There are no keys." : "There are no keys in this scope.")
                 : survey.isTriage()
                         ? (TriageVerdict.nothingFound(survey) + " " + unchecked(survey)).strip()
-                        : survey.uncheckedLengths() > 0
+                        : !unchecked(survey).isEmpty()
                                 ? unchecked(survey) + " No other problems found."
                                 : accepted > 0
                                         ? "No problems but " + Units.count(accepted, "accepted finding") + "."
@@ -108,9 +109,15 @@ final class Verdict {
 
     private static String unchecked(Survey survey) {
         long keys = survey.uncheckedLengths();
-        return keys == 0
-                ? ""
-                : "Not all was checked: " + Units.count(keys, "cold key") + " may be over a length limit.";
+        long streams = survey.unaskedStreams();
+        List<String> doubts = new ArrayList<>();
+        if (keys > 0) {
+            doubts.add(Units.count(keys, "cold key") + " may be over a length limit");
+        }
+        if (streams > 0) {
+            doubts.add("the consumer groups of at least " + Units.count(streams, "stream") + " could not be asked for");
+        }
+        return doubts.isEmpty() ? "" : "Not all was checked: " + String.join(", and ", doubts) + ".";
     }
 
     /** Hot keys on the other shards must not pass for those of the cluster. */

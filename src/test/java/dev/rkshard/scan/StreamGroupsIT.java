@@ -258,4 +258,16 @@ class StreamGroupsIT {
             assertThat(node.objectFreq("cold")).isLessThanOrEqualTo(uses);
         }
     }
+
+    @Test
+    void aVerdictSaysThatGroupsCouldNotBeAskedFor() {
+        try (Standalone server = new Standalone()) {
+            server.load(5000, i -> List.of("XADD", "events", "*", "body", "e".repeat(50)));
+            server.client().aclSetUser("no-xinfo", "on", "nopass", "~*", "+@all", "-xinfo");
+
+            assertThat(server.scan().json().get("verdict").asText()).startsWith("No problems found.");
+            assertThat(server.scan("--user", "no-xinfo").json().get("verdict").asText())
+                    .startsWith("Not all was checked: the consumer groups of at least 1 stream");
+        }
+    }
 }

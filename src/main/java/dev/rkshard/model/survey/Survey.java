@@ -35,6 +35,7 @@ public record Survey(
         Keyspace keyspace,
         Costs costs) {
     private static final int USUAL_ELEMENT_BYTES = 64;
+    private static final long ROOM_FOR_NEGLECT = 64 << 10;
 
     /** Before its traffic is known. */
     public Survey(
@@ -106,6 +107,19 @@ public record Survey(
                         && shard.server().usedMemory() == null)
                 .map(ShardStats::shard)
                 .toList();
+    }
+
+    /** How many listed streams of a live scan are large enough to hide a neglected group, and could not be asked. */
+    public long unaskedStreams() {
+        // A report without ledgers may be of a release that asked no stream.
+        return isTriage() || memoryLedgers().isEmpty()
+                ? 0
+                : keyspace.bigKeys().stream()
+                        .map(KeyStats::size)
+                        .filter(size -> KeyType.STREAM.equals(size.type())
+                                && size.groups() == null
+                                && size.weight() >= ROOM_FOR_NEGLECT)
+                        .count();
     }
 
     /** How many keys may be over a length limit without a finding that says so for sure. */
